@@ -119,9 +119,9 @@ unpack_debs() {
 		apt_get install --download-only "$@"
 	else
 		say "fetching $*"
-		# Only partial/ is open to the user that downloads for root.
-		(cd "$apt/archives/partial" && apt_get download "$@")
-		mv "$apt"/archives/partial/*.deb "$apt/archives"
+		# Root's apt downloads as a user who can write only here.
+		(cd "$apt/lists/partial" && apt_get download "$@")
+		mv "$apt"/lists/partial/*.deb "$apt/archives"
 	fi
 	mkdir -p "$prefix"
 	for deb in "$apt"/archives/*.deb; do
