@@ -10,10 +10,14 @@
 
 #define CHECK(call) check(call, #call)
 
-enum { MAX_FRAMES = 1000000, MAX_IMAGES = 8, QUEUE_FAMILY = 0 };
+enum {
+	MAX_FRAMES = 1000000,
+	MAX_IMAGES = 8,
+	QUEUE_FAMILY = 0
+};
 
 static const VkFormat format = VK_FORMAT_B8G8R8A8_UNORM;
-static const VkExtent2D extent = {256, 256};
+static const VkExtent2D extent = { 256, 256 };
 
 struct renderer {
 	VkInstance instance;
@@ -251,7 +255,7 @@ static uint32_t acquire_image(struct renderer *r)
 
 static void draw_image(struct renderer *r, uint32_t image)
 {
-	VkClearValue blue = {.color.float32 = {0, 0, 1, 1}};
+	VkClearValue blue = { .color.float32 = { 0, 0, 1, 1 } };
 	VkCommandBufferBeginInfo begin = {
 		.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
 		.flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT,
