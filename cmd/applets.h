@@ -1,0 +1,27 @@
+/*
+ * What each applet shows to cmd/main.c. An entry point gets the applet's own
+ * argv, and returns an outcome (lib/outcome.h).
+ */
+#ifndef APPLETS_H
+#define APPLETS_H
+
+#include "lib/options.h"
+
+struct applet {
+	const struct usage *usage;
+	int (*main)(const char **argv);
+};
+
+/* The last one has no usage. */
+extern const struct applet applets[];
+
+extern const struct usage d8_perf_usage, gil_trace_usage, tp_bench_usage,
+	tracy_capture_run_usage, utrace_gather_usage;
+
+int d8_perf_main(const char **argv);
+int gil_trace_main(const char **argv);
+int tp_bench_main(const char **argv);
+int tracy_capture_run_main(const char **argv);
+int utrace_gather_main(const char **argv);
+
+#endif

@@ -1,0 +1,21 @@
+/* Telling the user's arguments for perf from the engine's command. */
+#ifndef D8_CMDLINE_H
+#define D8_CMDLINE_H
+
+#include "lib/words.h"
+
+/* Move perf's words to perf_args and return the rest, which may be empty. */
+const char *const *cmdline_split(const char *const *words,
+				 struct words *perf_args);
+
+enum perf_trait {
+	PERF_TAKES_VALUE = 1,
+	PERF_NEEDS_PARENT = 2, /* means something else when perf attaches */
+	PERF_SEES_OTHERS = 4,  /* records processes that are not ours */
+	PERF_SETS_OUTPUT = 8,
+};
+
+/* The traits of all the options among perf's words, which may be NULL. */
+unsigned cmdline_traits(const char *const *perf_args);
+
+#endif

@@ -1,0 +1,196 @@
+#include "cmd/d8-perf/dumps.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cmd/d8-perf/cmdline.h"
+#include "cmd/d8-perf/jitdump.h"
+#include "lib/message.h"
+#include "lib/path.h"
+#include "lib/text.h"
+
+static bool holds_dumps(const char *path)
+{
+	DIR *folder = opendir(path);
+	const struct dirent *entry;
+
+	if (!folder)
+		return false;
+	while ((entry = readdir(folder)) &&
+	       !starts_with(entry->d_name, "jit-") &&
+	       !starts_with(entry->d_name, "jitted-"))
+		;
+	closedir(folder);
+	return entry;
+}
+
+/* In a container, every run has the same pid. */
+int dumps_choose_folder(struct d8_run *run)
+{
+	char own[PATH_MAX];
+
+	if (!holds_dumps(run->folder))
+		return path_format(run->jit_folder, "%s", run->folder);
+	return path_format(own, "%s.jit", run->stem) ||
+	       folder_make(run->jit_folder, own);
+}
+
+static int name_dump(char path[PATH_MAX], const char *folder, uint32_t pid)
+{
+	return path_format(path, "%s/jit-%u.dump", folder, pid);
+}
+
+static int name_map(char path[PATH_MAX], const char *folder, uint32_t pid)
+{
+	return path_format(path, "%s/perf-%u.map", folder, pid);
+}
+
+static bool is_same_file(const char *a, const char *b)
+{
+	struct stat first, second;
+
+	return !stat(a, &first) && !stat(b, &second) &&
+	       first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+static bool name_link(const struct d8_run *run, char link[PATH_MAX],
+		      char target[PATH_MAX])
+{
+	uint32_t pid = (uint32_t)run->workload.pid;
+
+	return run->dumps_to_cwd && !is_same_file(".", run->jit_folder) &&
+	       !name_dump(link, ".", pid) &&
+	       !name_dump(target, run->jit_folder, pid);
+}
+
+void dumps_link(const struct d8_run *run)
+{
+	char link[PATH_MAX], target[PATH_MAX];
+
+	if (name_link(run, link, target) && symlink(target, link))
+		warning("cannot create %s: %m; this engine writes its dump "
+			"there, so run it from a folder of your own",
+			link);
+}
+
+void dumps_unlink(const struct d8_run *run)
+{
+	char link[PATH_MAX], target[PATH_MAX], found[PATH_MAX] = "";
+
+	if (name_link(run, link, target) &&
+	    readlink(link, found, sizeof found - 1) > 0 &&
+	    !strcmp(found, target))
+		unlink(link);
+}
+
+static int copy_file(const char *from, const char *to)
+{
+	int fd = open(from, O_RDONLY | O_CLOEXEC);
+	struct outfile copy;
+	ssize_t count;
+
+	if (fd < 0)
+		return fail("cannot open %s: %m", from);
+
+	int status = outfile_create(&copy, to);
+
+	if (!status) {
+		while ((count = sendfile(fileno(copy.stream), fd, NULL,
+					 INT32_MAX / 2)) > 0)
+			;
+		status = count ? fail("cannot write %s: %m", to)
+			       : outfile_commit(&copy);
+		outfile_discard(&copy);
+	}
+	close(fd);
+	return status;
+}
+
+static int move_file(const char *from, const char *to)
+{
+	if (!rename(from, to))
+		return 0;
+	if (errno != EXDEV)
+		return fail("cannot move %s to %s: %m", from, to);
+	if (copy_file(from, to))
+		return STATUS_FAILURE;
+	unlink(from);
+	return 0;
+}
+
+static int gather_map(const struct d8_run *run, uint32_t pid,
+		      char map[PATH_MAX])
+{
+	char stray[PATH_MAX];
+
+	if (name_map(map, run->jit_folder, pid) ||
+	    name_map(stray, PERF_MAP_FOLDER, pid))
+		return STATUS_FAILURE;
+	return access(map, F_OK) && !access(stray, W_OK) ? move_file(stray, map)
+							 : 0;
+}
+
+void dumps_gather_map(const struct d8_run *run)
+{
+	char map[PATH_MAX];
+
+	if (run->workload.pid)
+		gather_map(run, (uint32_t)run->workload.pid, map);
+}
+
+static int gather_dump(const struct d8_run *run, struct dump *dump,
+		       bool may_move, uint64_t *recovered)
+{
+	char path[PATH_MAX], map[PATH_MAX];
+
+	if (name_dump(path, run->jit_folder, dump->pid))
+		return STATUS_FAILURE;
+	if (!is_same_file(dump->path, path)) {
+		if (!may_move || access(dump->path, F_OK))
+			return 0;
+		if (move_file(dump->path, path))
+			return STATUS_FAILURE;
+		dump->moved = true;
+	}
+	return gather_map(run, dump->pid, map) ||
+	       jitdump_mend(path, map, dump, recovered);
+}
+
+static int redirect_data(const struct d8_run *run, const struct dump *dumps)
+{
+	struct outfile copy;
+
+	if (outfile_create(&copy, run->data.path))
+		return STATUS_FAILURE;
+	fchmod(fileno(copy.stream), S_IRUSR | S_IWUSR);
+	if (perfdata_redirect(run->data.path, copy.stream, dumps,
+			      run->jit_folder))
+		return outfile_commit(&copy);
+	outfile_discard(&copy);
+	return fail("cannot point %s at the dumps in %s", run->data.path,
+		    run->jit_folder);
+}
+
+int dumps_gather(const struct d8_run *run, struct perfdata *summary,
+		 uint64_t *recovered)
+{
+	/* A system-wide recording also shows the dumps of other people. */
+	bool may_move =
+		!summary->opaque &&
+		!(cmdline_traits(run->perf_args.list) & PERF_SEES_OTHERS);
+	bool moved = false;
+	int status = 0;
+
+	for (struct dump *dump = summary->dumps; dump; dump = dump->next) {
+		status |= gather_dump(run, dump, may_move, recovered);
+		moved |= dump->moved;
+	}
+	if (summary->opaque)
+		dumps_gather_map(run);
+	return moved ? status | redirect_data(run, summary->dumps) : status;
+}

@@ -1,0 +1,31 @@
+/*
+ * V8 names its files by pid and, before node 22, chooses their folders itself.
+ * perf inject then writes thousands more beside each dump. This gets them all
+ * into the output folder.
+ */
+#ifndef D8_DUMPS_H
+#define D8_DUMPS_H
+
+#include "cmd/d8-perf/perfdata.h"
+#include "cmd/d8-perf/run.h"
+
+#define PERF_MAP_FOLDER "/tmp"
+
+/* Set run->jit_folder: the output folder, unless pids could collide there. */
+int dumps_choose_folder(struct d8_run *run);
+
+/* Around the run, with the workload held: lead its dump to that folder. */
+void dumps_link(const struct d8_run *run);
+void dumps_unlink(const struct d8_run *run);
+
+/*
+ * Move in the dumps and maps that went elsewhere, say so in the finished data
+ * file, and mend the dumps that were cut.
+ */
+int dumps_gather(const struct d8_run *run, struct perfdata *summary,
+		 uint64_t *recovered);
+
+/* After a failed recording, just leave nothing outside the folder. */
+void dumps_gather_map(const struct d8_run *run);
+
+#endif

@@ -1,0 +1,185 @@
+#include "cmd/d8-perf/engine.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cmd/d8-perf/dumps.h"
+#include "lib/message.h"
+#include "lib/path.h"
+#include "lib/text.h"
+
+/* Seconds for --version or --help. */
+#define PATIENCE 20
+
+enum {
+	NODE_WITH_PATH_FLAGS = 22,
+};
+
+static const char scope_script[] = {
+#include "cmd/d8-perf/scope.js.inc"
+};
+
+static void read_version(struct engine *engine, const char *line)
+{
+	if (line[0] != 'v' || !isdigit((uint8_t)line[1]))
+		return;
+	engine->is_node = engine->has_map = engine->has_logfile = true;
+	engine->has_dump_path = engine->has_map_path =
+		strtol(line + 1, NULL, 10) >= NODE_WITH_PATH_FLAGS;
+}
+
+/* d8 only warns of a flag that it lacks, so we have to read its list. */
+static void read_help(struct engine *engine, const char *line)
+{
+	engine->has_dump_path |= !!strstr(line, "--perf-prof-path");
+	engine->has_map |= !!strstr(line, "--perf-basic-prof");
+	engine->has_map_path |= !!strstr(line, "--perf-basic-prof-path");
+	engine->has_logfile |= !!strstr(line, "--logfile");
+}
+
+static int ask(struct engine *engine, struct supervisor *sv, const char *flag,
+	       void (*read_line)(struct engine *, const char *))
+{
+	const struct command command = {
+		.argv = WORDS(engine->path, flag),
+		/* These could make even --version write V8's files. */
+		.env = WORDS("NODE_OPTIONS"),
+		.tool = true,
+		.timeout = PATIENCE,
+	};
+	struct child child;
+	int status = child_start(sv, &child, &command);
+
+	while (!status && child.running) {
+		struct event ev = supervisor_next(sv, NO_DEADLINE);
+
+		if (ev.kind == EVENT_STOP_REQUEST)
+			child_kill(&child);
+		else if (ev.kind == EVENT_LINE)
+			read_line(engine, ev.line);
+	}
+	if (!status && child.timed_out)
+		return fail("%s does not answer to %s; is it d8 or node?",
+			    engine->path, flag);
+	return status ? status : !!sv->stop_signal;
+}
+
+int engine_probe(struct engine *engine, struct supervisor *sv, const char *name)
+{
+	char found[PATH_MAX];
+
+	*engine = (struct engine){ 0 };
+	if (!program_find_here_first(found, name))
+		return program_fail(name);
+	if (path_absolute(engine->path, found))
+		return STATUS_FAILURE;
+
+	int status = ask(engine, sv, "--version", read_version);
+
+	if (!status && !engine->is_node)
+		status = ask(engine, sv, "--help", read_help);
+	return status;
+}
+
+/* A user who turns V8's log on gets to say where it goes. */
+static bool wants_log(const char *const *args)
+{
+	for (; *args && **args == '-'; args++)
+		if (!strcmp(*args, "--prof") || starts_with(*args, "--log"))
+			return true;
+	return false;
+}
+
+/* --perf-prof opens a log. Sent to /dev/null, it would go to stdout. */
+static int divert_log(struct engine *engine, struct d8_run *run)
+{
+	char pattern[2 * PATH_MAX], *end = pattern;
+
+	if (path_format(engine->log, "%s.v8.log", run->stem))
+		return STATUS_FAILURE;
+	/* V8 expands %p and %t in the name. */
+	for (const char *c = engine->log; *c; *end++ = *c++)
+		if (*c == '%')
+			*end++ = '%';
+	*end = '\0';
+	words_add(&run->argv, "--logfile=%s", pattern);
+	words_add(&run->argv, "--no-logfile-per-isolate");
+	return 0;
+}
+
+static void add_naming_flags(const struct engine *engine, struct d8_run *run)
+{
+	struct words *argv = &run->argv;
+
+	/* Always with "=": node would run a separate word as its script. */
+	words_add(argv, "--perf-prof");
+	if (engine->has_dump_path)
+		words_add(argv, "--perf-prof-path=%s", run->jit_folder);
+	run->dumps_to_cwd = !engine->has_dump_path;
+	if (!run->settings.no_interpreted_frames)
+		words_add(argv, "--interpreted-frames-native-stack");
+	if (run->settings.annotate_wasm)
+		words_add(argv, "--perf-prof-annotate-wasm");
+
+	/* The map outlives a signal. V8 aborts if it cannot create it. */
+	if (engine->has_map_path) {
+		words_add(argv, "--perf-basic-prof");
+		words_add(argv, "--perf-basic-prof-path=%s", run->jit_folder);
+	} else if (engine->has_map && !access(PERF_MAP_FOLDER, W_OK)) {
+		words_add(argv, "--perf-basic-prof");
+	}
+}
+
+static int write_scope_script(struct engine *engine,
+			      const struct control *control)
+{
+	struct outfile file;
+	struct stat st;
+
+	if (fstat(control->command[1], &st))
+		return fail("cannot inspect the control pipe: %m");
+	if (outfile_create(&file, engine->script))
+		return STATUS_FAILURE;
+	fwrite(scope_script, 1, sizeof scope_script, file.stream);
+	fprintf(file.stream, "\nscope(%d, %d, %jun);\n", control->command[1],
+		control->ack[0], (uintmax_t)st.st_ino);
+	return outfile_commit(&file);
+}
+
+static int add_scope_flags(struct engine *engine, struct d8_run *run)
+{
+	if (engine->is_node) {
+		if (path_format(engine->script, "%s.scope.cjs", run->stem))
+			return STATUS_FAILURE;
+		words_add(&run->argv, "--require=%s", engine->script);
+		return write_scope_script(engine, &run->control);
+	}
+	words_add(&run->argv, "--perf-ctl-fd=%d", run->control.command[1]);
+	words_add(&run->argv, "--perf-ack-fd=%d", run->control.ack[0]);
+	words_add(&run->argv, "--scope-linux-perf-to-mark-measure");
+	return 0;
+}
+
+int engine_prepare(struct engine *engine, struct d8_run *run,
+		   const char *const *args)
+{
+	words_add(&run->argv, "%s", engine->path);
+	add_naming_flags(engine, run);
+	if (engine->has_logfile && !wants_log(args) && divert_log(engine, run))
+		return STATUS_FAILURE;
+	if (run->settings.scoped && add_scope_flags(engine, run))
+		return STATUS_FAILURE;
+	words_add_all(&run->argv, args);
+	return words_check(&run->argv);
+}
+
+void engine_clean_up(const struct engine *engine)
+{
+	if (engine->log[0])
+		unlink(engine->log);
+	if (engine->script[0])
+		unlink(engine->script);
+}

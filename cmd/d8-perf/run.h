@@ -1,0 +1,47 @@
+/*
+ * One run of d8-perf. main.c works out the engine's command; a backend runs it
+ * and records into the data file; what follows sees only files.
+ */
+#ifndef D8_RUN_H
+#define D8_RUN_H
+
+#include "lib/outfile.h"
+#include "lib/supervisor.h"
+#include "lib/words.h"
+
+struct d8_settings {
+	const char *folder, *backend, *json;
+	double timeout;
+	bool scoped, skip_pprof, quiet;
+
+	/* For the engine. */
+	bool annotate_wasm, no_interpreted_frames;
+
+	/* For the sampler. */
+	const char *freq, *call_graph, *clockid, *event;
+	int64_t count;
+	bool raw_samples, no_inherit;
+};
+
+/* perf's control protocol, which d8 speaks too: a word one way, an ack back. */
+struct control {
+	int command[2], ack[2];
+};
+
+struct d8_run {
+	struct d8_settings settings;
+	struct words perf_args; /* the user's own */
+	struct supervisor sv;
+	struct control control;
+	struct words argv; /* the engine's, with our flags */
+	struct child workload;
+	bool cut_short; /* the sampler failed, so we stopped the workload */
+
+	char folder[PATH_MAX];
+	char stem[PATH_MAX];	   /* FOLDER/d8_STAMP */
+	char jit_folder[PATH_MAX]; /* for the files that V8 names by pid */
+	bool dumps_to_cwd; /* the engine cannot be told of that folder */
+	struct outfile data;
+};
+
+#endif

@@ -1,0 +1,74 @@
+#include "cmd/d8-perf/upload.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "lib/message.h"
+#include "lib/path.h"
+#include "lib/words.h"
+
+bool upload_is_possible(void)
+{
+	char path[PATH_MAX];
+
+	return program_find(path, "gcertstatus", NULL);
+}
+
+static bool succeeds(struct supervisor *sv, const struct command *command)
+{
+	struct child child;
+
+	if (supervisor_stopping(sv) || child_start(sv, &child, command))
+		return false;
+	child_wait(sv, &child);
+	return !child_failed(&child);
+}
+
+static bool get_certificate(struct supervisor *sv)
+{
+	const struct command status = { .argv = WORDS("gcertstatus"),
+					.tool = true };
+	/* It asks for a password, so it shares our terminal as a workload does.
+	 */
+	const struct command renew = { .argv = WORDS("gcert"),
+				       .out = STDERR_FILENO };
+
+	return succeeds(sv, &status) || succeeds(sv, &renew);
+}
+
+static int run_pprof(struct upload *upload, struct supervisor *sv,
+		     const char *const *argv)
+{
+	const struct command command = { .argv = argv, .out = STREAM_PIPE };
+	struct child pprof;
+
+	if (child_start(sv, &pprof, &command))
+		return STATUS_FAILURE;
+	child_wait(sv, &pprof);
+	if (child_failed(&pprof))
+		return child_fail(&pprof, "while uploading");
+	snprintf(upload->url, sizeof upload->url, "%s",
+		 output_last_line(&pprof.output));
+	return 0;
+}
+
+int upload_profile(struct upload *upload, struct supervisor *sv,
+		   const char *profile, const char *comment)
+{
+	struct words argv = { 0 };
+
+	words_add_all(&argv, WORDS("pprof", "-symbolize=local", "-flame"));
+	words_add(&argv, "-add_comment=%s", comment);
+	words_add(&argv, "%s", profile);
+
+	int status = words_check(&argv);
+
+	if (!status && get_certificate(sv)) {
+		status = run_pprof(upload, sv, argv.list);
+	} else if (!status) {
+		warning("nothing was uploaded; run gcert, and then:");
+		words_show(argv.list);
+	}
+	words_free(&argv);
+	return status;
+}

@@ -1,0 +1,107 @@
+/* The applet table, and what profbox does under its own name. */
+#include <string.h>
+
+#include "cmd/applets.h"
+#include "cmd/install.h"
+#include "lib/message.h"
+#include "lib/outcome.h"
+#include "lib/path.h"
+
+const struct applet applets[] = {
+	{ &d8_perf_usage, d8_perf_main },
+	{ &gil_trace_usage, gil_trace_main },
+	{ &tp_bench_usage, tp_bench_main },
+	{ &tracy_capture_run_usage, tracy_capture_run_main },
+	{ &utrace_gather_usage, utrace_gather_main },
+	{ 0 },
+};
+
+struct settings {
+	const char *install;
+	bool list;
+};
+
+#define SET(field) STORE(struct settings, field)
+
+static const struct option options[] = {
+	{ "list", NULL, "print the applets' names", SET(list) },
+	{ "install", "DIR", "make a link in DIR for each applet",
+	  SET(install) },
+	{ 0 },
+};
+
+static const struct usage *subcommands[LENGTH(applets)];
+
+static const struct usage usage = {
+	.name = "profbox",
+	.operands = "APPLET [ARGUMENT...] | OPTION",
+	.summary = "Run a workload under a profiler and bring back the result.",
+	.example = "profbox d8-perf node app.js",
+	.options = options,
+	.subcommands = subcommands,
+	.takes_command = true,
+};
+
+static const struct applet *find_applet(const char *name)
+{
+	for (const struct applet *applet = applets; applet->usage; applet++)
+		if (!strcmp(applet->usage->name, name))
+			return applet;
+	return NULL;
+}
+
+static int run_applet(const struct applet *applet, const char **argv)
+{
+	message_set_applet(applet->usage->name);
+	return applet->main(argv);
+}
+
+static int list_applets(void)
+{
+	for (const struct applet *applet = applets; applet->usage; applet++)
+		puts(applet->usage->name);
+	return 0;
+}
+
+static int profbox_main(const char **argv)
+{
+	struct settings settings = { 0 };
+
+	for (size_t i = 0; i < LENGTH(applets); i++)
+		subcommands[i] = applets[i].usage;
+
+	int status = options_parse(&usage, argv, &settings);
+
+	if (status != OPTIONS_PROCEED)
+		return status;
+	if (!!argv[0] + !!settings.install + settings.list != 1)
+		return fail_usage(
+			"give one applet or one option; see profbox --help");
+	if (settings.install)
+		return install_links(settings.install);
+	if (settings.list)
+		return list_applets();
+
+	const struct applet *applet = find_applet(argv[0]);
+
+	if (!applet)
+		return fail_usage("no applet is called %s; see profbox --list",
+				  argv[0]);
+	return run_applet(applet, argv);
+}
+
+int main(int argc, char **argv)
+{
+	/* So that a line goes out in one write, between those of children. */
+	static char stderr_buffer[BUFSIZ];
+
+	setvbuf(stderr, stderr_buffer, _IOLBF, sizeof stderr_buffer);
+	if (argc < 1)
+		return STATUS_USAGE;
+
+	const struct applet *applet = find_applet(path_base(argv[0]));
+	const char **words = (const char **)argv;
+
+	return outcome_exit(applet ? run_applet(applet, words)
+				   : profbox_main(words));
+}

@@ -1,0 +1,180 @@
+#include "cmd/tp-bench/shell.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "lib/message.h"
+#include "lib/words.h"
+
+#define SORT_ONLY_FLAGS "--dev", "--dev-flag", "drop-after-sort=true"
+
+/* Seconds for --version. */
+#define PATIENCE 20
+
+int bench_wait(struct bench *bench, struct child *child)
+{
+	while (child->running && !bench->sv.stop_signal)
+		supervisor_next(&bench->sv, NO_DEADLINE);
+	return !!bench->sv.stop_signal;
+}
+
+/* Releases to v34 refuse the flags, and those from v49 ignore the variable. */
+static bool takes_sort_only_flags(struct bench *bench)
+{
+	const struct command command = {
+		.argv = WORDS(bench->shell, SORT_ONLY_FLAGS, "--version"),
+		.tool = true,
+		.timeout = PATIENCE,
+	};
+	struct child probe;
+
+	if (child_start(&bench->sv, &probe, &command))
+		return false;
+	bench_wait(bench, &probe);
+	child_end(&bench->sv, &probe);
+	return !child_failed(&probe);
+}
+
+static void build_command(const struct shell *shell, struct bench *bench,
+			  struct words *argv, struct words *env)
+{
+	words_add_all(argv, WORDS(bench->shell, bench->trace));
+	if (!bench->settings.ftrace_raw)
+		words_add(argv, "--no-ftrace-raw");
+	if (shell->sort_only && takes_sort_only_flags(bench))
+		words_add_all(argv, WORDS(SORT_ONLY_FLAGS));
+
+	/* A mapped trace would count as the shell's memory. */
+	words_add(env, "TRACE_PROCESSOR_NO_MMAP=1");
+	words_add(env, "TRACE_PROCESSOR_SORT_ONLY%s",
+		  shell->sort_only ? "=1" : "");
+	/* Recent releases crash with neither this nor a passwd entry. */
+	if (!getenv("HOME"))
+		words_add(env, "HOME=/");
+	words_add_all(env, shell->env);
+}
+
+static int start_shell(struct shell *shell, struct bench *bench)
+{
+	const struct bench_settings *settings = &bench->settings;
+	struct words argv = { 0 }, env = { 0 };
+	int ends[2];
+
+	if (pipe2(ends, O_CLOEXEC))
+		return fail("cannot create a pipe: %m");
+	shell->input = ends[1];
+	build_command(shell, bench, &argv, &env);
+
+	const struct command command = {
+		.argv = argv.list,
+		.env = env.list,
+		.in = ends[0],
+		.out = settings->verbose ? fileno(bench->report) : STREAM_PIPE,
+		.err = STREAM_PIPE,
+		.echo = settings->verbose,
+		.pass = { shell->pass },
+		.timeout = settings->timeout,
+	};
+	int status = words_check(&argv) || words_check(&env) ||
+		     bench->sv.stop_signal ||
+		     child_start(&bench->sv, &shell->child, &command);
+
+	shell->child.name = SHELL_NAME;
+	close(ends[0]);
+	words_free(&argv);
+	words_free(&env);
+	return status;
+}
+
+static int64_t read_kilobytes(pid_t pid, const char *file, const char *label)
+{
+	char text[4096];
+	const char *found = process_read(pid, file, text, sizeof text)
+				    ? strstr(text, label)
+				    : NULL;
+
+	return found ? strtoll(found + strlen(label), NULL, 10) * 1024 : -1;
+}
+
+/* The first is exact. The second is there on kernels before 4.14 too. */
+static int64_t read_anonymous_bytes(pid_t pid)
+{
+	int64_t bytes = read_kilobytes(pid, "smaps_rollup", "\nAnonymous:");
+
+	return bytes >= 0 ? bytes : read_kilobytes(pid, "status", "\nRssAnon:");
+}
+
+static int fail_unloaded(const struct shell *shell, struct bench *bench)
+{
+	const struct child *child = &shell->child;
+
+	/* A preloaded library that fails would be no verdict on the trace. */
+	bench->trace_refused = !child->timed_out && WIFEXITED(child->status) &&
+			       child_exit_code(child) < STATUS_CANNOT_RUN;
+	return child_fail(child, "without loading the trace");
+}
+
+static int await_line(struct shell *shell, struct bench *bench)
+{
+	for (;;) {
+		struct event ev = supervisor_next(&bench->sv, NO_DEADLINE);
+
+		if (bench->sv.stop_signal)
+			return STATUS_FAILURE;
+		if (ev.kind == EVENT_EXIT && ev.child == &shell->child)
+			return fail_unloaded(shell, bench);
+		if (ev.kind == EVENT_EXIT)
+			return child_fail(ev.child,
+					  "while the trace was loading");
+		if (ev.kind != EVENT_LINE || ev.child != &shell->child)
+			continue;
+		if (strstr(ev.line, "cannot be preloaded"))
+			return fail("%s", ev.line);
+
+		enum load_line kind =
+			load_line_parse(ev.line, &shell->measured.load);
+
+		bench->trace_refused = kind == LOAD_LINE_UNTIMED;
+		if (bench->trace_refused)
+			return fail("there is no time in '%s'; " SHELL_NAME
+				    " prints one from v22 on",
+				    ev.line);
+		if (kind == LOAD_LINE_TIMED)
+			return 0;
+	}
+}
+
+int shell_load(struct shell *shell, struct bench *bench)
+{
+	struct measurement *measured = &shell->measured;
+
+	if (start_shell(shell, bench) || await_line(shell, bench))
+		return STATUS_FAILURE;
+	measured->wall_s = seconds_between(shell->child.started, clock_now());
+	measured->anonymous_bytes =
+		process_is_child(shell->child.pid)
+			? read_anonymous_bytes(shell->child.pid)
+			: -1;
+	return 0;
+}
+
+int shell_finish(struct shell *shell, struct bench *bench, int status)
+{
+	struct child *child = &shell->child;
+
+	if (shell->input)
+		close(shell->input);
+	if (!status)
+		status = bench_wait(bench, child);
+	if (!status && child_failed(child))
+		status = child_fail(child, "after loading the trace");
+	/* TERM, because a loaded shell swallows INT. */
+	child_end(&bench->sv, child);
+	/* The heap profiler leaves a daemon. */
+	supervisor_end_strays(&bench->sv);
+	shell->measured.peak_rss_bytes = (int64_t)child->usage.ru_maxrss * 1024;
+	return status;
+}

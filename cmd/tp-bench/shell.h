@@ -1,0 +1,36 @@
+/*
+ * One run of trace_processor_shell. After loading the trace it waits on stdin,
+ * which is the moment to look at its memory.
+ */
+#ifndef TP_SHELL_H
+#define TP_SHELL_H
+
+#include "cmd/tp-bench/bench.h"
+#include "cmd/tp-bench/loadline.h"
+
+struct measurement {
+	struct load load;
+	double wall_s;		 /* from exec to the line, by our clock */
+	int64_t anonymous_bytes; /* at the line; -1 if it could not be read */
+	int64_t peak_rss_bytes;
+};
+
+struct shell {
+	/* The caller's to set. */
+	bool sort_only;
+	const char *const *env; /* more changes to the environment */
+	int pass;		/* a descriptor for it, or 0 */
+
+	struct child child;
+	int input;
+	struct measurement measured;
+};
+
+/* Start it and wait for the line. The exit of any other child is a failure. */
+int shell_load(struct shell *shell, struct bench *bench);
+
+/* Let it exit; or, after a failure so far, make it. Returns the run's status.
+ */
+int shell_finish(struct shell *shell, struct bench *bench, int status);
+
+#endif

@@ -1,0 +1,374 @@
+/*
+ * tracy-capture holds the trace in memory and saves it when the client hangs
+ * up. A signal risks that trace, so the way to stop is to stop the workload.
+ * Only on a terminal does the tool tell us what it is doing.
+ */
+#include "cmd/tracy-capture-run/capture.h"
+
+#include <arpa/inet.h>
+#include <string.h>
+#include <time.h>
+
+#include "cmd/tracy-capture-run/client.h"
+#include "cmd/tracy-capture-run/tracefile.h"
+#include "lib/message.h"
+#include "lib/outcome.h"
+#include "lib/path.h"
+#include "lib/words.h"
+
+/* All in seconds. */
+#define START_WAIT 0.2	  /* for the tool's first words */
+#define NOTICE_WAIT 0.3	  /* it notices a connection up to 0.1 late */
+#define LOOK_INTERVAL 0.1 /* at what has no event: a port, a size, CPU time */
+#define CONNECT_WAIT 2.0  /* for a connection to a client that listens */
+#define TAIL_WAIT 3.0	  /* before we wonder at a workload with no client */
+#define STILL_WAIT 3.0	  /* a live client sends something ten times a second */
+
+/* Less of a processor than this is the tool's polling, not work. */
+#define BUSY_SHARE 0.1
+
+enum {
+	STATUS_LINE_MAX = 128,
+};
+
+struct capture {
+	struct tracy_run *run;
+	struct child tool;
+	char file[PATH_MAX]; /* where the tool saves */
+	bool failed, mismatch, interrupted, told_still;
+	char last_line[STATUS_LINE_MAX];
+	int64_t last_progress;
+	int64_t file_size, cpu_time, last_look;
+};
+
+static bool tool_shows(struct capture *c, const char *text)
+{
+	return c->tool.running &&
+	       strstr(output_last_line(&c->tool.output), text);
+}
+
+static bool is_connecting(struct capture *c)
+{
+	return c->tool.output.terminal && tool_shows(c, "Connecting to");
+}
+
+static bool is_recording(struct capture *c)
+{
+	return tool_shows(c, "bps |");
+}
+
+/* Have it hang up and save. */
+static void interrupt_tool(struct capture *c)
+{
+	if (!c->interrupted)
+		child_signal(&c->tool, SIGINT);
+	c->interrupted = true;
+	c->last_progress = clock_now();
+}
+
+static void read_line(struct capture *c, const char *line)
+{
+	if (strncmp(line, c->last_line, sizeof c->last_line - 1) != 0)
+		c->last_progress = clock_now();
+	snprintf(c->last_line, sizeof c->last_line, "%s", line);
+	if (strstr(line, "incompatible protocol"))
+		c->mismatch = true;
+	if (strstr(line, "Instrumentation failure"))
+		warning("the trace ends early: %s", line);
+}
+
+static int fail_mismatch(struct capture *c)
+{
+	const char *release = client_release(&c->run->sv, c->run->port);
+
+	return fail("the client and %s have different Tracy versions, and so "
+		    "different protocols; use the tracy-capture of %s%s",
+		    c->tool.program,
+		    release ? "Tracy " : "the client's release",
+		    release ? release : "");
+}
+
+/* The tool exits with 0 after a failed save, so the file has the last word. */
+static int save_trace(struct capture *c)
+{
+	struct outfile *trace = &c->run->trace;
+
+	if (c->mismatch)
+		return fail_mismatch(c);
+	if (child_failed(&c->tool))
+		return child_fail(&c->tool, "and saved no trace");
+
+	const char *fault = tracefile_fault(c->file);
+
+	if (fault) {
+		fail("%s ended, but the trace %s is %s; is the disk full?",
+		     c->tool.name, trace->path, fault);
+		output_print_tail(&c->tool.output);
+		return STATUS_FAILURE;
+	}
+	if (rename(c->file, trace->part))
+		return fail("cannot rename %s: %m", c->file);
+	return outfile_commit(trace);
+}
+
+static struct event next_tool_event(struct capture *c, int64_t deadline)
+{
+	struct event ev = supervisor_next(&c->run->sv, deadline);
+
+	if (ev.child == &c->tool && ev.kind == EVENT_LINE) {
+		read_line(c, ev.line);
+	} else if (ev.child == &c->tool && ev.kind == EVENT_OUTPUT) {
+		if (!is_recording(c))
+			c->last_progress = clock_now();
+	}
+	return ev;
+}
+
+/* Act on the tool's exit, once, whichever wait saw it. */
+static void check_tool(struct capture *c)
+{
+	if (c->tool.running || c->failed || c->run->saved)
+		return;
+	c->run->saved = !save_trace(c);
+	c->failed = !c->run->saved;
+}
+
+static int start_tool(struct capture *c, const char *path)
+{
+	struct tracy_run *run = c->run;
+	char port[8];
+
+	snprintf(port, sizeof port, "%u", run->port);
+
+	const struct command command = {
+		.argv = WORDS(path, "-o", c->file, "-f", "-a",
+			      run->settings.address, "-p", port),
+		.tool = true,
+		.out = STREAM_TERMINAL,
+	};
+
+	if (child_start(&run->sv, &c->tool, &command))
+		return STATUS_FAILURE;
+
+	/* If it is going to refuse, let it do so before the workload starts. */
+	int64_t deadline = deadline_in(START_WAIT);
+
+	while (c->tool.running && !tool_shows(c, "Connecting to") &&
+	       next_tool_event(c, deadline).kind != EVENT_DEADLINE)
+		;
+	check_tool(c);
+	return c->failed || supervisor_stopping(&run->sv);
+}
+
+/* An address other than the client's is right for a workload such as ssh. */
+static bool may_miss_client(struct capture *c)
+{
+	const char *address = c->run->settings.address;
+	struct in_addr numeric;
+
+	if (!c->tool.running || !strcmp(address, CLIENT_ADDRESS))
+		return false;
+	if (c->tool.output.terminal)
+		return is_connecting(c);
+	return inet_pton(AF_INET, address, &numeric) && numeric.s_addr;
+}
+
+/* Left alone, the two would wait for each other for ever. */
+static void check_address(struct capture *c, int64_t *not_listening)
+{
+	const struct tracy_run *run = c->run;
+
+	if (!may_miss_client(c) || !client_listens(run->port))
+		*not_listening = clock_now();
+	else if (seconds_between(*not_listening, clock_now()) > CONNECT_WAIT)
+		c->failed =
+			fail("nothing answers at %s:%u: the client listens "
+			     "on " CLIENT_ADDRESS " only; leave --address out",
+			     run->settings.address, run->port);
+}
+
+/* After exit() inside a zone, client and tool both wait for its end. */
+static void check_stillness(struct capture *c)
+{
+	if (!is_recording(c) ||
+	    seconds_between(c->last_progress, clock_now()) < STILL_WAIT)
+		return;
+	if (c->run->sv.stop_signal) {
+		interrupt_tool(c);
+	} else if (!c->told_still) {
+		note("the client has gone quiet; if it called exit() inside a "
+		     "zone, Ctrl-C saves the trace");
+		c->told_still = true;
+	}
+}
+
+static void wait_for_workload(struct capture *c)
+{
+	struct child *workload = &c->run->workload;
+	int64_t not_listening = clock_now(), deadline = NO_DEADLINE;
+
+	while (workload->running && !c->failed) {
+		if (deadline == NO_DEADLINE && may_miss_client(c))
+			deadline = deadline_in(LOOK_INTERVAL);
+
+		struct event ev = next_tool_event(c, deadline);
+
+		if (ev.kind == EVENT_STOP_REQUEST) {
+			child_pass_on(workload, &ev);
+		} else if (ev.kind == EVENT_LINE) {
+			check_stillness(c);
+		} else if (ev.kind == EVENT_EXIT) {
+			check_tool(c);
+			deadline = deadline_in(TAIL_WAIT);
+		} else if (ev.kind == EVENT_DEADLINE) {
+			deadline = NO_DEADLINE;
+			if (c->tool.running)
+				check_address(c, &not_listening);
+			else
+				note("the trace is saved, and %s runs on; a second instrumented program would wait at its exit until Ctrl-C",
+				     workload->name);
+		}
+	}
+}
+
+static int64_t read_cpu_time(pid_t pid)
+{
+	struct timespec used;
+	clockid_t clock;
+
+	if (clock_getcpuclockid(pid, &clock) || clock_gettime(clock, &used))
+		return 0;
+	return used.tv_sec * NS_PER_SECOND + used.tv_nsec;
+}
+
+/* A large save is silent, but it burns the processor or grows the file. */
+static void look_for_progress(struct capture *c)
+{
+	int64_t now = clock_now(), size = path_size(c->file);
+	int64_t cpu_time = read_cpu_time(c->tool.pid);
+
+	if (size != c->file_size ||
+	    seconds_between(c->cpu_time, cpu_time) >
+		    BUSY_SHARE * seconds_between(c->last_look, now))
+		c->last_progress = now;
+	c->file_size = size;
+	c->cpu_time = cpu_time;
+	c->last_look = now;
+	if (size > 0)
+		progress("saving the trace: %.1f MB", (double)size / 1e6);
+}
+
+static int fail_unconnected(const struct capture *c)
+{
+	return fail(
+		"nothing connected on %s:%u, so there is no trace; %s was "
+		"built without TRACY_ENABLE, or ended before it was reached",
+		c->run->settings.address, c->run->port, c->run->workload.name);
+}
+
+static int check_for_stall(struct capture *c)
+{
+	double timeout = c->run->settings.exit_timeout;
+
+	if (seconds_between(c->last_progress, clock_now()) <= timeout)
+		return 0;
+	if (!c->interrupted) {
+		warning("%s made no progress for %g s (--capture-exit-timeout); "
+			"interrupting it",
+			c->tool.name, timeout);
+		interrupt_tool(c);
+		return 0;
+	}
+	fail("%s did not finish; killing it", c->tool.name);
+	output_print_tail(&c->tool.output);
+	return STATUS_FAILURE;
+}
+
+/* A launcher may have left the real client in the background. */
+static void wait_for_strays(struct capture *c)
+{
+	struct tracy_run *run = c->run;
+	int64_t deadline = deadline_in(run->settings.exit_timeout);
+	bool any = supervisor_has_strays(&run->sv);
+
+	while (any && c->tool.running && !run->sv.stop_signal &&
+	       !run->workload.timed_out) {
+		struct event ev = next_tool_event(c, deadline);
+
+		if (ev.kind == EVENT_DEADLINE)
+			break;
+		if (ev.kind == EVENT_STRAY_EXIT)
+			any = supervisor_has_strays(&run->sv);
+	}
+	if (any)
+		outcome_tidy_up(&run->sv, &run->workload);
+}
+
+static void wait_for_save(struct capture *c)
+{
+	const int64_t gone = c->last_progress = clock_now();
+	int64_t deadline = deadline_in(LOOK_INTERVAL);
+
+	while (c->tool.running && !c->failed) {
+		struct event ev = next_tool_event(c, deadline);
+		double waited = seconds_between(gone, clock_now());
+
+		if (ev.repeated)
+			c->failed = fail("stopped before the trace was saved");
+		/* Still recording? Then the client is not one of ours. */
+		else if (is_recording(c) &&
+			 (ev.kind == EVENT_STOP_REQUEST ||
+			  waited > c->run->settings.exit_timeout + NOTICE_WAIT))
+			interrupt_tool(c);
+		if (ev.kind != EVENT_DEADLINE)
+			continue;
+		deadline = deadline_in(LOOK_INTERVAL);
+		look_for_progress(c);
+		if (is_connecting(c))
+			c->failed =
+				waited >= NOTICE_WAIT && fail_unconnected(c);
+		else if (waited >= NOTICE_WAIT)
+			c->failed = check_for_stall(c);
+	}
+}
+
+static void record(struct capture *c, const char *tool)
+{
+	struct tracy_run *run = c->run;
+
+	if (start_tool(c, tool))
+		return;
+	words_note(run->command.argv);
+	if (child_start(&run->sv, &run->workload, &run->command))
+		return;
+	wait_for_workload(c);
+	if (c->failed) {
+		/* Its client would wait at exit for a capture that never comes.
+		 */
+		run->cut_short = run->workload.running;
+		child_end(&run->sv, &run->workload);
+		return;
+	}
+	wait_for_strays(c);
+	wait_for_save(c);
+	check_tool(c);
+}
+
+void capture_record(struct tracy_run *run, const char *tool)
+{
+	struct capture c = { .run = run, .file_size = -1 };
+
+	/* The tool deletes its file at first, so it cannot hold the name. */
+	if (outfile_create_new(&run->trace, run->stem, ".tracy") ||
+	    path_format(c.file, "%s.capture.part", run->trace.path)) {
+		outfile_discard(&run->trace);
+		return;
+	}
+	record(&c, tool);
+	child_kill(&c.tool);
+	child_wait(&run->sv, &c.tool);
+	if (!run->saved) {
+		rename(c.file, run->trace.part);
+		outfile_abandon(&run->trace);
+	}
+}

@@ -1,0 +1,12 @@
+/* The part of a trace's file name that the user chooses. */
+#ifndef TRACY_NAME_H
+#define TRACY_NAME_H
+
+struct trace_name {
+	char text[200];
+};
+
+/* Only letters, digits and "_.-" remain. A Bazel label stays readable. */
+struct trace_name trace_name_clean(const char *name);
+
+#endif

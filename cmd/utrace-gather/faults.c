@@ -1,0 +1,134 @@
+#include "cmd/utrace-gather/faults.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+
+#include "lib/message.h"
+
+/*
+ * Device prefixes vary between boards and kernels, so a row names its driver
+ * only where the phrase alone would be too common. Drivers share wordings: a
+ * row stands under the first that uses it. Log levels say nothing here.
+ */
+static const char *const known[] = {
+	/* msm */
+	"*gpu fault: *iova=*",
+	"*gpu fault ring *",
+	"*MMU_PAGE_FAULT: *",
+	"*hangcheck detected gpu lockup*",
+	"*hangcheck recover!*",
+	"*CP | *error*",
+	"*CP | *HW fault*",
+	"*CP * error interrupt*",
+	"*CP VSD decoder parity error*",
+	"*CP *llegal instruction*",
+	"*GMU watchdog expired*",
+	/* i915 */
+	"*GPU HANG: ecode*",
+	"*i915*Resetting * for *",
+	"*Resetting * after gpu hang*",
+	"*context reset due to GPU hang*",
+	"*Fence expiration time out*",
+	"*Engine reset failed on *",
+	/* xe */
+	"*Engine reset: *guc_id=*",
+	"*GuC engine reset request failed*",
+	"*Engine memory CAT error*",
+	"*Timedout job: seqno=*",
+	"*GT*: trying reset*",
+	"*GT*: reset started*",
+	"*Xe has declared device * as wedged*",
+	"*drm* device wedged, *",
+	/* amdgpu */
+	"*page fault (src_id:*",
+	"*GPU fault detected: *",
+	"*VM fault (0x*vmid *",
+	"*ring * timeout, *signaled seq=*",
+	"*ring * timeout, but soft recovered*",
+	"*amdgpu*Starting * ring reset*",
+	"*GPU reset begin!*",
+	"*Illegal * in *command stream*",
+	/* panfrost */
+	"*GPU Fault 0x*",
+	"*js fault, js=*",
+	"*gpu sched timeout, js=*",
+	"*Unhandled Page fault in AS*",
+	/* panthor */
+	"*GPU ?ault in protected mode*",
+	"*CS_FA*.EXCEPTION_TYPE*",
+	"*CSG slot * progress timeout*",
+	"*panthor*job timeout*",
+	"*FW ping timeout, scheduling a reset*",
+	/* v3d */
+	"*MMU error from client *",
+	"*v3d*Resetting GPU*",
+	/* etnaviv */
+	"*etnaviv*MMU *fault *",
+	"*recover hung GPU*",
+	"*etnaviv*AXI bus error*",
+	/* nouveau */
+	"*fifo: *fault * engine * client *",
+	"*fb: trapped * on channel *",
+	"*gsp: mmu fault queued*",
+	"*gsp: rc engn:*",
+	"*fifo: SCHED_ERROR*",
+	"*gr: TRAP*",
+	"*errored - disabling channel*",
+	"*nouveau*channel * killed*",
+	/* kgsl */
+	"*kgsl*: g?u fault *",
+	"*gpu timeout ctx *",
+	"*GPU PAGE FAULT*",
+	"*CP * | Protected mode error*",
+	"*GPU hang detected*",
+	/* kbase */
+	"*GPU fault 0x* from job slot*",
+	"*GPU bus fault *",
+	"*Page fault in firmware address space*",
+	"*error detected from slot *",
+	"*PROGRESS_TIMER*timeout notification*",
+	"*JS: Job Hard-Stopped*",
+	"*JS: Job has been on the GPU for too long*",
+	"*Preparing to soft-reset GPU*",
+	"*Resetting GPU (allowing*",
+};
+
+int faults_compile(struct faults *faults, const struct words *patterns)
+{
+	*faults = (struct faults){ calloc(patterns->count + 1, sizeof(regex_t)),
+				   0 };
+	if (!faults->patterns)
+		return fail_memory();
+	for (; faults->count < patterns->count; faults->count++) {
+		const char *text = patterns->list[faults->count];
+		regex_t *pattern = &faults->patterns[faults->count];
+		int error = regcomp(pattern, text, REG_EXTENDED | REG_NOSUB);
+		char reason[80];
+
+		if (error) {
+			regerror(error, pattern, reason, sizeof reason);
+			return fail_usage("--fault-pattern '%s': %s", text,
+					  reason);
+		}
+	}
+	return 0;
+}
+
+void faults_free(struct faults *faults)
+{
+	while (faults->count)
+		regfree(&faults->patterns[--faults->count]);
+	free(faults->patterns);
+	faults->patterns = NULL;
+}
+
+bool faults_match(const struct faults *faults, const char *message)
+{
+	for (size_t i = 0; i < LENGTH(known); i++)
+		if (!fnmatch(known[i], message, 0))
+			return true;
+	for (size_t i = 0; i < faults->count; i++)
+		if (!regexec(&faults->patterns[i], message, 0, NULL, 0))
+			return true;
+	return false;
+}

@@ -1,0 +1,182 @@
+#include "cmd/utrace-gather/kmsg.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/inotify.h>
+#include <sys/klog.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cmd/utrace-gather/record.h"
+#include "lib/message.h"
+
+enum {
+	SYSLOG_ACTION_READ_ALL = 3,
+};
+
+/* Only a file can shrink: it was emptied, and has begun again. */
+static void rewind_if_truncated(struct kmsg *kmsg)
+{
+	struct stat st;
+
+	if (!fstat(kmsg->fd, &st) && S_ISREG(st.st_mode) &&
+	    st.st_size < lseek(kmsg->fd, 0, SEEK_CUR)) {
+		lseek(kmsg->fd, 0, SEEK_SET);
+		kmsg->length = 0;
+	}
+}
+
+static bool read_descriptor(struct kmsg *kmsg)
+{
+	char events[256];
+	ssize_t count;
+
+	while (kmsg->wake_fd != kmsg->fd &&
+	       read(kmsg->wake_fd, events, sizeof events) > 0)
+		;
+	kmsg->length -= kmsg->start;
+	memmove(kmsg->buffer, kmsg->buffer + kmsg->start, kmsg->length);
+	kmsg->start = 0;
+	if (kmsg->length > KMSG_RECORD_MAX)
+		kmsg->length = KMSG_RECORD_MAX;
+	rewind_if_truncated(kmsg);
+
+	/* EPIPE says that the ring has overtaken us. Reading then goes on. */
+	while ((count = read(kmsg->fd, kmsg->buffer + kmsg->length,
+			     KMSG_RECORD_MAX)) < 0 &&
+	       errno == EPIPE)
+		kmsg->lost = true;
+	if (count <= 0)
+		return false;
+	kmsg->length += (size_t)count;
+	return true;
+}
+
+/* Each call gives the end of the log again. The news is after the anchor. */
+static bool read_klogctl(struct kmsg *kmsg)
+{
+	int count =
+		klogctl(SYSLOG_ACTION_READ_ALL, kmsg->buffer, KMSG_BUFFER - 1);
+	const char *seen = NULL;
+
+	kmsg->start = kmsg->length = 0;
+	if (count <= 0)
+		return false;
+	kmsg->length = (size_t)count;
+	kmsg->buffer[count] = '\0';
+	if (kmsg->anchor[0]) {
+		for (const char *found = kmsg->buffer;
+		     (found = strstr(found, kmsg->anchor)); found++)
+			seen = found;
+		if (seen)
+			kmsg->start = (size_t)(seen - kmsg->buffer) +
+				      strlen(kmsg->anchor);
+		kmsg->lost |= !seen;
+	}
+
+	size_t kept = count < KMSG_ANCHOR ? kmsg->length : KMSG_ANCHOR;
+
+	memcpy(kmsg->anchor, kmsg->buffer + kmsg->length - kept, kept + 1);
+	return kmsg->start < kmsg->length;
+}
+
+const char *kmsg_next(struct kmsg *kmsg)
+{
+	while (kmsg->source != KMSG_NONE) {
+		char *line = kmsg->buffer + kmsg->start;
+		char *end = memchr(line, '\n', kmsg->length - kmsg->start);
+
+		if (end) {
+			*end = '\0';
+			kmsg->start = (size_t)(end + 1 - kmsg->buffer);
+
+			const char *message = record_message(line);
+
+			if (message)
+				return message;
+		} else if (!(kmsg->source == KMSG_KLOGCTL
+				     ? read_klogctl(kmsg)
+				     : read_descriptor(kmsg))) {
+			break;
+		}
+	}
+	return NULL;
+}
+
+/* poll calls a file readable even at its end, so have inotify watch it. */
+static int watch_file(const char *path)
+{
+	int fd = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
+
+	if (fd >= 0 && inotify_add_watch(fd, path, IN_MODIFY) < 0) {
+		close(fd);
+		return -1;
+	}
+	return fd;
+}
+
+static bool open_descriptor(struct kmsg *kmsg, const char *path)
+{
+	struct stat st;
+
+	if (stat(path, &st))
+		return false;
+	/* As one of its writers, we never see a named pipe hang up. */
+	kmsg->fd = open(path, (S_ISFIFO(st.st_mode) ? O_RDWR : O_RDONLY) |
+				      O_NONBLOCK | O_CLOEXEC | O_NOCTTY);
+	if (kmsg->fd < 0)
+		return false;
+	lseek(kmsg->fd, 0, SEEK_END);
+
+	/* How it says "nothing yet" tells how to wait for more. */
+	ssize_t count = read(kmsg->fd, kmsg->buffer, KMSG_RECORD_MAX);
+
+	if (count < 0 && errno != EAGAIN && errno != EPIPE)
+		return false;
+	kmsg->length = count > 0 ? (size_t)count : 0;
+	kmsg->wake_fd =
+		!count || S_ISREG(st.st_mode) ? watch_file(path) : kmsg->fd;
+	kmsg->source = KMSG_DESCRIPTOR;
+	return true;
+}
+
+static bool open_klogctl(struct kmsg *kmsg)
+{
+	if (klogctl(SYSLOG_ACTION_READ_ALL, kmsg->buffer, 1) < 0)
+		return false;
+	read_klogctl(kmsg);
+	kmsg->start = kmsg->length;
+	kmsg->source = KMSG_KLOGCTL;
+	return true;
+}
+
+int kmsg_open(struct kmsg *kmsg, const char *path)
+{
+	*kmsg = (struct kmsg){ .fd = -1,
+			       .wake_fd = -1,
+			       .buffer = malloc(KMSG_BUFFER) };
+	if (!kmsg->buffer)
+		return fail_memory();
+	if (path)
+		return open_descriptor(kmsg, path)
+			       ? 0
+			       : fail("cannot follow --kmsg %s: %m", path);
+	if (!open_descriptor(kmsg, "/dev/kmsg") && !open_klogctl(kmsg))
+		warning("cannot read the kernel log (%m), so GPU faults will go "
+			"unnoticed; run as root, or set kernel.dmesg_restrict=0");
+	return 0;
+}
+
+void kmsg_close(struct kmsg *kmsg)
+{
+	if (!kmsg->buffer)
+		return;
+	if (kmsg->wake_fd >= 0 && kmsg->wake_fd != kmsg->fd)
+		close(kmsg->wake_fd);
+	if (kmsg->fd >= 0)
+		close(kmsg->fd);
+	free(kmsg->buffer);
+	*kmsg = (struct kmsg){ 0 };
+}

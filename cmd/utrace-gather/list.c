@@ -1,0 +1,241 @@
+#include "cmd/utrace-gather/list.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cmd/utrace-gather/textfile.h"
+#include "lib/message.h"
+#include "lib/path.h"
+#include "lib/text.h"
+
+/* What cannot be seen around a name, in UTF-8. */
+static const char *const blanks[] = {
+	" ",	  "\t", "\f", "\032", /* the end-of-file mark of DOS */
+	"\u00a0",		      /* no-break space */
+	"\u200b",		      /* zero-width space */
+	"\u3000",		      /* ideographic space */
+	"\ufeff", /* byte order mark, also where two lists were joined */
+};
+
+static char *trim(char *text)
+{
+	size_t before;
+
+	do {
+		before = strlen(text);
+		for (size_t i = 0; i < LENGTH(blanks); i++) {
+			if (starts_with(text, blanks[i]))
+				text += strlen(blanks[i]);
+			if (ends_with(text, blanks[i]))
+				text[strlen(text) - strlen(blanks[i])] = '\0';
+		}
+	} while (strlen(text) != before);
+	return text;
+}
+
+/* The entry on a line; empty if there is none. */
+static char *strip_comment(char *line)
+{
+	line = trim(line);
+	if (*line == ';' || *line == '#' || starts_with(line, "//"))
+		*line = '\0';
+	for (char *c = line; *c; c++) {
+		if ((*c == ' ' || *c == '\t') && starts_with(c + 1, "//")) {
+			*c = '\0';
+			break;
+		}
+	}
+	return trim(line);
+}
+
+static const char *skip_dot_slash(const char *entry)
+{
+	while (starts_with(entry, "./"))
+		entry += 1 + strspn(entry + 1, "/");
+	return entry;
+}
+
+static int name_result(char name[PATH_MAX], const char *entry)
+{
+	entry = skip_dot_slash(entry + strspn(entry, "/"));
+	if (path_format(name, "%s", entry))
+		return STATUS_FAILURE;
+	for (size_t end = strlen(name); end && name[end - 1] == '/';)
+		name[--end] = '\0';
+	for (char *slash = name; (slash = strchr(slash, '/'));)
+		*slash = '_';
+	return 0;
+}
+
+static bool can_name_folder(const char *name)
+{
+	return *name && strcmp(name, ".") != 0 && strcmp(name, "..") != 0;
+}
+
+static int append(struct trace_list *list, const char *name, const char *path,
+		  size_t line)
+{
+	struct trace *traces =
+		realloc(list->traces, (list->count + 1) * sizeof *traces);
+
+	if (!traces)
+		return fail_memory();
+	list->traces = traces;
+
+	struct trace *trace = &traces[list->count++];
+
+	*trace = (struct trace){ strdup(name), path ? strdup(path) : NULL,
+				 line };
+	return !trace->name || (path && !trace->path) ? fail_memory() : 0;
+}
+
+struct parser {
+	struct trace_list *list;
+	const char *file;
+	char folder[PATH_MAX];
+	size_t line;
+};
+
+static int locate(char path[PATH_MAX], const struct parser *parser,
+		  const char *entry)
+{
+	if (entry[0] == '/')
+		return path_format(path, "%s", entry);
+	return path_format(path, "%s%s%s", parser->folder,
+			   ends_with(parser->folder, "/") ? "" : "/",
+			   skip_dot_slash(entry));
+}
+
+static int add_entry(const struct parser *parser, const char *entry)
+{
+	struct trace_list *list = parser->list;
+	char name[PATH_MAX], path[PATH_MAX];
+
+	if (name_result(name, entry) || locate(path, parser, entry))
+		return STATUS_FAILURE;
+	if (!can_name_folder(name))
+		return fail("%s:%zu: '%s' names no trace", parser->file,
+			    parser->line, entry);
+	for (size_t i = 0; i < list->count; i++) {
+		const struct trace *other = &list->traces[i];
+
+		if (strcmp(other->name, name) != 0)
+			continue;
+		if (strcmp(other->path, path) != 0)
+			return fail(
+				"%s:%zu: %s collides with line %zu: both results would be called %s",
+				parser->file, parser->line, entry, other->line,
+				name);
+		warning("%s:%zu: %s is a duplicate of line %zu; it runs once",
+			parser->file, parser->line, entry, other->line);
+		return 0;
+	}
+	if (list->count == LIST_TRACES_MAX)
+		return fail("%s lists more than %d traces", parser->file,
+			    LIST_TRACES_MAX);
+	return append(list, name, path, parser->line);
+}
+
+static bool exists(const struct parser *parser, const char *entry)
+{
+	char path[PATH_MAX];
+
+	return strlen(entry) < PATH_MAX / 2 && !locate(path, parser, entry) &&
+	       !access(path, F_OK);
+}
+
+/* What a spreadsheet or a Windows program may have made of a name. */
+static char *respell(const char *entry)
+{
+	const char *rest = entry;
+
+	while (*rest && utf8_length(rest))
+		rest += utf8_length(rest);
+
+	char *copy = *rest ? textfile_from_latin1(entry) : strdup(entry);
+
+	if (!copy)
+		return NULL;
+
+	char *name = trim(copy);
+	size_t length = strlen(name);
+
+	if (length > 2 && strchr("\"'", name[0]) &&
+	    name[length - 1] == name[0]) {
+		name[length - 1] = '\0';
+		name++;
+	}
+	for (char *backslash = name; (backslash = strchr(backslash, '\\'));)
+		*backslash = '/';
+	return memmove(copy, name, strlen(name) + 1);
+}
+
+/* The disk decides: a name is respelled only if that makes it a file's. */
+static int add_line(const struct parser *parser, char *line)
+{
+	const char *entry = strip_comment(line);
+
+	if (!*entry)
+		return 0;
+
+	char *other = exists(parser, entry) ? NULL : respell(entry);
+	int status = add_entry(parser,
+			       other && exists(parser, other) ? other : entry);
+
+	free(other);
+	return status;
+}
+
+int list_read(struct trace_list *list, const char *path, const char *folder)
+{
+	struct parser parser = { .list = list, .file = path };
+
+	*list = (struct trace_list){ 0 };
+	/* The launcher may change its directory. */
+	if (path_absolute(parser.folder, folder))
+		return STATUS_FAILURE;
+
+	char *text = textfile_read(path);
+	int status = !text;
+
+	for (char *line = text, *next; !status && *line; line = next) {
+		size_t length = strcspn(line, "\r\n");
+
+		next = line + length +
+		       (starts_with(line + length, "\r\n") ? 2
+							   : !!line[length]);
+		line[length] = '\0';
+		parser.line++;
+		status =
+			length < PATH_MAX
+				? add_line(&parser, line)
+				: fail("%s:%zu: the line is too long for a path",
+				       path, parser.line);
+	}
+	free(text);
+	return status || list->count ? status
+				     : fail("%s lists no traces", path);
+}
+
+int list_of_name(struct trace_list *list, const char *name)
+{
+	char clean[PATH_MAX];
+
+	*list = (struct trace_list){ 0 };
+	if (name_result(clean, name))
+		return STATUS_USAGE;
+	if (!can_name_folder(clean))
+		return fail_usage("--name '%s' cannot name a folder", name);
+	return append(list, clean, NULL, 0);
+}
+
+void list_free(struct trace_list *list)
+{
+	for (size_t i = 0; i < list->count; i++) {
+		free(list->traces[i].name);
+		free(list->traces[i].path);
+	}
+	free(list->traces);
+	*list = (struct trace_list){ 0 };
+}

@@ -1,0 +1,30 @@
+/* The list of traces to replay. It owns all of its strings. */
+#ifndef UTRACE_LIST_H
+#define UTRACE_LIST_H
+
+#include "lib/base.h"
+
+enum {
+	LIST_TRACES_MAX = 20000,
+};
+
+struct trace {
+	char *name; /* of its result folder */
+	char *path; /* absolute; NULL when the command needs none */
+	size_t line;
+};
+
+struct trace_list {
+	struct trace *traces;
+	size_t count;
+};
+
+/* Entries are relative to the folder. Free the list after a failure too. */
+int list_read(struct trace_list *list, const char *path, const char *folder);
+
+/* A list of one, with no file. */
+int list_of_name(struct trace_list *list, const char *name);
+
+void list_free(struct trace_list *list);
+
+#endif

@@ -1,0 +1,199 @@
+/* One run of the launcher, with an eye on the kernel log. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdarg.h>
+#include <string.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include "cmd/utrace-gather/csv.h"
+#include "cmd/utrace-gather/gather.h"
+#include "lib/message.h"
+
+/* Seconds between looks at a log that cannot wake us. */
+#define POLL_INTERVAL 0.1
+
+enum {
+	NEARLY_FULL = 65536, /* bytes free */
+};
+
+PRINTF(2, 3)
+static bool reject(struct loop *loop, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(loop->error, sizeof loop->error, format, args);
+	va_end(args);
+	return false;
+}
+
+static void read_kernel_log(struct gather *g, int64_t latest)
+{
+	for (const char *message; (message = kmsg_next(&g->kmsg));) {
+		if (g->fault.time || !faults_match(&g->faults, message))
+			continue;
+		g->fault.time = earlier_of(clock_now(), latest);
+		snprintf(g->fault.message, sizeof g->fault.message, "%s",
+			 message);
+	}
+}
+
+static struct event next_event(struct gather *g, int64_t deadline)
+{
+	bool polls = g->kmsg.source != KMSG_NONE && g->kmsg.wake_fd < 0;
+	struct event ev = supervisor_next(
+		&g->sv, polls ? earlier_of(deadline, deadline_in(POLL_INTERVAL))
+			      : deadline);
+
+	read_kernel_log(g, deadline);
+	return ev;
+}
+
+void loop_settle(struct gather *g, int64_t ended)
+{
+	const int64_t deadline =
+		ended + (int64_t)(g->settings.settle * NS_PER_SECOND);
+
+	/* To the end even after a fault, since its echoes must not count again.
+	 */
+	while (g->kmsg.source != KMSG_NONE && !g->sv.stop_signal &&
+	       clock_now() < deadline)
+		next_event(g, deadline);
+}
+
+static int start_launcher(struct gather *g, struct child *child,
+			  const struct trace *trace, const char *csv, int log)
+{
+	struct words argv = { 0 }, env = { 0 };
+
+	words_add_all(&argv, g->launcher.argv.list);
+	if (trace->path)
+		words_add(&argv, "%s", trace->path);
+	words_add_all(&env, WORDS("MESA_VK_ABORT_ON_DEVICE_LOSS=1",
+				  "MESA_GPU_TRACES=print_csv"));
+	words_add_all(&env, g->launcher.env.list);
+	words_add(&env, "MESA_GPU_TRACEFILE=%s", csv);
+
+	const struct command command = {
+		.argv = argv.list,
+		.env = env.list,
+		.in = STREAM_EMPTY,
+		.out = log,
+		.err = log,
+		.timeout = g->settings.timeout,
+	};
+	int status = words_check(&argv) || words_check(&env) ||
+		     child_start(&g->sv, child, &command);
+
+	child->name = "the command";
+	words_free(&argv);
+	words_free(&env);
+	return status;
+}
+
+static void wait_for_launcher(struct gather *g, struct child *child)
+{
+	bool told = false;
+
+	while (child->running) {
+		struct event ev = next_event(g, NO_DEADLINE);
+
+		if (ev.kind == EVENT_STOP_REQUEST) {
+			child_pass_on(child, &ev);
+			/* The loop is lost anyway, so INT gets a deadline too.
+			 */
+			child_stop(child, SIGCONT);
+		} else if (g->fault.time && !told) {
+			/* After a hang it might never end by itself. */
+			child_stop(child, SIGTERM);
+			told = true;
+		}
+	}
+}
+
+static bool is_disk_full(const char *path)
+{
+	struct statvfs st;
+
+	return !statvfs(path, &st) && st.f_blocks &&
+	       (uint64_t)st.f_bavail * st.f_frsize < NEARLY_FULL;
+}
+
+static const char *explain_no_file(const struct loopset *set, size_t strays)
+{
+	struct csv_survey log;
+
+	if (csv_survey(loopset_part(set, LOOP_LOG).text, &log) &&
+	    log.has_header)
+		return "Mesa wrote them to stdout, as it does when it cannot open MESA_GPU_TRACEFILE; is the program in a sandbox?";
+	if (strays)
+		return "the launcher left its work running in the background; it has to wait for it";
+	return "the program used no Mesa driver that can write u_trace as CSV, or MESA_GPU_TRACES did not reach it";
+}
+
+/* Mesa reports none of its own write errors. */
+static bool check_csv(struct loop *loop, const struct loopset *set,
+		      size_t strays)
+{
+	const struct loop_path path = loopset_part(set, LOOP_CSV);
+	struct csv_survey csv;
+	bool exists = csv_survey(path.text, &csv);
+
+	if (!exists && errno != ENOENT)
+		return reject(loop, "cannot read %s: %m", path.text);
+	if ((csv.is_cut || !csv.events) && is_disk_full(set->folder))
+		return reject(loop, "the CSV was cut short: the disk is full");
+	if (!exists)
+		return reject(loop, "no events were written: %s",
+			      explain_no_file(set, strays));
+	if (!csv.bytes)
+		return reject(
+			loop,
+			"no events were written: the CSV is empty, as when the program skips Mesa's clean-up at exit");
+	if (!csv.events)
+		return reject(
+			loop,
+			"no events were written: the driver has no tracepoints (radeonsi has none), or no frame was finished");
+	if (csv.has_nuls)
+		warning("%s%zu: the CSV has NUL bytes; did two processes write it at once?",
+			set->stem, set->count);
+	else if (csv.is_cut)
+		warning("%s%zu: the CSV ends inside a row, so its last frames are missing",
+			set->stem, set->count);
+	return true;
+}
+
+bool loop_run(struct loop *loop, struct gather *g, const struct trace *trace,
+	      const struct loopset *set)
+{
+	const struct loop_path log_path = loopset_part(set, LOOP_LOG);
+	int log =
+		open(log_path.text,
+		     O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0666);
+	struct child child;
+
+	*loop = (struct loop){ 0 };
+	if (log < 0)
+		return reject(loop, "cannot create %s: %m", log_path.text);
+
+	int status = start_launcher(g, &child, trace,
+				    loopset_part(set, LOOP_CSV).text, log);
+
+	close(log);
+	if (status)
+		return reject(loop, "the command did not start");
+	wait_for_launcher(g, &child);
+
+	const bool interrupted = g->sv.stop_signal;
+	const size_t strays = supervisor_end_strays(&g->sv);
+
+	loop->ended = clock_now();
+	read_kernel_log(g, loop->ended);
+	if (interrupted || g->fault.time)
+		return false;
+	if (child_failed(&child))
+		return reject(loop, "%s %s", child.name,
+			      child_ending(&child).text);
+	return check_csv(loop, set, strays);
+}

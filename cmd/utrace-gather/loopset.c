@@ -1,0 +1,226 @@
+#include "cmd/utrace-gather/loopset.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cmd/utrace-gather/csv.h"
+#include "lib/message.h"
+#include "lib/path.h"
+#include "lib/text.h"
+
+#define FINAL ""
+#define STAGED ".new"
+#define PART ".part"
+#define FAILED ".failed"
+
+static const struct {
+	const char *prefix, *extension;
+} kinds[] = {
+	[LOOP_CSV] = { "trace_", ".csv" },
+	[LOOP_LOG] = { "", ".log" },
+};
+
+static struct loop_path path_of(const struct loopset *set, enum loop_file file,
+				size_t loop, const char *state)
+{
+	struct loop_path path;
+
+	snprintf(path.text, sizeof path.text, "%s/%s%s%zu%s%s", set->folder,
+		 kinds[file].prefix, set->stem, loop, kinds[file].extension,
+		 state);
+	return path;
+}
+
+static const char *good_state(const struct loopset *set)
+{
+	return set->staging ? STAGED : FINAL;
+}
+
+static bool skip_text(const char **text, const char *expected)
+{
+	if (!starts_with(*text, expected))
+		return false;
+	*text += strlen(expected);
+	return true;
+}
+
+/* Strictly, since the alias "a" must leave the files of "a_1" alone. */
+static bool parse_name(const struct loopset *set, const char *name,
+		       enum loop_file file, const char *state, uint64_t *loop)
+{
+	return skip_text(&name, kinds[file].prefix) &&
+	       skip_text(&name, set->stem) &&
+	       scan_number(&name, UINT32_MAX, loop) &&
+	       skip_text(&name, kinds[file].extension) && !strcmp(name, state);
+}
+
+/* Count the CSV files in a state from a loop on, and maybe remove its files. */
+static size_t visit(const struct loopset *set, const char *state, size_t first,
+		    bool remove)
+{
+	DIR *folder = opendir(set->folder);
+	size_t count = 0;
+
+	if (!folder)
+		return 0;
+	for (const struct dirent *entry; (entry = readdir(folder));) {
+		for (enum loop_file file = 0; file < LENGTH(kinds); file++) {
+			uint64_t loop;
+
+			if (!parse_name(set, entry->d_name, file, state,
+					&loop) ||
+			    loop < first)
+				continue;
+			count += file == LOOP_CSV;
+			if (remove)
+				unlinkat(dirfd(folder), entry->d_name, 0);
+		}
+	}
+	closedir(folder);
+	return count;
+}
+
+static void sweep(const struct loopset *set, const char *state, size_t first)
+{
+	visit(set, state, first, true);
+}
+
+/* A board that hung and was reset may have kept a name and lost the data. */
+static size_t count_good(const struct loopset *set, const char *state)
+{
+	struct csv_survey survey;
+	size_t count = 0;
+
+	while (count < LOOPS_MAX &&
+	       csv_survey(path_of(set, LOOP_CSV, count, state).text, &survey) &&
+	       survey.events)
+		count++;
+	return count;
+}
+
+static void take_stock(struct loopset *set, bool resume)
+{
+	set->count = resume ? count_good(set, STAGED) : 0;
+	set->staging = set->count;
+	if (resume && !set->staging)
+		set->count = count_good(set, FINAL);
+	/* Files past a gap are an earlier set too, which a failure must spare.
+	 */
+	if (!set->count)
+		set->staging = visit(set, FINAL, 0, false);
+
+	sweep(set, PART, 0);
+	sweep(set, FAILED, 0);
+	sweep(set, STAGED, set->staging ? set->count : 0);
+	if (!set->staging)
+		sweep(set, FINAL, set->count);
+}
+
+int loopset_open(struct loopset *set, const char *results, const char *name,
+		 const char *alias, bool resume)
+{
+	char path[PATH_MAX];
+
+	*set = (struct loopset){ 0 };
+	if (strlen(name) + strlen(alias) + sizeof "trace___99999.csv" PART >
+	    NAME_MAX)
+		return fail("%s and the alias make too long a file name", name);
+	snprintf(set->stem, sizeof set->stem, "%s_%s_", name, alias);
+	if (path_format(path, "%s/%s", results, name) ||
+	    folder_make(set->folder, path) ||
+	    path_format(path, "%s/.%s", set->folder, alias) ||
+	    outfile_create(&set->lock, path))
+		return STATUS_FAILURE;
+	take_stock(set, resume);
+	return 0;
+}
+
+void loopset_close(struct loopset *set)
+{
+	outfile_discard(&set->lock);
+	/* Only if it is empty: Mesa's compare script stops at such a folder. */
+	rmdir(set->folder);
+}
+
+struct loop_path loopset_part(const struct loopset *set, enum loop_file file)
+{
+	return path_of(set, file, set->count, PART);
+}
+
+struct loop_path loopset_failed_log(const struct loopset *set)
+{
+	return path_of(set, LOOP_LOG, set->count,
+		       set->staging ? FAILED : FINAL);
+}
+
+/* The log goes first, because the CSV is what counts. It may be gone. */
+static int move_loop(const struct loopset *set, size_t loop, const char *from,
+		     const char *to)
+{
+	const struct loop_path csv = path_of(set, LOOP_CSV, loop, from);
+
+	rename(path_of(set, LOOP_LOG, loop, from).text,
+	       path_of(set, LOOP_LOG, loop, to).text);
+	if (rename(csv.text, path_of(set, LOOP_CSV, loop, to).text))
+		return fail("cannot rename %s: %m", csv.text);
+	return 0;
+}
+
+int loopset_keep(struct loopset *set)
+{
+	if (move_loop(set, set->count, PART, good_state(set)))
+		return STATUS_FAILURE;
+	set->count++;
+	return 0;
+}
+
+void loopset_drop(const struct loopset *set, bool keep_log)
+{
+	const struct loop_path log = loopset_part(set, LOOP_LOG);
+
+	unlink(loopset_part(set, LOOP_CSV).text);
+	if (!keep_log || rename(log.text, loopset_failed_log(set).text))
+		unlink(log.text);
+}
+
+void loopset_take_back(struct loopset *set)
+{
+	set->count--;
+	unlink(path_of(set, LOOP_CSV, set->count, good_state(set)).text);
+	rename(path_of(set, LOOP_LOG, set->count, good_state(set)).text,
+	       loopset_failed_log(set).text);
+}
+
+static int flush_to_disk(const char *path)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	int status =
+		fd < 0 || fsync(fd) ? fail("cannot write %s: %m", path) : 0;
+
+	if (fd >= 0)
+		close(fd);
+	return status;
+}
+
+int loopset_publish(struct loopset *set, size_t count)
+{
+	if (!set->staging)
+		return 0;
+	for (size_t loop = 0; loop < count; loop++)
+		if (flush_to_disk(path_of(set, LOOP_CSV, loop, STAGED).text))
+			return STATUS_FAILURE;
+
+	/* Readers start at loop 0. Out first and in last, it shows no mixture.
+	 */
+	unlink(path_of(set, LOOP_CSV, 0, FINAL).text);
+	sweep(set, FINAL, 0);
+	sweep(set, FAILED, 0);
+	sweep(set, STAGED, count);
+	for (set->count = count; count--;)
+		if (move_loop(set, count, STAGED, FINAL))
+			return STATUS_FAILURE;
+	set->staging = false;
+	return 0;
+}

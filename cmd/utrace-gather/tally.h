@@ -1,0 +1,17 @@
+/* What became of each trace, for people and as JSON. */
+#ifndef UTRACE_TALLY_H
+#define UTRACE_TALLY_H
+
+#include "cmd/utrace-gather/gather.h"
+#include "lib/json.h"
+
+void tally_print_trace(FILE *out, const struct gather *g, size_t index,
+		       const struct trace_result *result);
+
+/* These take one result for each trace of the list. */
+void tally_print(FILE *out, const struct gather *g,
+		 const struct trace_result *results);
+void tally_write_json(struct json *json, const struct gather *g,
+		      const struct trace_result *results);
+
+#endif

@@ -1,0 +1,26 @@
+/* Instants on the monotonic clock, in nanoseconds, and stamps for names. */
+#ifndef CLOCK_H
+#define CLOCK_H
+
+#include "lib/base.h"
+
+#define NO_DEADLINE INT64_MAX
+#define NS_PER_SECOND INT64_C(1000000000)
+
+int64_t clock_now(void);
+int64_t deadline_in(double seconds);
+int64_t earlier_of(int64_t a, int64_t b);
+double seconds_between(int64_t start, int64_t end);
+
+struct stamp {
+	char text[32];
+};
+
+/* The local time, in a strftime format. */
+struct stamp stamp_now(const char *format)
+	__attribute__((format(strftime, 1, 0)));
+
+/* A length of time for people: "42 s", "3 min 5 s", "2 h 10 min". */
+struct stamp stamp_duration(double seconds);
+
+#endif

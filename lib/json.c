@@ -1,0 +1,160 @@
+#include "lib/json.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "lib/message.h"
+#include "lib/text.h"
+
+enum {
+	SCHEMA = 1,
+};
+
+int json_open(struct json *json, const char *path)
+{
+	*json = (struct json){ 0 };
+	if (path && !strcmp(path, "-")) {
+		json->out = stdout;
+	} else if (path) {
+		if (outfile_create(&json->file, path))
+			return STATUS_FAILURE;
+		json->out = json->file.stream;
+	}
+	return 0;
+}
+
+FILE *json_report_stream(const struct json *json)
+{
+	return json->out == stdout ? stderr : stdout;
+}
+
+static void print_string(FILE *out, const char *text)
+{
+	putc('"', out);
+	while (*text) {
+		size_t length = utf8_length(text);
+
+		if (!length || (uint8_t)*text < ' ' || *text == '\177') {
+			fprintf(out, "\\u%04x", (uint8_t)*text++);
+			continue;
+		}
+		if (*text == '"' || *text == '\\')
+			putc('\\', out);
+		fwrite(text, 1, length, out);
+		text += length;
+	}
+	putc('"', out);
+}
+
+/* Print all that goes before a value. False if there is no file. */
+static bool start_member(struct json *json, const char *key)
+{
+	if (!json->out)
+		return false;
+	if (json->depth)
+		fprintf(json->out, "%s\n%*s", json->empty ? "" : ",",
+			2 * json->depth, "");
+	json->empty = false;
+	if (key)
+		fprintf(json->out, "\"%s\": ", key);
+	return true;
+}
+
+static void start_level(struct json *json, const char *key, bool array)
+{
+	if (!start_member(json, key))
+		return;
+	putc(array ? '[' : '{', json->out);
+	json->arrays = json->arrays << 1 | array;
+	json->depth++;
+	json->empty = true;
+}
+
+void json_object(struct json *json, const char *key)
+{
+	start_level(json, key, false);
+}
+
+void json_array(struct json *json, const char *key)
+{
+	start_level(json, key, true);
+}
+
+void json_end(struct json *json)
+{
+	if (!json->out)
+		return;
+	json->depth--;
+	if (!json->empty)
+		fprintf(json->out, "\n%*s", 2 * json->depth, "");
+	putc(json->arrays & 1 ? ']' : '}', json->out);
+	json->arrays >>= 1;
+	json->empty = false;
+}
+
+void json_string(struct json *json, const char *key, const char *value)
+{
+	if (!start_member(json, key))
+		return;
+	if (value)
+		print_string(json->out, value);
+	else
+		fputs("null", json->out);
+}
+
+void json_strings(struct json *json, const char *key, const char *const *list)
+{
+	json_array(json, key);
+	for (; list && *list; list++)
+		json_string(json, NULL, *list);
+	json_end(json);
+}
+
+void json_number(struct json *json, const char *key, double value)
+{
+	if (!isfinite(value))
+		json_string(json, key, NULL);
+	else if (start_member(json, key))
+		fprintf(json->out, "%.15g", value);
+}
+
+void json_integer(struct json *json, const char *key, int64_t value)
+{
+	if (start_member(json, key))
+		fprintf(json->out, "%" PRId64, value);
+}
+
+void json_bool(struct json *json, const char *key, bool value)
+{
+	if (start_member(json, key))
+		fputs(value ? "true" : "false", json->out);
+}
+
+void json_begin(struct json *json)
+{
+	json_object(json, NULL);
+	json_integer(json, "schema", SCHEMA);
+	json_string(json, "applet", message_applet());
+	json_string(json, "version", VERSION);
+}
+
+int json_finish(struct json *json, int status)
+{
+	if (!json->out)
+		return status;
+	json_integer(json, "exit_status",
+		     status < 0 ? STATUS_SIGNAL - status : status);
+	json_end(json);
+	putc('\n', json->out);
+	json->out = NULL;
+	if (json->file.stream && outfile_commit(&json->file) && !status)
+		return STATUS_FAILURE;
+	return status;
+}
+
+void json_discard(struct json *json)
+{
+	outfile_discard(&json->file);
+	json->out = NULL;
+}

@@ -1,0 +1,46 @@
+/*
+ * The --json file. json_open() claims it before the work starts; the object
+ * is written afterwards, between json_begin() and json_finish(). With no file
+ * asked for, every call does nothing.
+ *
+ * A key is NULL inside an array.
+ */
+#ifndef JSON_H
+#define JSON_H
+
+#include "lib/outfile.h"
+
+struct json {
+	struct outfile file;
+	FILE *out;
+	int depth;
+	uint32_t arrays; /* a bit for each level, set if it is an array */
+	bool empty;	 /* the innermost level has no member yet */
+};
+
+/* The path may be NULL for no file, or "-" for stdout. */
+int json_open(struct json *json, const char *path);
+
+/* Where a report goes that would have gone to stdout. */
+FILE *json_report_stream(const struct json *json);
+
+void json_begin(struct json *json);
+
+/* Add the exit status and save. Returns it, or a failure in place of 0. */
+int json_finish(struct json *json, int status);
+
+/* Write nothing after all. Harmless after json_finish(). */
+void json_discard(struct json *json);
+
+void json_object(struct json *json, const char *key);
+void json_array(struct json *json, const char *key);
+void json_end(struct json *json);
+
+/* A NULL string and a NaN become null. Stray bytes are read as Latin-1. */
+void json_string(struct json *json, const char *key, const char *value);
+void json_strings(struct json *json, const char *key, const char *const *list);
+void json_number(struct json *json, const char *key, double value);
+void json_integer(struct json *json, const char *key, int64_t value);
+void json_bool(struct json *json, const char *key, bool value);
+
+#endif

@@ -1,0 +1,133 @@
+#include "lib/message.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "lib/text.h"
+
+enum {
+	MESSAGE_MAX = 16384,
+};
+
+/* The process has one stderr, so it has one of these. */
+static struct {
+	const char *applet;
+	bool quiet;
+	bool progress_shown;
+} console = { .applet = "profbox" };
+
+void message_set_applet(const char *name)
+{
+	console.applet = name;
+}
+
+const char *message_applet(void)
+{
+	return console.applet;
+}
+
+void message_set_quiet(bool quiet)
+{
+	console.quiet = quiet;
+}
+
+PRINTF(3, 0)
+static void print_line(FILE *out, const char *label, const char *format,
+		       va_list args)
+{
+	char text[MESSAGE_MAX];
+
+	/* First, while errno is still the caller's: the format may hold %m. */
+	vsnprintf(text, sizeof text, format, args);
+	progress_erase();
+	if (label)
+		fprintf(out, "%s: %s", console.applet, label);
+	text_print(out, text);
+	putc('\n', out);
+	fflush(out);
+}
+
+#define PRINT_LINE(out, label, format)                                         \
+	do {                                                                   \
+		va_list args;                                                  \
+		va_start(args, format);                                        \
+		print_line(out, label, format, args);                          \
+		va_end(args);                                                  \
+	} while (0)
+
+void note(const char *format, ...)
+{
+	if (!console.quiet)
+		PRINT_LINE(stderr, "", format);
+}
+
+void result(const char *format, ...)
+{
+	PRINT_LINE(stderr, "", format);
+}
+
+void warning(const char *format, ...)
+{
+	PRINT_LINE(stderr, "warning: ", format);
+}
+
+int fail(const char *format, ...)
+{
+	PRINT_LINE(stderr, "", format);
+	return STATUS_FAILURE;
+}
+
+int fail_usage(const char *format, ...)
+{
+	PRINT_LINE(stderr, "", format);
+	return STATUS_USAGE;
+}
+
+int fail_memory(void)
+{
+	return fail("out of memory");
+}
+
+void report(FILE *out, const char *format, ...)
+{
+	PRINT_LINE(out, NULL, format);
+}
+
+/* Whether stderr is a terminal, and ours to draw on. */
+static bool can_draw(void)
+{
+	const char *term = getenv("TERM");
+
+	return tcgetpgrp(STDERR_FILENO) == getpgrp() &&
+	       !(term && !strcmp(term, "dumb"));
+}
+
+void progress(const char *format, ...)
+{
+	char text[MESSAGE_MAX];
+	va_list args;
+
+	if (console.quiet || !can_draw())
+		return;
+	va_start(args, format);
+	vsnprintf(text, sizeof text, format, args);
+	va_end(args);
+
+	/* A line that wrapped could not be erased, so turn wrapping off. */
+	fputs("\r\033[K\033[?7l", stderr);
+	text_print(stderr, text);
+	fputs("\033[?7h", stderr);
+	fflush(stderr);
+	console.progress_shown = true;
+}
+
+void progress_erase(void)
+{
+	if (!console.progress_shown)
+		return;
+	fputs("\r\033[K", stderr);
+	fflush(stderr);
+	console.progress_shown = false;
+}

@@ -1,0 +1,35 @@
+/*
+ * Lines for people. Each call prints one line, whatever bytes its arguments
+ * hold. All but report() go to stderr behind the applet's name.
+ */
+#ifndef MESSAGE_H
+#define MESSAGE_H
+
+#include <stdio.h>
+
+#include "lib/base.h"
+
+/* The name must outlive every message. */
+void message_set_applet(const char *name);
+const char *message_applet(void);
+
+/* Drop notes and progress from now on. */
+void message_set_quiet(bool quiet);
+
+void note(const char *format, ...) PRINTF(1, 2);
+void result(const char *format, ...) PRINTF(1, 2);
+void warning(const char *format, ...) PRINTF(1, 2);
+
+/* These return STATUS_FAILURE and STATUS_USAGE. */
+int fail(const char *format, ...) PRINTF(1, 2);
+int fail_usage(const char *format, ...) PRINTF(1, 2);
+int fail_memory(void);
+
+/* A line of a report, as it is. It is flushed; errors stay in the stream. */
+void report(FILE *out, const char *format, ...) PRINTF(2, 3);
+
+/* One updating line, on a terminal only. Any other line erases it first. */
+void progress(const char *format, ...) PRINTF(1, 2);
+void progress_erase(void);
+
+#endif

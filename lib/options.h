@@ -1,0 +1,76 @@
+/*
+ * Command lines. One table per command drives both the parser and --help.
+ *
+ * An option stores into a field of the applet's settings, and the type of that
+ * field says what it takes:
+ *
+ *	bool		nothing
+ *	const char *	a word; one of a|b|c if its value is named so
+ *	struct words	a word, as often as it is given
+ *	int64_t		a whole number from min to max
+ *	double		seconds, from min
+ */
+#ifndef OPTIONS_H
+#define OPTIONS_H
+
+#include "lib/words.h"
+
+enum option_type {
+	OPTION_SWITCH,
+	OPTION_WORD,
+	OPTION_WORDS,
+	OPTION_INTEGER,
+	OPTION_SECONDS,
+};
+
+/* clang-format off */
+#define STORE(settings, field)                                                 \
+	.offset = offsetof(settings, field),                                   \
+	.type = _Generic(((settings *)0)->field,                               \
+		bool: OPTION_SWITCH,                                           \
+		const char *: OPTION_WORD,                                     \
+		struct words: OPTION_WORDS,                                    \
+		int64_t: OPTION_INTEGER,                                       \
+		double: OPTION_SECONDS)
+/* clang-format on */
+
+struct option {
+	const char *name;  /* without the dashes; NULL ends a table */
+	const char *value; /* what --help calls its value */
+	const char *help;
+	size_t offset;
+	enum option_type type;
+	int64_t min, max;
+	bool script;	    /* the script had it, so a prefix of it will do */
+	bool required;	    /* only the first 64 of a table can be */
+	bool may_be_empty;  /* the word */
+	bool ignores_value; /* the switch, when written --name=value */
+};
+
+struct usage {
+	const char *name;
+	const char *operands;
+	const char *summary;
+	const char *example;
+	const struct option *options;
+	const struct usage *const *subcommands;
+	bool takes_command; /* options end at the first operand */
+};
+
+enum {
+	OPTIONS_PROCEED = -1,
+};
+
+/*
+ * Parse the words after argv[0] and leave only the operands in argv. Returns
+ * OPTIONS_PROCEED, or the status to exit with after --help or a mistake.
+ */
+int options_parse(const struct usage *usage, const char **argv, void *settings);
+
+/* The last word of its name, which selects a subcommand. */
+const char *usage_word(const struct usage *usage);
+
+/* For an applet that wraps a command, whose stdout is not ours. */
+int options_refuse_stdout(const char *json_path);
+
+#endif

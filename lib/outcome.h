@@ -1,0 +1,28 @@
+/*
+ * How a run ends. An applet returns an exit status, or minus the number of a
+ * signal that we are to die of: a shell loop goes on after a mere exit 130.
+ */
+#ifndef OUTCOME_H
+#define OUTCOME_H
+
+#include "lib/json.h"
+#include "lib/supervisor.h"
+
+/* After wrapping a workload, which has a pid if it was ever started. */
+int outcome_of_workload(const struct supervisor *sv,
+			const struct child *workload, bool captured);
+
+/* After a batch of runs. */
+int outcome_of_batch(const struct supervisor *sv, bool failed);
+
+/* End what a workload left running, and say so. */
+void outcome_tidy_up(struct supervisor *sv, const struct child *workload);
+
+/* Add the workload's command, status, times and memory as "workload". */
+void outcome_write_json(struct json *json, const char *const *argv,
+			const struct child *workload);
+
+/* Flush stdout, then die or return the status for main() to return. */
+int outcome_exit(int outcome);
+
+#endif

@@ -1,0 +1,159 @@
+#include "lib/outfile.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "lib/message.h"
+#include "lib/path.h"
+
+enum {
+	CREATE = O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY,
+};
+
+static int attach_stream(struct outfile *file, int fd)
+{
+	if (fd < 0)
+		return fail("cannot create %s: %m", file->path);
+	file->stream = fdopen(fd, "w");
+	if (file->stream)
+		return 0;
+	if (file->part[0])
+		unlink(file->part);
+	close(fd);
+	return fail_memory();
+}
+
+static bool still_named(int fd, const char *path)
+{
+	struct stat opened, named;
+
+	return !fstat(fd, &opened) && !lstat(path, &named) &&
+	       opened.st_dev == named.st_dev && opened.st_ino == named.st_ino;
+}
+
+/* The lock dies with its owner, which tells a live part from a stale one. */
+static int claim_part(struct outfile *file)
+{
+	for (;;) {
+		int fd = open(file->part, CREATE | O_NOFOLLOW, 0666);
+
+		if (fd < 0)
+			return attach_stream(file, fd);
+		if (flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK) {
+			close(fd);
+			return fail("%s is in use by another run", file->part);
+		}
+		/* Its last owner may have renamed it before letting go. */
+		if (still_named(fd, file->part)) {
+			if (!ftruncate(fd, 0))
+				return attach_stream(file, fd);
+			fail("cannot empty %s: %m", file->part);
+			close(fd);
+			return STATUS_FAILURE;
+		}
+		close(fd);
+	}
+}
+
+int outfile_create(struct outfile *file, const char *path)
+{
+	struct stat st;
+
+	*file = (struct outfile){ 0 };
+	if (path_format(file->path, "%s", path))
+		return STATUS_FAILURE;
+	/* A rename would replace /dev/stderr, not write to it. */
+	if (!lstat(path, &st) && !S_ISREG(st.st_mode))
+		return attach_stream(file, open(path, CREATE, 0666));
+	return path_format(file->part, "%s.part", path) || claim_part(file);
+}
+
+int outfile_create_new(struct outfile *file, const char *stem,
+		       const char *extension)
+{
+	*file = (struct outfile){ 0 };
+	for (unsigned n = 1;; n++) {
+		char number[16] = "";
+		struct stat st;
+
+		if (n > 1)
+			snprintf(number, sizeof number, "-%u", n);
+		if (path_format(file->path, "%s%s%s", stem, number,
+				extension) ||
+		    path_format(file->part, "%s.part", file->path))
+			return STATUS_FAILURE;
+
+		int fd = open(file->part, CREATE | O_EXCL, 0666);
+
+		if (fd < 0 && errno == EEXIST)
+			continue;
+		/* Only now look: until now a rival's part could become it. */
+		if (fd < 0 || lstat(file->path, &st))
+			return attach_stream(file, fd);
+		unlink(file->part);
+		close(fd);
+	}
+}
+
+static bool flush_stream(const struct outfile *file)
+{
+	int fd = fileno(file->stream);
+	struct stat st;
+
+	if (fflush(file->stream) || ferror(file->stream))
+		return false;
+	/* What a link points to was left whole until we had something. */
+	if (!file->part[0] && !fstat(fd, &st) && S_ISREG(st.st_mode) &&
+	    ftruncate(fd, ftello(file->stream)))
+		return false;
+	/* Some file systems report on close. A copy keeps the lock held. */
+	fd = dup(fd);
+	return fd < 0 || !close(fd);
+}
+
+static void close_stream(struct outfile *file)
+{
+	fclose(file->stream);
+	file->stream = NULL;
+}
+
+int outfile_commit(struct outfile *file)
+{
+	if (!flush_stream(file)) {
+		fail("cannot write %s: %m", file->path);
+		outfile_discard(file);
+		return STATUS_FAILURE;
+	}
+	if (file->part[0] && rename(file->part, file->path)) {
+		fail("cannot rename %s: %m", file->part);
+		outfile_abandon(file);
+		return STATUS_FAILURE;
+	}
+	close_stream(file);
+	return 0;
+}
+
+void outfile_abandon(struct outfile *file)
+{
+	if (!file->stream)
+		return;
+	fflush(file->stream);
+	if (path_size(file->part) <= 0) {
+		outfile_discard(file);
+		return;
+	}
+	result("what was written is in %s", file->part);
+	close_stream(file);
+}
+
+void outfile_discard(struct outfile *file)
+{
+	if (!file->stream)
+		return;
+	if (file->part[0])
+		unlink(file->part);
+	close_stream(file);
+}

@@ -1,0 +1,39 @@
+/*
+ * A result file. It is written as NAME.part and gets its name only when it is
+ * whole. Write through the stream, or let a tool write to the part by name.
+ *
+ * A zeroed outfile is closed, and closing it again does nothing.
+ */
+#ifndef OUTFILE_H
+#define OUTFILE_H
+
+#include <limits.h>
+#include <stdio.h>
+
+#include "lib/base.h"
+
+struct outfile {
+	FILE *stream;
+	char path[PATH_MAX];
+	char part[PATH_MAX]; /* empty for a device, a pipe or a link */
+};
+
+/*
+ * For a name that the user chose, which may replace a file. It takes over a
+ * part that a crash left, and fails on one that another run is writing.
+ */
+int outfile_create(struct outfile *file, const char *path);
+
+/* For a name that we chose: the first free one of STEM, STEM-2, STEM-3... */
+int outfile_create_new(struct outfile *file, const char *stem,
+		       const char *extension);
+
+/* Give the file its name. If a write failed, say so and discard it. */
+int outfile_commit(struct outfile *file);
+
+/* Leave the part for salvage, and say so. An empty one is discarded. */
+void outfile_abandon(struct outfile *file);
+
+void outfile_discard(struct outfile *file);
+
+#endif

@@ -1,0 +1,45 @@
+/*
+ * What a child writes to us: a bounded tail of it, cut into lines. Both \n and
+ * \r end a line. Of a line too long for the tail, only the end is seen.
+ */
+#ifndef OUTPUT_H
+#define OUTPUT_H
+
+#include "lib/base.h"
+
+enum {
+	OUTPUT_TAIL = 4096,
+};
+
+struct output {
+	int fd;	       /* never blocks; -1 once closed */
+	bool terminal; /* it is a pseudo-terminal */
+	bool echo;     /* copy everything to our stderr */
+	uint64_t total;
+	size_t length; /* of the tail */
+	size_t cut;    /* where the next line starts in it */
+	char tail[2 * OUTPUT_TAIL];
+	char line[2 * OUTPUT_TAIL + 1];
+};
+
+/*
+ * Returns the child's end, or -1 and errno. If there is no pseudo-terminal to
+ * be had, a pipe takes its place.
+ */
+int output_open(struct output *output, bool terminal);
+void output_close(struct output *output);
+
+/* Read once, and say whether anything came. Take all lines out first. */
+bool output_read(struct output *output);
+
+/*
+ * The next line that is not empty, or NULL. An unfinished one counts once the
+ * output is closed. These strings last until the next call of either.
+ */
+const char *output_next_line(struct output *output);
+const char *output_last_line(struct output *output);
+
+/* Show the last few lines, without their colours. */
+void output_print_tail(const struct output *output);
+
+#endif

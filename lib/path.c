@@ -1,0 +1,159 @@
+#include "lib/path.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "lib/message.h"
+#include "lib/text.h"
+
+static const char default_folders[] =
+	"/usr/local/bin:/usr/bin:/bin:/system/bin";
+
+int path_format(char out[PATH_MAX], const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	int length = vsnprintf(out, PATH_MAX, format, args);
+	va_end(args);
+	if (length < 0 || length >= PATH_MAX)
+		return fail("%.60s...: the path is too long", out);
+	return 0;
+}
+
+int path_absolute(char out[PATH_MAX], const char *path)
+{
+	char here[PATH_MAX];
+
+	if (path[0] == '/')
+		return path_format(out, "%s", path);
+	if (!getcwd(here, sizeof here))
+		return fail("cannot name the current folder: %m");
+	while (starts_with(path, "./"))
+		path += 1 + strspn(path + 1, "/");
+	if (!*path || !strcmp(path, "."))
+		return path_format(out, "%s", here);
+	return path_format(out, "%s/%s", here[1] ? here : "", path);
+}
+
+const char *path_base(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? slash + 1 : path;
+}
+
+int64_t path_size(const char *path)
+{
+	struct stat st;
+
+	return stat(path, &st) ? -1 : st.st_size;
+}
+
+/* A folder that exists will do, even where mkdir has another complaint. */
+static int make_one_folder(const char *path)
+{
+	struct stat st;
+
+	if (!mkdir(path, 0777))
+		return 0;
+
+	int error = errno == EEXIST ? ENOTDIR : errno;
+
+	if (!stat(path, &st) && S_ISDIR(st.st_mode))
+		return 0;
+	return fail("cannot create the folder %s: %s", path, strerror(error));
+}
+
+int folder_make(char out[PATH_MAX], const char *path)
+{
+	char folder[PATH_MAX];
+
+	if (path_absolute(folder, path))
+		return STATUS_FAILURE;
+	for (char *slash = folder; (slash = strchr(slash + 1, '/'));) {
+		*slash = '\0';
+		if (make_one_folder(folder))
+			return STATUS_FAILURE;
+		*slash = '/';
+	}
+	if (make_one_folder(folder))
+		return STATUS_FAILURE;
+	return realpath(folder, out) ? 0 : fail("%s: %m", folder);
+}
+
+bool is_program(const char *path)
+{
+	struct stat st;
+
+	if (stat(path, &st))
+		return false;
+	if (S_ISREG(st.st_mode))
+		return !access(path, X_OK);
+	errno = S_ISDIR(st.st_mode) ? EISDIR : EACCES;
+	return false;
+}
+
+static bool try_folder(char out[PATH_MAX], const char *folder, size_t length,
+		       const char *name)
+{
+	if (snprintf(out, PATH_MAX, "%.*s%s%s", (int)length, folder,
+		     length ? "/" : "", name) < PATH_MAX)
+		return is_program(out);
+	errno = ENAMETOOLONG;
+	return false;
+}
+
+bool program_find(char out[PATH_MAX], const char *name, const char *folders)
+{
+	int error = ENOENT;
+
+	if (strchr(name, '/'))
+		return try_folder(out, "", 0, name);
+	if (!folders)
+		folders = getenv("PATH");
+	if (!folders)
+		folders = default_folders;
+	do {
+		size_t length = strcspn(folders, ":");
+
+		if (try_folder(out, length ? folders : ".", length ? length : 1,
+			       name))
+			return true;
+		/* Only a file that is there counts, not a closed folder. */
+		if (errno == EACCES && !access(out, F_OK))
+			error = EACCES;
+		folders += length;
+	} while (*folders++);
+	errno = error;
+	return false;
+}
+
+bool program_find_here_first(char out[PATH_MAX], const char *name)
+{
+	return program_find(out, name, ".") || program_find(out, name, NULL);
+}
+
+int program_fail(const char *name)
+{
+	int error = errno;
+	char found[PATH_MAX];
+
+	if (error == ENOEXEC)
+		fail("cannot run %s: it is neither a program for this machine "
+		     "nor a script with a #! line",
+		     name);
+	else if (error != ENOENT)
+		fail("cannot run %s: %m", name);
+	else if (program_find(found, name, NULL))
+		fail("cannot run %s: its interpreter was not found (in a "
+		     "script, check the #! line and its line ending)",
+		     name);
+	else
+		fail("cannot run %s: not found", name);
+	return error == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
+}

@@ -1,0 +1,38 @@
+/* File names, in buffers of PATH_MAX bytes, and the search for programs. */
+#ifndef PATH_H
+#define PATH_H
+
+#include <limits.h>
+
+#include "lib/base.h"
+
+int path_format(char out[PATH_MAX], const char *format, ...) PRINTF(2, 3);
+
+/* Links are not resolved, and the file need not exist. */
+int path_absolute(char out[PATH_MAX], const char *path);
+
+/* What follows the last slash. */
+const char *path_base(const char *path);
+
+/* The size of a file; -1 and errno if there is none. */
+int64_t path_size(const char *path);
+
+/* Create a folder and its parents as needed, and give its real path. */
+int folder_make(char out[PATH_MAX], const char *path);
+
+/* Whether this is a file that we may execute; errno says why not. */
+bool is_program(const char *path);
+
+/*
+ * Look a program up as a shell does, in the given folders, or in $PATH if
+ * that is NULL. False and errno if there is none.
+ */
+bool program_find(char out[PATH_MAX], const char *name, const char *folders);
+
+/* The same, but a bare name means the current folder first. */
+bool program_find_here_first(char out[PATH_MAX], const char *name);
+
+/* Say why a program cannot be run, from errno. Returns 126 or 127. */
+int program_fail(const char *name);
+
+#endif

@@ -1,0 +1,167 @@
+#include "lib/process.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "lib/text.h"
+
+/* Fields of /proc/PID/stat, counted from 1. */
+enum {
+	STAT_STATE = 3,
+	STAT_THREADS = 20,
+	STAT_START_TIME = 22,
+};
+
+bool pids_add(struct pids *pids, pid_t pid)
+{
+	pid_t *list = realloc(pids->list, (pids->count + 1) * sizeof *list);
+
+	if (!list)
+		return false;
+	list[pids->count++] = pid;
+	pids->list = list;
+	return true;
+}
+
+bool pids_contain(const struct pids *pids, pid_t pid)
+{
+	for (size_t i = 0; i < pids->count; i++)
+		if (pids->list[i] == pid)
+			return true;
+	return false;
+}
+
+void pids_remove(struct pids *pids, pid_t pid)
+{
+	for (size_t i = pids->count; i--;)
+		if (pids->list[i] == pid)
+			pids->list[i] = pids->list[--pids->count];
+}
+
+void pids_free(struct pids *pids)
+{
+	free(pids->list);
+	*pids = (struct pids){ 0 };
+}
+
+static pid_t parse_pid(const char *text)
+{
+	uint64_t pid;
+
+	return scan_number(&text, PID_LIMIT, &pid) && !*text ? (pid_t)pid : 0;
+}
+
+/* A /proc from another pid namespace has other numbers for everything. */
+static bool proc_is_ours(void)
+{
+	char self[16] = "";
+
+	return readlink("/proc/self", self, sizeof self - 1) > 0 &&
+	       parse_pid(self) == getpid();
+}
+
+static bool scan_proc(struct pids *pids, bool only_children)
+{
+	DIR *proc = proc_is_ours() ? opendir("/proc") : NULL;
+
+	if (!proc)
+		return false;
+	for (const struct dirent *entry; (entry = readdir(proc));) {
+		pid_t pid = parse_pid(entry->d_name);
+
+		if (pid && (!only_children || process_is_child(pid)))
+			pids_add(pids, pid);
+	}
+	closedir(proc);
+	return true;
+}
+
+bool process_list(struct pids *pids)
+{
+	return scan_proc(pids, false);
+}
+
+static bool can_wait_for(idtype_t type, pid_t pid)
+{
+	siginfo_t info;
+
+	return !waitid(type, (id_t)pid, &info, WEXITED | WNOHANG | WNOWAIT);
+}
+
+bool process_is_child(pid_t pid)
+{
+	return can_wait_for(P_PID, pid);
+}
+
+/* The next pid that the kernel hands out. Ours, if it will not say. */
+static pid_t take_next_pid(void)
+{
+	pid_t pid = fork();
+
+	if (!pid)
+		_exit(0);
+	return pid > 0 ? waitpid(pid, NULL, 0) : getpid();
+}
+
+void process_list_children(struct pids *pids)
+{
+	if (!can_wait_for(P_ALL, 0) || scan_proc(pids, true))
+		return;
+
+	/* Pids are handed out in a circle. Ask about each one since ours. */
+	pid_t pid = getpid(), end = take_next_pid();
+
+	do {
+		pid = pid % PID_LIMIT + 1;
+		if (process_is_child(pid))
+			pids_add(pids, pid);
+	} while (pid != end);
+}
+
+bool process_read(pid_t pid, const char *name, char *text, size_t size)
+{
+	char path[64];
+
+	snprintf(path, sizeof path, "/proc/%d/%s", pid, name);
+
+	int fd = proc_is_ours() ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+
+	if (fd < 0)
+		return false;
+
+	ssize_t length = read(fd, text, size - 1);
+
+	close(fd);
+	text[length > 0 ? length : 0] = '\0';
+	return length > 0;
+}
+
+/* The second field is a name in brackets that may hold anything. */
+static const char *find_field(const char *stat, int number)
+{
+	const char *field = strrchr(stat, ')');
+
+	for (int i = STAT_STATE; field && i <= number; i++)
+		field = strchr(field + 1, ' ');
+	return field ? field + 1 : "";
+}
+
+int64_t process_start_time(pid_t pid)
+{
+	char stat[1024];
+
+	if (!process_read(pid, "stat", stat, sizeof stat))
+		return kill(pid, 0) && errno == ESRCH ? -1 : 0;
+	/* A process whose first thread has ended looks like a zombie too. */
+	if (*find_field(stat, STAT_STATE) == 'Z' &&
+	    strtol(find_field(stat, STAT_THREADS), NULL, 10) <= 1)
+		return -1;
+	return strtoll(find_field(stat, STAT_START_TIME), NULL, 10);
+}

@@ -1,0 +1,40 @@
+/* Facts about processes, and sets of them. Nothing here waits or signals. */
+#ifndef PROCESS_H
+#define PROCESS_H
+
+#include <sys/types.h>
+
+#include "lib/base.h"
+
+enum {
+	PID_LIMIT = 1 << 22, /* no kernel hands out this many */
+};
+
+/* A zeroed set is empty. */
+struct pids {
+	pid_t *list;
+	size_t count;
+};
+
+bool pids_add(struct pids *pids, pid_t pid);
+bool pids_contain(const struct pids *pids, pid_t pid);
+void pids_remove(struct pids *pids, pid_t pid);
+void pids_free(struct pids *pids);
+
+/* Add every process. False without a /proc of our own pid namespace. */
+bool process_list(struct pids *pids);
+
+/*
+ * Add our children. Until we reap them their pids cannot be reused, so they
+ * are safe to signal. This works without /proc.
+ */
+void process_list_children(struct pids *pids);
+bool process_is_child(pid_t pid);
+
+/* When it started, in ticks; 0 if that is hidden; -1 if it has ended. */
+int64_t process_start_time(pid_t pid);
+
+/* Read the start of /proc/PID/NAME as a string. */
+bool process_read(pid_t pid, const char *name, char *text, size_t size);
+
+#endif

@@ -1,0 +1,197 @@
+/* The event loop. */
+#include <limits.h>
+#include <stdlib.h>
+
+#include "lib/message.h"
+#include "lib/supervisor/internal.h"
+
+enum {
+	NS_PER_MS = 1000000,
+};
+
+/* Make room for one more child or watch now, so that waiting cannot fail. */
+int reserve_poll_slot(struct supervisor *sv)
+{
+	size_t count = sv->watched_count + 2;
+
+	for (const struct child *c = sv->children; c; c = c->next)
+		count++;
+
+	struct pollfd *polled = realloc(sv->polled, count * sizeof *polled);
+
+	if (!polled)
+		return fail_memory();
+	sv->polled = polled;
+	return 0;
+}
+
+int supervisor_watch(struct supervisor *sv, int fd)
+{
+	if (reserve_poll_slot(sv))
+		return STATUS_FAILURE;
+
+	int *watched =
+		realloc(sv->watched, (sv->watched_count + 1) * sizeof fd);
+
+	if (!watched)
+		return fail_memory();
+	watched[sv->watched_count++] = fd;
+	sv->watched = watched;
+	return 0;
+}
+
+void supervisor_unwatch(struct supervisor *sv, int fd)
+{
+	for (size_t i = sv->watched_count; i--;)
+		if (sv->watched[i] == fd)
+			sv->watched[i] = sv->watched[--sv->watched_count];
+}
+
+/* The pid says when a child is done. A grandchild may hold the pipe for ever.
+ */
+static const char *take_line(struct child *child)
+{
+	struct output *output = &child->output;
+
+	for (;;) {
+		const char *line = output_next_line(output);
+
+		if (line || child->stage != CHILD_ENDED || output->fd < 0)
+			return line;
+		if (output->total > child->read_limit || !output_read(output))
+			output_close(output);
+	}
+}
+
+static bool take_child_event(struct supervisor *sv, struct child *child,
+			     struct event *ev)
+{
+	*ev = (struct event){ .child = child, .line = take_line(child) };
+	if (ev->line) {
+		ev->kind = EVENT_LINE;
+	} else if (child->stage == CHILD_ENDED) {
+		ev->kind = EVENT_EXIT;
+		child_delist(sv, child);
+	} else if (child->trapped) {
+		ev->kind = EVENT_TRAP;
+		child->trapped = false;
+	} else if (child->fresh_output) {
+		ev->kind = EVENT_OUTPUT;
+		child->fresh_output = false;
+	} else {
+		return false;
+	}
+	return true;
+}
+
+/* A request comes before the exit that it caused. */
+static bool take_event(struct supervisor *sv, struct event *ev)
+{
+	if (sv->request.signal) {
+		*ev = sv->request;
+		sv->request = (struct event){ 0 };
+		return true;
+	}
+	for (struct child *child = sv->children; child; child = child->next)
+		if (take_child_event(sv, child, ev))
+			return true;
+	if (!sv->stray_exited)
+		return false;
+	*ev = (struct event){ .kind = EVENT_STRAY_EXIT };
+	sv->stray_exited = false;
+	return true;
+}
+
+static bool has_urgent_event(const struct supervisor *sv)
+{
+	for (const struct child *c = sv->children; c; c = c->next)
+		if (c->stage == CHILD_ENDED)
+			return true;
+	return sv->request.signal;
+}
+
+static int milliseconds_until(int64_t deadline)
+{
+	if (deadline == NO_DEADLINE)
+		return -1;
+
+	int64_t left = (deadline - clock_now() + NS_PER_MS - 1) / NS_PER_MS;
+
+	return left < 0 ? 0 : left > INT_MAX ? INT_MAX : (int)left;
+}
+
+/* The watches come first in sv->polled, then the children, then the signals. */
+static void poll_all(struct supervisor *sv, int64_t deadline, bool watches)
+{
+	struct pollfd *slot = sv->polled;
+
+	for (size_t i = 0; i < sv->watched_count; i++)
+		*slot++ = (struct pollfd){ watches ? sv->watched[i] : -1,
+					   POLLIN, 0 };
+	for (const struct child *c = sv->children; c; c = c->next) {
+		*slot++ = (struct pollfd){ c->foreign ? c->pidfd : c->output.fd,
+					   POLLIN, 0 };
+		deadline = earlier_of(deadline, c->deadline);
+		deadline = earlier_of(deadline, follow_deadline(c));
+	}
+	*slot++ = (struct pollfd){ sv->signal_fd, POLLIN, 0 };
+	poll(sv->polled, (nfds_t)(slot - sv->polled),
+	     milliseconds_until(deadline));
+}
+
+static void tend_children(struct supervisor *sv)
+{
+	const struct pollfd *slot = sv->polled + sv->watched_count;
+
+	for (struct child *c = sv->children; c; c = c->next, slot++) {
+		if (slot->revents && !c->foreign)
+			c->fresh_output = output_read(&c->output);
+		else if (slot->revents)
+			child_mark_ended(c);
+		follow_poll(c);
+		if (c->deadline <= clock_now())
+			child_escalate(sv, c);
+	}
+}
+
+/* Watches take turns, so that a busy one cannot starve the rest. */
+static bool take_readable(struct supervisor *sv, struct event *ev)
+{
+	for (size_t i = 0; i < sv->watched_count; i++) {
+		const struct pollfd *slot =
+			&sv->polled[sv->turn++ % sv->watched_count];
+
+		if (slot->revents) {
+			*ev = (struct event){ .kind = EVENT_READABLE,
+					      .fd = slot->fd };
+			return true;
+		}
+	}
+	return false;
+}
+
+struct event next_event(struct supervisor *sv, int64_t deadline, bool watches)
+{
+	struct event ev;
+
+	while (!take_event(sv, &ev)) {
+		poll_all(sv, deadline, watches);
+		/* Reap first: a child that ended in time has not timed out. */
+		signals_read(sv);
+		tend_children(sv);
+		if (has_urgent_event(sv))
+			continue;
+		/* These go before more output, or a flood would hold them up.
+		 */
+		if (deadline <= clock_now())
+			return (struct event){ .kind = EVENT_DEADLINE };
+		if (take_readable(sv, &ev))
+			break;
+	}
+	return ev;
+}
+
+struct event supervisor_next(struct supervisor *sv, int64_t deadline)
+{
+	return next_event(sv, deadline, true);
+}

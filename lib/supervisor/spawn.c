@@ -1,0 +1,189 @@
+/* From fork to exec. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "lib/message.h"
+#include "lib/path.h"
+#include "lib/supervisor/internal.h"
+
+/* What we open for the child alone. Each is close-on-exec, or -1. */
+struct child_ends {
+	int gate, empty, output;
+};
+
+static struct command apply_defaults(struct command command)
+{
+	if (command.tool && !command.in)
+		command.in = STREAM_EMPTY;
+	if (command.tool && !command.out)
+		command.out = STREAM_PIPE;
+	if (command.tool && !command.err)
+		command.err = command.out;
+	return command;
+}
+
+static bool open_ends(struct child *child, const struct command *command,
+		      struct child_ends *ends)
+{
+	int pair[2];
+
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair))
+		return false;
+	child->gate = pair[0];
+	ends->gate = pair[1];
+
+	/* A pipe with no writer, since there may be no /dev/null. */
+	if (command->in == STREAM_EMPTY) {
+		if (pipe2(pair, O_CLOEXEC))
+			return false;
+		close(pair[1]);
+		ends->empty = pair[0];
+	}
+	if (command->out < 0 || command->err < 0) {
+		ends->output = output_open(&child->output,
+					   command->out == STREAM_TERMINAL);
+		return ends->output >= 0;
+	}
+	return true;
+}
+
+static void close_ends(const struct child_ends *ends)
+{
+	const int fds[] = { ends->gate, ends->empty, ends->output };
+
+	for (size_t i = 0; i < LENGTH(fds); i++)
+		if (fds[i] >= 0)
+			close(fds[i]);
+}
+
+static bool connect_stream(int stream, int fd, int made_for_it)
+{
+	if (stream == STREAM_DEFAULT)
+		return true;
+	return dup2(stream < 0 ? made_for_it : stream, fd) >= 0;
+}
+
+static bool set_up_descriptors(const struct command *command,
+			       const struct child_ends *ends)
+{
+	for (size_t i = 0; i < LENGTH(command->pass); i++)
+		if (command->pass[i] && fcntl(command->pass[i], F_SETFD, 0))
+			return false;
+	return connect_stream(command->in, STDIN_FILENO, ends->empty) &&
+	       connect_stream(command->out, STDOUT_FILENO, ends->output) &&
+	       connect_stream(command->err, STDERR_FILENO, ends->output);
+}
+
+static bool set_up_environment(const char *const *changes)
+{
+	for (; changes && *changes; changes++)
+		if (strchr(*changes, '=') ? putenv((char *)*changes)
+					  : unsetenv(*changes))
+			return false;
+	return true;
+}
+
+/* Returns only with errno. */
+static void run_command(const struct supervisor *sv,
+			const struct command *command,
+			const struct child_ends *ends)
+{
+	char path[PATH_MAX], go;
+
+	if ((command->tool && setpgid(0, 0)) ||
+	    !set_up_descriptors(command, ends) ||
+	    !set_up_environment(command->env))
+		return;
+	signals_restore(sv, command->tool);
+	if (command->held && read(ends->gate, &go, 1) != 1)
+		return;
+	if (program_find(path, command->argv[0], NULL))
+		execv(path, (char *const *)command->argv);
+}
+
+static pid_t fork_command(const struct supervisor *sv,
+			  const struct command *command,
+			  const struct child_ends *ends)
+{
+	pid_t parent = getpid(), pid = fork();
+
+	if (pid)
+		return pid;
+	/* We may have been killed before the child could ask to follow. */
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	if (getppid() == parent) {
+		run_command(sv, command, ends);
+
+		int error = errno;
+
+		send(ends->gate, &error, sizeof error, MSG_NOSIGNAL);
+	}
+	_exit(errno == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN);
+}
+
+/* The gate closes on exec, so silence is success. */
+static int await_exec(struct supervisor *sv, struct child *child)
+{
+	int error;
+	ssize_t length;
+
+	do
+		length = read(child->gate, &error, sizeof error);
+	while (length < 0 && errno == EINTR);
+	close(child->gate);
+	child->gate = -1;
+	if (length == sizeof error) {
+		child_wait_saving(sv, child);
+		errno = error;
+		return program_fail(child->program);
+	}
+	child->started = clock_now();
+	child_limit(child, child->timeout);
+	return 0;
+}
+
+int child_start(struct supervisor *sv, struct child *child,
+		const struct command *command)
+{
+	const struct command full = apply_defaults(*command);
+	struct child_ends ends = { -1, -1, -1 };
+
+	child_init(child, path_base(full.argv[0]));
+	child->program = full.argv[0];
+	child->tool = full.tool;
+	child->timeout = full.timeout;
+	child->output.echo = full.echo;
+	if (reserve_poll_slot(sv))
+		return STATUS_FAILURE;
+
+	pid_t pid = open_ends(child, &full, &ends)
+			    ? fork_command(sv, &full, &ends)
+			    : -1;
+	int error = errno;
+
+	close_ends(&ends);
+	child_enlist(sv, child, pid > 0 ? pid : 0);
+	if (pid < 0) {
+		child_mark_ended(child);
+		child_delist(sv, child);
+		return fail("cannot start %s: %s", child->name,
+			    strerror(error));
+	}
+	/* A Ctrl-C from before the fork has not reached this child. */
+	signals_read(sv);
+	sv->request.from_terminal = false;
+	return full.held ? 0 : await_exec(sv, child);
+}
+
+int child_release(struct supervisor *sv, struct child *child)
+{
+	if (!child->running)
+		return 0;
+	send(child->gate, "", 1, MSG_NOSIGNAL);
+	return await_exec(sv, child);
+}

@@ -1,0 +1,64 @@
+/* The start and the end of supervision. */
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include "lib/supervisor/internal.h"
+
+/*
+ * Otherwise a file of ours would become stdout. The stand-ins close on exec,
+ * so a workload finds things as our caller left them.
+ */
+static void fill_standard_descriptors(void)
+{
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0 &&
+		    open("/dev/null", O_RDWR | O_CLOEXEC) < 0)
+			open("/", O_PATH | O_CLOEXEC);
+}
+
+int supervisor_open(struct supervisor *sv)
+{
+	*sv = (struct supervisor){ .signal_fd = -1 };
+	fill_standard_descriptors();
+	if (signals_open(sv) || reserve_poll_slot(sv)) {
+		supervisor_close(sv);
+		return STATUS_FAILURE;
+	}
+	/* A shell that execs us leaves us its own, as in 2> >(tee log). */
+	process_list_children(&sv->ignored);
+	/* qemu-user refuses this. Strays then go to init. */
+	sv->subreaper = !prctl(PR_SET_CHILD_SUBREAPER, 1);
+	return 0;
+}
+
+static void end_children(struct supervisor *sv)
+{
+	for (struct child *c = sv->children, *next; c; c = next) {
+		next = c->next;
+		if (c->spared)
+			child_delist(sv, c);
+		else if (c->stage == CHILD_LEFT_ALONE)
+			child_stop(c, SIGTERM);
+	}
+	while (sv->children)
+		child_wait_saving(sv, sv->children);
+}
+
+void supervisor_close(struct supervisor *sv)
+{
+	if (sv->polled) {
+		end_children(sv);
+		supervisor_end_strays(sv);
+		signals_read(sv);
+	}
+	if (sv->signal_fd >= 0)
+		close(sv->signal_fd);
+	pids_free(&sv->ignored);
+	free(sv->watched);
+	free(sv->polled);
+	sv->signal_fd = -1;
+	sv->watched = NULL;
+	sv->polled = NULL;
+}

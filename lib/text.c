@@ -1,0 +1,78 @@
+#include "lib/text.h"
+
+#include <ctype.h>
+#include <string.h>
+
+size_t utf8_length(const char *text)
+{
+	static const uint32_t smallest[] = { 0, 0, 0x80, 0x800, 0x10000 };
+	const uint8_t *byte = (const uint8_t *)text;
+
+	if (*byte < 0x80)
+		return 1;
+	if (*byte < 0xc0 || *byte >= 0xf8)
+		return 0;
+
+	size_t length = *byte < 0xe0 ? 2 : *byte < 0xf0 ? 3 : 4;
+	uint32_t code = *byte & (0x7fU >> length);
+
+	for (size_t i = 1; i < length; i++) {
+		if ((byte[i] & 0xc0) != 0x80)
+			return 0;
+		code = code << 6 | (byte[i] & 0x3fU);
+	}
+	if (code < smallest[length] || code > 0x10ffff ||
+	    (code >= 0xd800 && code <= 0xdfff))
+		return 0;
+	return length;
+}
+
+/* C0, DEL or C1: a terminal obeys all three. */
+static bool is_control(const char *character)
+{
+	const uint8_t *byte = (const uint8_t *)character;
+
+	return byte[0] < 0x20 || byte[0] == 0x7f ||
+	       (byte[0] == 0xc2 && byte[1] < 0xa0);
+}
+
+void text_print(FILE *out, const char *text)
+{
+	while (*text) {
+		size_t length = utf8_length(text);
+
+		if (length && !is_control(text)) {
+			fwrite(text, 1, length, out);
+			text += length;
+		} else {
+			fprintf(out, "\\x%02x", (uint8_t)*text++);
+		}
+	}
+}
+
+bool starts_with(const char *text, const char *prefix)
+{
+	return !strncmp(text, prefix, strlen(prefix));
+}
+
+bool ends_with(const char *text, const char *suffix)
+{
+	size_t length = strlen(text), suffix_length = strlen(suffix);
+
+	return length >= suffix_length &&
+	       !strcmp(text + length - suffix_length, suffix);
+}
+
+bool scan_number(const char **text, uint64_t max, uint64_t *number)
+{
+	const char *start = *text;
+
+	for (*number = 0; isdigit((uint8_t)(**text)); ++*text) {
+		uint64_t digit = (uint64_t)(**text - '0');
+
+		if (digit > max || *number > (max - digit) / 10)
+			return false;
+		*number = *number * 10 + digit;
+	}
+	return *text != start;
+}

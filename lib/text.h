@@ -1,0 +1,24 @@
+/* Foreign text: bytes from users, files and programs, in no known encoding. */
+#ifndef TEXT_H
+#define TEXT_H
+
+#include <stdio.h>
+
+#include "lib/base.h"
+
+/* The length of the well-formed UTF-8 character at text, or 0. */
+size_t utf8_length(const char *text);
+
+/* Print text, with \xNN for control characters and for what is not UTF-8. */
+void text_print(FILE *out, const char *text);
+
+bool starts_with(const char *text, const char *prefix);
+bool ends_with(const char *text, const char *suffix);
+
+/*
+ * Read the decimal digits at *text and step past them. False if there are
+ * none, or if they make more than max.
+ */
+bool scan_number(const char **text, uint64_t max, uint64_t *number);
+
+#endif

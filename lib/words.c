@@ -1,0 +1,106 @@
+#include "lib/words.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "lib/message.h"
+
+void words_add(struct words *words, const char *format, ...)
+{
+	const char **list =
+		realloc(words->list, (words->count + 2) * sizeof *list);
+	char *word;
+	va_list args;
+
+	if (!list) {
+		words->failed = true;
+		return;
+	}
+	va_start(args, format);
+	if (vasprintf(&word, format, args) < 0)
+		words->failed = true;
+	else
+		list[words->count++] = word;
+	va_end(args);
+	list[words->count] = NULL;
+	words->list = list;
+}
+
+void words_add_all(struct words *words, const char *const *list)
+{
+	for (; list && *list; list++)
+		words_add(words, "%s", *list);
+}
+
+int words_check(const struct words *words)
+{
+	return words->failed ? fail_memory() : 0;
+}
+
+void words_free(struct words *words)
+{
+	for (size_t i = 0; i < words->count; i++)
+		free((char *)words->list[i]);
+	free(words->list);
+	*words = (struct words){ 0 };
+}
+
+static bool needs_quotes(const char *word)
+{
+	for (const char *c = word; *c; c++)
+		if (!isalnum((uint8_t)*c) && !strchr("%+,-./:=@_", *c))
+			return true;
+	return !*word;
+}
+
+static void print_quoted(FILE *out, const char *word)
+{
+	putc('\'', out);
+	for (; *word; word++)
+		if (*word == '\'')
+			fputs("'\\''", out);
+		else
+			putc(*word, out);
+	putc('\'', out);
+}
+
+char *words_quote(const char *const *list)
+{
+	char *line = NULL;
+	size_t length;
+	FILE *out = open_memstream(&line, &length);
+
+	if (!out)
+		return NULL;
+	for (size_t i = 0; list[i]; i++) {
+		if (i)
+			putc(' ', out);
+		if (needs_quotes(list[i]))
+			print_quoted(out, list[i]);
+		else
+			fputs(list[i], out);
+	}
+	if (fclose(out)) {
+		free(line);
+		return NULL;
+	}
+	return line;
+}
+
+void words_note(const char *const *list)
+{
+	char *line = words_quote(list);
+
+	note("%s", line ? line : list[0]);
+	free(line);
+}
+
+void words_show(const char *const *list)
+{
+	char *line = words_quote(list);
+
+	report(stderr, "  %s", line ? line : list[0]);
+	free(line);
+}
