@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "lib/path.h"
+#include "lib/text.h"
 
 enum {
 	VALUE = PERF_TAKES_VALUE,
@@ -128,10 +129,9 @@ static bool leads_to_separator(const char *const *word)
 }
 
 /* A newer perf may have an option with a value that our table lacks. */
-static bool is_unforeseen_value(const char *const *word)
+static bool is_unforeseen_value(const char *before, const char *const *word)
 {
-	return word[-1][0] == '-' && word[-1][1] == '-' &&
-	       !strchr(word[-1], '=') && word[1] &&
+	return starts_with(before, "--") && !strchr(before, '=') && word[1] &&
 	       (leads_to_separator(word) ||
 		(!names_program(*word) && !strchr(*word, '/')));
 }
@@ -139,9 +139,9 @@ static bool is_unforeseen_value(const char *const *word)
 const char *const *cmdline_split(const char *const *words,
 				 struct words *perf_args)
 {
-	for (; *words && !is_separator(*words); words++) {
-		if (**words != '-' &&
-		    !(perf_args->count && is_unforeseen_value(words)))
+	for (const char *before = ""; *words && !is_separator(*words);
+	     before = *words++) {
+		if (**words != '-' && !is_unforeseen_value(before, words))
 			return words;
 		words_add(perf_args, "%s", *words);
 		if (traits_of(*words) & VALUE && words[1])

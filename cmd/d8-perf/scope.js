@@ -31,13 +31,18 @@ function scope(commandFd, ackFd, inode) {
     }
   }
 
-  performance.mark = function(...args) {
+  // Plain assignment will not do: in node 18 the methods are read-only.
+  /** @type {(name: string, value: Function) => void} */
+  const replace = (name, value) => Object.defineProperty(
+      performance, name, {value, configurable: true, writable: true});
+
+  replace('mark', function(...args) {
     const entry = mark.apply(this, args);
     send('enable');
     return entry;
-  };
-  performance.measure = function(...args) {
+  });
+  replace('measure', function(...args) {
     send('disable');
     return measure.apply(this, args);
-  };
+  });
 }

@@ -14,10 +14,10 @@ static void print_counts(const struct summary *summary,
 
 	if (data->opaque)
 		return;
-	note("%" PRIu64 " samples", data->samples);
-	if (data->lost)
-		warning("%" PRIu64 " samples were lost; try a lower --freq",
-			data->lost);
+	note("%" PRIu64 " samples, %" PRIu64 " lost", data->samples,
+	     data->lost);
+	if (data->lost > data->samples / 20)
+		warning("over 5%% of the samples were lost; try a lower --freq");
 	if (!data->samples && run->settings.scoped)
 		warning("there are no samples; did the program call performance.mark()?");
 	else if (!data->samples)

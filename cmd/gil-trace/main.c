@@ -161,7 +161,11 @@ static int supervise(struct gil_run *run)
 	struct child *followed =
 		calloc(run->targets.count + 1, sizeof *followed);
 	struct json json = { 0 };
-	int status = followed ? supervisor_open(&run->sv) : fail_memory();
+
+	if (!followed)
+		return fail_memory();
+
+	int status = supervisor_open(&run->sv);
 
 	if (!status) {
 		status = trace(run, followed, &json);

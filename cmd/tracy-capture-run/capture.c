@@ -193,9 +193,10 @@ static void check_stillness(struct capture *c)
 	if (!is_recording(c) ||
 	    seconds_between(c->last_progress, clock_now()) < STILL_WAIT)
 		return;
-	if (c->run->sv.stop_signal) {
+	/* After any other signal, the workload is soon killed. */
+	if (c->run->sv.stop_signal == SIGINT) {
 		interrupt_tool(c);
-	} else if (!c->told_still) {
+	} else if (!c->told_still && !c->run->sv.stop_signal) {
 		note("the client has gone quiet; if it called exit() inside a "
 		     "zone, Ctrl-C saves the trace");
 		c->told_still = true;

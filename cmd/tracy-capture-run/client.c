@@ -33,6 +33,21 @@ static struct sockaddr_in loopback(uint16_t port)
 	};
 }
 
+/* A bind succeeds even while it is down. This connect sends nothing. */
+int client_check_loopback(void)
+{
+	const struct sockaddr_in address = loopback(1);
+	int status = 0, fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+
+	if (fd < 0 ||
+	    connect(fd, (const struct sockaddr *)&address, sizeof address))
+		status = fail("cannot reach " CLIENT_ADDRESS
+			      ": %m; is the loopback interface up?");
+	if (fd >= 0)
+		close(fd);
+	return status;
+}
+
 int client_choose_port(uint16_t *port)
 {
 	struct sockaddr_in address = loopback(0);
@@ -41,8 +56,7 @@ int client_choose_port(uint16_t *port)
 
 	if (fd < 0 || bind(fd, (struct sockaddr *)&address, size) ||
 	    getsockname(fd, (struct sockaddr *)&address, &size))
-		status = fail("cannot get a port on " CLIENT_ADDRESS
-			      ": %m; is the loopback interface up?");
+		status = fail("cannot get a port on " CLIENT_ADDRESS ": %m");
 	if (fd >= 0)
 		close(fd);
 	*port = ntohs(address.sin_port);

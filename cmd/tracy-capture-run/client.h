@@ -6,6 +6,7 @@
 
 #define CLIENT_ADDRESS "127.0.0.1"
 
+int client_check_loopback(void);
 int client_choose_port(uint16_t *port);
 
 /* The client shrugs this visit off, and waits for the next. */

@@ -1,4 +1,6 @@
 /* tracy-capture-run: capture one run of a Tracy-instrumented program. */
+#include <string.h>
+
 #include "cmd/applets.h"
 #include "cmd/tracy-capture-run/capture.h"
 #include "cmd/tracy-capture-run/client.h"
@@ -77,6 +79,8 @@ static int capture(struct tracy_run *run, const char *const *argv,
 		return program_fail(argv[0]);
 	run->port = (uint16_t)run->settings.port;
 	if (capture_find_tool(tool, run->settings.capture_tool) ||
+	    (!strcmp(run->settings.address, CLIENT_ADDRESS) &&
+	     client_check_loopback()) ||
 	    (!run->port && client_choose_port(&run->port)))
 		return STATUS_FAILURE;
 	snprintf(port, sizeof port, "TRACY_PORT=%u", run->port);

@@ -105,23 +105,24 @@ const char *kmsg_next(struct kmsg *kmsg)
 	return NULL;
 }
 
-/* poll calls a file readable even at its end, so have inotify watch it. */
-static int watch_file(const char *path)
+bool kmsg_stop_polling(struct kmsg *kmsg)
 {
-	int fd = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
+	int fd = kmsg->file ? inotify_init1(IN_NONBLOCK | IN_CLOEXEC) : -1;
 
-	if (fd >= 0 && inotify_add_watch(fd, path, IN_MODIFY) < 0) {
+	if (fd >= 0 && inotify_add_watch(fd, kmsg->file, IN_MODIFY) >= 0)
+		kmsg->wake_fd = fd;
+	else if (fd >= 0)
 		close(fd);
-		return -1;
-	}
-	return fd;
+	kmsg->file = NULL;
+	return kmsg->wake_fd >= 0;
 }
 
 static bool open_descriptor(struct kmsg *kmsg, const char *path)
 {
 	struct stat st;
 
-	if (stat(path, &st))
+	errno = EISDIR;
+	if (stat(path, &st) || S_ISDIR(st.st_mode))
 		return false;
 	/* As one of its writers, we never see a named pipe hang up. */
 	kmsg->fd = open(path, (S_ISFIFO(st.st_mode) ? O_RDWR : O_RDONLY) |
@@ -136,8 +137,11 @@ static bool open_descriptor(struct kmsg *kmsg, const char *path)
 	if (count < 0 && errno != EAGAIN && errno != EPIPE)
 		return false;
 	kmsg->length = count > 0 ? (size_t)count : 0;
-	kmsg->wake_fd =
-		!count || S_ISREG(st.st_mode) ? watch_file(path) : kmsg->fd;
+	/* To poll, a file is readable even at its end. */
+	if (!count || S_ISREG(st.st_mode))
+		kmsg->file = path;
+	else
+		kmsg->wake_fd = kmsg->fd;
 	kmsg->source = KMSG_DESCRIPTOR;
 	return true;
 }

@@ -22,6 +22,7 @@ struct kmsg {
 	bool lost;   /* records went by unread */
 
 	int fd;
+	const char *file; /* one that inotify could watch */
 	char *buffer;
 	size_t start, length;
 	char anchor[KMSG_ANCHOR + 1]; /* the end of what klogctl last gave */
@@ -33,6 +34,12 @@ struct kmsg {
  */
 int kmsg_open(struct kmsg *kmsg, const char *path);
 void kmsg_close(struct kmsg *kmsg);
+
+/*
+ * Try to get a wake_fd for a file. The kernel takes some milliseconds to undo
+ * that, which only a run that lasts should have to pay.
+ */
+bool kmsg_stop_polling(struct kmsg *kmsg);
 
 /* The next of the kernel's messages, or NULL for now. It never waits. */
 const char *kmsg_next(struct kmsg *kmsg);

@@ -46,6 +46,8 @@ static struct event next_event(struct gather *g, int64_t deadline)
 		&g->sv, polls ? earlier_of(deadline, deadline_in(POLL_INTERVAL))
 			      : deadline);
 
+	if (polls && ev.kind == EVENT_DEADLINE && kmsg_stop_polling(&g->kmsg))
+		supervisor_watch(&g->sv, g->kmsg.wake_fd);
 	read_kernel_log(g, deadline);
 	return ev;
 }
@@ -150,7 +152,7 @@ static bool check_csv(struct loop *loop, const struct loopset *set,
 	if (!csv.bytes)
 		return reject(
 			loop,
-			"no events were written: the CSV is empty, as when the program skips Mesa's clean-up at exit");
+			"no events were written: the CSV is empty; MESA_GPU_TRACES did not reach the program, or it skips Mesa's clean-up at exit");
 	if (!csv.events)
 		return reject(
 			loop,

@@ -69,9 +69,9 @@ static const struct usage all_usage = {
 
 static const struct usage one_usage = {
 	.name = "utrace-gather gather",
-	.operands =
-		"--name NAME --results DIR --alias NAME [OPTION...] -- COMMAND...",
-	.summary = "Run one command.",
+	.operands = "OPTION... -- COMMAND [ARGUMENT...]",
+	.summary =
+		"Run one command. --name, --results and --alias are required.",
 	.example =
 		"utrace-gather gather --name cube --results out --alias old -- vkcube --c 500",
 	.options = one_options,
