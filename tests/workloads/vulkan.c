@@ -47,14 +47,16 @@ static void check(VkResult result, const char *call)
 static long read_frame_count(const char *path)
 {
 	FILE *trace = fopen(path, "r");
-	long frames;
+	char line[16], *end = line;
+	long frames = 0;
 
 	if (!trace) {
 		perror(path);
 		exit(1);
 	}
-	if (fscanf(trace, "%9ld", &frames) != 1 || frames < 0 ||
-	    frames > MAX_FRAMES) {
+	if (fgets(line, sizeof line, trace))
+		frames = strtol(line, &end, 10);
+	if (end == line || frames < 0 || frames > MAX_FRAMES) {
 		fprintf(stderr, "%s: expected a frame count from 0 to %d\n",
 			path, MAX_FRAMES);
 		exit(1);

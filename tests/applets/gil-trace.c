@@ -1,0 +1,136 @@
+/* gil-trace with a stand-in for sysTrace_cli, which cannot be had. */
+#include "tests/support/test.h"
+
+#define DISABLE "[disable][GIL] unset unset"
+
+const char *suite_prepare(void)
+{
+	suite_use_fakes();
+	return suite_isolate();
+}
+
+static const char *const calls[][2] = {
+	{ "--duration 0.1", "[enable][GIL][duration=1]" },
+	{ "--p ' 1, 1,' --dur=1", "[enable][GIL][duration=1][pid=1]" },
+	{ "--pid 1,99999 --duration 0.1",
+	  "[enable][GIL][duration=1][pid=1,99999]" },
+};
+
+TEST_EACH(tool_gets_no_empty_word_and_no_preload, calls)
+{
+	assert_status(run("env LD_PRELOAD=x.so FAKE_MARK=kept gil-trace %s",
+			  calls[row][0]),
+		      0);
+	assert_same(shell("cat calls"),
+		    shell("printf '%%s unset kept\\n' '%s' '[disable][GIL]'",
+			  calls[row][1]));
+}
+
+static const struct {
+	const char *options;
+	int signal;
+} stops[] = {
+	{ "", SIGTERM },
+	{ "--duration -1", SIGHUP },
+	{ "--duration 0", SIGINT },
+	{ "--duration 999", SIGINT },
+};
+
+TEST_EACH(stop_disables_once, stops)
+{
+	struct run *r = start("gil-trace --json - %s", stops[row].options);
+
+	await(r, "tracing ");
+	kill(r->pid, stops[row].signal);
+	ck_assert_int_eq(finish(r), 0);
+	assert_same(shell("sed 1d calls"), DISABLE);
+	assert_has(r->err, "traced for ");
+	write_file("j", r->out, strlen(r->out));
+	assert_same(shell("jq -c '[.applet, .stopped_by, .pids]' j"),
+		    "[\"gil-trace\",\"signal\",[]]");
+}
+
+TEST(trace_ends_with_its_targets)
+{
+	struct run *target = start("puppet pause"),
+		   *r = start("gil-trace --json j --pid %d", target->pid);
+
+	await(r, "tracing ");
+	kill(target->pid, SIGTERM);
+	ck_assert_int_eq(finish(r), 0);
+	finish(target);
+	assert_same(shell("jq -r .stopped_by j; sed 1d calls"),
+		    "exit\n" DISABLE);
+}
+
+static const int endings[] = { SIGTERM, SIGKILL };
+
+TEST_EACH(target_runs_on, endings)
+{
+	struct run *target = start("puppet pause"),
+		   *r = start("gil-trace --pid %d", target->pid);
+
+	await(r, "tracing ");
+	kill(r->pid, endings[row]);
+	finish(r);
+	kill(target->pid, SIGUSR1);
+	ck_assert_int_eq(finish(target), -SIGUSR1);
+}
+
+static const struct {
+	const char *command, *message, *later_calls;
+} failures[] = {
+	{ "FAKE_ENABLE=ACK_FAIL gil-trace",
+	  "cannot enable GIL tracing: sysTrace answered ACK_FAIL", DISABLE },
+	{ "FAKE_ENABLE='ACK_OK\nACK_FAIL' gil-trace", "ACK_FAIL", DISABLE },
+	{ "FAKE_ENABLE=what gil-trace", "no acknowledgement\n  | what",
+	  DISABLE },
+	{ "FAKE_ENABLE='No active sysTrace instances' gil-trace",
+	  "LD_PRELOAD=libsysTrace.so", "" },
+	{ "FAKE_DISABLE=ACK_FAIL gil-trace --duration 0.1", "cannot disable",
+	  DISABLE },
+};
+
+TEST_EACH(refusal_fails_at_once, failures)
+{
+	const struct run *r = run("env %s", failures[row].command);
+
+	assert_status(r, 1);
+	assert_has(r->err, failures[row].message);
+	assert_same(shell("sed 1d calls"), failures[row].later_calls);
+}
+
+static const struct refusal refusals[] = {
+	{ "gil-trace --pid 12x,7", 2, "not '12x,7'" },
+	{ "gil-trace --pid abc", 2, "--pid takes process ids" },
+	{ "gil-trace --pid ,", 2, "--pid takes process ids" },
+	{ "gil-trace --pid 0", 2, "--pid takes process ids" },
+	{ "gil-trace --pid -1", 2, "--pid takes process ids" },
+	{ "gil-trace --pid 99999999999", 2, "--pid takes process ids" },
+	{ "gil-trace --pid=", 2, "--pid is empty" },
+	{ "gil-trace --duration soon", 2,
+	  "--duration takes a number of seconds" },
+	{ "gil-trace 1234", 2, "unexpected argument 1234" },
+	{ "PATH=/nowhere $(command -v gil-trace)", 1,
+	  "sysTrace_cli was not found" },
+	{ "unshare --map-user=1000 gil-trace", 1, "needs root" },
+};
+
+TEST_EACH(bad_input_is_refused, refusals)
+{
+	assert_refused("env", &refusals[row]);
+}
+
+TEST(new_result_files_are_listed)
+{
+	/* The checkout may be under /home, which is about to be covered. */
+	shell("cp $(command -v gil-trace) $(command -v sysTrace_cli) .");
+
+	const struct run *r = run(
+		"unshare --mount sh -c 'mount -t tmpfs none /home; mkdir -p /home/sysTrace/GIL;"
+		"touch -d 2001-01-01 /home/sysTrace/GIL/GIL_1_rank_0.json;"
+		"FAKE_RESULT=/home/sysTrace/GIL/GIL_2_rank_0.json PATH=. ./gil-trace --duration 0.1'");
+
+	assert_has(r->out, "trace: /home/sysTrace/GIL/GIL_2_rank_0.json\n");
+	assert_lacks(r->out, "GIL_1");
+}

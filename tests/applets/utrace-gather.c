@@ -1,0 +1,294 @@
+/* utrace-gather with a fake launcher. real/mesa.c has the real driver. */
+#include "tests/support/test.h"
+
+#define GATHER                                                                 \
+	"utrace-gather gather_all --traces-list list --traces-dir . --launcher replay --results r --alias x --kmsg kmsg --json j "
+#define FAULT "append kmsg '3,1,1,-;i915: GPU HANG: ecode 1' "
+
+const char *suite_prepare(void)
+{
+	suite_use_fakes();
+	return NULL;
+}
+
+/* The lines of a trace say what happens in each replay; see fakes/replay. */
+static void add_trace(const char *name, const char *script)
+{
+	write_file(name, script, strlen(script));
+	shell("touch kmsg; rm -f %s.count; grep -sqx %s list || echo %s >>list",
+	      name, name, name);
+}
+
+/* For each CSV of a trace, its loop and the build that made it. */
+static const char *loops_of(const char *name)
+{
+	return shell(
+		"cd r/%s; grep -sH start_ *.csv | sed 's/.*_\\([0-9]*\\).csv:.*start_\\(.*\\),/\\1\\2/' | xargs",
+		name);
+}
+
+static void gather_earlier_set(void)
+{
+	add_trace("a", "event");
+	shell("FAKE_BUILD=old " GATHER "--loops 3 --settle 0");
+}
+
+TEST(files_are_named_as_the_script_names_them)
+{
+	add_trace(
+		"a.rdc",
+		"event say %MESA_GPU_TRACES warn %MESA_VK_ABORT_ON_DEVICE_LOSS read");
+
+	const struct run *r = run(GATHER "--loo 2");
+
+	assert_status(r, 0);
+	assert_has(r->out,
+		   "[1/1] a.rdc: gathered, 2 of 2 loops\nDone. 1 gathered");
+	assert_same(
+		shell("ls -A r/a.rdc | xargs"),
+		"a.rdc_x_0.log a.rdc_x_1.log trace_a.rdc_x_0.csv trace_a.rdc_x_1.csv");
+	assert_same(shell("cat r/a.rdc/*1.log"), "print_csv\n1\nread: nothing");
+	assert_same(
+		shell("jq -c '.traces[] | [.name, .status, .good_loops, .error]' j"),
+		"[\"a.rdc\",\"gathered\",2,null]");
+}
+
+TEST(launcher_may_set_variables_and_change_directory)
+{
+	add_trace("a", "event");
+	assert_status(
+		run(GATHER
+		    "--loops 1 --settle 0 --launcher \"FAKE_BUILD=set  env -C / 'replay'\""),
+		0);
+	assert_same(loops_of("a"), "0set");
+}
+
+TEST(one_command_can_be_gathered)
+{
+	add_trace("a", "event");
+	assert_same(
+		shell("utrace-gather gather --name s/n --results r --alias x --kmsg kmsg --json - replay --loops a | jq -r '.traces[0].name'"),
+		"s_n");
+	assert_same(loops_of("s_n"), "0new");
+}
+
+static const char *const failures[][2] = {
+	{ "event warn why exit 3",
+	  "b: loop 1: the command exited with status 3\n  | why" },
+	{ "event raise SEGV", "killed by signal 11" },
+	{ "event daemon pause end pause", "timed out after 2 s" },
+	{ "event " FAULT "pause", "GPU fault: i915: GPU HANG" },
+	{ "event append kmsg '6,1,1,-;odd 42'", "GPU fault: odd 42" },
+	{ "say nothing",
+	  "no events were written: the program used no Mesa driver" },
+	{ "say frame,batch,time_ns,event,", "Mesa wrote them to stdout" },
+	{ "daemon pause end", "left its work running in the background" },
+	{ "append %MESA_GPU_TRACEFILE frame,batch,time_ns,event,",
+	  "the driver has no tracepoints" },
+	{ "exec sh -c ': >$MESA_GPU_TRACEFILE'", "the CSV is empty" },
+};
+
+TEST_EACH(failed_trace_keeps_its_good_loops_and_the_rest_go_on, failures)
+{
+	add_trace("b",
+		  shell("echo event; cat <<'END'\n%s\nEND", failures[row][0]));
+	add_trace("c", "event");
+
+	const struct run *r = run(
+		GATHER
+		"--loops 3 --settle 0 --timeout 2 --fault-pattern never --fault-pattern '^odd [0-9]+$'");
+
+	assert_status(r, 1);
+	assert_has(r->err, failures[row][1]);
+	assert_has(r->out, "1 gathered, 0 skipped, 1 failed");
+	assert_same(shell("ls -A r/b | xargs"),
+		    "b_x_0.log b_x_1.log trace_b_x_0.csv");
+	assert_same(loops_of("c"), "0new 1new 2new");
+}
+
+TEST(missing_trace_fails_alone)
+{
+	shell("echo gone >list");
+	add_trace("a", "event");
+
+	const struct run *r = run(GATHER "--loops 1 --settle 0");
+
+	assert_status(r, 1);
+	assert_has(r->err, "cannot find the trace");
+	assert_same(shell("ls r"), "a");
+}
+
+TEST(only_new_faults_of_the_kernel_count)
+{
+	add_trace(
+		"a",
+		"event append kmsg '11,1,1,-;GPU HANG: ecode from a program'");
+	shell("puppet " FAULT);
+	assert_status(run(GATHER "--loops 1"), 0);
+}
+
+TEST(late_fault_is_blamed_on_its_own_trace)
+{
+	add_trace("a", "event");
+	add_trace("b", "event");
+
+	struct run *r = start(GATHER "--loops 1 --settle 2");
+
+	shell("until [ -e r/a/trace_a_x_0.csv ]; do sleep 0.01; done; puppet " FAULT);
+	ck_assert_int_eq(finish(r), 1);
+	assert_same(loops_of("a"), "");
+	assert_same(loops_of("b"), "0new");
+}
+
+TEST(fault_takes_back_the_loops_that_ended_just_before)
+{
+	add_trace("a", "event\nsleep 1200 event\nevent " FAULT);
+	assert_status(run(GATHER "--loops 3 --settle 1"), 1);
+	assert_same(loops_of("a"), "0new");
+}
+
+static const struct {
+	const char *trace;
+	int retries, status;
+	const char *loops;
+} retries[] = {
+	{ "exit 1\nevent\nexit 1\nevent", 1, 0, "0new 1new" },
+	{ "event\nexit 1\nexit 1\nevent", 1, 1, "0new" },
+	{ "event\nevent " FAULT "\nevent", 1, 0, "0new 1new" },
+	{ "event " FAULT, 2, 1, "" },
+};
+
+TEST_EACH(failed_loop_is_retried, retries)
+{
+	add_trace("a", retries[row].trace);
+	assert_status(run(GATHER "--loops 2 --settle 0.1 --retries %d",
+			  retries[row].retries),
+		      retries[row].status);
+	assert_same(loops_of("a"), retries[row].loops);
+}
+
+TEST(shorter_run_replaces_the_whole_set_and_no_other)
+{
+	gather_earlier_set();
+	shell("touch r/a/trace_a_x_1_0.csv r/a/trace_a_y_0.csv");
+	assert_status(run(GATHER "--loops 1 --settle 0"), 0);
+	assert_same(
+		shell("ls -A r/a | xargs"),
+		"a_x_0.log trace_a_x_0.csv trace_a_x_1_0.csv trace_a_y_0.csv");
+	assert_same(loops_of("a"), "0new");
+}
+
+static const struct {
+	const char *trace;
+	int status;
+} endings[] = {
+	{ "event\nexit 1\nevent", 1 },
+	{ "event\nexit 0\nevent", 1 },
+	{ "event\nevent signal-parent INT pause\nevent", -SIGINT },
+	{ "event\nevent block TERM signal-parent TERM await TERM\nevent",
+	  -SIGTERM },
+	{ "event\nevent signal-parent KILL pause\nevent", -SIGKILL },
+};
+
+TEST_EACH(unfinished_run_spares_the_earlier_set_until_resumed, endings)
+{
+	gather_earlier_set();
+	add_trace("a", endings[row].trace);
+	assert_status(run(GATHER "--loops 2 --settle 0"), endings[row].status);
+	if (endings[row].status == -SIGKILL)
+		await_orphans();
+	assert_same(loops_of("a"), "0old 1old 2old");
+	assert_status(run("env FAKE_BUILD=resumed " GATHER
+			  "--loops 2 --settle 0 --resume"),
+		      0);
+	assert_same(loops_of("a"), "0new 1resumed");
+	assert_same(shell("ls -A r/a | wc -l"), "4");
+}
+
+TEST(stop_keeps_finished_loops_and_resume_adds_the_rest)
+{
+	add_trace("a", "event");
+	add_trace(
+		"b",
+		"event\nevent daemon pause end signal-parent TERM pause\nevent");
+	add_trace("c", "event");
+	assert_status(run(GATHER "--loops 2 --settle 0"), -SIGTERM);
+	assert_same(shell("ls -A r/b | xargs"), "b_x_0.log trace_b_x_0.csv");
+	assert_same(shell("jq -r '.traces[].status' j | xargs"),
+		    "gathered interrupted not_reached");
+	assert_has(shell("FAKE_BUILD=resumed " GATHER
+			 "--loops 2 --settle 0 --resume"),
+		   "2 gathered, 1 skipped");
+	assert_same(loops_of("a"), "0new 1new");
+	assert_same(loops_of("b"), "0new 1resumed");
+}
+
+TEST(resume_does_not_trust_an_emptied_file)
+{
+	gather_earlier_set();
+	shell(": >r/a/trace_a_x_1.csv; " GATHER
+	      "--loops 3 --settle 0 --resume");
+	assert_same(loops_of("a"), "0old 1new 2new");
+}
+
+TEST(second_run_on_the_same_files_is_refused)
+{
+	add_trace("a", "event append up 1 pause");
+
+	struct run *first = start(GATHER "--loops 1");
+
+	shell("until [ -e up ]; do sleep 0.01; done");
+	assert_has(run(GATHER "--loops 1 --json k")->err,
+		   "in use by another run");
+	kill(first->pid, SIGTERM);
+	ck_assert_int_eq(finish(first), -SIGTERM);
+}
+
+TEST(duplicate_entry_runs_once)
+{
+	add_trace("a", "event");
+	shell("echo ./a >>list");
+
+	const struct run *r = run(GATHER "--loops 1 --settle 0");
+
+	assert_status(r, 0);
+	assert_has(r->err, "warning: list:2: ./a is a duplicate of line 1");
+	assert_same(shell("wc -l <a.count"), "1");
+}
+
+static const struct refusal refusals[] = {
+	{ "utrace-gather", 2, "gather_all or gather" },
+	{ "utrace-gather gather_all --loops 1", 2,
+	  "--traces-list is required" },
+	{ "utrace-gather gather --name n --results r --alias x", 2,
+	  "no command to run" },
+	{ "utrace-gather gather --name .. --results r --alias x replay", 2,
+	  "cannot name a folder" },
+	{ GATHER "--loops 0", 2, "--loops takes a whole number from 1" },
+	{ GATHER "--loops 1 extra", 2, "unexpected argument extra" },
+	{ GATHER "--loops 1 --alias a/b", 2, "cannot hold a slash" },
+	{ GATHER "--loops 1 --traces x", 2,
+	  "could be --traces-list or --traces-dir" },
+	{ GATHER "--loops 1 --launcher \"replay 'x\"", 2, "never closed" },
+	{ GATHER "--loops 1 --launcher X=1", 2, "names no program" },
+	{ GATHER "--loops 1 --launcher typo", 1, "cannot run typo" },
+	{ GATHER "--loops 1 --fault-pattern '('", 2, "--fault-pattern '('" },
+	{ GATHER "--loops 1 --kmsg gone", 1, "cannot follow --kmsg gone" },
+	{ GATHER "--loops 1 --kmsg .", 1, "Is a directory" },
+	{ GATHER "--loops 1 --res list", 1, "cannot create the folder" },
+	{ GATHER "--loops 1 --traces-list gone", 1, "cannot read gone" },
+	{ GATHER "--loops 1 --traces-list kmsg", 1, "kmsg lists no traces" },
+	{ GATHER "--loops 1 --traces-list clash", 1,
+	  "clash:2: s_a collides with line 1" },
+	{ GATHER "--loops 1 --traces-list dots", 1,
+	  "dots:1: '..' names no trace" },
+	{ GATHER "--loops 1 --traces-list /bin/sh", 1, "has NUL bytes" },
+	{ GATHER "--loops 1 --traces-list /dev/zero", 1, "is over 16 MiB" },
+};
+
+TEST_EACH(bad_input_is_refused, refusals)
+{
+	gather_earlier_set();
+	shell("printf 's/a\\ns_a\\n' >clash; echo .. >dots");
+	assert_refused("", &refusals[row]);
+}

@@ -1,0 +1,79 @@
+/* d8-perf with this machine's node and perf. */
+#define NODES 1
+#include "tests/support/d8.h"
+
+const char *suite_prepare(void)
+{
+	return suite_need_perf();
+}
+
+static const char *node(int row)
+{
+	(void)row;
+	return "node";
+}
+
+TEST(ctrl_c_finishes_the_profile)
+{
+	shell("mkdir home");
+
+	struct run *r = start_on_terminal(PROFILE "node" SCRIPT "endless");
+
+	await(r, "warm");
+	type(r, "\003");
+	finish(r);
+	check_profile(r, -SIGINT);
+}
+
+TEST(term_finishes_the_profile)
+{
+	struct run *r = start_profile(0, "", "endless");
+
+	await(r, "warm");
+	kill(r->pid, SIGTERM);
+	finish(r);
+	check_profile(r, -SIGTERM);
+}
+
+TEST(forked_child_does_not_write_to_the_control_pipe)
+{
+	const struct run *r = profile(0, "--scope", "forks");
+
+	assert_status(r, 0);
+	assert_has(r->err, "did the program call performance.mark()?");
+}
+
+TEST(perf_may_be_the_parent)
+{
+	check_profile(profile(0, "-- --delay 1", "throws"), 7);
+}
+
+TEST(perf_without_control_is_the_parent)
+{
+	shell("mkdir home");
+	check_profile(
+		run("env REAL_PERF=$(command -v perf) FAKE_PERF=old PATH=$TESTS/fakes/failing-perf:$PATH " PROFILE
+		    "--timeout 3 node" SCRIPT "endless"),
+		0);
+}
+
+TEST(default_folder_is_the_promised_one_and_the_advice_works)
+{
+	const struct run *r = run("d8-perf --skip-pprof node" SCRIPT);
+
+	assert_status(r, 0);
+	shell("test $(ls -A | grep -cxE 'perf_profile_d8_[0-9]{4}-[0-9]{2}-[0-9]{2}_[0-9]{6}') = $(ls -A | wc -l)");
+	assert_has(shell("HOME=$PWD; %s | grep -m 1 -o hotFunction",
+			 strtok(strstr(r->err, "  perf report "), "\n")),
+		   "hotFunction");
+}
+
+TEST(second_run_in_a_folder_harms_nothing_of_the_first)
+{
+	shell("mkdir 'o %%p'; cd 'o %%p'; d8-perf --skip-pprof --perf-data-dir . node" SCRIPT
+	      "; cksum * >../before;"
+	      "d8-perf --skip-pprof --perf-data-dir . node" SCRIPT);
+	assert_same(
+		shell("cd o*; cksum $(cut -d' ' -f3 ../before) | cmp - ../before; ls *.dump *.jit/*.dump *.jitted | wc -l; ls | grep log || :"),
+		"4");
+}

@@ -1,0 +1,162 @@
+/* The real perf, with a stand-in for d8, and with staged faults. */
+#include "tests/support/test.h"
+
+#define PROFILE "d8-perf --perf-data-dir out --json j "
+#define STAGED                                                                 \
+	"env REAL_PERF=$(command -v perf) FAKE_PERF_LOG=calls PATH=$TESTS/fakes/failing-perf:$PATH "
+#define AT_GOOGLE "env PATH=$TESTS/fakes/google:$PATH "
+
+const char *suite_prepare(void)
+{
+	suite_use_fakes();
+	return suite_need_perf();
+}
+
+static const char *const flags[][2] = {
+	{ "d8-perf",
+	  "--perf-prof --perf-prof-path=OUT --interpreted-frames-native-stack --perf-basic-prof --perf-basic-prof-path=OUT --logfile=OUT/d8.v8.log --no-logfile-per-isolate a.js -- x" },
+	{ "FAKE_OLD=1 d8-perf --no-interp --perf-prof-annotate-wasm",
+	  "--perf-prof --perf-prof-annotate-wasm --perf-basic-prof --logfile=OUT/d8.v8.log --no-logfile-per-isolate a.js -- x" },
+};
+
+TEST_EACH(d8_gets_the_flags_that_it_has, flags)
+{
+	assert_status(
+		run("env FAKE_LOG=flags %s --perf-data-dir out d8 a.js -- x",
+		    flags[row][0]),
+		0);
+	assert_same(
+		shell("sed \"s|$PWD/out|OUT|; s/d8_[-_0-9]*/d8/\" flags | xargs"),
+		flags[row][1]);
+	assert_same(shell("ls -A | xargs"), "flags out");
+}
+
+TEST(users_own_log_is_left_alone)
+{
+	assert_status(run("env FAKE_LOG=flags " PROFILE "d8 --prof a.js"), 0);
+	assert_lacks(shell("cat flags"), "logfile");
+}
+
+static const char *const modes[] = { "", "-- --delay=-1" };
+
+TEST_EACH(d8_talks_to_perf, modes)
+{
+	assert_status(run("env FAKE_LOG=flags " PROFILE
+			  "--scope-to-mark-measure %s d8",
+			  modes[row]),
+		      0);
+	assert_has(shell("cat flags"), "--scope-linux-perf-to-mark-measure");
+	assert_same(shell("jq -c '[.engine, .samples > 0]' j"),
+		    "[\"d8\",true]");
+}
+
+static const char *const options[][2] = {
+	{ "", "--call-graph=fp --clockid=mono --freq=10000" },
+	{ "--freq max --call-graph dwarf --clockid monotonic",
+	  "--call-graph=dwarf --clockid=monotonic --freq=max" },
+	{ "--count 500000 --event cpu-clock --no-inherit",
+	  "--call-graph=fp --clockid=mono --count=500000 --event=cpu-clock --no-inherit" },
+	{ "--freq= --count=500000 --raw-samples=yes",
+	  "--call-graph=fp --clockid=mono --count=500000 --raw-samples" },
+	{ "--freq 99 --raw-samples -- -m 64 --sample-cpu",
+	  "--call-graph=fp --clockid=mono --freq=99 --raw-samples -m 64 --sample-cpu" },
+};
+
+TEST_EACH(perf_gets_and_accepts_the_options, options)
+{
+	assert_status(run(STAGED PROFILE "%s d8", options[row][0]), 0);
+	assert_same(
+		shell("sed -n '1{s/.*cache //; s/--output=[^ ]* //; s/ --control.*//p}' calls"),
+		options[row][1]);
+}
+
+static const struct {
+	const char *fault, *arguments;
+	int status;
+	const char *message, *left;
+} failures[] = {
+	{ "refuse", "d8", 1,
+	  "before the program started\n  | Access to performance", "" },
+	{ "", "--event nonsense d8", 1, "before the program started", "" },
+	{ "crash", "d8 --stay", 1,
+	  "perf record exited with status 3 while the program ran", "" },
+	{ "old", "--scope d8", 1, "needs perf 5.9", "" },
+	{ "inject-fails", "d8", 1, "  | jitdump file contains", "perf.data" },
+	{ "inject-is-lazy", "d8", 1, "is empty", "perf.data" },
+};
+
+TEST_EACH(failure_keeps_what_is_sound, failures)
+{
+	const struct run *r = run(STAGED "FAKE_PERF=%s " PROFILE "%s",
+				  failures[row].fault, failures[row].arguments);
+
+	assert_status(r, failures[row].status);
+	assert_has(r->err, failures[row].message);
+	assert_lacks(r->err, "profile: ");
+	assert_same(shell("ls -A out | cut -d. -f2-"), failures[row].left);
+}
+
+TEST(second_request_cuts_the_inject_short)
+{
+	struct run *r = start(STAGED "FAKE_PERF=inject-hangs " PROFILE "d8");
+
+	shell("until [ -e injecting ]; do sleep 0.01; done");
+	kill(r->pid, SIGINT);
+	signal_again(r, SIGINT);
+	ck_assert_int_eq(finish(r), 1);
+	assert_same(shell("ls -A out | cut -d. -f2-"), "perf.data");
+}
+
+TEST(upload_asks_for_a_certificate_on_the_terminal)
+{
+	struct run *r = start_on_terminal(AT_GOOGLE PROFILE "d8 'a b.js'");
+
+	await(r, "Password: ");
+	type(r, "sesame\n");
+	ck_assert_int_eq(finish(r), 0);
+	assert_has(r->out, "uploaded: https://pprof.example/42");
+	assert_same(shell("sed \"s|$(jq -r .profile j)|PROFILE|\" uploaded"),
+		    "-symbolize=local\n-flame\n-add_comment=" PROFILE
+		    "d8 'a b.js'\nPROFILE");
+	assert_same(shell("jq -r .url j"), "https://pprof.example/42");
+}
+
+TEST(upload_can_be_skipped_refused_or_fail)
+{
+	assert_has(run(AT_GOOGLE PROFILE "d8")->err,
+		   "run gcert, and then:\n  pprof -symbolize=local");
+	shell("touch certificate; " AT_GOOGLE PROFILE
+	      "--skip-pprof d8; test ! -e uploaded");
+	assert_status(run(AT_GOOGLE "FAKE_PPROF=2 " PROFILE "d8"), 1);
+}
+
+TEST(pprof_is_suggested_only_with_its_converter)
+{
+	shell("mkdir bin; ln -s /bin/true bin/pprof");
+	assert_lacks(run("env PATH=bin:$PATH " PROFILE "d8")->err, "  pprof ");
+	shell("ln -s /bin/true bin/perf_to_profile");
+	assert_has(run("env PATH=bin:$PATH " PROFILE "d8")->err, "  pprof ");
+}
+
+static const struct refusal refusals[] = {
+	{ "d8-perf", 2, "no d8 or node to run" },
+	{ "d8-perf -- -g", 2, "no d8 or node to run" },
+	{ "d8-perf typo a.js", 127, "cannot run typo" },
+	{ "d8-perf --freq 99 --count 5 d8", 2, "exclude each other" },
+	{ "d8-perf --freq fast d8", 2, "--freq takes a number" },
+	{ "d8-perf --timeout=-1 d8", 2, "--timeout takes a number of seconds" },
+	{ "d8-perf --no-in d8", 2, "could be" },
+	{ "d8-perf --json - d8", 2, "stdout belongs to the command" },
+	{ "d8-perf --json no/j d8", 1, "cannot create no/j" },
+	{ "d8-perf -- -o x d8", 2, "--perf-data-dir" },
+	{ "d8-perf --perf-data-dir /dev/null d8", 1,
+	  "cannot create the folder" },
+	{ "PATH=/nowhere $(command -v d8-perf) $(command -v d8)", 1,
+	  "perf was not found" },
+};
+
+TEST_EACH(bad_input_is_refused, refusals)
+{
+	assert_refused("env", &refusals[row]);
+	assert_same(shell("ls -A"), "");
+}

@@ -1,0 +1,53 @@
+/* utrace-gather with Mesa's real Vulkan driver for Adreno, over a no-op GPU. */
+#include "tests/support/test.h"
+
+#define GATHER                                                                 \
+	"utrace-gather gather_all --traces-list list --traces-dir . --results r --alias x --loops 2 --kmsg /dev/null --settle 0 "
+
+const char *suite_prepare(void)
+{
+	static char mesa[4096];
+
+	snprintf(mesa, sizeof mesa, "%s/mesa/run", suite_cache());
+	setenv("MESA", mesa, 1);
+	return access(mesa, X_OK)
+		       ? "Mesa is not in the cache; make test-all fetches it from Debian"
+		       : NULL;
+}
+
+static const char *count_passes(void)
+{
+	/* Mesa's blank line may land inside a row. */
+	return shell(
+		"for csv in r/*/*.csv; do echo $csv $(tr -d '\\n' <\"$csv\" | grep -o ,start_render_pass, | wc -l); done");
+}
+
+TEST(each_loop_has_every_frame)
+{
+	shell("echo 3 >three.rdc; echo 20 >'two words'; ls t* >list");
+	assert_status(run(GATHER "--launcher \"env -C / $MESA vulkan\""), 0);
+	assert_same(
+		count_passes(),
+		"r/three.rdc/trace_three.rdc_x_0.csv 3\nr/three.rdc/trace_three.rdc_x_1.csv 3\n"
+		"r/two words/trace_two words_x_0.csv 20\nr/two words/trace_two words_x_1.csv 20");
+}
+
+static const char *const failures[][3] = {
+	{ "0", "", "no events were written" },
+	{ "3", "env -u MESA_GPU_TRACES", "MESA_GPU_TRACES did not reach" },
+	{ "3", "env MESA_GPU_TRACEFILE=/no/such/place",
+	  "Mesa wrote them to stdout" },
+	{ "many", "", "exited with status 1" },
+};
+
+TEST_EACH(cause_of_no_events_is_named, failures)
+{
+	shell("echo %s >trace; echo trace >list", failures[row][0]);
+
+	const struct run *r =
+		run(GATHER "--launcher \"%s $MESA vulkan\"", failures[row][1]);
+
+	assert_status(r, 1);
+	assert_has(r->err, failures[row][2]);
+	assert_same(shell("ls r/trace"), "trace_x_0.log");
+}

@@ -1,0 +1,21 @@
+/* d8-perf with other releases of node, from conda-forge. */
+#define NODES 3
+#include "tests/support/d8.h"
+
+static const char *node(int row)
+{
+	static const int releases[NODES] = { 18, 22, 24 };
+	static char path[4096];
+
+	snprintf(path, sizeof path, "%s/node-%d/bin/node", suite_cache(),
+		 releases[row]);
+	return path;
+}
+
+const char *suite_prepare(void)
+{
+	for (int row = 0; row < NODES; row++)
+		if (access(node(row), X_OK))
+			return "node 18, 22 and 24 are not in the cache; make test-all fetches them with micromamba";
+	return suite_need_perf();
+}

@@ -1,0 +1,72 @@
+/* tp-bench with the real Perfetto, built in $PERFETTO_OUT. */
+#include "tests/support/test.h"
+
+#define BENCH                                                                  \
+	"tp-bench --out \"$PERFETTO_OUT\" --result r --result-prefix p_ --json j "
+
+const char *suite_prepare(void)
+{
+	return getenv("PERFETTO_OUT")
+		       ? NULL
+		       : suite_optional("PERFETTO_OUT is not set");
+}
+
+static void make_trace(int slices)
+{
+	shell("jq -cn '[range(%d) | {name: \"slice\", ph: \"X\", pid: 1, tid: 1, ts: (. * 10), dur: 5}]' >trace",
+	      slices);
+}
+
+static const char *const intervals[] = { "", "--heap-interval 4096" };
+
+TEST_EACH(all_four_runs_complete, intervals)
+{
+	make_trace(2000);
+	assert_status(run(BENCH "%s trace", intervals[row]), 0);
+	assert_same(
+		shell("jq -c '[.runs[] | .status == \"ok\" and .anonymous_bytes > 1e6] | unique' j"),
+		"[true]");
+	assert_same(
+		shell("echo 'select sum(size) > 1e5 from heap_profile_allocation;' >query;"
+		      "for profile in r/*; do echo $profile; \"$PERFETTO_OUT\"/trace_processor_shell -q query $profile | tail -n 1; done | xargs"),
+		"r/p_max 1 r/p_rest 1");
+}
+
+TEST(two_benches_do_not_share_a_service)
+{
+	make_trace(2000);
+
+	struct run *first = start(BENCH "--heap-interval 4096 trace");
+
+	assert_status(
+		run(BENCH "--heap-interval 4096 --result other --json k trace"),
+		0);
+	ck_assert_int_eq(finish(first), 0);
+}
+
+TEST(corrupt_trace_leaves_nothing)
+{
+	shell("echo garbage >trace");
+
+	const struct run *r = run(BENCH "trace");
+
+	assert_status(r, 1);
+	assert_has(r->err, "Could not read trace file");
+	assert_same(shell("ls r"), "");
+}
+
+static const int stops[] = { SIGINT, SIGTERM, SIGKILL };
+
+TEST_EACH(stop_leaves_no_daemon, stops)
+{
+	make_trace(200000);
+
+	struct run *r = start(BENCH "--verbose trace");
+
+	await(r, "Loading trace");
+	kill(r->pid, stops[row]);
+	ck_assert_int_eq(finish(r), -stops[row]);
+	if (stops[row] == SIGKILL)
+		await_orphans();
+	assert_same(shell("ls r"), stops[row] == SIGKILL ? "p_max.part" : "");
+}

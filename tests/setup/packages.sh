@@ -1,0 +1,83 @@
+#!/bin/sh
+# usage: packages.sh GROUP...
+#
+# Install the Debian or Ubuntu packages that a group of make targets needs and
+# this machine lacks.  The groups are build, demo, test, test-all, lint, bench.
+set -eu
+# shellcheck source-path=SCRIPTDIR
+. "$(dirname "$0")/common.sh"
+
+missing=
+
+# A program counts wherever it came from.
+need_program() {
+	command -v "$1" >/dev/null || missing="$missing ${2:-$1}"
+}
+
+need_package() {
+	for package; do
+		dpkg-query -W -f '${Status}' "$package" 2>/dev/null |
+			grep -q ' installed$' || missing="$missing $package"
+	done
+}
+
+# Ubuntu's perf is a wrapper that wants the tools of the running kernel.
+need_perf() {
+	if perf --version >/dev/null 2>&1; then
+		return
+	elif ! grep -qx ID=ubuntu /etc/os-release; then
+		need_package linux-perf
+	else
+		need_package linux-tools-common "linux-tools-$(uname -r)"
+	fi
+}
+
+need_group() {
+	case $1 in
+	build)
+		need_package gcc musl-tools linux-libc-dev
+		;;
+	demo)
+		need_group build
+		need_program node nodejs
+		need_perf
+		;;
+	test)
+		need_group demo
+		need_package libc6-dev check
+		need_program pkg-config
+		need_program jq
+		;;
+	test-all)
+		need_group test
+		need_package libvulkan-dev debian-archive-keyring
+		;;
+	lint)
+		need_group test-all
+		for program in clang-format clang-tidy cppcheck shellcheck mandoc mypy; do
+			need_program $program
+		done
+		;;
+	bench)
+		need_group demo
+		need_package python3 python3-psutil
+		;;
+	*) die "no group is called $1" ;;
+	esac
+}
+
+command -v apt-get >/dev/null ||
+	die "this is not Debian or Ubuntu; the README lists what to install"
+for group; do
+	need_group "$group"
+done
+[ -n "$missing" ] || exit 0
+
+# shellcheck disable=SC2046,SC2086 # the list is split on purpose
+set -- $(printf '%s\n' $missing | sort -u)
+sudo=
+[ "$(id -u)" = 0 ] || sudo=sudo
+say "installing${sudo:+ with sudo}: $*"
+$sudo apt-get -qq update
+$sudo env DEBIAN_FRONTEND=noninteractive \
+	apt-get -qq install --no-install-recommends "$@" >/dev/null

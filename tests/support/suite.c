@@ -1,0 +1,160 @@
+/* main() for every suite. */
+#include <errno.h>
+#include <ftw.h>
+#include <limits.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include "tests/support/test.h"
+
+enum {
+	TEST_TIMEOUT = 120, /* seconds; only a hang should come near it */
+};
+
+static TCase *tests;
+static char scratch[PATH_MAX];
+static bool optional;
+
+void suite_add(const TTest *test, int times)
+{
+	if (!tests)
+		tests = tcase_create("all");
+	tcase_add_loop_test(tests, test, 0, times);
+}
+
+__attribute__((weak)) const char *suite_prepare(void)
+{
+	return NULL;
+}
+
+const char *suite_optional(const char *reason)
+{
+	optional = true;
+	return reason;
+}
+
+const char *suite_need_perf(void)
+{
+	/* NOLINTBEGIN(cert-env33-c): run() works only inside a test. */
+	if (system("node --version >/dev/null 2>&1"))
+		return "node is not installed";
+	if (system("perf record --no-buildid --output - true >/dev/null 2>&1"))
+		return "perf is not installed, or may not sample (kernel.perf_event_paranoid)";
+	/* NOLINTEND(cert-env33-c) */
+	return NULL;
+}
+
+const char *suite_cache(void)
+{
+	const char *cache = getenv("PROFBOX_CACHE");
+
+	return cache ? cache : CACHE;
+}
+
+static void prepend_to_path(const char *folder)
+{
+	const char *rest = getenv("PATH");
+	char *path;
+
+	if (asprintf(&path, "%s:%s", folder, rest ? rest : "") < 0)
+		abort();
+	setenv("PATH", path, 1);
+	free(path);
+}
+
+void suite_use_fakes(void)
+{
+	prepend_to_path(SOURCE_ROOT "/tests/fakes");
+	prepend_to_path(SOURCE_ROOT "/build/tests/fakes");
+}
+
+/* Whatever started the suite, a test begins as in a fresh login. */
+static void reset_inheritance(void)
+{
+	static const char *const variables[] = {
+		"IREE_TRACY_CAPTURE", "NODE_OPTIONS", "MAKEFLAGS",
+		"MAKELEVEL",	      "LD_PRELOAD",
+	};
+	sigset_t none;
+
+	sigemptyset(&none);
+	sigprocmask(SIG_SETMASK, &none, NULL);
+	for (int number = 1; number < SIGRTMIN; number++)
+		signal(number, SIG_DFL);
+	for (size_t i = 0; i < LENGTH(variables); i++)
+		unsetenv(variables[i]);
+	setenv("LC_ALL", "C", 1);
+	setenv("TERM", "xterm", 1);
+	setenv("TESTS", SOURCE_ROOT "/tests", 1);
+	prepend_to_path(SOURCE_ROOT "/build/tests/workloads");
+	prepend_to_path(SOURCE_ROOT "/build/tests/links");
+}
+
+static void enter_folder(void)
+{
+	char folder[PATH_MAX + 16];
+
+	snprintf(folder, sizeof folder, "%s/XXXXXX", scratch);
+	ck_assert(mkdtemp(folder) && !chdir(folder));
+	ck_assert(!prctl(PR_SET_CHILD_SUBREAPER, 1));
+}
+
+static void check_nothing_is_left(void)
+{
+	pid_t pid = waitpid(-1, NULL, WNOHANG);
+
+	ck_assert_msg(pid < 0 && errno == ECHILD, "a process was left behind");
+}
+
+static int remove_entry(const char *path, const struct stat *st, int kind,
+			struct FTW *walk)
+{
+	(void)st, (void)kind, (void)walk;
+	remove(path);
+	return 0;
+}
+
+static int run_tests(const char *name, const char *missing)
+{
+	const char *ci = getenv("CI");
+	Suite *suite = suite_create(name);
+	SRunner *runner = srunner_create(suite);
+	int failed = 0;
+
+	tcase_set_timeout(tests, TEST_TIMEOUT);
+	tcase_add_checked_fixture(tests, enter_folder, check_nothing_is_left);
+	suite_add_tcase(suite, tests);
+	if (missing) {
+		failed = !optional && ci && !strcmp(ci, "true");
+		printf("%s %s: %s\n", failed ? "CANNOT SKIP" : "SKIPPED", name,
+		       missing);
+	} else {
+		srunner_run_all(runner, CK_ENV);
+		failed = srunner_ntests_failed(runner);
+	}
+	srunner_free(runner);
+	return failed;
+}
+
+int main(int argc, char **argv)
+{
+	const char *temporary = getenv("TMPDIR");
+	char pattern[PATH_MAX];
+
+	reset_inheritance();
+
+	const char *missing = suite_prepare();
+
+	snprintf(pattern, sizeof pattern, "%s/profbox-test.XXXXXX",
+		 temporary ? temporary : "/tmp");
+	if (argc != 1 || !mkdtemp(pattern) || !realpath(pattern, scratch))
+		return 2;
+
+	int failed = run_tests(argv[0], missing);
+
+	if (failed && !missing)
+		printf("the tests' folders are in %s\n", scratch);
+	else
+		nftw(scratch, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+	return !!failed;
+}

@@ -1,0 +1,113 @@
+/*
+ * What every suite is written with. A file is a suite. Each test runs in an
+ * empty folder of its own, and fails if it leaves any process behind.
+ */
+#ifndef TEST_H
+#define TEST_H
+
+#include <check.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "lib/base.h"
+
+/* An old alias in Check, and a function of ours. */
+#undef fail
+
+/* clang-format off */
+#define TEST_TIMES(name, times)                                                \
+	static void name##_body(int row);                                      \
+	START_TEST(name) { name##_body(_i); } END_TEST                         \
+	__attribute__((constructor)) static void name##_add(void)              \
+	{ suite_add(name, (int)(times)); }                                     \
+	static void name##_body(__attribute__((unused)) int row)
+/* clang-format on */
+
+#define TEST(name) TEST_TIMES(name, 1)
+
+/* Once for each row of a table; the body has its number in row. */
+#define TEST_EACH(name, table) TEST_TIMES(name, LENGTH(table))
+
+void suite_add(const TTest *test, int times);
+
+/*
+ * A suite may define this to get ready. It returns NULL, or what is missing:
+ * the suite is then skipped, which under CI=true is a failure.
+ */
+const char *suite_prepare(void);
+
+/* For suite_prepare(). The reason of a suite that even CI may skip. */
+const char *suite_optional(const char *reason);
+
+/* What is missing if node or perf is, or the right to sample. */
+const char *suite_need_perf(void);
+
+/* Where tests/setup puts the tools that it fetches. */
+const char *suite_cache(void);
+
+/* Put tests/fakes ahead of the real tools on PATH. */
+void suite_use_fakes(void);
+
+/* Become root in private pid, mount and network namespaces, with loopback. */
+const char *suite_isolate(void);
+
+/*
+ * Commands are shell text. PATH has the applets' links and the workloads, and
+ * $TESTS is the tests folder. A run lasts until eight more have been started.
+ */
+struct run {
+	pid_t pid;
+	int status;		     /* the exit status, or minus the signal */
+	char out[65536], err[65536]; /* on a terminal, all is in out */
+	int out_fd, err_fd;
+	size_t out_seen, err_seen;
+};
+
+/* One simple command, whose pid is that of the run. */
+struct run *start(const char *format, ...) PRINTF(1, 2);
+struct run *start_on_terminal(const char *format, ...) PRINTF(1, 2);
+
+/* Read until the text comes, on either stream, after what was last awaited. */
+void await(struct run *run, const char *text);
+void type(const struct run *run, const char *keys);
+int finish(struct run *run);
+
+/* Start and finish one simple command. */
+struct run *run(const char *format, ...) PRINTF(1, 2);
+
+/* Run any script, which has to succeed. Its output, less the last newline. */
+const char *shell(const char *format, ...) PRINTF(1, 2);
+
+void write_file(const char *path, const char *bytes, size_t size);
+
+/* Send a signal, late enough not to pass for an echo of the one before. */
+void signal_again(const struct run *run, int signal);
+
+/* Wait for all that has fallen to us, as after a SIGKILL. */
+void await_orphans(void);
+
+void check_text(const char *text, const char *part, bool wanted,
+		const char *file, int line);
+void check_status(const struct run *run, int status, const char *file,
+		  int line);
+
+#define assert_has(text, part) check_text(text, part, true, __FILE__, __LINE__)
+#define assert_lacks(text, part)                                               \
+	check_text(text, part, false, __FILE__, __LINE__)
+#define assert_status(run, status) check_status(run, status, __FILE__, __LINE__)
+#define assert_same ck_assert_str_eq
+
+/* A row of a table of bad input. */
+struct refusal {
+	const char *arguments;
+	int status;
+	const char *message;
+};
+
+/* It must be one line on stderr, and change nothing in the folder. */
+void assert_refused(const char *command, const struct refusal *refusal);
+
+#endif

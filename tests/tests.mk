@@ -1,0 +1,112 @@
+# make setup [TARGET...]  install what the targets need; alone, for demo and test
+# make demo               profile a node program
+# make test               the unit and applet suites, and real tools from Debian
+# make test-all           those, and the tools that are fetched into the cache
+# make lint
+# make bench
+
+CACHE = $(or $(PROFBOX_CACHE),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/profbox)
+export PROFBOX_CACHE := $(abspath $(CACHE))
+
+# Check does not link against musl, so the suites use the host's C library.
+HOST_CC = cc
+HOST_FLAGS = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all \
+	-DSOURCE_ROOT='"$(CURDIR)"' -DCACHE='"$(PROFBOX_CACHE)"'
+
+suites = $(patsubst %.c,build/%,$(wildcard $1))
+SUITES = $(call suites,tests/unit/*.c tests/applets/*.c tests/real/d8-*.c)
+MORE_SUITES = $(filter-out $(SUITES),$(call suites,tests/real/*.c))
+SUPPORT = $(patsubst %.c,build/host/%.o,$(wildcard tests/support/*.c))
+HELPERS = build/tests/links build/tests/workloads/puppet \
+	build/tests/fakes/tracy-capture build/tests/workloads/libempty.so
+
+SETUP_GROUPS = $(filter demo test test-all lint bench,$(MAKECMDGOALS))
+
+setup:
+	@tests/setup/packages.sh $(or $(SETUP_GROUPS),test)
+
+# Even with -j, nothing starts before what it needs is installed.
+ifneq ($(filter setup,$(MAKECMDGOALS)),)
+build/kernel $(EMBEDDED) fetch: | setup
+endif
+
+build/host/%.o: %.c | $(EMBEDDED)
+	@mkdir -p $(@D)
+	$(HOST_CC) $(COMPILE) $(HOST_FLAGS) -c -o $@ $<
+
+# Quick append, because several members have the same name.
+build/host/profbox.a: $(patsubst %.c,build/host/%.o,$(filter-out %/main.c,$(SOURCES)))
+	rm -f $@
+	$(AR) qcs $@ $^
+
+$(SUITES) $(MORE_SUITES): build/%: build/host/%.o $(SUPPORT) build/host/profbox.a
+	@mkdir -p $(@D)
+	$(HOST_CC) $(HOST_FLAGS) -o $@ $^ $$(pkg-config --libs check)
+
+build/tests/workloads/puppet build/tests/fakes/tracy-capture: build/%: build/obj/%.o
+	@mkdir -p $(@D)
+	$(CC) -static -o $@ $<
+
+build/tests/workloads/libempty.so: | build/kernel
+	@mkdir -p $(@D)
+	$(HOST_CC) -shared -o $@ -x c /dev/null
+
+build/tests/workloads/vulkan: tests/workloads/vulkan.c | build/kernel
+	@mkdir -p $(@D)
+	$(HOST_CC) $(LANGUAGE) $(WARNINGS) -o $@ $< -lvulkan
+
+build/tests/links: build/profbox
+	build/profbox --install $@
+	ln -sf ../../profbox $@
+	@touch $@
+
+# What cannot be fetched shows up as a skipped suite.
+fetch:
+	-@tests/setup/mesa.sh
+	-@for v in 18 22 24; do tests/setup/conda.sh node-$$v nodejs=$$v; done
+ifdef TRACY_CAPTURE
+	-@tests/setup/conda.sh tracy-0.13.1 tracy-profiler-client=0.13.1
+	-@tests/setup/conda.sh tracy-0.11.1 tracy-client=0.11.1
+endif
+
+run_suites = @status=0; for suite in $1; do $$suite || status=1; done; \
+	exit $$status
+
+test: $(SUITES) $(HELPERS)
+	$(call run_suites,$(SUITES))
+
+test-more: $(MORE_SUITES) $(HELPERS) build/tests/workloads/vulkan fetch
+	$(call run_suites,$(MORE_SUITES))
+
+test-all: test test-more
+
+demo: build/tests/links
+	@rm -rf build/demo
+	build/tests/links/d8-perf --skip-pprof --perf-data-dir build/demo \
+		node tests/workloads/hot.js
+	@echo; echo 'The hottest functions:'
+	@perf --buildid-dir /dev/null report --input build/demo/*.jitted --stdio \
+		--quiet --no-children --call-graph none --sort symbol | grep . | head -n 5
+
+bench: build/tests/links build/tests/workloads/puppet build/tests/fakes/tracy-capture
+	/usr/bin/python3 tests/bench/supervision.py
+
+C_FILES = $(SOURCES) $(wildcard tests/*/*.c)
+SCRIPTS = .ci/run $(shell grep -rlE '^\#(!/bin/| shellcheck shell=)(ba)?sh' tests)
+
+lint: $(C_FILES:%.c=build/tidy/%.ok)
+	clang-format --dry-run -Werror $(C_FILES) $(shell find cmd lib tests -name '*.h')
+	cppcheck --quiet --error-exitcode=1 --inline-suppr --std=c11 -j2 \
+		--enable=warning,portability,performance -I. -Ibuild/embed $(SOURCES)
+	shellcheck -x $(SCRIPTS)
+	for script in $(wildcard cmd/*/*.js tests/*/*.js); do node --check $$script || exit; done
+	mypy --strict --cache-dir build/mypy tests/bench
+	mandoc -Tlint -Wwarning man/*.[1-8]
+
+build/tidy/%.ok: %.c .clang-tidy $(wildcard lib/*.h cmd/*/*.h tests/*/*.h) | $(EMBEDDED)
+	@mkdir -p $(@D)
+	@echo clang-tidy $<
+	@clang-tidy --quiet $< -- $(LANGUAGE) -DSOURCE_ROOT='""' -DCACHE='""' 2>$@.log || { cat $@.log; exit 1; }
+	@touch $@
+
+.PHONY: setup fetch test test-more test-all demo bench lint

@@ -1,0 +1,119 @@
+/* The command line and the files of d8-perf. */
+#include "cmd/d8-perf/cmdline.h"
+#include "cmd/d8-perf/jitdump.h"
+#include "cmd/utrace-gather/launcher.h"
+#include "lib/path.h"
+#include "tests/support/test.h"
+
+/* Here, sh is the engine and cat is some other program on PATH. */
+static const struct {
+	const char *line, *for_perf, *command;
+	unsigned traits;
+} lines[] = {
+	{ "sh -x a.js -- cat", "", "sh -x a.js -- cat", 0 },
+	{ "missing a.js", "", "missing a.js", 0 },
+	{ "-g sh a.js", "-g", "sh a.js", 0 },
+	{ "-g missing a.js", "-g", "missing a.js", 0 },
+	{ "-e cat sh a.js", "-e cat", "sh a.js", PERF_TAKES_VALUE },
+	{ "-ge cat sh", "-ge cat", "sh", PERF_TAKES_VALUE },
+	{ "-eabc sh", "-eabc", "sh", 0 },
+	{ "--event cat sh", "--event cat", "sh", PERF_TAKES_VALUE },
+	{ "--event=cat sh", "--event=cat", "sh", 0 },
+	{ "--switch-events sh a.js -- cat", "--switch-events", "sh a.js -- cat",
+	  0 },
+	{ "--new 12 sh a.js", "--new 12", "sh a.js", 0 },
+	{ "--new cat -- sh a.js", "--new cat", "sh a.js", 0 },
+	{ "-g -- sh a.js -- x", "-g", "sh a.js -- x", 0 },
+	{ "-ga sh", "-ga", "sh", PERF_NEEDS_PARENT | PERF_SEES_OTHERS },
+	{ "--delay=5 sh", "--delay=5", "sh", PERF_NEEDS_PARENT },
+	{ "-Iax sh", "-Iax", "sh", 0 },
+	{ "-e", "-e", "", PERF_TAKES_VALUE },
+};
+
+static void assert_words(const char *const *list, const char *expected)
+{
+	char *line = words_quote(list ? list : WORDS(NULL));
+
+	assert_same(line, expected);
+	free(line);
+}
+
+TEST_EACH(engine_is_told_from_perf_arguments, lines)
+{
+	struct words perf_args = { 0 };
+	struct launcher typed;
+
+	ck_assert(!launcher_split(&typed, lines[row].line));
+	assert_words(cmdline_split(typed.argv.list, &perf_args),
+		     lines[row].command);
+	assert_words(perf_args.list, lines[row].for_perf);
+	ck_assert_uint_eq(cmdline_traits(perf_args.list), lines[row].traits);
+	words_free(&perf_args);
+	launcher_free(&typed);
+}
+
+static uint64_t mend(void)
+{
+	const struct dump dump = { .pid = 7, .time = 100 };
+	uint64_t recovered = 0;
+
+	ck_assert(!jitdump_mend("dump", "map", &dump, &recovered));
+	return recovered;
+}
+
+/* real/d8-node.c shows that perf accepts what comes of this. */
+TEST(dump_cut_anywhere_is_mended_to_the_same_bytes)
+{
+	enum {
+		HEADER = 40,
+		LOAD = 56 + sizeof "one" + 8,
+		WHOLE = HEADER + 3 * LOAD
+	};
+
+	shell("printf '1000 8 one\\nnoise\\n2000 8 two\\n3000 8 six\\n4000 8 unfini' >map; : >dump");
+	ck_assert_uint_eq(mend(), 3);
+	ck_assert_int_eq(path_size("dump"), WHOLE);
+	ck_assert_uint_eq(mend(), 0);
+	shell("cp dump whole");
+	for (int size = 1; size < WHOLE; size += 5) {
+		if (size >= HEADER && (size - HEADER) % LOAD == 0)
+			continue;
+		ck_assert(!truncate("dump", size));
+		ck_assert_int_eq((int)mend(),
+				 size < HEADER ? 3
+					       : 3 - (size - HEADER) / LOAD);
+		shell("cmp dump whole");
+	}
+}
+
+TEST(foreign_dump_is_left_alone)
+{
+	shell("echo 1000 8 one >map; printf %%0100d 1 >dump");
+	ck_assert_uint_eq(mend(), 0);
+	ck_assert_int_eq(path_size("dump"), 100);
+}
+
+static const struct {
+	uint64_t data_size, record;
+	const char *fault;
+} files[] = {
+	{ 8, UINT64_C(8) << 48 | 9, NULL },
+	{ 0, UINT64_C(8) << 48 | 9, "unfinished" },
+	{ 16, UINT64_C(8) << 48 | 9, "cut short" },
+	{ 8, UINT64_C(16) << 48 | 9, "cut short" },
+	{ 8, 9, "cut short" },
+};
+
+TEST_EACH(perf_data_is_checked, files)
+{
+	uint64_t file[14] = { [1] = 104,
+			      [5] = 104,
+			      [6] = files[row].data_size,
+			      [13] = files[row].record };
+	struct perfdata summary;
+
+	memcpy(file, (char[8]){ "PERFILE2" }, 8);
+	write_file("data", (const char *)file, sizeof file);
+	ck_assert_pstr_eq(perfdata_scan("data", &summary), files[row].fault);
+	ck_assert(files[row].fault || summary.samples == 1);
+}
