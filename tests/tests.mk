@@ -86,7 +86,8 @@ demo: build/tests/links
 		node tests/workloads/hot.js
 	@echo; echo 'The hottest functions:'
 	@perf --buildid-dir /dev/null report --input build/demo/*.jitted --stdio \
-		--quiet --no-children --call-graph none --sort symbol | grep . | head -n 5
+		--quiet --no-children --call-graph none --sort symbol | \
+		sed -n 's/[ -]*$$//; 1,5p'
 
 bench: build/tests/links build/tests/workloads/puppet build/tests/fakes/tracy-capture
 	/usr/bin/python3 tests/bench/supervision.py

@@ -113,7 +113,7 @@ static bool names_program(const char *word)
 {
 	char path[PATH_MAX];
 
-	return word && program_find_here_first(path, word);
+	return program_find_here_first(path, word);
 }
 
 /*
@@ -125,7 +125,7 @@ static bool leads_to_separator(const char *const *word)
 	for (; *word && !is_separator(*word); word++)
 		if (**word != '-' && *word[-1] != '-')
 			return false;
-	return *word && names_program(word[1]);
+	return *word && word[1] && names_program(word[1]);
 }
 
 /* A newer perf may have an option with a value that our table lacks. */
