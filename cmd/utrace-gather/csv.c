@@ -43,6 +43,8 @@ static void end_line(struct line *line, struct csv_survey *survey)
 		survey->events++;
 	else if (strstr(line->start, "frame,batch,time_ns"))
 		survey->has_header = true;
+	else if (line->start[strspn(line->start, " \t\r")])
+		survey->has_other_text = true;
 	line->length = 0;
 }
 

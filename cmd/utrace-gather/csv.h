@@ -10,6 +10,7 @@
 struct csv_survey {
 	uint64_t bytes, events;
 	bool has_header;
+	bool has_other_text;
 	bool has_nuls; /* as when two processes write at once */
 	bool is_cut;   /* it ends inside a line */
 };

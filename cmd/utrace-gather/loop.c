@@ -153,6 +153,10 @@ static bool check_csv(struct loop *loop, const struct loopset *set,
 		return reject(
 			loop,
 			"no events were written: the CSV is empty; MESA_GPU_TRACES did not reach the program, or it skips Mesa's clean-up at exit");
+	if (!csv.events && csv.has_other_text)
+		return reject(
+			loop,
+			"no events were written: no line of the CSV is FRAME,BATCH,TIME,NAME; is MESA_GPU_TRACES still print_csv?");
 	if (!csv.events)
 		return reject(
 			loop,

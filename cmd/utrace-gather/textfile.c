@@ -24,8 +24,8 @@ static char *put_utf8(char *out, uint32_t code)
 	int more = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
 
 	*out++ = (char)(lead[more] | code >> 6 * more);
-	while (more--)
-		*out++ = (char)(0x80 | (code >> 6 * more & 0x3f));
+	for (int shift = 6 * (more - 1); shift >= 0; shift -= 6)
+		*out++ = (char)(0x80 | (code >> shift & 0x3f));
 	return out;
 }
 

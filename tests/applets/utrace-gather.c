@@ -85,6 +85,8 @@ static const char *const failures[][2] = {
 	{ "daemon pause end", "left its work running in the background" },
 	{ "append %MESA_GPU_TRACEFILE frame,batch,time_ns,event,",
 	  "the driver has no tracepoints" },
+	{ "append %MESA_GPU_TRACEFILE '0;0;0;start_x'",
+	  "is MESA_GPU_TRACES still print_csv?" },
 	{ "exec sh -c ': >$MESA_GPU_TRACEFILE'", "the CSV is empty" },
 };
 
