@@ -17,7 +17,7 @@ WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes \
 COMPILE = $(LANGUAGE) $(WARNINGS) -ffunction-sections -fdata-sections -MMD -MP
 
 SOURCES = $(sort $(wildcard cmd/*.c cmd/*/*.c lib/*.c lib/*/*.c))
-EMBEDDED = $(patsubst %,build/embed/%.inc,$(wildcard cmd/*/*.js))
+EMBEDDED = $(patsubst %,build/embed/%.inc,$(wildcard cmd/*.bash cmd/*/*.js))
 APPLETS = $(notdir $(patsubst %/main.c,%,$(wildcard cmd/*/main.c)))
 
 all: build/profbox

@@ -5,11 +5,13 @@
 #ifndef APPLETS_H
 #define APPLETS_H
 
+#include "lib/need.h"
 #include "lib/options.h"
 
 struct applet {
 	const struct usage *usage;
 	int (*main)(const char **argv);
+	const struct need *needs;
 };
 
 /* The last one has no usage. */
@@ -17,6 +19,9 @@ extern const struct applet applets[];
 
 extern const struct usage d8_perf_usage, gil_trace_usage, tp_bench_usage,
 	tracy_capture_run_usage, utrace_gather_usage;
+
+extern const struct need d8_perf_needs[], gil_trace_needs[], tp_bench_needs[],
+	tracy_capture_run_needs[], utrace_gather_needs[];
 
 int d8_perf_main(const char **argv);
 int gil_trace_main(const char **argv);

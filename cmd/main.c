@@ -2,23 +2,26 @@
 #include <string.h>
 
 #include "cmd/applets.h"
+#include "cmd/completion.h"
+#include "cmd/doctor.h"
 #include "cmd/install.h"
 #include "lib/message.h"
 #include "lib/outcome.h"
 #include "lib/path.h"
 
 const struct applet applets[] = {
-	{ &d8_perf_usage, d8_perf_main },
-	{ &gil_trace_usage, gil_trace_main },
-	{ &tp_bench_usage, tp_bench_main },
-	{ &tracy_capture_run_usage, tracy_capture_run_main },
-	{ &utrace_gather_usage, utrace_gather_main },
+	{ &d8_perf_usage, d8_perf_main, d8_perf_needs },
+	{ &gil_trace_usage, gil_trace_main, gil_trace_needs },
+	{ &tp_bench_usage, tp_bench_main, tp_bench_needs },
+	{ &tracy_capture_run_usage, tracy_capture_run_main,
+	  tracy_capture_run_needs },
+	{ &utrace_gather_usage, utrace_gather_main, utrace_gather_needs },
 	{ 0 },
 };
 
 struct settings {
-	const char *install;
-	bool list;
+	const char *install, *completion, *json;
+	bool list, doctor;
 };
 
 #define SET(field) STORE(struct settings, field)
@@ -27,6 +30,12 @@ static const struct option options[] = {
 	{ "list", NULL, "print the applets' names", SET(list) },
 	{ "install", "DIR", "make a link in DIR for each applet",
 	  SET(install) },
+	{ "doctor", NULL, "say what works on this machine, and how to mend it",
+	  SET(doctor) },
+	{ "json", "FILE", "with --doctor: also write JSON; - is stdout",
+	  SET(json) },
+	{ "completion", "bash|zsh", "print the shell's completion script",
+	  SET(completion) },
 	{ 0 },
 };
 
@@ -63,6 +72,15 @@ static int list_applets(void)
 	return 0;
 }
 
+static int print_completion(const char *shell)
+{
+	if (!strcmp(shell, "bash"))
+		completion_print_bash(&usage);
+	else
+		completion_print_zsh(&usage);
+	return 0;
+}
+
 static int profbox_main(const char **argv)
 {
 	struct settings settings = { 0 };
@@ -74,9 +92,18 @@ static int profbox_main(const char **argv)
 
 	if (status != OPTIONS_PROCEED)
 		return status;
-	if (!!argv[0] + !!settings.install + settings.list != 1)
+	if (!!argv[0] + !!settings.install + !!settings.completion +
+		    settings.list + settings.doctor !=
+	    1)
 		return fail_usage(
 			"give one applet or one option; see profbox --help");
+	if (settings.json && !settings.doctor)
+		return fail_usage(
+			"here --json goes with --doctor; an applet's own comes after its name");
+	if (settings.doctor)
+		return doctor_examine(settings.json);
+	if (settings.completion)
+		return print_completion(settings.completion);
 	if (settings.install)
 		return install_links(settings.install);
 	if (settings.list)

@@ -1,14 +1,33 @@
 #include "lib/clock.h"
 
 #include <stdio.h>
-#include <time.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+int64_t clock_read(clockid_t clock)
+{
+	struct timespec now = { 0 };
+
+#ifdef SYS_clock_gettime32
+	/* musl would try the call of Linux 5.1 first, which Android may trap.
+	 */
+	uint32_t old[2];
+
+	if (!syscall(SYS_clock_gettime32, clock, old))
+		return old[0] * NS_PER_SECOND + old[1];
+#endif
+	clock_gettime(clock, &now);
+	return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
+}
 
 int64_t clock_now(void)
 {
-	struct timespec now;
+	return clock_read(CLOCK_MONOTONIC);
+}
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
+time_t clock_date(void)
+{
+	return (time_t)(clock_read(CLOCK_REALTIME) / NS_PER_SECOND);
 }
 
 int64_t deadline_in(double seconds)
@@ -29,7 +48,7 @@ double seconds_between(int64_t start, int64_t end)
 struct stamp stamp_now(const char *format)
 {
 	struct stamp stamp = { "" };
-	time_t now = time(NULL);
+	time_t now = clock_date();
 	struct tm local;
 
 	if (localtime_r(&now, &local))

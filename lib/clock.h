@@ -2,10 +2,16 @@
 #ifndef CLOCK_H
 #define CLOCK_H
 
+#include <time.h>
+
 #include "lib/base.h"
 
 #define NO_DEADLINE INT64_MAX
 #define NS_PER_SECOND INT64_C(1000000000)
+
+/* Read any clock through these, never through libc. 0 if there is none. */
+int64_t clock_read(clockid_t clock);
+time_t clock_date(void);
 
 int64_t clock_now(void);
 int64_t deadline_in(double seconds);

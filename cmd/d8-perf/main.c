@@ -10,6 +10,7 @@
 #include "cmd/d8-perf/cmdline.h"
 #include "cmd/d8-perf/dumps.h"
 #include "cmd/d8-perf/engine.h"
+#include "cmd/d8-perf/needs.h"
 #include "cmd/d8-perf/perf.h"
 #include "cmd/d8-perf/summary.h"
 #include "lib/message.h"
@@ -151,14 +152,14 @@ static int open_control(struct control *control)
 static int prepare(struct session *s)
 {
 	struct d8_run *run = &s->run;
+	struct lack lack;
 	int status = engine_probe(&s->engine, &run->sv, s->command[0]);
 
 	if (status)
 		return status;
 	s->summary.engine = s->engine.is_node ? "node" : "d8";
-	if (!program_find(s->perf, "perf", NULL))
-		return fail(
-			"perf was not found; install it (Debian: linux-perf, Ubuntu: linux-tools-generic)");
+	if (!find_perf(s->perf, &lack))
+		return lack_fail(&lack);
 	return name_outputs(run) || json_open(&s->json, run->settings.json) ||
 	       open_control(&run->control) ||
 	       engine_prepare(&s->engine, run, s->command + 1);
@@ -167,13 +168,16 @@ static int prepare(struct session *s)
 static int record(struct session *s)
 {
 	struct d8_run *run = &s->run;
+	struct lack lack;
 	int status = perf_record(run, s->perf);
 	const char *fault =
 		status ? NULL : perfdata_scan(run->data.part, &s->summary.data);
 
-	if (fault)
+	if (fault && may_sample(&lack))
 		status = fail("perf record ended, but %s is %s", run->data.path,
 			      fault);
+	else if (fault)
+		status = lack_fail(&lack);
 	if (!status)
 		return outfile_commit(&run->data);
 	dumps_gather_map(run);

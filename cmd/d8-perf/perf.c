@@ -11,6 +11,7 @@
 
 #include "cmd/d8-perf/cmdline.h"
 #include "cmd/d8-perf/dumps.h"
+#include "cmd/d8-perf/needs.h"
 #include "lib/message.h"
 #include "lib/outcome.h"
 #include "lib/path.h"
@@ -95,6 +96,17 @@ static int start_perf(struct recorder *r, const char *perf)
 	return status;
 }
 
+/* Our remedy comes last: perf's knows nothing of Android or Docker. */
+static int fail_to_start(const struct child *perf)
+{
+	struct lack lack;
+
+	if (may_sample(&lack))
+		return child_fail(perf, "before the program started");
+	output_print_tail(&perf->output);
+	return lack_fail(&lack);
+}
+
 /* perf answers a command only once its events are open. */
 static int await_sampling(struct recorder *r)
 {
@@ -116,7 +128,7 @@ static int await_sampling(struct recorder *r)
 	if (run->sv.stop_signal || r->lacks_control)
 		return STATUS_FAILURE;
 	if (!r->perf.running)
-		return child_fail(&r->perf, "before the program started");
+		return fail_to_start(&r->perf);
 	if (ev.kind == EVENT_DEADLINE || read(ack_fd, ack, sizeof ack) <= 0)
 		return fail("perf record did not start sampling within %d s",
 			    PATIENCE);

@@ -137,7 +137,8 @@ static int trace(struct gil_run *run, struct child *followed, struct json *json)
 {
 	struct systrace systrace;
 
-	if (systrace_open(&systrace) || json_open(json, run->settings.json))
+	if (systrace_open(&systrace, run) ||
+	    json_open(json, run->settings.json))
 		return STATUS_FAILURE;
 	note("backend: systrace (%s)", systrace.tool);
 

@@ -7,8 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "cmd/gil-trace/needs.h"
 #include "lib/message.h"
-#include "lib/path.h"
 #include "lib/text.h"
 
 /* Seconds for a command that ought to return at once. */
@@ -20,15 +20,14 @@ struct reply {
 	bool ok, refused, no_instances;
 };
 
-int systrace_open(struct systrace *systrace)
+int systrace_open(struct systrace *systrace, struct gil_run *run)
 {
+	struct lack lack;
+
 	*systrace = (struct systrace){ 0 };
-	if (geteuid())
-		return fail("sysTrace needs root; run gil-trace with sudo");
-	if (!program_find(systrace->tool, "sysTrace_cli", NULL))
-		return fail(
-			"sysTrace_cli was not found; install sysTrace and put it on PATH");
-	return 0;
+	return is_root(&run->sv, &lack) && find_systrace(systrace->tool, &lack)
+		       ? 0
+		       : lack_fail(&lack);
 }
 
 /* A first stop request lets it finish, so that we know where we stand. */
@@ -100,7 +99,7 @@ int systrace_enable(struct systrace *systrace, struct gil_run *run)
 		words_add(&argv, "duration=%.0f", ceil(run->settings.duration));
 	if (run->targets.count)
 		add_pid_list(&argv, &run->targets);
-	systrace->enabled_at = time(NULL);
+	systrace->enabled_at = clock_date();
 
 	int status = words_check(&argv) || ask(&run->sv, argv.list, &reply);
 
@@ -126,7 +125,8 @@ static void list_results(const struct systrace *systrace, struct words *files)
 
 		if (starts_with(entry->d_name, "GIL_") &&
 		    !fstatat(dirfd(folder), entry->d_name, &st, 0) &&
-		    st.st_mtime >= systrace->enabled_at)
+		    /* Files are stamped by a coarser clock than ours. */
+		    st.st_mtime >= systrace->enabled_at - 1)
 			words_add(files, SYSTRACE_FOLDER "/%s", entry->d_name);
 	}
 	closedir(folder);

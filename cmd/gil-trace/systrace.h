@@ -16,7 +16,7 @@ struct systrace {
 };
 
 /* Find the tool, and check that we may use it. */
-int systrace_open(struct systrace *systrace);
+int systrace_open(struct systrace *systrace, struct gil_run *run);
 
 int systrace_enable(struct systrace *systrace, struct gil_run *run);
 

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "cmd/tp-bench/needs.h"
 #include "lib/message.h"
 #include "lib/path.h"
 #include "lib/text.h"
@@ -36,10 +37,13 @@ static const char *identify(pid_t pid, const char *folder)
 int existing_end(struct bench *bench)
 {
 	struct pids all = { 0 };
+	struct lack lack;
 	int status = 0;
 
+	if (!has_proc(&bench->sv, &lack))
+		return lack_fail(&lack);
 	if (!process_list(&all))
-		return fail("--kill-existing needs /proc");
+		return fail("cannot list the processes: %m");
 	for (size_t i = 0; !status && i < all.count; i++) {
 		const char *name = identify(all.list[i], bench->out);
 		struct child process;

@@ -8,6 +8,7 @@
 #include "cmd/applets.h"
 #include "cmd/tp-bench/existing.h"
 #include "cmd/tp-bench/heap.h"
+#include "cmd/tp-bench/needs.h"
 #include "lib/message.h"
 #include "lib/outcome.h"
 #include "lib/path.h"
@@ -112,14 +113,24 @@ static int name_profiles(const struct bench_settings *settings,
 	return 0;
 }
 
+static void warn_of_no_memory(struct bench *bench)
+{
+	struct lack lack;
+
+	if (has_proc(&bench->sv, &lack))
+		warning("the shell was gone before its memory could be read");
+	else
+		lack_warn(&lack);
+}
+
 /* MiB under the label MB, to the last digit, as the line has always had it. */
-static void print_figures(FILE *out, const struct measurement *measured,
-			  bool with_memory)
+static void print_figures(struct bench *bench,
+			  const struct measurement *measured, bool with_memory)
 {
 	char memory[48] = "";
 
 	if (with_memory && measured->anonymous_bytes < 0) {
-		warning("cannot read the shell's memory: that needs /proc, and a shell that waits");
+		warn_of_no_memory(bench);
 	} else if (with_memory) {
 		int length =
 			snprintf(memory, sizeof memory, ", Memory: %.10f",
@@ -129,7 +140,8 @@ static void print_figures(FILE *out, const struct measurement *measured,
 			length--;
 		memcpy(memory + length, "MB", sizeof "MB");
 	}
-	report(out, "Time taken: %ss%s", measured->load.seconds_text, memory);
+	report(bench->report, "Time taken: %ss%s", measured->load.seconds_text,
+	       memory);
 }
 
 static int make_run(struct bench *bench, enum run_kind kind, struct run *run)
@@ -149,7 +161,7 @@ static int make_run(struct bench *bench, enum run_kind kind, struct run *run)
 	if (shell_finish(&shell, bench, shell_load(&shell, bench)))
 		return STATUS_FAILURE;
 	run->measured = shell.measured;
-	print_figures(bench->report, &run->measured, kind == RUN_REGULAR);
+	print_figures(bench, &run->measured, kind == RUN_REGULAR);
 	return 0;
 }
 

@@ -234,12 +234,9 @@ static void wait_for_workload(struct capture *c)
 
 static int64_t read_cpu_time(pid_t pid)
 {
-	struct timespec used;
 	clockid_t clock;
 
-	if (clock_getcpuclockid(pid, &clock) || clock_gettime(clock, &used))
-		return 0;
-	return used.tv_sec * NS_PER_SECOND + used.tv_nsec;
+	return clock_getcpuclockid(pid, &clock) ? 0 : clock_read(clock);
 }
 
 /* A large save is silent, but it burns the processor or grows the file. */

@@ -4,9 +4,6 @@
 
 #include "cmd/tracy-capture-run/run.h"
 
-/* The tool that the user named, if not NULL, or the first that we find. */
-int capture_find_tool(char path[PATH_MAX], const char *named);
-
 void capture_record(struct tracy_run *run, const char *tool);
 
 #endif

@@ -33,19 +33,18 @@ static struct sockaddr_in loopback(uint16_t port)
 	};
 }
 
-/* A bind succeeds even while it is down. This connect sends nothing. */
-int client_check_loopback(void)
+/* A bind succeeds even while loopback is down. This connect sends nothing. */
+bool client_is_reachable(void)
 {
 	const struct sockaddr_in address = loopback(1);
-	int status = 0, fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+	int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+	bool reachable =
+		fd >= 0 &&
+		!connect(fd, (const struct sockaddr *)&address, sizeof address);
 
-	if (fd < 0 ||
-	    connect(fd, (const struct sockaddr *)&address, sizeof address))
-		status = fail("cannot reach " CLIENT_ADDRESS
-			      ": %m; is the loopback interface up?");
 	if (fd >= 0)
 		close(fd);
-	return status;
+	return reachable;
 }
 
 int client_choose_port(uint16_t *port)

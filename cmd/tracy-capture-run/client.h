@@ -6,7 +6,9 @@
 
 #define CLIENT_ADDRESS "127.0.0.1"
 
-int client_check_loopback(void);
+/* False and errno if nothing on loopback could be. */
+bool client_is_reachable(void);
+
 int client_choose_port(uint16_t *port);
 
 /* The client shrugs this visit off, and waits for the next. */

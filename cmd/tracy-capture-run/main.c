@@ -5,6 +5,7 @@
 #include "cmd/tracy-capture-run/capture.h"
 #include "cmd/tracy-capture-run/client.h"
 #include "cmd/tracy-capture-run/name.h"
+#include "cmd/tracy-capture-run/needs.h"
 #include "lib/message.h"
 #include "lib/outcome.h"
 #include "lib/path.h"
@@ -43,6 +44,21 @@ const struct usage tracy_capture_run_usage = {
 	.takes_command = true,
 };
 
+static int check_needs(struct tracy_run *run, char tool[PATH_MAX])
+{
+	const char *named = run->settings.capture_tool;
+	struct lack lack;
+
+	if (named && !program_find_here_first(tool, named))
+		return fail("cannot use --capture-tool %s: %m", named);
+	if (!named && !find_capture_tool(tool, &lack))
+		return lack_fail(&lack);
+	if (!strcmp(run->settings.address, CLIENT_ADDRESS) &&
+	    !has_loopback(&run->sv, &lack))
+		return lack_fail(&lack);
+	return 0;
+}
+
 static int name_trace(struct tracy_run *run)
 {
 	const char *name = run->settings.name;
@@ -78,9 +94,7 @@ static int capture(struct tracy_run *run, const char *const *argv,
 	if (!program_find(program, argv[0], NULL))
 		return program_fail(argv[0]);
 	run->port = (uint16_t)run->settings.port;
-	if (capture_find_tool(tool, run->settings.capture_tool) ||
-	    (!strcmp(run->settings.address, CLIENT_ADDRESS) &&
-	     client_check_loopback()) ||
+	if (check_needs(run, tool) ||
 	    (!run->port && client_choose_port(&run->port)))
 		return STATUS_FAILURE;
 	snprintf(port, sizeof port, "TRACY_PORT=%u", run->port);

@@ -168,8 +168,7 @@ int kmsg_open(struct kmsg *kmsg, const char *path)
 			       ? 0
 			       : fail("cannot follow --kmsg %s: %m", path);
 	if (!open_descriptor(kmsg, "/dev/kmsg") && !open_klogctl(kmsg))
-		warning("cannot read the kernel log (%m), so GPU faults will go "
-			"unnoticed; run as root, or set kernel.dmesg_restrict=0");
+		kmsg->error = errno;
 	return 0;
 }
 

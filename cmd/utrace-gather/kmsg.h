@@ -18,6 +18,7 @@ enum kmsg_source {
 
 struct kmsg {
 	enum kmsg_source source;
+	int error;   /* why there is none */
 	int wake_fd; /* readable when there is news; -1 if we have to poll */
 	bool lost;   /* records went by unread */
 
@@ -30,7 +31,7 @@ struct kmsg {
 
 /*
  * Follow a file of records or, given NULL, the kernel's own log. If that one
- * is closed to us, warn and succeed with no source. Close it either way.
+ * is closed to us, succeed with no source. Close it either way.
  */
 int kmsg_open(struct kmsg *kmsg, const char *path);
 void kmsg_close(struct kmsg *kmsg);

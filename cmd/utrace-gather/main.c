@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "cmd/applets.h"
+#include "cmd/utrace-gather/needs.h"
 #include "cmd/utrace-gather/tally.h"
 #include "lib/message.h"
 #include "lib/outcome.h"
@@ -136,6 +137,7 @@ static int read_inputs(struct gather *g, const char **operands)
 static int prepare(struct gather *g, struct json *json)
 {
 	const struct gather_settings *settings = &g->settings;
+	struct lack lack;
 
 	if (kmsg_open(&g->kmsg, settings->kmsg) ||
 	    (g->kmsg.wake_fd >= 0 &&
@@ -144,6 +146,8 @@ static int prepare(struct gather *g, struct json *json)
 		return STATUS_FAILURE;
 	if (access(g->results, W_OK))
 		return fail("cannot write to %s: %m", g->results);
+	if (!log_is_open(&g->kmsg, &lack))
+		lack_warn(&lack);
 	return json_open(json, settings->json);
 }
 

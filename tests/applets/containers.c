@@ -71,7 +71,7 @@ TEST(loopback_that_is_down_is_named)
 	const struct run *r = run("unshare --net " WRAP);
 
 	assert_status(r, 1);
-	assert_has(r->err, "is the loopback interface up?");
+	assert_has(r->err, "ip link set lo up");
 }
 
 #define ON_FULL_DISK                                                               \

@@ -1,0 +1,15 @@
+/* What d8-perf needs of the machine. */
+#ifndef D8_NEEDS_H
+#define D8_NEEDS_H
+
+#include <limits.h>
+
+#include "lib/need.h"
+
+bool find_perf(char path[PATH_MAX], struct lack *lack);
+
+/* Whether we may sample ourselves. A perf with file capabilities may do more.
+ */
+bool may_sample(struct lack *lack);
+
+#endif

@@ -1,0 +1,41 @@
+#include "cmd/tp-bench/needs.h"
+
+#include <unistd.h>
+
+#include "cmd/applets.h"
+
+bool has_proc(struct supervisor *sv, struct lack *lack)
+{
+	char text[16];
+
+	(void)sv;
+	return process_read(getpid(), "status", text, sizeof text) ||
+	       lack_set(
+		       lack, "run as root: mount -t proc proc /proc",
+		       "memory figures and --kill-existing need the /proc of this pid namespace");
+}
+
+static bool has_glibc(struct supervisor *sv, struct lack *lack)
+{
+	static const char *const loaders[] = {
+		"/lib64/ld-linux-x86-64.so.2",
+		"/lib/ld-linux-aarch64.so.1",
+		"/lib/ld-linux-armhf.so.3",
+		"/lib/ld-linux-riscv64-lp64d.so.1",
+		"/lib/ld-linux.so.2",
+	};
+
+	(void)sv;
+	for (size_t i = 0; i < LENGTH(loaders); i++)
+		if (!access(loaders[i], X_OK))
+			return true;
+	return lack_set(
+		lack, "use --no-heap, or a system with glibc",
+		"Perfetto's heap profiler needs glibc, whose loader is not here");
+}
+
+const struct need tp_bench_needs[] = {
+	{ NULL, "/proc", has_proc, .optional = true },
+	{ NULL, "glibc", has_glibc, .optional = true },
+	{ 0 },
+};

@@ -1,0 +1,78 @@
+#include "cmd/tracy-capture-run/needs.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cmd/applets.h"
+#include "cmd/tracy-capture-run/client.h"
+#include "lib/message.h"
+#include "lib/path.h"
+
+bool find_capture_tool(char path[PATH_MAX], struct lack *lack)
+{
+	const char *variable = getenv("IREE_TRACY_CAPTURE");
+
+	if (variable && *variable) {
+		if (program_find_here_first(path, variable))
+			return true;
+		warning("passing over IREE_TRACY_CAPTURE=%s: %m", variable);
+	}
+	return program_find(path, "iree-tracy-capture", NULL) ||
+	       program_find(path, "tracy-capture", NULL) ||
+	       lack_set(
+		       lack,
+		       "build it from the source of your client's Tracy release, and put it on PATH "
+		       "or name it with --capture-tool or IREE_TRACY_CAPTURE",
+		       "tracy-capture was not found");
+}
+
+bool has_loopback(struct supervisor *sv, struct lack *lack)
+{
+	(void)sv;
+	if (client_is_reachable())
+		return true;
+
+	const int error = errno;
+	const char *remedy = "allow this process TCP sockets on loopback";
+
+	if (error == ENETUNREACH)
+		remedy = "run as root: ip link set lo up";
+	else if (platform_detect() == PLATFORM_ANDROID)
+		remedy =
+			"run it from adb shell, or in an app with android.permission.INTERNET";
+	return lack_set(lack, remedy, "cannot reach " CLIENT_ADDRESS ": %s",
+			strerror(error));
+}
+
+/* With no arguments it prints its usage, and exits with 1. */
+static bool has_tool(struct supervisor *sv, struct lack *lack)
+{
+	char tool[PATH_MAX];
+
+	return find_capture_tool(tool, lack) &&
+	       need_tool_to_run(sv, WORDS(tool), STATUS_CANNOT_RUN - 1, lack);
+}
+
+static bool has_terminal(struct supervisor *sv, struct lack *lack)
+{
+	struct output output = { .fd = -1 };
+	int fd = output_open(&output, true);
+
+	(void)sv;
+	if (fd >= 0)
+		close(fd);
+	output_close(&output);
+	return output.terminal ||
+	       lack_set(
+		       lack, "mount devpts on /dev/pts, with /dev/ptmx",
+		       "with no pseudo-terminal, it takes the whole exit timeout to see that nothing connected");
+}
+
+const struct need tracy_capture_run_needs[] = {
+	{ "capture", "tracy-capture", has_tool },
+	{ "capture", "loopback", has_loopback },
+	{ "capture", "pseudo-terminal", has_terminal, .optional = true },
+	{ 0 },
+};

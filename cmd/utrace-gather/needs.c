@@ -1,0 +1,40 @@
+#include "cmd/utrace-gather/needs.h"
+
+#include <string.h>
+
+#include "cmd/applets.h"
+
+bool log_is_open(const struct kmsg *kmsg, struct lack *lack)
+{
+	static const char *const remedies[] = {
+		[PLATFORM_PLAIN] =
+			"run as root, or set: sysctl kernel.dmesg_restrict=0",
+		[PLATFORM_ANDROID] = "run: adb root",
+		[PLATFORM_CONTAINER] =
+			"start the container with --cap-add SYSLOG",
+	};
+
+	return kmsg->source != KMSG_NONE ||
+	       lack_set(
+		       lack, remedies[platform_detect()],
+		       "cannot read the kernel log (%s), so GPU faults will go unnoticed",
+		       strerror(kmsg->error));
+}
+
+static bool can_read_log(struct supervisor *sv, struct lack *lack)
+{
+	struct kmsg kmsg;
+
+	(void)sv;
+	kmsg_open(&kmsg, NULL);
+
+	bool open = log_is_open(&kmsg, lack);
+
+	kmsg_close(&kmsg);
+	return open;
+}
+
+const struct need utrace_gather_needs[] = {
+	{ NULL, "kernel log", can_read_log, .optional = true },
+	{ 0 },
+};

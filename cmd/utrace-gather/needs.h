@@ -1,0 +1,11 @@
+/* What utrace-gather needs of the machine. Mesa comes with the launcher. */
+#ifndef UTRACE_NEEDS_H
+#define UTRACE_NEEDS_H
+
+#include "cmd/utrace-gather/kmsg.h"
+#include "lib/need.h"
+
+/* Whether kmsg_open() found a source. */
+bool log_is_open(const struct kmsg *kmsg, struct lack *lack);
+
+#endif

@@ -1,0 +1,46 @@
+/*
+ * What an applet needs of the machine, and how to get it. The same checks serve
+ * profbox --doctor and the applets' own errors. They change nothing.
+ */
+#ifndef NEED_H
+#define NEED_H
+
+#include "lib/supervisor.h"
+
+struct lack {
+	char problem[512];
+	const char *remedy;
+};
+
+/* An applet has a table of these, with the rows of each backend together. */
+struct need {
+	const char *backend; /* NULL for an applet that has only one way */
+	const char *name;    /* NULL ends the table */
+	bool (*is_met)(struct supervisor *sv, struct lack *lack);
+	bool optional; /* without it the applet works, but does less */
+};
+
+/* Returns false, for a check to return. */
+bool lack_set(struct lack *lack, const char *remedy, const char *format, ...)
+	PRINTF(3, 4);
+
+int lack_fail(const struct lack *lack);
+void lack_warn(const struct lack *lack);
+
+/*
+ * Run a tool briefly. It has to exit with at most this status; if not, the
+ * problem is its last line.
+ */
+bool need_tool_to_run(struct supervisor *sv, const char *const *argv,
+		      int worst_status, struct lack *lack);
+
+/* The remedy for a refusal depends on who refuses. */
+enum platform {
+	PLATFORM_PLAIN,
+	PLATFORM_ANDROID,
+	PLATFORM_CONTAINER,
+};
+
+enum platform platform_detect(void);
+
+#endif
