@@ -9,7 +9,7 @@ int outcome_of_workload(const struct supervisor *sv,
 {
 	int status = workload->status;
 
-	if (!workload->pid)
+	if (!workload->pid || workload->called_off)
 		return outcome_of_batch(sv, true);
 	if (WIFSIGNALED(status) &&
 	    sigismember(&sv->stop_signals, WTERMSIG(status)))

@@ -2,6 +2,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -26,12 +28,17 @@ static int attach_stream(struct outfile *file, int fd)
 	return fail_memory();
 }
 
+static bool is_same_inode(const struct stat *a, const struct stat *b)
+{
+	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
 static bool still_named(int fd, const char *path)
 {
 	struct stat opened, named;
 
 	return !fstat(fd, &opened) && !lstat(path, &named) &&
-	       opened.st_dev == named.st_dev && opened.st_ino == named.st_ino;
+	       is_same_inode(&opened, &named);
 }
 
 /* The lock dies with its owner, which tells a live part from a stale one. */
@@ -58,17 +65,49 @@ static int claim_part(struct outfile *file)
 	}
 }
 
+/* Opened afresh, /dev/stdout would lose its place in a log. */
+static int find_own_stream(const struct stat *wanted)
+{
+	struct stat st;
+
+	for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++)
+		if (!fstat(fd, &st) && is_same_inode(&st, wanted))
+			return fd;
+	return -1;
+}
+
+/* Not waiting for the reader of a named pipe: no signal could end that wait. */
+static int open_special(const char *path)
+{
+	int fd = open(path, CREATE | O_NONBLOCK, 0666);
+
+	if (fd >= 0)
+		fcntl(fd, F_SETFL, 0);
+	return fd;
+}
+
 int outfile_create(struct outfile *file, const char *path)
 {
+	char target[PATH_MAX];
 	struct stat st;
 
 	*file = (struct outfile){ 0 };
 	if (path_format(file->path, "%s", path))
 		return STATUS_FAILURE;
-	/* A rename would replace /dev/stderr, not write to it. */
-	if (!lstat(path, &st) && !S_ISREG(st.st_mode))
-		return attach_stream(file, open(path, CREATE, 0666));
-	return path_format(file->part, "%s.part", path) || claim_part(file);
+	if (!stat(path, &st)) {
+		int own = find_own_stream(&st);
+
+		if (own >= 0)
+			return attach_stream(file,
+					     fcntl(own, F_DUPFD_CLOEXEC, 0));
+		if (!S_ISREG(st.st_mode))
+			return attach_stream(file, open_special(path));
+	}
+	/* A link stays, and what it leads to is replaced. */
+	if (!lstat(path, &st) && S_ISLNK(st.st_mode) && realpath(path, target))
+		memcpy(file->path, target, sizeof target);
+	return path_format(file->part, "%s.part", file->path) ||
+	       claim_part(file);
 }
 
 int outfile_create_new(struct outfile *file, const char *stem,
@@ -100,17 +139,12 @@ int outfile_create_new(struct outfile *file, const char *stem,
 
 static bool flush_stream(const struct outfile *file)
 {
-	int fd = fileno(file->stream);
-	struct stat st;
-
 	if (fflush(file->stream) || ferror(file->stream))
 		return false;
-	/* What a link points to was left whole until we had something. */
-	if (!file->part[0] && !fstat(fd, &st) && S_ISREG(st.st_mode) &&
-	    ftruncate(fd, ftello(file->stream)))
-		return false;
+
 	/* Some file systems report on close. A copy keeps the lock held. */
-	fd = dup(fd);
+	int fd = dup(fileno(file->stream));
+
 	return fd < 0 || !close(fd);
 }
 

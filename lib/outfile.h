@@ -15,7 +15,7 @@
 struct outfile {
 	FILE *stream;
 	char path[PATH_MAX];
-	char part[PATH_MAX]; /* empty for a device, a pipe or a link */
+	char part[PATH_MAX]; /* empty for a device, a pipe or our own output */
 };
 
 /*

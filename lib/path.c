@@ -25,6 +25,13 @@ int path_format(char out[PATH_MAX], const char *format, ...)
 	return 0;
 }
 
+const char *path_skip_dot(const char *path)
+{
+	while (starts_with(path, "./"))
+		path += 1 + strspn(path + 1, "/");
+	return path;
+}
+
 int path_absolute(char out[PATH_MAX], const char *path)
 {
 	char here[PATH_MAX];
@@ -33,8 +40,7 @@ int path_absolute(char out[PATH_MAX], const char *path)
 		return path_format(out, "%s", path);
 	if (!getcwd(here, sizeof here))
 		return fail("cannot name the current folder: %m");
-	while (starts_with(path, "./"))
-		path += 1 + strspn(path + 1, "/");
+	path = path_skip_dot(path);
 	if (!*path || !strcmp(path, "."))
 		return path_format(out, "%s", here);
 	return path_format(out, "%s/%s", here[1] ? here : "", path);
@@ -52,6 +58,14 @@ int64_t path_size(const char *path)
 	struct stat st;
 
 	return stat(path, &st) ? -1 : st.st_size;
+}
+
+bool path_is_same(const char *a, const char *b)
+{
+	struct stat first, second;
+
+	return !stat(a, &first) && !stat(b, &second) &&
+	       first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
 /* A folder that exists will do, even where mkdir has another complaint. */
@@ -135,7 +149,16 @@ bool program_find(char out[PATH_MAX], const char *name, const char *folders)
 
 bool program_find_here_first(char out[PATH_MAX], const char *name)
 {
-	return program_find(out, name, ".") || program_find(out, name, NULL);
+	if (program_find(out, name, "."))
+		return true;
+
+	const int error = errno;
+
+	if (program_find(out, name, NULL))
+		return true;
+	if (errno == ENOENT)
+		errno = error;
+	return false;
 }
 
 int program_fail(const char *name)

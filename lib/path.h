@@ -11,11 +11,17 @@ int path_format(char out[PATH_MAX], const char *format, ...) PRINTF(2, 3);
 /* Links are not resolved, and the file need not exist. */
 int path_absolute(char out[PATH_MAX], const char *path);
 
+/* What follows a leading "./", or several. */
+const char *path_skip_dot(const char *path);
+
 /* What follows the last slash. */
 const char *path_base(const char *path);
 
 /* The size of a file; -1 and errno if there is none. */
 int64_t path_size(const char *path);
+
+/* Whether both exist and are one file. */
+bool path_is_same(const char *a, const char *b);
 
 /* Create a folder and its parents as needed, and give its real path. */
 int folder_make(char out[PATH_MAX], const char *path);

@@ -15,6 +15,7 @@
 /* Fields of /proc/PID/stat, counted from 1. */
 enum {
 	STAT_STATE = 3,
+	STAT_PARENT = 4,
 	STAT_THREADS = 20,
 	STAT_START_TIME = 22,
 };
@@ -164,4 +165,12 @@ int64_t process_start_time(pid_t pid)
 	    strtol(find_field(stat, STAT_THREADS), NULL, 10) <= 1)
 		return -1;
 	return strtoll(find_field(stat, STAT_START_TIME), NULL, 10);
+}
+
+pid_t process_parent(pid_t pid)
+{
+	char stat[1024] = "";
+
+	process_read(pid, "stat", stat, sizeof stat);
+	return (pid_t)strtol(find_field(stat, STAT_PARENT), NULL, 10);
 }

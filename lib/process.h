@@ -34,6 +34,9 @@ bool process_is_child(pid_t pid);
 /* When it started, in ticks; 0 if that is hidden; -1 if it has ended. */
 int64_t process_start_time(pid_t pid);
 
+/* 0 if it is hidden or gone. */
+pid_t process_parent(pid_t pid);
+
 /* Read the start of /proc/PID/NAME as a string. */
 bool process_read(pid_t pid, const char *name, char *text, size_t size);
 

@@ -21,6 +21,9 @@
 #include "lib/output.h"
 #include "lib/process.h"
 
+/* How long a process has to obey a signal, in seconds. */
+#define GRACE 5.0
+
 /* A stream of a command is one of our descriptors, or one of these. */
 enum {
 	STREAM_DEFAULT = 0,
@@ -30,6 +33,7 @@ enum {
 };
 
 struct command {
+	const char *name; /* for messages; by default, that of argv[0] */
 	const char *const *argv;
 	const char *const
 		*env; /* changes to ours: NAME=value, or NAME to unset */
@@ -53,14 +57,15 @@ struct child {
 	pid_t pid;
 	bool running; /* until its EVENT_EXIT */
 	bool timed_out;
-	int status; /* from wait4; 0 if it was not our child */
+	bool called_off; /* see child_call_off() */
+	int status;	 /* from wait4; 0 if it was not our child */
 	struct rusage usage;
 	int64_t started, ended;
 	struct output output;
 
 	/* The rest is the supervisor's. */
 	struct child *next;
-	const char *program;
+	const char *program; /* until it has been executed */
 	enum child_stage stage;
 	int64_t deadline; /* for the next stage */
 	double timeout;
@@ -152,7 +157,9 @@ void child_limit(struct child *child, double timeout);
 /* Signals reach a tool's whole group, and wake a process that is stopped. */
 void child_signal(const struct child *child, int signal);
 
-/* Send a signal, and KILL if it is still there five seconds later. */
+/* KILL it if it is still there in GRACE seconds; with a signal first, or not.
+ */
+void child_start_grace(struct child *child);
 void child_stop(struct child *child, int signal);
 void child_kill(struct child *child);
 
@@ -167,6 +174,9 @@ void child_wait_saving(struct supervisor *sv, struct child *child);
 
 /* TERM, KILL in due course, and wait. Harmless on one that is not running. */
 void child_end(struct supervisor *sv, struct child *child);
+
+/* End a workload because its capture failed. Its status then means nothing. */
+void child_call_off(struct supervisor *sv, struct child *child);
 
 /* The exit status as a shell would give it. */
 int child_exit_code(const struct child *child);

@@ -50,20 +50,12 @@ static int name_map(char path[PATH_MAX], const char *folder, uint32_t pid)
 	return path_format(path, "%s/perf-%u.map", folder, pid);
 }
 
-static bool is_same_file(const char *a, const char *b)
-{
-	struct stat first, second;
-
-	return !stat(a, &first) && !stat(b, &second) &&
-	       first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-}
-
 static bool name_link(const struct d8_run *run, char link[PATH_MAX],
 		      char target[PATH_MAX])
 {
 	uint32_t pid = (uint32_t)run->workload.pid;
 
-	return run->dumps_to_cwd && !is_same_file(".", run->jit_folder) &&
+	return run->dumps_to_cwd && !path_is_same(".", run->jit_folder) &&
 	       !name_dump(link, ".", pid) &&
 	       !name_dump(target, run->jit_folder, pid);
 }
@@ -150,7 +142,7 @@ static int gather_dump(const struct d8_run *run, struct dump *dump,
 
 	if (name_dump(path, run->jit_folder, dump->pid))
 		return STATUS_FAILURE;
-	if (!is_same_file(dump->path, path)) {
+	if (!path_is_same(dump->path, path)) {
 		if (!may_move || access(dump->path, F_OK))
 			return 0;
 		if (move_file(dump->path, path))

@@ -217,9 +217,7 @@ static int profile(struct session *s)
 	}
 	summary_print(summary, run);
 	status = !summary->named || upload(s) || status;
-	status = run->cut_short ? outcome_of_batch(&run->sv, true)
-				: outcome_of_workload(&run->sv, &run->workload,
-						      !status);
+	status = outcome_of_workload(&run->sv, &run->workload, !status);
 	if (!run->workload.pid)
 		return status;
 	json_begin(&s->json);

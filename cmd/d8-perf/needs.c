@@ -83,6 +83,11 @@ bool may_sample(struct lack *lack)
 			strerror(error));
 }
 
+bool is_kept_from_kernel(void)
+{
+	return !open_event(true) && open_event(false);
+}
+
 static bool has_perf(struct supervisor *sv, struct lack *lack)
 {
 	char perf[PATH_MAX];
@@ -92,29 +97,27 @@ static bool has_perf(struct supervisor *sv, struct lack *lack)
 }
 
 /* With itself for a workload, and a pipe for a file. */
-static bool perf_records(struct supervisor *sv, const char *event)
+static bool perf_records(struct supervisor *sv)
 {
 	char perf[PATH_MAX];
 	struct lack ignored;
 
 	return find_perf(perf, &ignored) &&
 	       need_tool_to_run(sv,
-				WORDS(perf, "record", "--no-buildid", "--event",
-				      event, "--output", "-", "--", perf,
-				      "--version"),
+				WORDS(perf, "record", "--no-buildid",
+				      "--output", "-", "--", perf, "--version"),
 				0, &ignored);
 }
 
 static bool can_sample(struct supervisor *sv, struct lack *lack)
 {
-	return may_sample(lack) || perf_records(sv, "cpu-clock:u");
+	return may_sample(lack) || perf_records(sv);
 }
 
 static bool can_sample_kernel(struct supervisor *sv, struct lack *lack)
 {
-	/* If nothing at all can be sampled, the row before has said so. */
-	return open_event(true) || !open_event(false) ||
-	       perf_records(sv, "cpu-clock:k") ||
+	(void)sv;
+	return !is_kept_from_kernel() ||
 	       lack_set(lack,
 			"run as root: sysctl kernel.perf_event_paranoid=1",
 			"time in the kernel will not be sampled");

@@ -12,4 +12,7 @@ bool find_perf(char path[PATH_MAX], struct lack *lack);
  */
 bool may_sample(struct lack *lack);
 
+/* Whether we may sample programs, but not the kernel. */
+bool is_kept_from_kernel(void);
+
 #endif

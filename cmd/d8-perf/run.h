@@ -35,7 +35,6 @@ struct d8_run {
 	struct control control;
 	struct words argv; /* the engine's, with our flags */
 	struct child workload;
-	bool cut_short; /* the sampler failed, so we stopped the workload */
 
 	char folder[PATH_MAX];
 	char stem[PATH_MAX];	   /* FOLDER/d8_STAMP */

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "cmd/d8-perf/dumps.h"
 #include "lib/message.h"
 #include "lib/outcome.h"
 #include "lib/path.h"
@@ -12,8 +13,10 @@ static void print_counts(const struct summary *summary,
 {
 	const struct perfdata *data = &summary->data;
 
-	if (data->opaque)
+	if (data->opaque) {
+		warning("the samples are compressed or a hardware trace, in which perf inject may name no JavaScript");
 		return;
+	}
 	note("%" PRIu64 " samples, %" PRIu64 " lost", data->samples,
 	     data->lost);
 	if (data->lost > data->samples / 20)
@@ -23,7 +26,7 @@ static void print_counts(const struct summary *summary,
 	else if (!data->samples)
 		warning("there are no samples");
 	if (!data->dumps)
-		warning("%s wrote no jitdump, so JavaScript may have no names",
+		warning("%s wrote no jitdump; JavaScript has names only as long as its perf-PID.map, if any, is in " PERF_MAP_FOLDER,
 			run->workload.name);
 	if (summary->recovered)
 		note("the jitdump was cut short; %" PRIu64

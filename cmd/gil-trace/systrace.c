@@ -111,6 +111,7 @@ int systrace_enable(struct systrace *systrace, struct gil_run *run)
 			"No active sysTrace instances; start the program with LD_PRELOAD=libsysTrace.so");
 	/* One instance may have agreed where another refused. */
 	systrace->may_be_on = true;
+	systrace->acknowledged = reply.ok;
 	return check_reply(&reply, "enable");
 }
 
@@ -142,6 +143,8 @@ int systrace_disable(struct systrace *systrace, struct gil_run *run)
 	if (ask(&run->sv, WORDS(systrace->tool, "disable", "GIL"), &reply))
 		return STATUS_FAILURE;
 	list_results(systrace, &run->files);
-	/* With the programs gone, nothing is left to disable. */
-	return reply.no_instances ? 0 : check_reply(&reply, "disable");
+	/* If nothing was on, or its programs are gone, a refusal is no news. */
+	if (!systrace->acknowledged || reply.no_instances)
+		return 0;
+	return check_reply(&reply, "disable");
 }

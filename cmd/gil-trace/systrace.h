@@ -11,7 +11,7 @@
 
 struct systrace {
 	char tool[PATH_MAX];
-	bool may_be_on;
+	bool may_be_on, acknowledged;
 	time_t enabled_at;
 };
 

@@ -111,12 +111,11 @@ static int start_session(struct heap *heap, bool at_max)
 
 	if (!traced_find_program(&argv, bench, "perfetto"))
 		return fail("perfetto is gone from %s", bench->out);
-	words_add_all(&argv,
-		      WORDS("--background-wait", "-c", "-", "--txt", "-o",
-			    heap->profile.part[0] ? heap->profile.part
-						  : heap->profile.path));
+	words_add_all(&argv, WORDS("--background-wait", "-c", "-", "--txt",
+				   "-o", heap->profile.part));
 
 	const struct command command = {
+		.name = "perfetto",
 		.argv = argv.list,
 		.env = WORDS(heap->traced.producer, heap->traced.consumer),
 		.tool = true,
@@ -127,7 +126,6 @@ static int start_session(struct heap *heap, bool at_max)
 	int status = command.in < 0 || words_check(&argv) ||
 		     child_start(&bench->sv, &launcher, &command);
 
-	launcher.name = "perfetto";
 	if (command.in >= 0)
 		close(command.in);
 	words_free(&argv);
@@ -182,16 +180,21 @@ static int end_session(struct heap *heap)
 	return 0;
 }
 
+static int create_profile(struct outfile *profile, const char *path)
+{
+	if (outfile_create(profile, path))
+		return STATUS_FAILURE;
+	return profile->part[0] ? 0 : fail("%s has to be a plain file", path);
+}
+
 static int save_profile(struct outfile *profile)
 {
-	const char *fault =
-		profile->part[0] ? profile_fault(profile->part) : NULL;
+	const char *fault = profile_fault(profile->part);
 
 	if (fault)
 		return fail("perfetto ended, but %s is %s; is the disk full?",
 			    profile->path, fault);
-	/* Written through a link, the profile ends where perfetto left off. */
-	fseeko(profile->stream, 0, SEEK_END);
+
 	return outfile_commit(profile);
 }
 
@@ -199,7 +202,7 @@ int heap_run(struct bench *bench, bool at_max, const char *path,
 	     struct measurement *measured)
 {
 	struct heap heap = { .bench = bench };
-	int status = outfile_create(&heap.profile, path) ||
+	int status = create_profile(&heap.profile, path) ||
 		     traced_start(&heap.traced, bench) ||
 		     start_session(&heap, at_max) || load_trace(&heap) ||
 		     end_session(&heap);

@@ -85,8 +85,12 @@ static int check_inputs(struct bench *bench, const char *trace)
 		return fail("cannot run %s: %m", bench->shell);
 	if (stat(trace, &st) || access(trace, R_OK))
 		return fail("cannot read the trace %s: %m", trace);
-	if (S_ISDIR(st.st_mode))
-		return fail("the trace %s is a folder", trace);
+	if (!S_ISREG(st.st_mode))
+		return fail(
+			"the trace %s is not a plain file, which each run could read afresh",
+			trace);
+	if (bench->settings.json && path_is_same(bench->settings.json, trace))
+		return fail("--json would replace the trace");
 	/* Recent shells take some relative names for subcommands or URLs. */
 	return path_absolute(bench->trace, trace);
 }

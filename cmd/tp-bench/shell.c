@@ -69,6 +69,7 @@ static int start_shell(struct shell *shell, struct bench *bench)
 	build_command(shell, bench, &argv, &env);
 
 	const struct command command = {
+		.name = SHELL_NAME,
 		.argv = argv.list,
 		.env = env.list,
 		.in = ends[0],
@@ -82,7 +83,6 @@ static int start_shell(struct shell *shell, struct bench *bench)
 		     bench->sv.stop_signal ||
 		     child_start(&bench->sv, &shell->child, &command);
 
-	shell->child.name = SHELL_NAME;
 	close(ends[0]);
 	words_free(&argv);
 	words_free(&env);

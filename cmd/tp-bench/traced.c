@@ -52,6 +52,7 @@ static int spawn_traced(struct traced *traced, struct bench *bench,
 		return fail("traced is gone from %s", bench->out);
 
 	const struct command command = {
+		.name = "traced",
 		.argv = argv.list,
 		.env = WORDS(traced->producer, traced->consumer, notify),
 		.tool = true,
@@ -62,7 +63,6 @@ static int spawn_traced(struct traced *traced, struct bench *bench,
 	int status = words_check(&argv) ||
 		     child_start(&bench->sv, &traced->child, &command);
 
-	traced->child.name = "traced";
 	words_free(&argv);
 	return status;
 }

@@ -17,7 +17,7 @@
 #include "lib/words.h"
 
 /* All in seconds. */
-#define START_WAIT 0.2	  /* for the tool's first words */
+#define START_WAIT 0.5	  /* for the tool's first words */
 #define NOTICE_WAIT 0.3	  /* it notices a connection up to 0.1 late */
 #define LOOK_INTERVAL 0.1 /* at what has no event: a port, a size, CPU time */
 #define CONNECT_WAIT 2.0  /* for a connection to a client that listens */
@@ -60,8 +60,9 @@ static bool is_recording(struct capture *c)
 /* Have it hang up and save. */
 static void interrupt_tool(struct capture *c)
 {
-	if (!c->interrupted)
-		child_signal(&c->tool, SIGINT);
+	if (c->interrupted)
+		return;
+	child_signal(&c->tool, SIGINT);
 	c->interrupted = true;
 	c->last_progress = clock_now();
 }
@@ -83,8 +84,7 @@ static int fail_mismatch(struct capture *c)
 
 	return fail("the client and %s have different Tracy versions, and so "
 		    "different protocols; use the tracy-capture of %s%s",
-		    c->tool.program,
-		    release ? "Tracy " : "the client's release",
+		    c->tool.name, release ? "Tracy " : "the client's release",
 		    release ? release : "");
 }
 
@@ -343,8 +343,7 @@ static void record(struct capture *c, const char *tool)
 	if (c->failed) {
 		/* Its client would wait at exit for a capture that never comes.
 		 */
-		run->cut_short = run->workload.running;
-		child_end(&run->sv, &run->workload);
+		child_call_off(&run->sv, &run->workload);
 		return;
 	}
 	wait_for_strays(c);

@@ -1,6 +1,7 @@
 #include "cmd/tracy-capture-run/client.h"
 
 #include <endian.h>
+#include <errno.h>
 #include <netinet/in.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -47,19 +48,36 @@ bool client_is_reachable(void)
 	return reachable;
 }
 
-int client_choose_port(uint16_t *port)
+/* The port that we got, or 0 and errno. It is free again on return. */
+static uint16_t try_port(uint16_t port)
 {
-	struct sockaddr_in address = loopback(0);
+	struct sockaddr_in address = loopback(port);
 	socklen_t size = sizeof address;
-	int status = 0, fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+	int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
 
-	if (fd < 0 || bind(fd, (struct sockaddr *)&address, size) ||
+	if (fd < 0)
+		return 0;
+	/* The remains of an earlier run's connection are not in the way. */
+	if (port)
+		setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){ 1 },
+			   sizeof(int));
+	if (bind(fd, (struct sockaddr *)&address, size) ||
 	    getsockname(fd, (struct sockaddr *)&address, &size))
-		status = fail("cannot get a port on " CLIENT_ADDRESS ": %m");
-	if (fd >= 0)
-		close(fd);
-	*port = ntohs(address.sin_port);
-	return status;
+		address.sin_port = 0;
+	close(fd);
+	return ntohs(address.sin_port);
+}
+
+int client_choose_port(uint16_t *port, uint16_t wanted)
+{
+	*port = wanted ? wanted : try_port(0);
+	if (!*port)
+		return fail("cannot get a port on " CLIENT_ADDRESS ": %m");
+	/* No error, since it may be a tunnel such as adb forward. */
+	if (wanted && !try_port(wanted) && errno == EADDRINUSE)
+		warning("something already listens on port %u; the trace will be of that, not of a client started here",
+			wanted);
+	return 0;
 }
 
 static int connect_to_client(uint16_t port)

@@ -9,7 +9,8 @@
 /* False and errno if nothing on loopback could be. */
 bool client_is_reachable(void);
 
-int client_choose_port(uint16_t *port);
+/* The wanted port or, for 0, a free one. */
+int client_choose_port(uint16_t *port, uint16_t wanted);
 
 /* The client shrugs this visit off, and waits for the next. */
 bool client_listens(uint16_t port);

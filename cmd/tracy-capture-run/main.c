@@ -93,9 +93,9 @@ static int capture(struct tracy_run *run, const char *const *argv,
 
 	if (!program_find(program, argv[0], NULL))
 		return program_fail(argv[0]);
-	run->port = (uint16_t)run->settings.port;
+
 	if (check_needs(run, tool) ||
-	    (!run->port && client_choose_port(&run->port)))
+	    client_choose_port(&run->port, (uint16_t)run->settings.port))
 		return STATUS_FAILURE;
 	snprintf(port, sizeof port, "TRACY_PORT=%u", run->port);
 	run->command = (struct command){
@@ -112,10 +112,7 @@ static int capture(struct tracy_run *run, const char *const *argv,
 	capture_record(run, tool);
 	outcome_tidy_up(&run->sv, &run->workload);
 
-	int outcome = run->cut_short
-			      ? outcome_of_batch(&run->sv, true)
-			      : outcome_of_workload(&run->sv, &run->workload,
-						    run->saved);
+	int outcome = outcome_of_workload(&run->sv, &run->workload, run->saved);
 
 	if (run->workload.pid)
 		outcome = write_json(json, run, outcome);

@@ -24,7 +24,6 @@ struct tracy_run {
 	char stem[PATH_MAX]; /* the trace's path, less its extension */
 	struct outfile trace;
 	bool saved;
-	bool cut_short; /* the capture failed, so we stopped the workload */
 };
 
 #endif

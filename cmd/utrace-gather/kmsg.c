@@ -14,6 +14,7 @@
 
 enum {
 	SYSLOG_ACTION_READ_ALL = 3,
+	READS_MAX = 1024,
 };
 
 /* Only a file can shrink: it was emptied, and has begun again. */
@@ -84,7 +85,8 @@ static bool read_klogctl(struct kmsg *kmsg)
 
 const char *kmsg_next(struct kmsg *kmsg)
 {
-	while (kmsg->source != KMSG_NONE) {
+	/* A source with no end must not keep us from our other duties. */
+	for (int reads = 0; kmsg->source != KMSG_NONE && reads < READS_MAX;) {
 		char *line = kmsg->buffer + kmsg->start;
 		char *end = memchr(line, '\n', kmsg->length - kmsg->start);
 
@@ -96,9 +98,11 @@ const char *kmsg_next(struct kmsg *kmsg)
 
 			if (message)
 				return message;
-		} else if (!(kmsg->source == KMSG_KLOGCTL
-				     ? read_klogctl(kmsg)
-				     : read_descriptor(kmsg))) {
+		} else if (kmsg->source == KMSG_KLOGCTL
+				   ? read_klogctl(kmsg)
+				   : read_descriptor(kmsg)) {
+			reads++;
+		} else {
 			break;
 		}
 	}

@@ -49,16 +49,9 @@ static char *strip_comment(char *line)
 	return trim(line);
 }
 
-static const char *skip_dot_slash(const char *entry)
-{
-	while (starts_with(entry, "./"))
-		entry += 1 + strspn(entry + 1, "/");
-	return entry;
-}
-
 static int name_result(char name[PATH_MAX], const char *entry)
 {
-	entry = skip_dot_slash(entry + strspn(entry, "/"));
+	entry = path_skip_dot(entry + strspn(entry, "/"));
 	if (path_format(name, "%s", entry))
 		return STATUS_FAILURE;
 	for (size_t end = strlen(name); end && name[end - 1] == '/';)
@@ -104,7 +97,7 @@ static int locate(char path[PATH_MAX], const struct parser *parser,
 		return path_format(path, "%s", entry);
 	return path_format(path, "%s%s%s", parser->folder,
 			   ends_with(parser->folder, "/") ? "" : "/",
-			   skip_dot_slash(entry));
+			   path_skip_dot(entry));
 }
 
 static int add_entry(const struct parser *parser, const char *entry)

@@ -13,6 +13,9 @@
 /* Seconds between looks at a log that cannot wake us. */
 #define POLL_INTERVAL 0.1
 
+#define IN_BACKGROUND                                                          \
+	"the launcher left its work running in the background; it has to wait for it"
+
 enum {
 	NEARLY_FULL = 65536, /* bytes free */
 };
@@ -78,6 +81,7 @@ static int start_launcher(struct gather *g, struct child *child,
 	words_add(&env, "MESA_GPU_TRACEFILE=%s", csv);
 
 	const struct command command = {
+		.name = "the command",
 		.argv = argv.list,
 		.env = env.list,
 		.in = STREAM_EMPTY,
@@ -88,7 +92,6 @@ static int start_launcher(struct gather *g, struct child *child,
 	int status = words_check(&argv) || words_check(&env) ||
 		     child_start(&g->sv, child, &command);
 
-	child->name = "the command";
 	words_free(&argv);
 	words_free(&env);
 	return status;
@@ -105,13 +108,29 @@ static void wait_for_launcher(struct gather *g, struct child *child)
 			child_pass_on(child, &ev);
 			/* The loop is lost anyway, so INT gets a deadline too.
 			 */
-			child_stop(child, SIGCONT);
+			child_start_grace(child);
 		} else if (g->fault.time && !told) {
 			/* After a hang it might never end by itself. */
 			child_stop(child, SIGTERM);
 			told = true;
 		}
 	}
+}
+
+/* No lease is granted on a file that someone has open for writing. */
+static bool is_being_written(const char *path)
+{
+	int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+
+	if (fd < 0)
+		return false;
+	/* Should it be broken in this instant, let the signal be harmless. */
+	fcntl(fd, F_SETSIG, SIGURG);
+
+	bool busy = fcntl(fd, F_SETLEASE, F_RDLCK) && errno == EAGAIN;
+
+	close(fd);
+	return busy;
 }
 
 static bool is_disk_full(const char *path)
@@ -130,7 +149,7 @@ static const char *explain_no_file(const struct loopset *set, size_t strays)
 	    log.has_header)
 		return "Mesa wrote them to stdout, as it does when it cannot open MESA_GPU_TRACEFILE; is the program in a sandbox?";
 	if (strays)
-		return "the launcher left its work running in the background; it has to wait for it";
+		return IN_BACKGROUND;
 	return "the program used no Mesa driver that can write u_trace as CSV, or MESA_GPU_TRACES did not reach it";
 }
 
@@ -192,6 +211,8 @@ bool loop_run(struct loop *loop, struct gather *g, const struct trace *trace,
 	wait_for_launcher(g, &child);
 
 	const bool interrupted = g->sv.stop_signal;
+	const bool unfinished =
+		is_being_written(loopset_part(set, LOOP_CSV).text);
 	const size_t strays = supervisor_end_strays(&g->sv);
 
 	loop->ended = clock_now();
@@ -201,5 +222,12 @@ bool loop_run(struct loop *loop, struct gather *g, const struct trace *trace,
 	if (child_failed(&child))
 		return reject(loop, "%s %s", child.name,
 			      child_ending(&child).text);
-	return check_csv(loop, set, strays);
+	if (strays && unfinished)
+		return reject(loop, "the CSV is unfinished: " IN_BACKGROUND);
+	if (!check_csv(loop, set, strays))
+		return false;
+	if (strays)
+		warning("%s%zu: ended what the launcher left running",
+			set->stem, set->count);
+	return true;
 }

@@ -100,22 +100,39 @@ static size_t count_good(const struct loopset *set, const char *state)
 	return count;
 }
 
+static int name_marker(char path[PATH_MAX], const char *folder,
+		       const char *alias)
+{
+	return path_format(path, "%s/.%s.outdated", folder, alias);
+}
+
+void loopset_outdate(const char *results, const char *name, const char *alias)
+{
+	char folder[PATH_MAX], path[PATH_MAX];
+
+	if (!path_format(folder, "%s/%s", results, name) &&
+	    !path_format(path, "%s/%s%s_%s_0%s", folder, kinds[LOOP_CSV].prefix,
+			 name, alias, kinds[LOOP_CSV].extension) &&
+	    !access(path, F_OK) && !name_marker(path, folder, alias))
+		close(open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
+}
+
 static void take_stock(struct loopset *set, bool resume)
 {
-	set->count = resume ? count_good(set, STAGED) : 0;
-	set->staging = set->count;
-	if (resume && !set->staging)
-		set->count = count_good(set, FINAL);
-	/* Files past a gap are an earlier set too, which a failure must spare.
-	 */
-	if (!set->count)
-		set->staging = visit(set, FINAL, 0, false);
+	const bool has_earlier = visit(set, FINAL, 0, false);
 
+	set->count = resume ? count_good(set, STAGED) : 0;
+	set->staging = set->count ||
+		       (has_earlier && (!resume || !access(set->marker, F_OK)));
+	if (!set->staging) {
+		set->count = count_good(set, FINAL);
+		unlink(set->marker);
+	}
 	sweep(set, PART, 0);
 	sweep(set, FAILED, 0);
 	sweep(set, STAGED, set->staging ? set->count : 0);
-	if (!set->staging)
-		sweep(set, FINAL, set->count);
+	if (!has_earlier)
+		sweep(set, FINAL, 0);
 }
 
 int loopset_open(struct loopset *set, const char *results, const char *name,
@@ -131,7 +148,8 @@ int loopset_open(struct loopset *set, const char *results, const char *name,
 	if (path_format(path, "%s/%s", results, name) ||
 	    folder_make(set->folder, path) ||
 	    path_format(path, "%s/.%s", set->folder, alias) ||
-	    outfile_create(&set->lock, path))
+	    outfile_create(&set->lock, path) ||
+	    name_marker(set->marker, set->folder, alias))
 		return STATUS_FAILURE;
 	take_stock(set, resume);
 	return 0;
@@ -222,5 +240,6 @@ int loopset_publish(struct loopset *set, size_t count)
 		if (move_loop(set, count, STAGED, FINAL))
 			return STATUS_FAILURE;
 	set->staging = false;
+	unlink(set->marker);
 	return 0;
 }

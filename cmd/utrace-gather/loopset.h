@@ -24,10 +24,17 @@ enum loop_file {
 struct loopset {
 	char folder[PATH_MAX];
 	char stem[NAME_MAX + 1]; /* NAME_ALIAS_ */
+	char marker[PATH_MAX];	 /* there while the earlier set is outdated */
 	struct outfile lock;
 	bool staging;
 	size_t count; /* of good loops; also the number of the next */
 };
+
+/*
+ * A new run means to replace this set, if there is one. Should it not get that
+ * far, --resume must not take the set for its work.
+ */
+void loopset_outdate(const char *results, const char *name, const char *alias);
 
 /* Close it after a failure too. */
 int loopset_open(struct loopset *set, const char *results, const char *name,

@@ -98,6 +98,9 @@ static int read_list(struct gather *g, const char **operands)
 		return fail_usage("unexpected argument %s; see %s --help",
 				  operands[0], all_usage.name);
 
+	if (settings->json && path_is_same(settings->json, settings->list))
+		return fail("--json would replace the list");
+
 	int status = launcher_split(&g->launcher, settings->launcher);
 
 	/* An empty folder and a slash make the root. */
@@ -156,6 +159,10 @@ static int gather_traces(struct gather *g, struct trace_result *results,
 {
 	FILE *out = json_report_stream(json);
 	bool failed = false;
+
+	for (size_t i = 0; i < g->list.count && !g->settings.resume; i++)
+		loopset_outdate(g->results, g->list.traces[i].name,
+				g->settings.alias);
 
 	for (size_t i = 0; i < g->list.count && !supervisor_stopping(&g->sv);
 	     i++) {

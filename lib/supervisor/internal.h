@@ -4,9 +4,6 @@
 
 #include "lib/supervisor.h"
 
-/* How long a process has to obey a signal, in seconds. */
-#define GRACE 5.0
-
 /* signals.c */
 int signals_open(struct supervisor *sv);
 void signals_read(struct supervisor *sv);

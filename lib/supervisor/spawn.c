@@ -153,7 +153,7 @@ int child_start(struct supervisor *sv, struct child *child,
 	const struct command full = apply_defaults(*command);
 	struct child_ends ends = { -1, -1, -1 };
 
-	child_init(child, path_base(full.argv[0]));
+	child_init(child, full.name ? full.name : path_base(full.argv[0]));
 	child->program = full.argv[0];
 	child->tool = full.tool;
 	child->timeout = full.timeout;

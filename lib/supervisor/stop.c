@@ -32,10 +32,15 @@ static void advance(struct child *child, enum child_stage stage)
 	child->deadline = deadline_in(GRACE);
 }
 
+void child_start_grace(struct child *child)
+{
+	advance(child, CHILD_STOPPING);
+}
+
 void child_stop(struct child *child, int signal)
 {
 	child_signal(child, signal);
-	advance(child, CHILD_STOPPING);
+	child_start_grace(child);
 }
 
 void child_kill(struct child *child)
@@ -105,4 +110,10 @@ void child_end(struct supervisor *sv, struct child *child)
 	if (child->stage == CHILD_LEFT_ALONE)
 		child_stop(child, SIGTERM);
 	child_wait_saving(sv, child);
+}
+
+void child_call_off(struct supervisor *sv, struct child *child)
+{
+	child->called_off = child->stage == CHILD_LEFT_ALONE;
+	child_end(sv, child);
 }

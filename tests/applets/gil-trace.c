@@ -80,7 +80,7 @@ TEST_EACH(target_runs_on, endings)
 static const struct {
 	const char *command, *message, *later_calls;
 } failures[] = {
-	{ "FAKE_ENABLE=ACK_FAIL gil-trace",
+	{ "FAKE_ENABLE=ACK_FAIL FAKE_DISABLE=ACK_FAIL gil-trace",
 	  "cannot enable GIL tracing: sysTrace answered ACK_FAIL", DISABLE },
 	{ "FAKE_ENABLE='ACK_OK\nACK_FAIL' gil-trace", "ACK_FAIL", DISABLE },
 	{ "FAKE_ENABLE=what gil-trace", "no acknowledgement\n  | what",
@@ -97,6 +97,8 @@ TEST_EACH(refusal_fails_at_once, failures)
 
 	assert_status(r, 1);
 	assert_has(r->err, failures[row].message);
+	ck_assert(!strstr(r->err, "cannot enable") ||
+		  !strstr(r->err, "cannot disable"));
 	assert_same(shell("sed 1d calls"), failures[row].later_calls);
 }
 

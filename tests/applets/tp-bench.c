@@ -3,6 +3,8 @@
 
 #define LINE "warn 'Trace loaded: 3.00 MB in 1.50s (2.0 MB/s)' "
 #define GOOD "allocate 8 " LINE "read"
+#define UNLESS_PRELOADED                                                       \
+	"exec sh -c '[ -z $LD_PRELOAD ] || exec puppet pause; exec puppet \"$@\"' - "
 #define BENCH "tp-bench --out out --result r --result-prefix p_ "
 
 static void make_build(const char *trace)
@@ -94,6 +96,14 @@ TEST(tracebox_serves_and_the_folder_may_have_spaces)
 	assert_same(shell("echo r/sub/*"), "r/sub/max r/sub/rest");
 }
 
+TEST(profile_behind_a_link_is_spared_too)
+{
+	make_build(GOOD);
+	shell("mkdir r; echo earlier >target; ln -s ../target r/p_max");
+	assert_status(run("env FAKE_PERFETTO=empty " BENCH "trace"), 1);
+	assert_same(shell("cat r/p_max"), "earlier");
+}
+
 TEST(heap_runs_need_no_subreaper)
 {
 	make_build(GOOD);
@@ -123,7 +133,7 @@ static const struct {
 	  "failed failed ok ok" },
 	{ "no-session", GOOD, "without starting a tracing session",
 	  "failed failed ok ok" },
-	{ "service-dies", "sleep 300 " GOOD, "traced exited with status 4",
+	{ "service-dies", UNLESS_PRELOADED GOOD, "traced exited with status 4",
 	  "failed failed ok ok" },
 	{ "empty", GOOD, "is empty", "failed failed ok ok" },
 	{ "cut", GOOD, "is cut short", "failed failed ok ok" },
@@ -171,7 +181,9 @@ static const struct refusal refusals[] = {
 	{ "--out gone trace", 1, "cannot use --out gone" },
 	{ "--out . trace", 1, "trace_processor_shell: No such file" },
 	{ "--out out gone", 1, "cannot read the trace gone" },
-	{ "--out out out", 1, "the trace out is a folder" },
+	{ "--out out out", 1, "out is not a plain file" },
+	{ "--out out /dev/null", 1, "is not a plain file" },
+	{ "--out out --json ./trace trace", 1, "would replace the trace" },
 	{ "--out out --result trace --result-prefix p trace", 1,
 	  "cannot create the folder" },
 };

@@ -112,10 +112,10 @@ TEST(capture_may_end_before_the_workload)
 TEST(timeout_stops_and_saves)
 {
 	const struct run *r = run(
-		"tracy-capture-run --timeout 0.5 puppet block TERM connect 76 await TERM zone late exit 9");
+		"tracy-capture-run --timeout 1.5 puppet block TERM connect 76 await TERM zone late exit 9");
 
 	assert_status(r, 0);
-	assert_has(r->err, "timed out after 0.5 s");
+	assert_has(r->err, "timed out after 1.5 s");
 	assert_same(zones(), "[late]");
 }
 
@@ -142,9 +142,9 @@ static const struct {
 	{ "empty", CLIENT "exit 7", 7, "is empty", "" },
 	{ "cut", CLIENT "exit 7", 7, "is cut short", "tracy.part" },
 	{ "hang", CLIENT, 1, "did not finish", "tracy.part" },
+	{ "stuck", CLIENT, 1, "did not finish", "" },
 	{ "crash", "puppet connect 76 pause", 1, "was killed by signal 9", "" },
-	{ "refuse", "puppet append .tracy/x.ran 1", 1,
-	  "  | Cannot open output file", "" },
+	{ "refuse", "puppet pause", 1, "  | Cannot open output file", "" },
 	{ "", "puppet", 1, "nothing connected", "" },
 	{ "", "puppet exit 7", 7, "nothing connected", "" },
 	{ "", "puppet connect 69 pause", 1,
@@ -202,6 +202,19 @@ TEST(client_that_stays_in_the_background_is_ended)
 		run("tracy-capture-run --capture-exit-timeout 1 puppet daemon connect 76 zone z pause end"),
 		0);
 	assert_same(zones(), "[z]");
+}
+
+TEST(port_in_use_is_a_warning)
+{
+	shell("tracy-capture-run --json j " CLIENT);
+
+	struct run *other = start(
+		"env TRACY_PORT=$(jq .port j) puppet connect 76 zone other");
+
+	shell("until grep -q \":$(printf %%04X $(jq .port j)) 0*:0000 0A\" /proc/net/tcp; do sleep 0.01; done");
+	assert_has(run("tracy-capture-run --port $(jq .port j) puppet")->err,
+		   "something already listens");
+	finish(other);
 }
 
 TEST(runs_at_once_get_distinct_names)

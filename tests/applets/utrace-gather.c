@@ -82,6 +82,8 @@ static const char *const failures[][2] = {
 	{ "say nothing",
 	  "no events were written: the program used no Mesa driver" },
 	{ "say frame,batch,time_ns,event,", "Mesa wrote them to stdout" },
+	{ "event exec sh -c 'exec puppet daemon pause end >>$MESA_GPU_TRACEFILE'",
+	  "the CSV is unfinished" },
 	{ "daemon pause end", "left its work running in the background" },
 	{ "append %MESA_GPU_TRACEFILE frame,batch,time_ns,event,",
 	  "the driver has no tracepoints" },
@@ -134,7 +136,7 @@ TEST(late_fault_is_blamed_on_its_own_trace)
 	add_trace("a", "event");
 	add_trace("b", "event");
 
-	struct run *r = start(GATHER "--loops 1 --settle 2");
+	struct run *r = start(GATHER "--loops 1 --settle 3");
 
 	shell("until [ -e r/a/trace_a_x_0.csv ]; do sleep 0.01; done; puppet " FAULT);
 	ck_assert_int_eq(finish(r), 1);
@@ -152,21 +154,22 @@ TEST(fault_takes_back_the_loops_that_ended_just_before)
 static const struct {
 	const char *trace;
 	int retries, status;
-	const char *loops;
+	const char *loops, *replays;
 } retries[] = {
-	{ "exit 1\nevent\nexit 1\nevent", 1, 0, "0new 1new" },
-	{ "event\nexit 1\nexit 1\nevent", 1, 1, "0new" },
-	{ "event\nevent " FAULT "\nevent", 1, 0, "0new 1new" },
-	{ "event " FAULT, 2, 1, "" },
+	{ "exit 1\nevent\nexit 1\nevent", 1, 0, "0new 1new", "4" },
+	{ "event\nexit 1\nexit 1\nevent", 1, 1, "0new", "3" },
+	{ "event\nevent " FAULT "\nevent", 1, 0, "0new 1new", "4" },
+	{ "event " FAULT, 2, 1, "", "3" },
 };
 
 TEST_EACH(failed_loop_is_retried, retries)
 {
 	add_trace("a", retries[row].trace);
-	assert_status(run(GATHER "--loops 2 --settle 0.1 --retries %d",
+	assert_status(run(GATHER "--loops 2 --settle 1 --retries %d",
 			  retries[row].retries),
 		      retries[row].status);
 	assert_same(loops_of("a"), retries[row].loops);
+	assert_same(shell("wc -l <a.count"), retries[row].replays);
 }
 
 TEST(shorter_run_replaces_the_whole_set_and_no_other)
@@ -225,6 +228,36 @@ TEST(stop_keeps_finished_loops_and_resume_adds_the_rest)
 	assert_same(loops_of("b"), "0new 1resumed");
 }
 
+TEST(resume_replaces_the_sets_that_a_stopped_run_did_not_reach)
+{
+	add_trace("b", "event");
+	gather_earlier_set();
+	add_trace("b", "signal-parent TERM pause\nevent");
+	assert_status(run(GATHER "--loops 1 --settle 0"), -SIGTERM);
+	assert_has(shell(GATHER "--loops 1 --settle 0 --resume"), "2 gathered");
+	assert_same(loops_of("a"), "0new");
+	assert_same(loops_of("b"), "0new");
+	assert_has(shell(GATHER "--loops 1 --settle 0 --resume"), "2 skipped");
+}
+
+TEST(failed_resume_spares_the_loops_past_a_gap)
+{
+	gather_earlier_set();
+	add_trace("a", "exit 1");
+	shell("rm r/a/trace_a_x_1.csv");
+	assert_status(run(GATHER "--loops 3 --settle 0 --resume"), 1);
+	assert_same(loops_of("a"), "0old 2old");
+}
+
+TEST(endless_log_does_not_hold_up_a_timeout)
+{
+	add_trace("a", "pause");
+	assert_has(run(GATHER
+		       "--loops 1 --settle 0 --timeout 0.1 --kmsg /dev/zero")
+			   ->err,
+		   "timed out");
+}
+
 TEST(resume_does_not_trust_an_emptied_file)
 {
 	gather_earlier_set();
@@ -275,6 +308,7 @@ static const struct refusal refusals[] = {
 	{ GATHER "--loops 1 --launcher X=1", 2, "names no program" },
 	{ GATHER "--loops 1 --launcher typo", 1, "cannot run typo" },
 	{ GATHER "--loops 1 --fault-pattern '('", 2, "--fault-pattern '('" },
+	{ GATHER "--loops 1 --json list", 1, "would replace the list" },
 	{ GATHER "--loops 1 --kmsg gone", 1, "cannot follow --kmsg gone" },
 	{ GATHER "--loops 1 --kmsg .", 1, "Is a directory" },
 	{ GATHER "--loops 1 --res list", 1, "cannot create the folder" },

@@ -142,6 +142,11 @@ int main(int argc, char **argv)
 		raise(SIGKILL);
 	record(fd);
 	close(fd);
+	while (is_mode("stuck")) {
+		printf("\r   0.00 Kbps | Tx: 0 bytes");
+		fflush(stdout);
+		pause();
+	}
 	/* So that a test can tell that the tool was signalled. */
 	if (interrupted)
 		length +=

@@ -43,9 +43,33 @@ TEST(forked_child_does_not_write_to_the_control_pipe)
 	assert_has(r->err, "did the program call performance.mark()?");
 }
 
+/* In a user namespace even root has no privilege that perf could use. */
+TEST(ordinary_user_gets_a_profile)
+{
+	shell("mkdir home");
+	check_profile(run("%s " PROFILE "node" SCRIPT,
+			  geteuid() ? "" : "unshare --map-user=1000"),
+		      0);
+}
+
+TEST(compressed_samples_are_a_warning)
+{
+	assert_has(profile(0, "-- -z", "plain")->err, "may name no JavaScript");
+}
+
 TEST(perf_may_be_the_parent)
 {
 	check_profile(profile(0, "-- --delay 1", "throws"), 7);
+}
+
+TEST(deaf_engine_under_perf_still_gives_a_profile)
+{
+	check_profile(profile(0, "--timeout 2 -- --delay 1", "deaf"), 0);
+}
+
+TEST(marks_are_answered_after_perf_has_had_enough)
+{
+	assert_status(profile(0, "--scope -- --max-size=100K", "marks"), 0);
 }
 
 TEST(perf_without_control_is_the_parent)

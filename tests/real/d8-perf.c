@@ -31,6 +31,13 @@ TEST_EACH(d8_gets_the_flags_that_it_has, flags)
 	assert_same(shell("ls -A | xargs"), "flags out");
 }
 
+TEST(engine_that_is_not_executable_is_told_from_a_missing_one)
+{
+	shell("touch engine");
+	assert_refused("d8-perf",
+		       &(struct refusal){ "engine", 126, "Permission denied" });
+}
+
 TEST(users_own_log_is_left_alone)
 {
 	assert_status(run("env FAKE_LOG=flags " PROFILE "d8 --prof a.js"), 0);
@@ -66,7 +73,7 @@ TEST_EACH(perf_gets_and_accepts_the_options, options)
 {
 	assert_status(run(STAGED PROFILE "%s d8", options[row][0]), 0);
 	assert_same(
-		shell("sed -n '1{s/.*cache //; s/--output=[^ ]* //; s/ --control.*//p}' calls"),
+		shell("sed -n '1{s/.*cache //; s/--output=[^ ]* //; s/ --user-callchains//; s/ --control.*//p}' calls"),
 		options[row][1]);
 }
 

@@ -59,6 +59,25 @@ TEST(link_is_written_through)
 	assert_same(shell("readlink x; cat target"), "target\nnew");
 }
 
+TEST(own_output_is_appended_to)
+{
+	struct outfile file;
+
+	shell("echo earlier >log");
+	ck_assert(freopen("log", "a", stderr) &&
+		  !outfile_create(&file, "/dev/stderr"));
+	commit_text(&file, "new");
+	assert_same(shell("cat log"), "earlier\nnew");
+}
+
+TEST(named_pipe_with_no_reader_is_not_waited_for)
+{
+	struct outfile file;
+
+	shell("mkfifo x");
+	ck_assert(freopen("err", "w", stderr) && outfile_create(&file, "x"));
+}
+
 TEST(failed_write_is_a_failure)
 {
 	const struct rlimit limit = { 1 << 20, 1 << 20 };

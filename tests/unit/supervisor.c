@@ -107,7 +107,7 @@ TEST_EACH(flood_arrives_whole_and_leaves_a_bounded_tail, streams)
 		lines += supervisor_next(&sv, NO_DEADLINE).kind == EVENT_LINE;
 	ck_assert_int_eq(lines, 200000);
 	ck_assert_int_eq(child.output.terminal, row);
-	ck_assert_uint_le(child.output.length, sizeof child.output.tail);
+	ck_assert_uint_lt(child.output.length, child.output.total / 100);
 	assert_same(output_last_line(&child.output), "line 0 of the flood");
 	supervisor_close(&sv);
 }

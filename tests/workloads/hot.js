@@ -32,6 +32,10 @@ const programs = {
     require('fs').writeSync(1, 'warm\n');
     hotFunction(Infinity);
   },
+  deaf() {
+    process.on('SIGTERM', () => {});
+    hotFunction(Infinity);
+  },
   forks() {
     require('child_process').fork(__filename, ['marks']);
   },

@@ -1,0 +1,61 @@
+/* perf inject, which turns a jitdump into files that perf report can read. */
+#include <sys/stat.h>
+
+#include "cmd/d8-perf/perf.h"
+#include "cmd/d8-perf/perfdata.h"
+#include "lib/message.h"
+#include "lib/path.h"
+
+static int run_inject(struct d8_run *run, const char *perf, const char *output)
+{
+	struct words argv = { 0 };
+	struct child inject;
+
+	/* A cache that cannot be written keeps perf out of ~/.debug. */
+	words_add_all(&argv, WORDS(perf, "--buildid-dir", "/dev/null", "inject",
+				   "--jit"));
+	words_add(&argv, "--input=%s", run->data.path);
+	words_add(&argv, "--output=%s", output);
+
+	const struct command command = { .name = "perf inject",
+					 .argv = argv.list,
+					 .tool = true };
+	int status =
+		words_check(&argv) || child_start(&run->sv, &inject, &command);
+
+	if (!status) {
+
+		progress("naming the JavaScript functions");
+		child_wait_saving(&run->sv, &inject);
+		if (child_failed(&inject))
+			status = child_fail(&inject,
+					    "while naming the functions");
+	}
+	words_free(&argv);
+	return status;
+}
+
+int perf_inject(struct d8_run *run, const char *perf, struct outfile *jitted)
+{
+	char path[PATH_MAX];
+	struct perfdata summary = { 0 };
+
+	if (path_format(path, "%s.jitted", run->data.path) ||
+	    outfile_create(jitted, path))
+		return STATUS_FAILURE;
+	fchmod(fileno(jitted->stream), S_IRUSR | S_IWUSR);
+
+	int status = run_inject(run, perf, jitted->part);
+	const char *fault =
+		status ? NULL : perfdata_scan(jitted->part, &summary);
+
+	perfdata_free(&summary);
+	if (fault)
+		status = fail(
+			"perf inject ended, but %s is %s; is the disk full?",
+			path, fault);
+	if (!status)
+		return outfile_commit(jitted);
+	outfile_discard(jitted);
+	return status;
+}

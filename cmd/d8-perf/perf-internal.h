@@ -1,0 +1,15 @@
+/* What the files of the perf backend share. */
+#ifndef D8_PERF_INTERNAL_H
+#define D8_PERF_INTERNAL_H
+
+#include "cmd/d8-perf/perf.h"
+
+/* perf-options.c. An old perf is one from before 5.9. */
+void add_record_options(struct words *argv, const struct d8_run *run,
+			const char *perf, bool is_old);
+void add_control_options(struct words *argv, const struct control *control);
+
+/* perf-parent.c */
+int record_as_parent(struct d8_run *run, const char *perf, bool is_old);
+
+#endif
