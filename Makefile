@@ -1,5 +1,6 @@
 # make            build/profbox, static against musl
 # make install    with its links and manual, under $(DESTDIR)$(PREFIX)
+# make dist       static PIEs for $(ARCHES) and a tarball, in build/dist
 #
 # The targets for testing are in tests/tests.mk.
 
@@ -17,6 +18,7 @@ WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes \
 COMPILE = $(LANGUAGE) $(WARNINGS) -ffunction-sections -fdata-sections -MMD -MP
 
 SOURCES = $(sort $(wildcard cmd/*.c cmd/*/*.c lib/*.c lib/*/*.c))
+HEADERS = $(wildcard cmd/*.h cmd/*/*.h lib/*.h lib/*/*.h)
 EMBEDDED = $(patsubst %,build/embed/%.inc,$(wildcard cmd/*.bash cmd/*/*.js))
 APPLETS = $(notdir $(patsubst %/main.c,%,$(wildcard cmd/*/main.c)))
 
@@ -25,9 +27,15 @@ all: build/profbox
 build/profbox: $(SOURCES:%.c=build/obj/%.o)
 	$(CC) $(CFLAGS) $(LDFLAGS) -static -Wl,--gc-sections -o $@ $^
 
-build/obj/%.o: %.c | $(EMBEDDED) build/kernel
+build/obj/%.o: %.c build/flags | $(EMBEDDED) build/kernel
 	@mkdir -p $(@D)
 	$(CC) $(COMPILE) -idirafter build/kernel $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
+
+# It changes only when they do, so that another CC rebuilds everything.
+FLAGS = $(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS)
+build/flags: FORCE
+	@mkdir -p $(@D)
+	@echo '$(FLAGS)' | cmp -s - $@ || echo '$(FLAGS)' >$@
 
 build/embed/%.inc: %
 	@mkdir -p $(@D)
@@ -37,7 +45,17 @@ build/embed/%.inc: %
 build/kernel:
 	@mkdir -p $@
 	ln -sf /usr/include/linux /usr/include/asm-generic $@
-	ln -sf /usr/include/$$(cc -print-multiarch)/asm $@
+	ln -sf /usr/include/$$(cc -print-multiarch 2>/dev/null)/asm $@
+
+# bash looks for a file named after the command; zsh reads their first lines.
+COMPLETIONS = build/completions/profbox build/completions/_profbox
+build/completions/profbox: SHELL_NAME = bash
+build/completions/_profbox: SHELL_NAME = zsh
+$(COMPLETIONS): build/profbox
+	@mkdir -p $(@D)
+	build/profbox --completion $(SHELL_NAME) >$@
+
+SHARE = $(DESTDIR)$(PREFIX)/share
 
 install: build/profbox
 	install -d "$(DESTDIR)$(PREFIX)/bin"
@@ -46,14 +64,67 @@ install: build/profbox
 		ln -sf profbox "$(DESTDIR)$(PREFIX)/bin/$$applet" || exit; \
 	done
 	for page in man/*.[1-8]; do \
-		section="$(DESTDIR)$(PREFIX)/share/man/man$${page##*.}"; \
+		section="$(SHARE)/man/man$${page##*.}"; \
 		install -d "$$section" && install -m 644 $$page "$$section" || exit; \
 	done
+	@if build/profbox --version >/dev/null 2>&1; then $(MAKE) install-completions; \
+	else echo 'no completions: build/profbox is for another machine'; fi
+
+install-completions: $(COMPLETIONS)
+	install -d "$(SHARE)/bash-completion/completions" "$(SHARE)/zsh/site-functions"
+	install -m 644 build/completions/_profbox "$(SHARE)/zsh/site-functions"
+	install -m 644 build/completions/profbox "$(SHARE)/bash-completion/completions"
+	for applet in $(APPLETS); do \
+		ln -sf profbox "$(SHARE)/bash-completion/completions/$$applet" || exit; \
+	done
+
+CACHE = $(or $(PROFBOX_CACHE),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/profbox)
+export PROFBOX_CACHE := $(abspath $(CACHE))
+
+ARCHES = x86_64 aarch64 armv7
+GCC_x86_64 = x86_64-linux-gnu-gcc
+GCC_aarch64 = aarch64-linux-gnu-gcc -Wl,-z,max-page-size=65536
+GCC_armv7 = arm-linux-gnueabihf-gcc
+
+# $(call static_pie,ARCH,SOURCES). Asked for a static PIE, musl-gcc and the
+# armhf gcc make a dynamic one without a word, so we name every piece. libc and
+# libgcc need each other. Static musl never applies RELRO, which only pads.
+sysroot = $(PROFBOX_CACHE)/sysroot-$1
+static_pie = $(GCC_$1) $(LANGUAGE) $(WARNINGS) -Os -s -fPIE -flto -flto-partition=one \
+	-ffunction-sections -fdata-sections -fno-asynchronous-unwind-tables \
+	-nostdinc -isystem $(sysroot)/include \
+	-isystem "$$($(GCC_$1) -print-file-name=include)" -nostdlib -static-pie \
+	-Wl,-static,-pie,--no-dynamic-linker,-z,text,--gc-sections \
+	-Wl,-z,norelro,-z,noseparate-code -o $@ \
+	$(sysroot)/lib/rcrt1.o $(sysroot)/lib/crti.o $2 \
+	-Wl,--start-group $(sysroot)/lib/libc.a -lgcc -Wl,--end-group \
+	$(sysroot)/lib/crtn.o
+
+$(PROFBOX_CACHE)/sysroot-%:
+	tests/setup/cross.sh $*
+
+BINARIES = $(ARCHES:%=build/dist/profbox-%)
+RELEASE = profbox-$(shell sed -n 's/^.define VERSION "\(.*\)"/\1/p' lib/base.h)
+
+$(BINARIES): build/dist/profbox-%: $(SOURCES) $(HEADERS) $(EMBEDDED) | $(PROFBOX_CACHE)/sysroot-%
+	@mkdir -p $(@D)
+	$(call static_pie,$*,$(SOURCES))
+
+# Nothing of the builder's goes in: no time, owner, umask or order of files.
+dist: $(BINARIES) $(COMPLETIONS)
+	rm -rf build/$(RELEASE)
+	mkdir build/$(RELEASE)
+	cp -R $(BINARIES) README.md LICENSE man build/completions build/$(RELEASE)
+	tar -C build --format=ustar --sort=name --mtime=@$${SOURCE_DATE_EPOCH:-0} \
+		--owner=0 --group=0 --numeric-owner --mode=u=rwX,go=rX \
+		-cf build/dist/$(RELEASE).tar $(RELEASE)
+	gzip -9nf build/dist/$(RELEASE).tar
+	cd build/dist && sha256sum $(notdir $(BINARIES)) $(RELEASE).tar.gz >SHA256SUMS
 
 clean:
 	rm -rf build
 
-.PHONY: all install clean
+.PHONY: all install install-completions dist clean FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 

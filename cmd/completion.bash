@@ -7,7 +7,9 @@
 #   wraps        yes, if the options end at a command
 
 _profbox_offer() {
-	mapfile -t COMPREPLY < <(compgen "$@" -- "$word")
+	local matches
+
+	matches=$(compgen "$@" -- "$word") && mapfile -t COMPREPLY <<<"$matches"
 }
 
 _profbox_offer_files() {

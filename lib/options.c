@@ -139,7 +139,7 @@ static int store_seconds(const struct option *option, const char *word,
 
 	*field = strtod(word, &end);
 	if (ends_number(word, end) && *field >= (double)option->min &&
-	    *field <= SECONDS_MAX)
+	    *field <= (double)SECONDS_MAX)
 		return 0;
 	return fail_usage("--%s takes a number of seconds%s, not '%s'",
 			  option->name, option->min ? "" : " from 0", word);

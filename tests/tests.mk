@@ -2,11 +2,9 @@
 # make demo               profile a node program
 # make test               the unit and applet suites, and real tools from Debian
 # make test-all           those, and the tools that are fetched into the cache
+# make test-vm            of those, only the ARM virtual machine
 # make lint
 # make bench
-
-CACHE = $(or $(PROFBOX_CACHE),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/profbox)
-export PROFBOX_CACHE := $(abspath $(CACHE))
 
 # Check does not link against musl, so the suites use the host's C library.
 HOST_CC = cc
@@ -20,10 +18,13 @@ SUPPORT = $(patsubst %.c,build/host/%.o,$(wildcard tests/support/*.c))
 HELPERS = build/tests/links build/tests/workloads/puppet \
 	build/tests/fakes/tracy-capture build/tests/workloads/libempty.so
 
-SETUP_GROUPS = $(filter demo test test-all lint bench,$(MAKECMDGOALS))
+GOALS = $(MAKECMDGOALS:test-vm=test-all)
+SETUP_GROUPS = $(filter demo test test-all lint bench,$(GOALS)) \
+	$(if $(filter dist test-all,$(GOALS)),$(ARCHES)) \
+	$(if $(filter all install dist,$(GOALS)),build)
 
 setup:
-	@tests/setup/packages.sh $(or $(SETUP_GROUPS),test)
+	@tests/setup/packages.sh $(or $(strip $(SETUP_GROUPS)),test)
 
 # Even with -j, nothing starts before what it needs is installed.
 ifneq ($(filter setup,$(MAKECMDGOALS)),)
@@ -63,6 +64,8 @@ build/tests/links: build/profbox
 # What cannot be fetched shows up as a skipped suite.
 fetch:
 	-@tests/setup/mesa.sh
+	-@tests/setup/arm.sh
+	-@tests/setup/arm-packages.sh arm-perf-node linux-perf nodejs
 	-@for v in 18 22 24; do tests/setup/conda.sh node-$$v nodejs=$$v; done
 ifdef TRACY_CAPTURE
 	-@tests/setup/conda.sh tracy-0.13.1 tracy-profiler-client=0.13.1
@@ -75,10 +78,31 @@ run_suites = @status=0; for suite in $1; do $$suite || status=1; done; \
 test: $(SUITES) $(HELPERS)
 	$(call run_suites,$(SUITES))
 
-test-more: $(MORE_SUITES) $(HELPERS) build/tests/workloads/vulkan fetch
+# The virtual machine's root holds each folder of VM_PAYLOADS.
+VM_ARCHES = aarch64 armv7
+VM_PAYLOADS = build/vm $(PROFBOX_CACHE)/arm-perf-node
+VM_FILES = $(foreach name,profbox puppet tracy-capture,$(VM_ARCHES:%=build/vm/%/$(name))) \
+	build/vm/hot.js
+
+build/vm/%/profbox: build/dist/profbox-%
+	install -D $< $@
+
+build/vm/%/puppet: tests/workloads/puppet.c tests/workloads/filter.h | build/vm/%/profbox
+	$(call static_pie,$*,$<)
+
+build/vm/%/tracy-capture: tests/fakes/tracy-capture.c | build/vm/%/profbox
+	$(call static_pie,$*,$<)
+
+build/vm/%: tests/workloads/%
+	install -D $< $@
+
+test-vm: $(VM_FILES) fetch
+	tests/vm/boot $(VM_PAYLOADS)
+
+test-more: $(MORE_SUITES) $(HELPERS) build/tests/workloads/vulkan dist fetch
 	$(call run_suites,$(MORE_SUITES))
 
-test-all: test test-more
+test-all: test test-more test-vm
 
 demo: build/tests/links
 	@rm -rf build/demo
@@ -93,10 +117,10 @@ bench: build/tests/links build/tests/workloads/puppet build/tests/fakes/tracy-ca
 	/usr/bin/python3 tests/bench/supervision.py
 
 C_FILES = $(SOURCES) $(wildcard tests/*/*.c)
-SCRIPTS = .ci/run $(shell grep -rlE '^\#(!/bin/| shellcheck shell=)(ba)?sh' tests)
+SCRIPTS = .ci/run $(shell grep -rlE '^.(!/bin/| shellcheck shell=)(ba)?sh' cmd tests)
 
 lint: $(C_FILES:%.c=build/tidy/%.ok)
-	clang-format --dry-run -Werror $(C_FILES) $(shell find cmd lib tests -name '*.h')
+	clang-format --dry-run -Werror $(C_FILES) $(HEADERS) $(wildcard tests/*/*.h)
 	cppcheck --quiet --error-exitcode=1 --inline-suppr --std=c11 -j2 \
 		--enable=warning,portability,performance -I. -Ibuild/embed $(SOURCES)
 	shellcheck -x $(SCRIPTS)
@@ -104,10 +128,10 @@ lint: $(C_FILES:%.c=build/tidy/%.ok)
 	mypy --strict --cache-dir build/mypy tests/bench
 	mandoc -Tlint -Wwarning man/*.[1-8]
 
-build/tidy/%.ok: %.c .clang-tidy $(wildcard lib/*.h cmd/*/*.h tests/*/*.h) | $(EMBEDDED)
+build/tidy/%.ok: %.c .clang-tidy $(HEADERS) $(wildcard tests/*/*.h) | $(EMBEDDED)
 	@mkdir -p $(@D)
 	@echo clang-tidy $<
-	@clang-tidy --quiet $< -- $(LANGUAGE) -DSOURCE_ROOT='""' -DCACHE='""' 2>$@.log || { cat $@.log; exit 1; }
+	@clang-tidy --quiet $< -- $(LANGUAGE) $(WARNINGS) -DSOURCE_ROOT='""' -DCACHE='""' 2>$@.log || { cat $@.log; exit 1; }
 	@touch $@
 
-.PHONY: setup fetch test test-more test-all demo bench lint
+.PHONY: setup fetch test test-vm test-more test-all demo bench lint

@@ -154,6 +154,10 @@ static int trace(struct gil_run *run, struct child *followed, struct json *json)
 
 	if (!status)
 		print_report(json_report_stream(json), run, &outcome);
+	/* After a hang-up nobody is there to read it, and the trace is saved.
+	 */
+	if (run->sv.stop_signal == SIGHUP)
+		clearerr(stdout);
 	return write_json(json, run, &outcome, status);
 }
 

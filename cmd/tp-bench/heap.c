@@ -97,6 +97,9 @@ static int await_session(struct heap *heap, struct child *launcher)
 	child_end(sv, launcher);
 	if (sv->stop_signal)
 		return STATUS_FAILURE;
+	if (!heap->traced.child.running)
+		return child_fail(&heap->traced.child,
+				  "while the session was starting");
 	if (child_failed(launcher) || !daemon)
 		return child_fail(launcher,
 				  "without starting a tracing session");

@@ -103,5 +103,5 @@ TEST(make_install_honours_prefix_and_destdir)
 	assert_same(shell("cd a*/opt/p/bin; ls | grep -vx profbox"),
 		    shell("profbox --list"));
 	assert_same(shell("cd a*/opt/p/bin; readlink tp-bench"), "profbox");
-	shell("cd a*/opt/p; for name in $(ls bin); do bin/$name --help; test -s share/man/man1/$name.1; done");
+	shell("cd a*/opt/p; for name in $(ls bin); do bin/$name --help; test -s share/man/man1/$name.1; test -s share/bash-completion/completions/$name; done; test -s share/zsh/site-functions/_profbox");
 }

@@ -118,10 +118,7 @@ TEST(hup_with_closed_output_still_saves)
 	struct run *r = start(WRAP "say ready pause");
 
 	await(r, "ready");
-	close(r->out_fd);
-	close(r->err_fd);
-	r->out_fd = r->err_fd = -1;
-	kill(r->pid, SIGHUP);
+	hang_up(r);
 	ck_assert_int_eq(finish(r), -SIGHUP);
 	assert_saved();
 }

@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
+#include <sys/times.h>
 #include <unistd.h>
 
 #include "lib/base.h"
@@ -87,8 +87,9 @@ static void dawdle(FILE *file)
 {
 	for (int i = 0; i < SLOW_STEPS; i++) {
 		if (is_mode("slow-busy")) {
-			for (clock_t end = clock() + CLOCKS_PER_SEC / 10;
-			     clock() < end;)
+			/* Ticks of 10 ms, from a call that every kernel has. */
+			for (clock_t start = times(NULL);
+			     times(NULL) - start < 10;)
 				;
 			continue;
 		}

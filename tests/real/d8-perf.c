@@ -38,6 +38,32 @@ TEST(engine_that_is_not_executable_is_told_from_a_missing_one)
 		       &(struct refusal){ "engine", 126, "Permission denied" });
 }
 
+TEST(scoping_keeps_androids_rules)
+{
+	assert_keeps_android_rules(PROFILE "--scope-to-mark-measure d8");
+}
+
+TEST(refusal_comes_with_the_doctors_remedy)
+{
+	const char *remedy = shell(
+		"puppet filter docker exec profbox --doctor | grep -A 1 perf_event_open | sed -n 's/.*remedy: //p'");
+	const struct run *r = run("puppet filter docker exec " PROFILE "d8");
+
+	assert_status(r, 1);
+	assert_has(remedy, "--cap-add PERFMON");
+	assert_has(r->err, remedy);
+}
+
+TEST(hup_with_closed_output_saves)
+{
+	struct run *r = start(PROFILE "d8 --stay");
+
+	shell("until [ -e started ]; do sleep 0.01; done");
+	hang_up(r);
+	ck_assert_int_eq(finish(r), -SIGHUP);
+	shell("test -s out/*.jitted");
+}
+
 TEST(users_own_log_is_left_alone)
 {
 	assert_status(run("env FAKE_LOG=flags " PROFILE "d8 --prof a.js"), 0);

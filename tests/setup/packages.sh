@@ -2,7 +2,8 @@
 # usage: packages.sh GROUP...
 #
 # Install the Debian or Ubuntu packages that a group of make targets needs and
-# this machine lacks.  The groups are build, demo, test, test-all, lint, bench.
+# this machine lacks.  The groups are build, demo, test, test-all, lint and
+# bench, and the architectures of make dist.
 set -eu
 # shellcheck source-path=SCRIPTDIR
 . "$(dirname "$0")/common.sh"
@@ -32,6 +33,16 @@ need_perf() {
 	fi
 }
 
+# The host's own gcc answers to its long name too.
+need_compiler() {
+	need_package debian-archive-keyring
+	if [ "${1%%-*}" = "$(uname -m)" ]; then
+		need_package gcc
+	else
+		need_program "$1-gcc" "gcc-$(echo "$1" | tr _ -)"
+	fi
+}
+
 need_group() {
 	case $1 in
 	build)
@@ -47,13 +58,18 @@ need_group() {
 		need_package libc6-dev check
 		need_program pkg-config
 		need_program jq
+		need_program strace
+		need_program zsh
 		;;
 	test-all)
 		need_group test
 		need_package libvulkan-dev debian-archive-keyring
+		need_program qemu-system-aarch64 qemu-system-arm
+		need_program cpio
 		;;
 	lint)
-		need_group test-all
+		need_group test
+		need_package libvulkan-dev
 		for program in clang-format clang-tidy cppcheck shellcheck mandoc mypy; do
 			need_program $program
 		done
@@ -62,12 +78,15 @@ need_group() {
 		need_group demo
 		need_package python3 python3-psutil
 		;;
+	x86_64) need_compiler x86_64-linux-gnu ;;
+	aarch64) need_compiler aarch64-linux-gnu ;;
+	armv7) need_compiler arm-linux-gnueabihf ;;
 	*) die "no group is called $1" ;;
 	esac
 }
 
 command -v apt-get >/dev/null ||
-	die "this is not Debian or Ubuntu; the README lists what to install"
+	die "this is not Debian or Ubuntu; install a musl compiler and name it in CC"
 for group; do
 	need_group "$group"
 done

@@ -208,6 +208,14 @@ void signal_again(const struct run *run, int signal)
 	kill(run->pid, signal);
 }
 
+void hang_up(struct run *run)
+{
+	close(run->out_fd);
+	close(run->err_fd);
+	run->out_fd = run->err_fd = -1;
+	kill(run->pid, SIGHUP);
+}
+
 void await_orphans(void)
 {
 	while (wait(NULL) > 0)
@@ -240,4 +248,15 @@ void assert_refused(const char *command, const struct refusal *refusal)
 	assert_same(strchr(refused->err, '\n'), "\n");
 	assert_same(refused->out, "");
 	assert_same(shell(inventory), before);
+}
+
+void assert_keeps_android_rules(const char *command)
+{
+	/* With a filter on, as on Android. Our own folder may be in /tmp. */
+	shell("puppet filter no-subreaper exec strace -o .calls %s", command);
+	assert_has(shell("grep -c ^signalfd .calls"), "1");
+	assert_same(
+		shell("sed \"s|$PWD||g; s|$TESTS||g\" .calls | grep -v '^\\(read\\|write\\|execve\\|access\\|stat\\|mkdir.*EEXIST\\)' | grep -E "
+		      "'\"/bin/sh|\"/tmp[/\"]|^(mknod|link|pidfd|close_range|clone3|faccessat2|openat2)|sun_path=\"' || :"),
+		"");
 }

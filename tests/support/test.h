@@ -86,6 +86,9 @@ void write_file(const char *path, const char *bytes, size_t size);
 /* Send a signal, late enough not to pass for an echo of the one before. */
 void signal_again(const struct run *run, int signal);
 
+/* As adb does: close its output, and send HUP to it alone. */
+void hang_up(struct run *run);
+
 /* Wait for all that has fallen to us, as after a SIGKILL. */
 void await_orphans(void);
 
@@ -109,5 +112,8 @@ struct refusal {
 
 /* It must be one line on stderr, and change nothing in the folder. */
 void assert_refused(const char *command, const struct refusal *refusal);
+
+/* The command succeeds, and its own process breaks none of Android's rules. */
+void assert_keeps_android_rules(const char *command);
 
 #endif

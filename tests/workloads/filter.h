@@ -35,11 +35,54 @@ static struct sock_filter no_kill[] = {
 	RETURN(SECCOMP_RET_ALLOW),
 };
 
+/* Docker's default, for a container without the capability. */
+static struct sock_filter docker[] = {
+	LOAD(nr),
+	UNLESS(BPF_JEQ, SYS_perf_event_open, 1),
+	RETURN(SECCOMP_RET_ERRNO | EPERM),
+	UNLESS(BPF_JEQ, SYS_syslog, 1),
+	RETURN(SECCOMP_RET_ERRNO | EPERM),
+	RETURN(SECCOMP_RET_ALLOW),
+};
+
+/* What a high perf_event_paranoid does, which a test may not set. */
+static struct sock_filter paranoid[] = {
+	LOAD(nr),
+	UNLESS(BPF_JEQ, SYS_perf_event_open, 1),
+	RETURN(SECCOMP_RET_ERRNO | EACCES),
+	RETURN(SECCOMP_RET_ALLOW),
+};
+
+#define TRAP_IF(call) UNLESS(BPF_JEQ, call, 1), RETURN(SECCOMP_RET_TRAP)
+
+enum {
+	ARM_PRIVATE_CALLS = 0xf0000,
+};
+
+/* SIGSYS for FIFOs, for hard links, and for all after statx, the last of 4.14.
+ */
+static struct sock_filter android[] = {
+	LOAD(nr),
+#ifdef SYS_mknod
+	TRAP_IF(SYS_mknod),
+	TRAP_IF(SYS_link),
+#endif
+	TRAP_IF(SYS_mknodat),
+	TRAP_IF(SYS_linkat),
+	UNLESS(BPF_JGT, SYS_statx, 2),
+	BPF_JUMP(BPF_JMP | BPF_JGE | BPF_K, ARM_PRIVATE_CALLS, 1, 0),
+	RETURN(SECCOMP_RET_TRAP),
+	RETURN(SECCOMP_RET_ALLOW),
+};
+
 static const struct {
 	const char *name;
 	struct sock_fprog program;
 } filters[] = {
 	{ "no-subreaper", { LENGTH(no_subreaper), no_subreaper } },
+	{ "docker", { LENGTH(docker), docker } },
+	{ "paranoid", { LENGTH(paranoid), paranoid } },
+	{ "android", { LENGTH(android), android } },
 	{ "no-kill", { LENGTH(no_kill), no_kill } },
 };
 

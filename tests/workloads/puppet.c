@@ -200,6 +200,27 @@ static void do_exec(void)
 	give_up(*next);
 }
 
+/* For "#!/puppet script": go on with the file's words, one to a line. */
+static void do_script(void)
+{
+	static char text[4096], *words[256];
+	const char *path = word();
+	int fd = open(path, O_RDONLY);
+	size_t count = 0;
+
+	if (fd < 0 || read(fd, text, sizeof text - 1) < 0 || close(fd))
+		give_up(path);
+	strtok(text, "\n");
+	while (count < LENGTH(words) - 1 && (words[count] = strtok(NULL, "\n")))
+		count++;
+	next = words;
+}
+
+static void do_new_call(void)
+{
+	syscall(SYS_pidfd_open, getpid(), 0);
+}
+
 static bool forks(const char *verb)
 {
 	return !strcmp(verb, "child") || !strcmp(verb, "daemon");
@@ -309,10 +330,12 @@ static const struct {
 	{ "filter", do_filter },
 	{ "flood", do_flood },
 	{ "ignore", do_ignore },
+	{ "new-call", do_new_call },
 	{ "pause", do_pause },
 	{ "raise", do_raise },
 	{ "read", do_read },
 	{ "say", do_say },
+	{ "script", do_script },
 	{ "signal-parent", do_signal_parent },
 	{ "signals", do_signals },
 	{ "sleep", do_sleep },
