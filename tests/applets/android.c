@@ -38,7 +38,7 @@ static const char *const commands[] = {
 	"/profbox --doctor --json j",
 	"tracy-capture-run --json j /puppet connect 76 zone z",
 	"tracy-capture-run --json j --timeout 1 /puppet connect 76 daemon pause end pause",
-	GATHER "--loops 2 /puppet " ROW,
+	(GATHER "--loops 2 /puppet " ROW),
 	"tp-bench --out / --no-heap --json j /puppet",
 	"gil-trace --pid 1 --duration 0.3 --json j",
 };
