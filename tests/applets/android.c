@@ -89,5 +89,6 @@ TEST(heap_runs_keep_the_rules)
 	      "echo \"warn 'Trace loaded: 1 MB in 2s' read\" >trace");
 	assert_keeps_android_rules(
 		"tp-bench --out out --result r --result-prefix p trace");
+	await_orphans();
 	assert_has(shell("cat calls"), "traced @\nperfetto @");
 }
