@@ -33,6 +33,9 @@ static void describe_to_bash(const struct usage *usage)
 	for (const struct option *o = usage->options; o && o->name; o++)
 		printf(" --%s%s%s", o->name, o->value ? "=" : "",
 		       o->value ? o->value : "");
+	for (const struct option *o = usage->options; o && o->name; o++)
+		if (o->letter)
+			printf(" -%c=%s", o->letter, o->value);
 	printf("'\n\t\tsubcommands='");
 	print_subcommands(usage);
 	printf("'\n\t\twraps=%s\n\t\t;;\n", usage->takes_command ? "yes" : "");
@@ -83,8 +86,12 @@ static void describe_to_zsh(const struct usage *usage)
 	printf("\t'%s')\n\t\t_arguments -S%s --help --version \\\n",
 	       usage->name, usage->takes_command ? " -A '-*'" : "");
 	for (const struct option *o = usage->options; o && o->name; o++) {
-		printf("\t\t\t'%s--%s%s[", o->type == OPTION_WORDS ? "*" : "",
-		       o->name, o->value ? "=" : "");
+		if (o->letter)
+			printf("\t\t\t{-%c+,--%s=}'[", o->letter, o->name);
+		else
+			printf("\t\t\t'%s--%s%s[",
+			       o->type == OPTION_WORDS ? "*" : "", o->name,
+			       o->value ? "=" : "");
 		print_zsh_text(o->help);
 		putchar(']');
 		if (o->value)

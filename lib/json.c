@@ -29,7 +29,7 @@ FILE *json_report_stream(const struct json *json)
 	return json->out == stdout ? stderr : stdout;
 }
 
-static void print_string(FILE *out, const char *text)
+void json_print_string(FILE *out, const char *text)
 {
 	putc('"', out);
 	while (*text) {
@@ -98,7 +98,7 @@ void json_string(struct json *json, const char *key, const char *value)
 	if (!start_member(json, key))
 		return;
 	if (value)
-		print_string(json->out, value);
+		json_print_string(json->out, value);
 	else
 		fputs("null", json->out);
 }

@@ -43,4 +43,7 @@ void json_number(struct json *json, const char *key, double value);
 void json_integer(struct json *json, const char *key, int64_t value);
 void json_bool(struct json *json, const char *key, bool value);
 
+/* For other files in JSON: a string with its quotes. */
+void json_print_string(FILE *out, const char *text);
+
 #endif

@@ -1,5 +1,7 @@
 #include "lib/need.h"
 
+#include <errno.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
@@ -9,6 +11,10 @@
 
 /* Seconds. */
 #define PATIENCE 60
+
+enum {
+	PARANOID_USER_ONLY = 2, /* above this, Debian and Android refuse all */
+};
 
 bool lack_set(struct lack *lack, const char *remedy, const char *format, ...)
 {
@@ -59,4 +65,47 @@ enum platform platform_detect(void)
 	    !access("/run/.containerenv", F_OK) || prctl(PR_GET_SECCOMP) > 0)
 		return PLATFORM_CONTAINER;
 	return PLATFORM_PLAIN;
+}
+
+/* Without /proc, as if it were the likeliest cause. */
+static long read_paranoid(void)
+{
+	FILE *file = fopen("/proc/sys/kernel/perf_event_paranoid", "re");
+	char text[16] = "";
+
+	if (file) {
+		text[fread(text, 1, sizeof text - 1, file)] = '\0';
+		fclose(file);
+	}
+	return text[0] ? strtol(text, NULL, 10) : LONG_MAX;
+}
+
+/* The sysctl answers EACCES. Docker's filter answers EPERM, and does so first.
+ */
+const char *remedy_for_perf_events(int error)
+{
+	const enum platform platform = platform_detect();
+
+	if (error != EACCES && error != EPERM)
+		return "use a kernel with CONFIG_PERF_EVENTS, and no emulator or sandbox that hides it";
+	if (platform == PLATFORM_ANDROID)
+		return "run: adb shell setprop security.perf_harden 0";
+	if (platform == PLATFORM_CONTAINER && error == EPERM)
+		return "start the container with --cap-add PERFMON (before Linux 5.8, SYS_ADMIN)";
+	if (read_paranoid() <= PARANOID_USER_ONLY)
+		return "a security module refuses it; see the audit log for SELinux or AppArmor";
+	if (platform == PLATFORM_CONTAINER)
+		return "on the host, run as root: sysctl kernel.perf_event_paranoid=2";
+	return "run as root: sysctl kernel.perf_event_paranoid=2";
+}
+
+bool has_own_proc(struct supervisor *sv, struct lack *lack)
+{
+	char text[16];
+
+	(void)sv;
+	return process_read(getpid(), "status", text, sizeof text) ||
+	       lack_set(
+		       lack, "run as root: mount -t proc proc /proc",
+		       "without the /proc of this pid namespace, other processes cannot be looked at");
 }

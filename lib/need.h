@@ -43,4 +43,9 @@ enum platform {
 
 enum platform platform_detect(void);
 
+/* What to do about an errno of perf_event_open. */
+const char *remedy_for_perf_events(int error);
+
+bool has_own_proc(struct supervisor *sv, struct lack *lack);
+
 #endif

@@ -24,8 +24,12 @@ const char *usage_word(const struct usage *usage)
 
 static void print_option(const struct option *option)
 {
-	int width = printf("  --%s %s", option->name,
-			   option->value ? option->value : "");
+	int width = printf("  --%s", option->name);
+
+	if (option->letter)
+		width += printf(", -%c", option->letter);
+	if (option->value)
+		width += printf(" %s", option->value);
 
 	if (width >= HELP_COLUMN) {
 		putchar('\n');
@@ -88,6 +92,16 @@ static const struct option *find_option(const struct usage *usage,
 		fail("--%.*s could be --%s or --%s", (int)length, name,
 		     rival->name, found->name);
 	return rival ? NULL : found;
+}
+
+static const struct option *find_letter(const struct usage *usage,
+					const char *word)
+{
+	for (const struct option *o = usage->options; o && o->name; o++)
+		if (o->letter == word[1])
+			return o;
+	fail("unknown option %s; see %s --help", word, usage->name);
+	return NULL;
 }
 
 static bool is_choice(const char *choices, const char *word)
@@ -181,13 +195,15 @@ static int parse_option(struct parser *parser)
 
 	if (!strcmp(word, "-h"))
 		word = "--help";
-	if (word[1] != '-')
-		return fail_usage("unknown option %s; see %s --help", word,
-				  parser->usage->name);
 
-	const char *name = word + 2, *value = strchr(name, '=');
+	const bool is_long = word[1] == '-';
+	const char *value = is_long   ? strchr(word, '=')
+			    : word[2] ? word + 1
+				      : NULL;
 	const struct option *option =
-		find_option(parser->usage, name, strcspn(name, "="));
+		is_long ? find_option(parser->usage, word + 2,
+				      strcspn(word + 2, "="))
+			: find_letter(parser->usage, word);
 
 	if (!option)
 		return STATUS_USAGE;

@@ -41,6 +41,7 @@ struct option {
 	size_t offset;
 	enum option_type type;
 	int64_t min, max;
+	char letter;	    /* -x, for an option with a value */
 	bool script;	    /* the script had it, so a prefix of it will do */
 	bool required;	    /* only the first 64 of a table can be */
 	bool may_be_empty;  /* the word */

@@ -126,22 +126,57 @@ void process_list_children(struct pids *pids)
 	} while (pid != end);
 }
 
-bool process_read(pid_t pid, const char *name, char *text, size_t size)
+static size_t read_file(pid_t pid, const char *name, char *text, size_t size)
 {
-	char path[64];
+	char path[80];
 
 	snprintf(path, sizeof path, "/proc/%d/%s", pid, name);
 
 	int fd = proc_is_ours() ? open(path, O_RDONLY | O_CLOEXEC) : -1;
 
 	if (fd < 0)
-		return false;
+		return 0;
 
 	ssize_t length = read(fd, text, size - 1);
 
 	close(fd);
 	text[length > 0 ? length : 0] = '\0';
-	return length > 0;
+	return length > 0 ? (size_t)length : 0;
+}
+
+bool process_read(pid_t pid, const char *name, char *text, size_t size)
+{
+	return read_file(pid, name, text, size);
+}
+
+bool process_describe(pid_t pid, char *text, size_t size)
+{
+	const size_t length = read_file(pid, "cmdline", text, size);
+
+	for (size_t i = 0; i + 1 < length; i++)
+		if ((uint8_t)text[i] < ' ')
+			text[i] = ' ';
+	return length;
+}
+
+void process_list_threads(pid_t pid, struct pids *tids)
+{
+	const bool was_empty = !tids->count;
+	char path[32];
+
+	snprintf(path, sizeof path, "/proc/%d/task", pid);
+
+	DIR *folder = opendir(path);
+
+	if (!folder)
+		return;
+	for (const struct dirent *entry; (entry = readdir(folder));) {
+		pid_t tid = parse_pid(entry->d_name);
+
+		if (tid && (was_empty || !pids_contain(tids, tid)))
+			pids_add(tids, tid);
+	}
+	closedir(folder);
 }
 
 /* The second field is a name in brackets that may hold anything. */

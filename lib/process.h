@@ -34,6 +34,12 @@ bool process_is_child(pid_t pid);
 /* When it started, in ticks; 0 if that is hidden; -1 if it has ended. */
 int64_t process_start_time(pid_t pid);
 
+/* Add the threads that are not in the set yet. */
+void process_list_threads(pid_t pid, struct pids *tids);
+
+/* The start of its command line, with spaces. */
+bool process_describe(pid_t pid, char *text, size_t size);
+
 /* 0 if it is hidden or gone. */
 pid_t process_parent(pid_t pid);
 

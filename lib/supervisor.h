@@ -73,7 +73,7 @@ struct child {
 	int pidfd;	    /* of a process that is not our child */
 	int64_t start_time; /* of one that we have to poll for */
 	uint64_t read_limit;
-	bool tool, foreign, spared, trapped, fresh_output;
+	bool tool, foreign, spared, fresh_output;
 };
 
 enum event_kind {
@@ -84,7 +84,6 @@ enum event_kind {
 	EVENT_LINE,
 	EVENT_OUTPUT, /* the child wrote; see output_last_line() */
 	EVENT_READABLE,
-	EVENT_TRAP, /* a child under ptrace has stopped; see its status */
 };
 
 struct event {
@@ -150,6 +149,7 @@ int child_adopt(struct supervisor *sv, struct child *child, const char *name,
 /* Get EVENT_EXIT for someone else's process. It runs on when we end. */
 int child_follow(struct supervisor *sv, struct child *child, const char *name,
 		 pid_t pid);
+void child_unfollow(struct supervisor *sv, struct child *child);
 
 /* Let it time out this many seconds from now; 0 is never. */
 void child_limit(struct child *child, double timeout);

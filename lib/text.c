@@ -27,6 +27,17 @@ size_t utf8_length(const char *text)
 	return length;
 }
 
+char *utf8_put(char *out, uint32_t code)
+{
+	static const uint8_t lead[] = { 0, 0xc0, 0xe0, 0xf0 };
+	int more = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
+
+	*out++ = (char)(lead[more] | code >> 6 * more);
+	for (int shift = 6 * (more - 1); shift >= 0; shift -= 6)
+		*out++ = (char)(0x80 | (code >> shift & 0x3f));
+	return out;
+}
+
 /* C0, DEL or C1: a terminal obeys all three. */
 static bool is_control(const char *character)
 {

@@ -9,6 +9,9 @@
 /* The length of the well-formed UTF-8 character at text, or 0. */
 size_t utf8_length(const char *text);
 
+/* Write a character of up to four bytes, and return its end. */
+char *utf8_put(char *out, uint32_t code);
+
 /* Print text, with \xNN for control characters and for what is not UTF-8. */
 void text_print(FILE *out, const char *text);
 

@@ -2,18 +2,13 @@
 
 #include <errno.h>
 #include <linux/perf_event.h>
-#include <stdio.h>
-#include <stdlib.h>
+
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "cmd/applets.h"
 #include "lib/path.h"
-
-enum {
-	PARANOID_USER_ONLY = 2, /* above this, Debian and Android refuse all */
-};
 
 bool find_perf(char path[PATH_MAX], struct lack *lack)
 {
@@ -40,38 +35,6 @@ static bool open_event(bool with_kernel)
 	return fd >= 0 && !close((int)fd);
 }
 
-/* Without /proc, as if it were the likeliest cause. */
-static long read_paranoid(void)
-{
-	FILE *file = fopen("/proc/sys/kernel/perf_event_paranoid", "re");
-	char text[16] = "";
-
-	if (file) {
-		text[fread(text, 1, sizeof text - 1, file)] = '\0';
-		fclose(file);
-	}
-	return text[0] ? strtol(text, NULL, 10) : LONG_MAX;
-}
-
-/* The sysctl answers EACCES. Docker's filter answers EPERM, and does so first.
- */
-static const char *find_remedy(int error)
-{
-	const enum platform platform = platform_detect();
-
-	if (error != EACCES && error != EPERM)
-		return "use a kernel with CONFIG_PERF_EVENTS, and no emulator or sandbox that hides it";
-	if (platform == PLATFORM_ANDROID)
-		return "run: adb shell setprop security.perf_harden 0";
-	if (platform == PLATFORM_CONTAINER && error == EPERM)
-		return "start the container with --cap-add PERFMON (before Linux 5.8, SYS_ADMIN)";
-	if (read_paranoid() <= PARANOID_USER_ONLY)
-		return "a security module refuses it; see the audit log for SELinux or AppArmor";
-	if (platform == PLATFORM_CONTAINER)
-		return "on the host, run as root: sysctl kernel.perf_event_paranoid=2";
-	return "run as root: sysctl kernel.perf_event_paranoid=2";
-}
-
 bool may_sample(struct lack *lack)
 {
 	if (open_event(false))
@@ -79,8 +42,8 @@ bool may_sample(struct lack *lack)
 
 	const int error = errno;
 
-	return lack_set(lack, find_remedy(error), "perf_event_open fails: %s",
-			strerror(error));
+	return lack_set(lack, remedy_for_perf_events(error),
+			"perf_event_open fails: %s", strerror(error));
 }
 
 bool is_kept_from_kernel(void)

@@ -1,39 +1,43 @@
-/* gil-trace: record who holds and who waits for CPython's GIL. */
-#include <stdlib.h>
+/* gil-trace: show who holds and who waits for CPython's GIL. */
+
 #include <string.h>
 
 #include "cmd/applets.h"
-#include "cmd/gil-trace/systrace.h"
-#include "lib/json.h"
+#include "cmd/gil-trace/needs.h"
+#include "cmd/gil-trace/run.h"
 #include "lib/message.h"
 #include "lib/text.h"
 
 #define SET(field) STORE(struct gil_settings, field)
 
 static const struct option options[] = {
-	{ "pid", "PID,...",
-	  "the processes to trace (all that sysTrace reaches)", SET(pids),
-	  .script = true },
+	{ "pid", "PID,...", "the processes to trace (all that we may)",
+	  SET(pids), .script = true },
 	{ "duration", "SECONDS", "how long to trace (0 or less: until stopped)",
 	  SET(duration), .min = INT32_MIN, .script = true },
-	{ "backend", "auto|systrace", "what does the tracing", SET(backend) },
-	{ "json", "FILE", "also write the outcome as JSON; - is stdout",
+	{ "timeout", "SECONDS", "the same", SET(duration) },
+	{ "output", "FILE", "the timeline (gil-trace-STAMP.json)", SET(output),
+	  .letter = 'o' },
+	{ "no-timeline", NULL, "only report", SET(no_timeline) },
+	{ "no-names", NULL, "do not look for the holder's function",
+	  SET(no_names) },
+	{ "backend", "auto|systrace|builtin", "what does the tracing",
+	  SET(backend) },
+	{ "method", "auto|uprobe|breakpoint|sample",
+	  "how the built-in one does it; sample estimates", SET(method) },
+	{ "json", "FILE", "also write the report as JSON; - is stdout",
 	  SET(json) },
-	{ "quiet", NULL, "print only problems and the result", SET(quiet) },
+	{ "quiet", NULL, "print only problems and the report", SET(quiet) },
 	{ 0 },
 };
 
 const struct usage gil_trace_usage = {
 	.name = "gil-trace",
-	.operands = "[OPTION...]",
-	.summary = "Record who holds and who waits for CPython's GIL.",
-	.example = "gil-trace --pid 1234,1235 --duration 10",
+	.operands = "[OPTION...] [-- COMMAND [ARGUMENT...]]",
+	.summary = "Show who holds and who waits for CPython's GIL.",
+	.example = "gil-trace --pid 1234 --duration 10",
 	.options = options,
-};
-
-struct outcome {
-	const char *stopped_by;
-	double wall_s;
+	.takes_command = true,
 };
 
 static int parse_pids(const char *text, struct pids *pids)
@@ -56,147 +60,106 @@ static int parse_pids(const char *text, struct pids *pids)
 		text);
 }
 
-/* The number of targets whose exit we will hear of: all of them, or none. */
-static size_t follow_targets(struct gil_run *run, struct child *followed)
+void run_begin_json(struct gil_run *run, const char *backend)
 {
-	const struct pids *targets = &run->targets;
-	bool all_visible = true;
+	struct json *json = &run->json;
 
-	/* sysTrace may know a process that our pid namespace does not. */
-	for (size_t i = 0; i < targets->count; i++) {
-		if (process_start_time(targets->list[i]) < 0) {
-			warning("no process %d is visible from here",
-				targets->list[i]);
-			all_visible = false;
-		}
-	}
-	for (size_t i = 0; all_visible && i < targets->count; i++)
-		all_visible = !child_follow(&run->sv, &followed[i], "target",
-					    targets->list[i]);
-	return all_visible ? targets->count : 0;
-}
-
-static bool all_ended(const struct child *followed, size_t count)
-{
-	for (size_t i = 0; i < count; i++)
-		if (followed[i].running)
-			return false;
-	return count;
-}
-
-static struct outcome wait_for_end(struct gil_run *run,
-				   const struct child *followed, size_t count)
-{
-	const double duration = run->settings.duration;
-	const int64_t start = clock_now();
-	const int64_t deadline =
-		duration > 0 ? deadline_in(duration) : NO_DEADLINE;
-	const char *cause = NULL;
-
-	if (duration > 0)
-		note("tracing for %g s", duration);
-	else
-		note("tracing until Ctrl-C");
-	while (!cause) {
-		if (run->sv.stop_signal)
-			cause = "signal";
-		else if (all_ended(followed, count))
-			cause = "exit";
-		else if (supervisor_next(&run->sv, deadline).kind ==
-			 EVENT_DEADLINE)
-			cause = "duration";
-	}
-	return (struct outcome){ cause, seconds_between(start, clock_now()) };
-}
-
-static void print_report(FILE *out, const struct gil_run *run,
-			 const struct outcome *outcome)
-{
-	report(out, "traced for %.1f s; sysTrace writes to " SYSTRACE_FOLDER,
-	       outcome->wall_s);
-	for (size_t i = 0; i < run->files.count; i++)
-		report(out, "trace: %s", run->files.list[i]);
-}
-
-static int write_json(struct json *json, const struct gil_run *run,
-		      const struct outcome *outcome, int status)
-{
 	json_begin(json);
-	json_string(json, "backend", "systrace");
+	json_string(json, "backend", backend);
 	json_array(json, "pids");
 	for (size_t i = 0; i < run->targets.count; i++)
 		json_integer(json, NULL, run->targets.list[i]);
 	json_end(json);
-	json_number(json, "wall_s", outcome->wall_s);
-	json_string(json, "stopped_by", outcome->stopped_by);
+	json_number(json, "wall_s", run->wall_s);
+	json_string(json, "stopped_by", run->stopped_by);
 	json_strings(json, "files", run->files.list);
-	return json_finish(json, status);
 }
 
-static int trace(struct gil_run *run, struct child *followed, struct json *json)
+/* What was asked for that sysTrace cannot do, or NULL. */
+static const char *find_builtin_request(const struct gil_run *run)
 {
-	struct systrace systrace;
+	const struct gil_settings *settings = &run->settings;
 
-	if (systrace_open(&systrace, run) ||
-	    json_open(json, run->settings.json))
-		return STATUS_FAILURE;
-	note("backend: systrace (%s)", systrace.tool);
-
-	size_t count = follow_targets(run, followed);
-
-	if (systrace_enable(&systrace, run)) {
-		systrace_disable(&systrace, run);
-		return STATUS_FAILURE;
-	}
-
-	const struct outcome outcome = wait_for_end(run, followed, count);
-	int status = systrace_disable(&systrace, run);
-
-	if (!status)
-		print_report(json_report_stream(json), run, &outcome);
-	/* After a hang-up nobody is there to read it, and the trace is saved.
-	 */
-	if (run->sv.stop_signal == SIGHUP)
-		clearerr(stdout);
-	return write_json(json, run, &outcome, status);
+	if (run->command)
+		return "run a command";
+	if (settings->method && strcmp(settings->method, "auto") != 0)
+		return "take --method";
+	if (settings->output || settings->no_timeline)
+		return "take -o or --no-timeline";
+	return settings->no_names ? "take --no-names" : NULL;
 }
 
-static int supervise(struct gil_run *run)
+static int check_settings(struct gil_run *run)
 {
-	struct child *followed =
-		calloc(run->targets.count + 1, sizeof *followed);
-	struct json json = { 0 };
+	const struct gil_settings *settings = &run->settings;
+	const char *request = find_builtin_request(run);
 
-	if (!followed)
-		return fail_memory();
+	if (run->command && settings->pids)
+		return fail_usage("give --pid or a command, not both");
+	if (run->command &&
+	    !run->command[0][strspn(run->command[0], "0123456789,")])
+		return fail_usage(
+			"%s is no command; a process goes after --pid",
+			run->command[0]);
+	if (run->command && options_refuse_stdout(settings->json))
+		return STATUS_USAGE;
+	if (settings->output && settings->no_timeline)
+		return fail_usage("-o and --no-timeline exclude each other");
+	if (settings->output &&
+	    (!strcmp(settings->output, "-") ||
+	     (settings->json && !strcmp(settings->output, settings->json))))
+		return fail_usage("-o needs a file of its own");
+	if (request && !strcmp(settings->backend, "systrace"))
+		return fail_usage("sysTrace cannot %s; use --backend builtin",
+				  request);
+	return settings->pids ? parse_pids(settings->pids, &run->targets) : 0;
+}
 
-	int status = supervisor_open(&run->sv);
+static int trace(struct gil_run *run)
+{
+	const char *backend = run->settings.backend;
+	const bool automatic = !strcmp(backend, "auto");
+	char tool[PATH_MAX];
+	struct lack lack;
 
-	if (!status) {
-		status = trace(run, followed, &json);
-		json_discard(&json);
-		supervisor_close(&run->sv);
-	}
-	free(followed);
-	return status;
+	if (json_open(&run->json, run->settings.json))
+		return STATUS_FAILURE;
+	if (automatic
+		    ? find_builtin_request(run) || !is_root(&run->sv, &lack) ||
+			      !find_systrace(tool, &lack)
+		    : !strcmp(backend, "builtin"))
+		return builtin_trace(run);
+
+	int status = systrace_trace(run);
+
+	if (status != SYSTRACE_HAS_NO_INSTANCES)
+		return status;
+	if (!automatic)
+		return fail(
+			"No active sysTrace instances; start the program with LD_PRELOAD=libsysTrace.so, or use --backend builtin");
+	note("sysTrace has no instances");
+	return builtin_trace(run);
 }
 
 int gil_trace_main(const char **argv)
 {
-	struct gil_run run = { 0 };
+	struct gil_run run = { .settings.backend = "auto" };
 	int status = options_parse(&gil_trace_usage, argv, &run.settings);
 
 	if (status != OPTIONS_PROCEED)
 		return status;
-	if (argv[0])
-		return fail_usage(
-			"unexpected argument %s; see gil-trace --help",
-			argv[0]);
+	run.command = argv[0] ? argv : NULL;
 	message_set_quiet(run.settings.quiet);
-	status = run.settings.pids ? parse_pids(run.settings.pids, &run.targets)
-				   : 0;
-	if (!status)
-		status = supervise(&run);
+	status = check_settings(&run);
+	if (!status && !(status = supervisor_open(&run.sv))) {
+		status = trace(&run);
+		json_discard(&run.json);
+		supervisor_close(&run.sv);
+	}
+	/* After a hang-up nobody is there to read, and the trace is saved. */
+	if (run.sv.stop_signal == SIGHUP &&
+	    !(run.settings.json && !strcmp(run.settings.json, "-")))
+		clearerr(stdout);
 	pids_free(&run.targets);
 	words_free(&run.files);
 	return status;

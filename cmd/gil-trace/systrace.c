@@ -1,4 +1,4 @@
-#include "cmd/gil-trace/systrace.h"
+/* The backend that drives sysTrace_cli. */
 
 #include <dirent.h>
 #include <math.h>
@@ -8,8 +8,11 @@
 #include <unistd.h>
 
 #include "cmd/gil-trace/needs.h"
+#include "cmd/gil-trace/run.h"
 #include "lib/message.h"
 #include "lib/text.h"
+
+#define SYSTRACE_FOLDER "/home/sysTrace/GIL"
 
 /* Seconds for a command that ought to return at once. */
 #define PATIENCE 30
@@ -20,15 +23,11 @@ struct reply {
 	bool ok, refused, no_instances;
 };
 
-int systrace_open(struct systrace *systrace, struct gil_run *run)
-{
-	struct lack lack;
-
-	*systrace = (struct systrace){ 0 };
-	return is_root(&run->sv, &lack) && find_systrace(systrace->tool, &lack)
-		       ? 0
-		       : lack_fail(&lack);
-}
+struct systrace {
+	char tool[PATH_MAX];
+	bool may_be_on, acknowledged;
+	time_t enabled_at;
+};
 
 /* A first stop request lets it finish, so that we know where we stand. */
 static int ask(struct supervisor *sv, const char *const *argv,
@@ -89,7 +88,7 @@ static void add_pid_list(struct words *argv, const struct pids *pids)
 	free(list);
 }
 
-int systrace_enable(struct systrace *systrace, struct gil_run *run)
+static int enable(struct systrace *systrace, struct gil_run *run)
 {
 	struct words argv = { 0 };
 	struct reply reply;
@@ -107,8 +106,7 @@ int systrace_enable(struct systrace *systrace, struct gil_run *run)
 	if (status)
 		return status;
 	if (reply.no_instances && !reply.ok)
-		return fail(
-			"No active sysTrace instances; start the program with LD_PRELOAD=libsysTrace.so");
+		return SYSTRACE_HAS_NO_INSTANCES;
 	/* One instance may have agreed where another refused. */
 	systrace->may_be_on = true;
 	systrace->acknowledged = reply.ok;
@@ -133,7 +131,7 @@ static void list_results(const struct systrace *systrace, struct words *files)
 	closedir(folder);
 }
 
-int systrace_disable(struct systrace *systrace, struct gil_run *run)
+static int disable(struct systrace *systrace, struct gil_run *run)
 {
 	struct reply reply;
 
@@ -147,4 +145,103 @@ int systrace_disable(struct systrace *systrace, struct gil_run *run)
 	if (!systrace->acknowledged || reply.no_instances)
 		return 0;
 	return check_reply(&reply, "disable");
+}
+
+/* The number of targets whose exit we will hear of: all of them, or none. */
+static size_t follow_targets(struct gil_run *run, struct child *followed)
+{
+	const struct pids *targets = &run->targets;
+	bool all_visible = true;
+
+	/* sysTrace may know a process that our pid namespace does not. */
+	for (size_t i = 0; i < targets->count; i++) {
+		if (process_start_time(targets->list[i]) < 0) {
+			warning("no process %d is visible from here",
+				targets->list[i]);
+			all_visible = false;
+		}
+	}
+	for (size_t i = 0; all_visible && i < targets->count; i++)
+		all_visible = !child_follow(&run->sv, &followed[i], "target",
+					    targets->list[i]);
+	return all_visible ? targets->count : 0;
+}
+
+static bool all_ended(const struct child *followed, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (followed[i].running)
+			return false;
+	return count;
+}
+
+static void wait_for_end(struct gil_run *run, const struct child *followed,
+			 size_t count)
+{
+	const double duration = run->settings.duration;
+	const int64_t start = clock_now();
+	const int64_t deadline =
+		duration > 0 ? deadline_in(duration) : NO_DEADLINE;
+	const char *cause = NULL;
+
+	if (duration > 0)
+		note("tracing for %g s", duration);
+	else
+		note("tracing until Ctrl-C");
+	while (!cause) {
+		if (run->sv.stop_signal)
+			cause = "signal";
+		else if (all_ended(followed, count))
+			cause = "exit";
+		else if (supervisor_next(&run->sv, deadline).kind ==
+			 EVENT_DEADLINE)
+			cause = "duration";
+	}
+	run->stopped_by = cause;
+	run->wall_s = seconds_between(start, clock_now());
+}
+
+static int trace(struct systrace *systrace, struct gil_run *run,
+		 struct child *followed)
+{
+	FILE *out = json_report_stream(&run->json);
+	int status = enable(systrace, run);
+
+	if (status) {
+		disable(systrace, run);
+		return status;
+	}
+	note("backend: systrace (%s)", systrace->tool);
+	wait_for_end(run, followed, follow_targets(run, followed));
+	status = disable(systrace, run);
+	if (!status)
+		report(out,
+		       "traced for %.1f s; sysTrace writes to " SYSTRACE_FOLDER,
+		       run->wall_s);
+	for (size_t i = 0; i < run->files.count; i++)
+		report(out, "trace: %s", run->files.list[i]);
+	run_begin_json(run, "systrace");
+	return json_finish(&run->json, status);
+}
+
+int systrace_trace(struct gil_run *run)
+{
+	struct systrace systrace = { .may_be_on = false };
+	struct lack lack;
+
+	if (!is_root(&run->sv, &lack) || !find_systrace(systrace.tool, &lack))
+		return lack_fail(&lack);
+
+	struct child *followed =
+		calloc(run->targets.count + 1, sizeof *followed);
+
+	if (!followed)
+		return fail_memory();
+
+	int status = trace(&systrace, run, followed);
+
+	for (size_t i = 0; i < run->targets.count; i++)
+		child_unfollow(&run->sv, &followed[i]);
+	free(followed);
+	return status;
 }

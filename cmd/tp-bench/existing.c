@@ -4,8 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cmd/tp-bench/needs.h"
 #include "lib/message.h"
+#include "lib/need.h"
 #include "lib/path.h"
 #include "lib/text.h"
 
@@ -40,7 +40,7 @@ int existing_end(struct bench *bench)
 	struct lack lack;
 	int status = 0;
 
-	if (!has_proc(&bench->sv, &lack))
+	if (!has_own_proc(&bench->sv, &lack))
 		return lack_fail(&lack);
 	if (!process_list(&all))
 		return fail("cannot list the processes: %m");

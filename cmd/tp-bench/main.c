@@ -8,8 +8,8 @@
 #include "cmd/applets.h"
 #include "cmd/tp-bench/existing.h"
 #include "cmd/tp-bench/heap.h"
-#include "cmd/tp-bench/needs.h"
 #include "lib/message.h"
+#include "lib/need.h"
 #include "lib/outcome.h"
 #include "lib/path.h"
 
@@ -121,7 +121,7 @@ static void warn_of_no_memory(struct bench *bench)
 {
 	struct lack lack;
 
-	if (has_proc(&bench->sv, &lack))
+	if (has_own_proc(&bench->sv, &lack))
 		warning("the shell was gone before its memory could be read");
 	else
 		lack_warn(&lack);

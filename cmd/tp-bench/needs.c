@@ -1,19 +1,7 @@
-#include "cmd/tp-bench/needs.h"
-
+/* What tp-bench needs of the machine. Perfetto itself comes with --out. */
 #include <unistd.h>
 
 #include "cmd/applets.h"
-
-bool has_proc(struct supervisor *sv, struct lack *lack)
-{
-	char text[16];
-
-	(void)sv;
-	return process_read(getpid(), "status", text, sizeof text) ||
-	       lack_set(
-		       lack, "run as root: mount -t proc proc /proc",
-		       "memory figures and --kill-existing need the /proc of this pid namespace");
-}
 
 static bool has_glibc(struct supervisor *sv, struct lack *lack)
 {
@@ -35,7 +23,7 @@ static bool has_glibc(struct supervisor *sv, struct lack *lack)
 }
 
 const struct need tp_bench_needs[] = {
-	{ NULL, "/proc", has_proc, .optional = true },
+	{ NULL, "/proc", has_own_proc, .optional = true },
 	{ NULL, "glibc", has_glibc, .optional = true },
 	{ 0 },
 };

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "lib/message.h"
+#include "lib/text.h"
 
 enum {
 	BYTE_ORDER_MARK = 0xfeff,
@@ -17,17 +18,6 @@ enum encoding {
 	UTF16_LITTLE,
 	UTF16_BIG,
 };
-
-static char *put_utf8(char *out, uint32_t code)
-{
-	static const uint8_t lead[] = { 0, 0xc0, 0xe0, 0xf0 };
-	int more = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-
-	*out++ = (char)(lead[more] | code >> 6 * more);
-	for (int shift = 6 * (more - 1); shift >= 0; shift -= 6)
-		*out++ = (char)(0x80 | (code >> shift & 0x3f));
-	return out;
-}
 
 char *textfile_from_latin1(const char *text)
 {
@@ -43,7 +33,7 @@ char *textfile_from_latin1(const char *text)
 	if (!copy)
 		return NULL;
 	for (const uint8_t *byte = (const uint8_t *)text; *byte; byte++)
-		end = put_utf8(end, *byte >= 0x80 && *byte < 0xa0
+		end = utf8_put(end, *byte >= 0x80 && *byte < 0xa0
 					    ? from_0x80[*byte - 0x80]
 					    : *byte);
 	*end = '\0';
@@ -78,11 +68,11 @@ static size_t decode_utf16(char *text, const uint8_t *bytes, size_t size,
 		if (kind == HIGH_SURROGATE)
 			high = unit & SURROGATE_BITS;
 		else if (kind == LOW_SURROGATE)
-			end = put_utf8(end,
+			end = utf8_put(end,
 				       0x10000 + (high << 10 |
 						  (unit & SURROGATE_BITS)));
 		else if (unit != BYTE_ORDER_MARK)
-			end = put_utf8(end, unit);
+			end = utf8_put(end, unit);
 	}
 	return (size_t)(end - text);
 }

@@ -63,16 +63,13 @@ struct child *find_child(const struct supervisor *sv, pid_t pid)
 	return NULL;
 }
 
-static void reap_child(struct child *child, bool trapped)
+static void reap_child(struct child *child)
 {
 	/* Until the leader is reaped, no other group can take its number. */
-	if (child->tool && !trapped)
+	if (child->tool)
 		kill(-child->pid, SIGKILL);
 	wait4(child->pid, &child->status, 0, &child->usage);
-	if (WIFSTOPPED(child->status))
-		child->trapped = true;
-	else
-		child_mark_ended(child);
+	child_mark_ended(child);
 }
 
 /* Signals merge, so one SIGCHLD may stand for any number of exits. */
@@ -88,7 +85,7 @@ void reap_children(struct supervisor *sv)
 		struct child *child = find_child(sv, info.si_pid);
 
 		if (child) {
-			reap_child(child, info.si_code == CLD_TRAPPED);
+			reap_child(child);
 		} else {
 			waitpid(info.si_pid, NULL, 0);
 			pids_remove(&sv->ignored, info.si_pid);

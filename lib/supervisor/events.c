@@ -72,9 +72,7 @@ static bool take_child_event(struct supervisor *sv, struct child *child,
 	} else if (child->stage == CHILD_ENDED) {
 		ev->kind = EVENT_EXIT;
 		child_delist(sv, child);
-	} else if (child->trapped) {
-		ev->kind = EVENT_TRAP;
-		child->trapped = false;
+
 	} else if (child->fresh_output) {
 		ev->kind = EVENT_OUTPUT;
 		child->fresh_output = false;

@@ -31,6 +31,12 @@ int child_follow(struct supervisor *sv, struct child *child, const char *name,
 	return 0;
 }
 
+void child_unfollow(struct supervisor *sv, struct child *child)
+{
+	if (child->running)
+		child_delist(sv, child);
+}
+
 int child_adopt(struct supervisor *sv, struct child *child, const char *name,
 		pid_t pid)
 {

@@ -2,7 +2,7 @@
 #include "lib/supervisor.h"
 
 #include <fcntl.h>
-#include <sys/ptrace.h>
+
 #include <sys/wait.h>
 
 #include "tests/support/test.h"
@@ -151,15 +151,13 @@ TEST(resource_use_is_per_child)
 	supervisor_close(&sv);
 }
 
-TEST(held_child_waits_and_can_be_traced)
+TEST(held_child_waits_for_its_release)
 {
 	begin((struct command){ PUPPET("append", "ran", "yes"), .held = true });
-	ck_assert(!ptrace(PTRACE_SEIZE, child.pid, 0, PTRACE_O_TRACEEXEC));
-	ck_assert(!child_release(&sv, &child));
-	ck_assert_int_eq(next_of(EVENT_TRAP).child->status >> 16,
-			 PTRACE_EVENT_EXEC);
+	ck_assert_int_eq(supervisor_next(&sv, deadline_in(0.2)).kind,
+			 EVENT_DEADLINE);
 	ck_assert(access("ran", F_OK));
-	ck_assert(!ptrace(PTRACE_DETACH, child.pid, 0, 0));
+	ck_assert(!child_release(&sv, &child));
 	child_wait(&sv, &child);
 	ck_assert(!access("ran", F_OK));
 	supervisor_close(&sv);

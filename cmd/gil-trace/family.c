@@ -1,0 +1,150 @@
+/* Following forks, execs and exits: from perf's records, or else from /proc. */
+#include "cmd/gil-trace/tracer.h"
+
+/* Seconds between readings of /proc, when sampling. */
+#define SCAN_PAUSE 0.02
+
+static void share_events(struct target *heir, struct events *events)
+{
+	heir->events = events;
+	if (events)
+		events->users++;
+}
+
+static void take_fork(struct tracer *tracer, const struct record *record)
+{
+	const struct target *parent = tracer_find(tracer, record->parent);
+	struct target *child;
+
+	probes_note_task(&tracer->probes, record->tid, true);
+	if (record->pid == record->parent || tracer_find(tracer, record->pid) ||
+	    !parent || !(child = tracer_add(tracer, record->pid)))
+		return;
+	child->image = parent->image;
+	if (!parent->events || parent->events->since > record->time)
+		return;
+	share_events(child, parent->events);
+	child->settled = parent->settled;
+	if (parent->account)
+		target_begin(tracer, child, record->time);
+}
+
+static void take_exec(struct tracer *tracer, struct target *old, int64_t time)
+{
+	struct target *new = tracer_add(tracer, old->pid);
+
+	if (new && tracer->method == METHOD_UPROBE)
+		share_events(new, old->events);
+	target_end(tracer, old, time, true);
+}
+
+static void take_map(struct tracer *tracer, struct target *target,
+		     const struct record *record)
+{
+	const struct python *python = &target->image.python;
+
+	image_add_mapping(&target->image, target->pid, record->mapping);
+	/* With inherited probes, we have it from its first instruction. */
+	if (python->found && !python->obstacle && target->events &&
+	    !target->account && !target->settled)
+		target_begin(tracer, target, record->time);
+}
+
+static void take_exit(struct tracer *tracer, struct target *target,
+		      const struct record *record)
+{
+	probes_note_task(&tracer->probes, record->tid, false);
+	if (record->tid == record->pid)
+		target_end(tracer, target, record->time, true);
+	else if (target->account)
+		ledger_end_thread(&tracer->ledger, target->account, record->tid,
+				  record->time);
+}
+
+static void take_record(void *context, const struct record *record)
+{
+	struct tracer *tracer = context;
+	struct target *target;
+
+	if (record->kind == RECORD_LOST)
+		ledger_lose(&tracer->ledger, (int64_t)record->number);
+	else if (record->kind == RECORD_FORK)
+		take_fork(tracer, record);
+	else if (!(target = tracer_find(tracer, record->pid)))
+		probes_note_task(&tracer->probes, record->tid, false);
+	else if (record->kind == RECORD_CALL)
+		target_take_call(tracer, target, record);
+	else if (record->kind == RECORD_EXEC)
+		take_exec(tracer, target, record->time);
+	else if (record->kind == RECORD_MAP)
+		take_map(tracer, target, record);
+	else
+		take_exit(tracer, target, record);
+}
+
+void tracer_drain(struct tracer *tracer, int64_t until)
+{
+	rings_drain(&tracer->probes.rings, until, take_record, tracer);
+}
+
+static void end_missing_threads(struct tracer *tracer, struct target *target)
+{
+	struct pids tids = { 0 };
+
+	process_list_threads(target->pid, &tids);
+	for (struct thread *t = target->account->threads; t; t = t->next)
+		if (!t->ended && !pids_contain(&tids, t->tid))
+			ledger_end_thread(&tracer->ledger, target->account,
+					  t->tid, target->last_look);
+	pids_free(&tids);
+}
+
+/* After an exec, as after an exit, the memory that we had open is gone. */
+static void review(struct tracer *tracer, struct target *target)
+{
+	const struct python *python = &target->image.python;
+	const bool ended = process_start_time(target->pid) < 0;
+	uint64_t word;
+
+	if (ended ||
+	    (target->account &&
+	     !peek_bytes(&target->peek, python->runtime, &word, sizeof word))) {
+		target_end(tracer, target,
+			   target->account ? target->last_look : 0, true);
+		if (!ended)
+			tracer_add(tracer, target->pid);
+	} else if (target->account) {
+		end_missing_threads(tracer, target);
+	} else if (!target->settled) {
+		image_read(&target->image, target->pid);
+	}
+}
+
+void tracer_scan(struct tracer *tracer)
+{
+	const int64_t start = clock_now();
+	struct pids all = { 0 };
+
+	if (start < tracer->next_scan)
+		return;
+	process_list(&all);
+	/* Both are in rising order, which puts most parents first. */
+	for (size_t i = 0, old = 0; tracer->seen.count && i < all.count; i++) {
+		while (old < tracer->seen.count &&
+		       tracer->seen.list[old] < all.list[i])
+			old++;
+		if ((old == tracer->seen.count ||
+		     tracer->seen.list[old] != all.list[i]) &&
+		    !tracer_find(tracer, all.list[i]) &&
+		    tracer_find(tracer, process_parent(all.list[i])))
+			tracer_add(tracer, all.list[i]);
+	}
+	pids_free(&tracer->seen);
+	tracer->seen = all;
+	for (struct target *target = tracer->targets; target;
+	     target = target->next)
+		if (!target->gone)
+			review(tracer, target);
+	tracer->next_scan =
+		deadline_in(SCAN_PAUSE) + 20 * (clock_now() - start);
+}

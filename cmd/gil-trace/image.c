@@ -1,0 +1,202 @@
+#include "cmd/gil-trace/image.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "lib/path.h"
+#include "lib/text.h"
+
+static int open_plain(const char *path)
+{
+	struct stat st;
+
+	/* Opening a device can do things. */
+	if (stat(path, &st) || !S_ISREG(st.st_mode))
+		return -1;
+	return open(path, O_RDONLY | O_CLOEXEC);
+}
+
+/* The first way needs privilege, and the first two need the process alive. */
+static int open_mapped_file(pid_t pid, const struct mapping *mapping)
+{
+	char path[sizeof mapping->path + 64];
+
+	snprintf(path, sizeof path, "/proc/%d/map_files/%" PRIx64 "-%" PRIx64,
+		 pid, mapping->start, mapping->end);
+
+	int fd = open_plain(path);
+
+	snprintf(path, sizeof path, "/proc/%d/root%s", pid, mapping->path);
+	if (fd < 0)
+		fd = open_plain(path);
+	return fd < 0 ? open_plain(mapping->path) : fd;
+}
+
+static void look_for_python(struct image *image, pid_t pid,
+			    const struct mapping *mapping)
+{
+	int fd = open_mapped_file(pid, mapping);
+	struct elf elf;
+
+	if (fd < 0)
+		return;
+	if (elf_open(&elf, fd))
+		python_identify(
+			&image->python, &elf,
+			elf_bias(&elf, mapping->start, mapping->offset));
+	close(fd);
+}
+
+void image_add_mapping(struct image *image, pid_t pid,
+		       const struct mapping *mapping)
+{
+	const char *name = path_base(mapping->path);
+	const bool is_program = !image->program.end;
+
+	if (mapping->path[0] != '/' || mapping->path[1] == '/')
+		return;
+	if (is_program)
+		image->program = *mapping;
+	if (!image->python.found && (is_program || strstr(name, "python")))
+		look_for_python(image, pid, mapping);
+	if (starts_with(name, "libpthread"))
+		image->libpthread = *mapping;
+	else if (starts_with(name, "libc.") || starts_with(name, "libc-") ||
+		 starts_with(name, "ld-musl"))
+		image->libc = *mapping;
+}
+
+/* "START-END r-xp OFFSET DEVICE INODE PATH" */
+static bool parse_code_mapping(char *line, struct mapping *mapping)
+{
+	char *next;
+
+	mapping->start = strtoull(line, &next, 16);
+	mapping->end = strtoull(next + !!*next, &next, 16);
+	if (strlen(next) < sizeof " r-xp" || next[3] != 'x')
+		return false;
+	mapping->offset = strtoull(next + strlen(" r-xp"), &next, 16);
+	next += strcspn(next, "/");
+	snprintf(mapping->path, sizeof mapping->path, "%.*s",
+		 (int)strcspn(next, "\n"), next);
+	return true;
+}
+
+bool image_read(struct image *image, pid_t pid)
+{
+	char path[32], *line = NULL;
+	size_t capacity = 0;
+	struct mapping mapping;
+
+	*image = (struct image){ 0 };
+	snprintf(path, sizeof path, "/proc/%d/maps", pid);
+
+	FILE *maps = fopen(path, "re");
+
+	if (!maps)
+		return false;
+	while (getline(&line, &capacity, maps) > 0)
+		if (parse_code_mapping(line, &mapping))
+			image_add_mapping(image, pid, &mapping);
+	free(line);
+	fclose(maps);
+	return true;
+}
+
+uint64_t image_cond_distance(const struct image *image)
+{
+	const uint64_t cond_size = 48;
+	const bool wide_mutex = image->python.machine == EM_AARCH64 &&
+				!strstr(image->libc.path, "musl");
+
+	return cond_size + (wide_mutex ? 48 : 40);
+}
+
+/*
+ * The kernel emulates a push under a uprobe, and has to single-step most other
+ * instructions, at six times the cost. So step over a landing pad.
+ */
+static uint64_t choose_instruction(const struct elf *elf, uint64_t function)
+{
+	static const uint8_t endbr64[] = { 0xf3, 0x0f, 0x1e, 0xfa };
+	uint8_t code[sizeof endbr64];
+
+	if (elf->header.e_machine == EM_X86_64 &&
+	    elf_read(elf, function, code, sizeof code) &&
+	    !memcmp(code, endbr64, sizeof code))
+		return function + sizeof endbr64;
+	return function;
+}
+
+/* It takes the descriptor, and closes it on failure. */
+static bool find_site_in(struct site *site, int fd,
+			 const struct mapping *mapping)
+{
+	struct symbol symbols[CALLS + 1] = {
+		[CALL_SIGNAL] = { "pthread_cond_signal" },
+		[CALL_WAIT] = { "pthread_cond_timedwait" },
+	};
+	struct elf elf;
+	struct stat st;
+
+	if (fd < 0)
+		return false;
+	if (elf_open(&elf, fd))
+		elf_find_symbols(&elf, symbols);
+	if (!symbols[CALL_SIGNAL].address || !symbols[CALL_WAIT].address ||
+	    fstat(fd, &st)) {
+		close(fd);
+		return false;
+	}
+	*site = (struct site){ fd, st.st_dev, st.st_ino, elf.header.e_machine };
+	for (size_t i = 0; i < CALLS; i++) {
+		site->offsets[i] = (uint64_t)elf_offset_of(
+			&elf, choose_instruction(&elf, symbols[i].address));
+		if (mapping)
+			site->addresses[i] =
+				symbols[i].address +
+				elf_bias(&elf, mapping->start, mapping->offset);
+	}
+	return true;
+}
+
+/* Before glibc 2.34 they are in libpthread, and a static program has its own.
+ */
+bool image_find_site(const struct image *image, pid_t pid, struct site *site)
+{
+	const struct mapping *const candidates[] = { &image->libpthread,
+						     &image->libc,
+						     &image->program };
+
+	for (size_t i = 0; i < LENGTH(candidates); i++)
+		if (candidates[i]->end &&
+		    find_site_in(site, open_mapped_file(pid, candidates[i]),
+				 candidates[i]))
+			return true;
+	return false;
+}
+
+bool image_guess_site(struct site *site)
+{
+	static const char *const folders[] = { "/lib/x86_64-linux-gnu",
+					       "/lib/aarch64-linux-gnu",
+					       "/lib64", "/lib" };
+	static const char *const names[] = { "libpthread.so.0", "libc.so.6",
+					     "ld-musl-x86_64.so.1",
+					     "ld-musl-aarch64.so.1" };
+
+	for (size_t i = 0; i < LENGTH(folders) * LENGTH(names); i++) {
+		char path[64];
+
+		snprintf(path, sizeof path, "%s/%s", folders[i / LENGTH(names)],
+			 names[i % LENGTH(names)]);
+		if (find_site_in(site, open_plain(path), NULL))
+			return true;
+	}
+	return false;
+}

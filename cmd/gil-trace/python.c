@@ -1,0 +1,169 @@
+#include "cmd/gil-trace/python.h"
+
+#include <string.h>
+
+enum {
+	OLDEST = 7,
+	FIRST_WITH_DEBUG_OFFSETS = 13,
+	NEWEST = 14,
+	DEBUG_WORDS = 96,
+	DEBUG_FREE_THREADED = 2,
+};
+
+/* clang-format off */
+#define OLD_STRINGS .object_type = 8, .str_length = 16, .str_state = 32,       \
+	.str_ascii_size = 48, .str_compact_size = 72, .str_kind_shift = 2
+#define OLD_FRAMES .thread_id = 176, .frame = 24, .cframe_frame = -1,          \
+	.frame_previous = 24, .frame_code = 32
+#define OLD_CODE .code_name = 112, .code_file = 104, .code_line = 40
+
+/* Later releases publish theirs; see read_debug_offsets(). */
+static const struct layout layouts[FIRST_WITH_DEBUG_OFFSETS] = {
+	[7] = { OLD_STRINGS, OLD_FRAMES, .gil_from = 1024, .gil_range = 384,
+		.code_name = 104, .code_file = 96, .code_line = 36 },
+	[8] = { OLD_STRINGS, OLD_FRAMES, OLD_CODE, .gil_from = 1024, .gil_range = 384 },
+	[9] = { OLD_STRINGS, OLD_FRAMES, OLD_CODE, .gil_from = 256, .gil_range = 256 },
+	[10] = { OLD_STRINGS, OLD_FRAMES, OLD_CODE, .gil_from = 256, .gil_range = 256 },
+	[11] = { OLD_STRINGS, .gil_from = 256, .gil_range = 256,
+		.thread_id = 152, .frame = 56, .cframe_frame = 8,
+		.frame_previous = 48, .frame_code = 32,
+		.code_name = 128, .code_file = 112, .code_line = 72,
+		.type_cached_keys = 872 },
+	[12] = { .gil_from = 64 << 10, .gil_range = 32 << 10,
+		.object_type = 8, .str_length = 16, .str_state = 32,
+		.str_ascii_size = 40, .str_compact_size = 56, .str_kind_shift = 2,
+		.thread_id = 136, .frame = 56, .cframe_frame = 0,
+		.frame_previous = 8, .frame_code = 0,
+		.code_name = 128, .code_file = 112, .code_line = 68,
+		.type_cached_keys = 880 },
+};
+/* clang-format on */
+
+/* Where each offset stands, in words, in the _Py_DebugOffsets of a release. */
+static const struct debug_index {
+	uint8_t head, next, enabled, holder;
+	uint8_t frame, thread_id, previous, code;
+	uint8_t file, name, line;
+	uint8_t type, state, length, ascii_size;
+} debug_indexes[] = {
+	{ 5, 8, 16, 18, 23, 24, 29, 30, 35, 37, 39, 45, 68, 69, 70 }, /* 3.13 */
+	{ 5, 8, 17, 19, 26, 27, 32, 33, 40, 42, 44, 51, 78, 79, 80 }, /* 3.14 */
+};
+
+static bool read_debug_offsets(struct python *python, const struct elf *elf,
+			       uint64_t runtime)
+{
+	const struct debug_index *at =
+		&debug_indexes[python->minor - FIRST_WITH_DEBUG_OFFSETS];
+	uint64_t word[DEBUG_WORDS];
+
+	if (!elf_read(elf, runtime, word, sizeof word) ||
+	    memcmp(word, "xdebugpy", sizeof *word) != 0)
+		return false;
+	python->free_threaded = word[DEBUG_FREE_THREADED];
+	python->gil_path = (struct gil_path){
+		(uint32_t)word[at->head],
+		(uint32_t)word[at->next],
+		(uint32_t)word[at->enabled],
+		(uint32_t)word[at->holder],
+	};
+	python->layout = (struct layout){
+		.thread_id = (uint16_t)word[at->thread_id],
+		.frame = (uint16_t)word[at->frame],
+		.cframe_frame = -1,
+		.frame_previous = (uint16_t)word[at->previous],
+		.frame_code = (uint16_t)word[at->code],
+		.code_name = (uint16_t)word[at->name],
+		.code_file = (uint16_t)word[at->file],
+		.code_line = (uint16_t)word[at->line],
+		.object_type = (uint16_t)word[at->type],
+		.str_length = (uint16_t)word[at->length],
+		.str_state = (uint16_t)word[at->state],
+		.str_ascii_size = (uint16_t)word[at->ascii_size],
+		.str_compact_size = (uint16_t)(word[at->ascii_size] + 16),
+		.str_kind_shift =
+			python->free_threaded && python->minor >= 14 ? 8 : 2,
+		.type_cached_keys = 880,
+	};
+	return true;
+}
+
+enum wanted {
+	INITIALIZE,
+	RUNTIME,
+	VERSION_NUMBER,
+	CODE_TYPE,
+	STR_TYPE,
+	DICT_TYPE,
+	MODULE_TYPE,
+	NEW_IN_3_8,
+	NEW_IN_3_9,
+	NEW_IN_3_10,
+	WANTED_COUNT,
+};
+
+/* Only from 3.11 on is there a number. Before, go by what each release added.
+ */
+static int find_minor(const struct elf *elf, const struct symbol *symbols)
+{
+	uint32_t version;
+
+	if (symbols[VERSION_NUMBER].address)
+		return elf_read(elf, symbols[VERSION_NUMBER].address, &version,
+				sizeof version) &&
+				       version >> 24 == 3
+			       ? (int)(version >> 16 & 0xff)
+			       : 0;
+	for (int i = NEW_IN_3_10; i >= NEW_IN_3_8; i--)
+		if (symbols[i].address)
+			return 8 + i - NEW_IN_3_8;
+	return symbols[RUNTIME].address ? OLDEST : 0;
+}
+
+static const char *find_layout(struct python *python, const struct elf *elf,
+			       uint64_t runtime)
+{
+	if (python->machine != EM_X86_64 && python->machine != EM_AARCH64)
+		return "its machine is neither x86-64 nor aarch64";
+	if (!runtime || python->minor < OLDEST || python->minor > NEWEST)
+		return "its release is not one of 3.7 to 3.14";
+	if (python->minor >= FIRST_WITH_DEBUG_OFFSETS)
+		return read_debug_offsets(python, elf, runtime)
+			       ? NULL
+			       : "its layout is unknown";
+	python->layout = layouts[python->minor];
+	return NULL;
+}
+
+void python_identify(struct python *python, const struct elf *elf,
+		     uint64_t bias)
+{
+	struct symbol symbols[WANTED_COUNT + 1] = {
+		[INITIALIZE] = { "Py_InitializeEx" },
+		[RUNTIME] = { "_PyRuntime" },
+		[VERSION_NUMBER] = { "Py_Version" },
+		[CODE_TYPE] = { "PyCode_Type" },
+		[STR_TYPE] = { "PyUnicode_Type" },
+		[DICT_TYPE] = { "PyDict_Type" },
+		[MODULE_TYPE] = { "PyModule_Type" },
+		[NEW_IN_3_8] = { "PyConfig_Clear" },
+		[NEW_IN_3_9] = { "PyCMethod_New" },
+		[NEW_IN_3_10] = { "Py_NewRef" },
+	};
+
+	elf_find_symbols(elf, symbols);
+	if (!symbols[INITIALIZE].address)
+		return;
+	*python = (struct python){
+		.found = true,
+		.minor = find_minor(elf, symbols),
+		.machine = elf->header.e_machine,
+		.runtime = symbols[RUNTIME].address + bias,
+		.runtime_size = symbols[RUNTIME].size,
+		.code_type = symbols[CODE_TYPE].address + bias,
+		.str_type = symbols[STR_TYPE].address + bias,
+		.dict_type = symbols[DICT_TYPE].address + bias,
+		.module_type = symbols[MODULE_TYPE].address + bias,
+	};
+	python->obstacle = find_layout(python, elf, symbols[RUNTIME].address);
+}

@@ -1,0 +1,29 @@
+/* Chrome trace JSON, written as things happen. With no file, nothing is. */
+#ifndef GIL_TIMELINE_H
+#define GIL_TIMELINE_H
+
+#include <sys/types.h>
+
+#include "lib/outfile.h"
+
+struct timeline {
+	struct outfile file;
+	int64_t epoch; /* what turns the monotonic clock into the date */
+	bool has_events;
+	char buffer[65536];
+};
+
+/* The path is the user's or, given NULL, a new stamped one. */
+int timeline_open(struct timeline *timeline, const char *path);
+int timeline_commit(struct timeline *timeline);
+
+/* The function may be NULL. */
+void timeline_add_span(struct timeline *timeline, const char *name, pid_t pid,
+		       pid_t tid, int64_t start, int64_t end,
+		       const char *function);
+
+/* The kind is "process_name" or "thread_name". */
+void timeline_add_name(struct timeline *timeline, const char *kind, pid_t pid,
+		       pid_t tid, const char *name);
+
+#endif

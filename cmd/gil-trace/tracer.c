@@ -1,0 +1,286 @@
+/* The targets, and how each comes to be traced. */
+#include "cmd/gil-trace/tracer.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cmd/gil-trace/needs.h"
+#include "lib/message.h"
+
+/* Seconds between ticks: well within Python's start-up, and its 5 ms turns. */
+#define TICK 0.002
+#define SAMPLING_TICK 0.001
+
+enum {
+	WARNINGS_MAX = 5,
+};
+
+bool tracer_open(struct tracer *tracer, enum method method, bool names,
+		 struct timeline *timeline, struct lack *lack)
+{
+	*tracer = (struct tracer){ .method = method, .names = names };
+	ledger_open(&tracer->ledger, timeline, method == METHOD_SAMPLE,
+		    clock_now());
+	if (method == METHOD_SAMPLE)
+		tracer_scan(tracer);
+	return method == METHOD_SAMPLE ||
+	       probes_open(&tracer->probes, method) ||
+	       explain_refusal(method, lack);
+}
+
+struct target *tracer_find(struct tracer *tracer, pid_t pid)
+{
+	struct target *target = tracer->targets;
+
+	while (target && (target->pid != pid || target->gone))
+		target = target->next;
+	return target;
+}
+
+struct target *tracer_add(struct tracer *tracer, pid_t pid)
+{
+	struct target *target = calloc(1, sizeof *target);
+
+	if (!target)
+		return NULL;
+	target->pid = pid;
+	target->next = tracer->targets;
+	return tracer->targets = target;
+}
+
+void target_begin(struct tracer *tracer, struct target *target, int64_t time)
+{
+	const struct python *python = &target->image.python;
+	struct account *account =
+		ledger_add_account(&tracer->ledger, target->pid, time);
+
+	if (!account)
+		return;
+	account->minor = python->minor;
+	account->free_threaded = python->free_threaded;
+	account->blind = !peek_open(&target->peek, python, target->pid) &&
+			 errno == EACCES;
+	if (!process_describe(target->pid, account->command,
+			      sizeof account->command))
+		snprintf(account->command, sizeof account->command, "%.127s",
+			 target->image.program.path);
+	target->account = account;
+	target->cond_distance = image_cond_distance(&target->image);
+	target->last_look = clock_now();
+}
+
+void target_end(struct tracer *tracer, struct target *target, int64_t time,
+		bool by_itself)
+{
+	if (target->account)
+		ledger_end_account(&tracer->ledger, target->account, time,
+				   by_itself);
+	target->account = NULL;
+	target->gone = true;
+	peek_close(&target->peek);
+}
+
+static bool place_probes(struct tracer *tracer, struct target *target,
+			 struct lack *lack)
+{
+	const struct events *old = target->events;
+	struct site site;
+
+	if (!image_find_site(&target->image, target->pid, &site))
+		return lack_set(
+			lack, "try --method sample",
+			"process %d has no pthread_cond_signal that we can find",
+			target->pid);
+
+	const bool inherited =
+		old && old->device == site.device && old->inode == site.inode;
+	struct events *events =
+		inherited ? NULL
+			  : probes_attach(&tracer->probes, target->pid, &site);
+	const bool placed =
+		inherited || events || explain_refusal(tracer->method, lack);
+
+	close(site.fd);
+	if (events) {
+		events_release(target->events);
+		target->events = events;
+		if (target->account && !target->account->events)
+			target->account->started =
+				target->account->gils[0].since = events->since;
+	}
+	return placed;
+}
+
+/* Get a Python traced. */
+static bool settle(struct tracer *tracer, struct target *target,
+		   struct lack *lack)
+{
+	const struct python *python = &target->image.python;
+
+	target->settled = true;
+	if (python->obstacle)
+		return lack_set(
+			lack, "it is left alone",
+			"process %d is a Python that we cannot trace: %s",
+			target->pid, python->obstacle);
+	if (tracer->method != METHOD_SAMPLE &&
+	    !place_probes(tracer, target, lack))
+		return false;
+	if (!target->account)
+		target_begin(tracer, target, clock_now());
+	if (!target->account)
+		return lack_set(lack, "free some", "out of memory");
+	target->cond_distance = image_cond_distance(&target->image);
+	errno = EACCES;
+	return tracer->method != METHOD_SAMPLE || !target->account->blind ||
+	       explain_refusal(METHOD_SAMPLE, lack);
+}
+
+bool tracer_attach(struct tracer *tracer, pid_t pid, struct lack *lack)
+{
+	struct target *target = tracer_add(tracer, pid);
+
+	if (!target)
+		return lack_set(lack, "free some", "out of memory");
+	target->attached = true;
+	/* Listen first, or an exec in between would go unnoticed. */
+	if ((tracer->method == METHOD_SAMPLE ||
+	     probes_follow(&tracer->probes, pid) ||
+	     explain_refusal(tracer->method, lack)) &&
+	    examine_process(pid, &target->image, lack) &&
+	    settle(tracer, target, lack))
+		return true;
+	target_end(tracer, target, 0, true);
+	return false;
+}
+
+bool tracer_adopt(struct tracer *tracer, pid_t pid, struct lack *lack)
+{
+	struct target *target = tracer_add(tracer, pid);
+	struct site site;
+
+	if (!target)
+		return lack_set(lack, "free some", "out of memory");
+	if (tracer->method == METHOD_SAMPLE)
+		return true;
+	if (!probes_follow(&tracer->probes, pid) ||
+	    (tracer->method == METHOD_BREAKPOINT && !probes_can_break()))
+		return explain_refusal(tracer->method, lack);
+	if (tracer->method == METHOD_BREAKPOINT || !image_guess_site(&site))
+		return true;
+	target->events = probes_attach(&tracer->probes, pid, &site);
+
+	const bool placed =
+		target->events || explain_refusal(tracer->method, lack);
+
+	close(site.fd);
+	return placed;
+}
+
+/* The loader maps libc before anything can take a GIL. */
+static bool is_ripe(const struct tracer *tracer, const struct target *target)
+{
+	const struct image *image = &target->image;
+
+	return !target->gone && !target->settled && image->python.found &&
+	       (image->libc.end || tracer->method == METHOD_SAMPLE ||
+		(target->ripening && clock_now() > target->ripening));
+}
+
+static void settle_newcomers(struct tracer *tracer)
+{
+	for (struct target *target = tracer->targets; target;
+	     target = target->next) {
+		struct lack lack;
+
+		/* A static program never maps one. */
+		if (target->image.python.found && !target->ripening)
+			target->ripening = deadline_in(0.1);
+		if (!is_ripe(tracer, target) || settle(tracer, target, &lack))
+			continue;
+		if (target->account && !target->account->events) {
+			ledger_end_account(&tracer->ledger, target->account, 0,
+					   true);
+			target->account = NULL;
+		}
+		if (process_start_time(target->pid) >= 0 &&
+		    tracer->missed++ < WARNINGS_MAX)
+			lack_warn(&lack);
+	}
+}
+
+static void free_the_gone(struct tracer *tracer)
+{
+	for (struct target **link = &tracer->targets, *target;
+	     (target = *link);) {
+		if (target->gone) {
+			*link = target->next;
+			events_release(target->events);
+			free(target);
+		} else {
+			link = &target->next;
+		}
+	}
+}
+
+int64_t tracer_tick(struct tracer *tracer)
+{
+	const int64_t start = clock_now();
+
+	for (struct target *target = tracer->targets; target;
+	     target = target->next)
+		if (target->account)
+			target_look(tracer, target);
+
+	/* With many targets, looks are to take no more than a tenth of our
+	 * time. */
+	const int64_t pause = 10 * (clock_now() - start);
+
+	if (tracer->method == METHOD_SAMPLE)
+		tracer_scan(tracer);
+	else
+		tracer_drain(tracer, clock_now());
+	settle_newcomers(tracer);
+	free_the_gone(tracer);
+	return deadline_in(tracer->method == METHOD_SAMPLE ? SAMPLING_TICK
+							   : TICK) +
+	       earlier_of(pause, NS_PER_SECOND / 100);
+}
+
+bool tracer_is_idle(const struct tracer *tracer)
+{
+	return !tracer->targets;
+}
+
+void tracer_finish(struct tracer *tracer)
+{
+	for (struct target *target = tracer->targets; target;
+	     target = target->next)
+		if (target->account)
+			target_name_threads(target);
+
+	const int64_t now = clock_now();
+
+	tracer_drain(tracer, now);
+	for (struct target *target = tracer->targets; target;
+	     target = target->next)
+		target_end(tracer, target,
+			   tracer->ledger.sampled ? target->last_look : now,
+			   false);
+	free_the_gone(tracer);
+}
+
+void tracer_close(struct tracer *tracer)
+{
+	for (struct target *target = tracer->targets; target;
+	     target = target->next) {
+		target->gone = true;
+		peek_close(&target->peek);
+	}
+	free_the_gone(tracer);
+	probes_close(&tracer->probes);
+	ledger_free(&tracer->ledger);
+	pids_free(&tracer->seen);
+}

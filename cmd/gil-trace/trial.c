@@ -1,0 +1,75 @@
+/* What a probe costs differs tenfold between machines, so we try one. */
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "cmd/gil-trace/probes.h"
+#include "lib/clock.h"
+
+enum {
+	TRIAL_CALLS = 100,
+	TRIALS = 5,
+};
+
+/* Two functions that begin as libc's do, which decides the cost. */
+#if defined __x86_64__
+#define BODY "push %rbx; pop %rbx; ret"
+#elif defined __aarch64__
+#define BODY "stp x29, x30, [sp, -16]!; ldp x29, x30, [sp], 16; ret"
+#endif
+
+#ifndef BODY
+int64_t probes_measure_cost(struct probes *probes)
+{
+	(void)probes;
+	return 0;
+}
+#else
+__asm__(".pushsection .text; .p2align 4; .globl trial_signal, trial_wait; .hidden trial_signal, trial_wait\n"
+	"trial_signal: " BODY "\ntrial_wait: " BODY "\n.popsection");
+
+__attribute__((visibility("hidden"))) void trial_signal(void), trial_wait(void);
+
+static void count_call(void *context, const struct record *record)
+{
+	*(int *)context += record->kind == RECORD_CALL;
+}
+
+static int64_t time_trial(struct probes *probes)
+{
+	int64_t best = NO_DEADLINE;
+	int seen = 0;
+
+	for (int trial = 0; trial < TRIALS; trial++) {
+		const int64_t start = clock_now();
+
+		for (int i = 0; i < TRIAL_CALLS; i++)
+			trial_signal();
+		best = earlier_of(best, clock_now() - start);
+		rings_drain(&probes->rings, clock_now(), count_call, &seen);
+	}
+	return seen >= TRIALS * TRIAL_CALLS ? best / TRIAL_CALLS : 0;
+}
+
+int64_t probes_measure_cost(struct probes *probes)
+{
+	struct site site = {
+		.machine = OWN_MACHINE,
+		.addresses = { (uintptr_t)trial_signal, (uintptr_t)trial_wait },
+	};
+	struct image self;
+
+	if (!image_read(&self, getpid()) ||
+	    (site.fd = open("/proc/self/exe", O_RDONLY | O_CLOEXEC)) < 0)
+		return 0;
+	for (size_t i = 0; i < CALLS; i++)
+		site.offsets[i] = site.addresses[i] - self.program.start +
+				  self.program.offset;
+
+	struct events *events = probes_attach(probes, getpid(), &site);
+	const int64_t cost = events ? time_trial(probes) : 0;
+
+	events_release(events);
+	close(site.fd);
+	return cost;
+}
+#endif

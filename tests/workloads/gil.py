@@ -1,0 +1,151 @@
+"""Python programs to trace.  The first argument chooses one."""
+
+import json
+import os
+import subprocess
+import sys
+import threading
+import time
+from typing import Callable, Dict, List
+
+
+def run_threads(count: int, target: Callable[[], None]) -> None:
+    threads = [threading.Thread(target=target, name=f"worker-{i}") for i in range(count)]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+
+
+def spin(seconds: float) -> None:
+    end = time.monotonic() + seconds
+    while time.monotonic() < end:
+        sum(range(200))
+
+
+def own_tid() -> int:
+    """As /proc has it, which in a container may be the host's."""
+    return int(os.readlink("/proc/thread-self").split("/")[-1])
+
+
+def witness() -> None:
+    """Note times at which this thread was running bytecode, and so held the GIL."""
+    tid, stamps = own_tid(), []
+    for step in range(300):
+        spin(0.0003)
+        stamps.append(time.time_ns() // 1000)
+        if step % 50 == 25:
+            time.sleep(0.001)
+    with open(f"truth-{tid}.json", "w") as file:
+        json.dump({"tid": tid, "name": threading.current_thread().name, "stamps": stamps}, file)
+
+
+def truth() -> None:
+    """Six witnesses: two early, a late one, two in a fork, and a spawned one."""
+    go = threading.Event()
+    early = [threading.Thread(target=lambda: go.wait() and witness(), name=f"early-{i}") for i in (0, 1)]
+    for thread in early:
+        thread.start()
+    print("ready", flush=True)
+    while "wait" in sys.argv and not os.path.exists("go"):
+        time.sleep(0.005)
+    go.set()
+    late = threading.Thread(target=witness, name="laté")
+    late.start()
+    for thread in early + [late]:
+        thread.join()
+
+    # A sibling that exits first must not take the other's probes with it.
+    children = []
+    for brief in (False, True):
+        children.append(os.fork())
+        if not children[-1]:
+            if not brief:
+                time.sleep(0.05)
+                run_threads(2, witness)
+            os._exit(0)
+    for child in children:
+        os.waitpid(child, 0)
+    subprocess.run([sys.executable, __file__, "spawned"], check=True)
+
+
+def spawned() -> None:
+    time.sleep(0.1)
+    witness()
+
+
+def hog() -> None:
+    """Keep the GIL for 200 ms, in a C call that does not let go of it."""
+    import ctypes
+
+    ctypes.PyDLL(None).usleep(200000)
+
+
+def planted() -> None:
+    done = threading.Event()
+
+    def victim() -> None:
+        while not done.is_set():
+            time.sleep(0.001)
+
+    victims = threading.Thread(target=run_threads, args=(2, victim))
+    victims.start()
+    time.sleep(0.1)
+    hog()
+    done.set()
+    victims.join()
+
+
+def stuck() -> None:
+    import ctypes
+
+    libc = ctypes.PyDLL(None)
+    libc.write(1, b"ready\n", 6)
+    libc.pause()
+
+
+def parse() -> None:
+    for _ in range(60):
+        json.loads(json.dumps([{"key": i} for i in range(3000)]))
+
+
+def contended() -> None:
+    parser = threading.Thread(target=parse, name="parser")
+    parser.start()
+    run_threads(2, lambda: spin(0.8))
+    parser.join()
+
+
+def lopsided() -> None:
+    """Until stopped: one thread that computes, and one that mostly sleeps."""
+    threading.Thread(target=spin, args=(1e9,), name="busy", daemon=True).start()
+    print("ready", flush=True)
+    while True:
+        time.sleep(0.05)
+
+
+def breeds() -> None:
+    """Fork and start threads until there is a file called stop."""
+    print("ready", flush=True)
+    while not os.path.exists("stop"):
+        run_threads(3, lambda: None)
+        if not os.fork():
+            os._exit(0)
+        os.wait()
+
+
+def interpreters() -> None:
+    from concurrent.futures import InterpreterPoolExecutor  # type: ignore[attr-defined]
+
+    work = "import time\nend = time.time() + 0.5\nwhile time.time() < end: time.sleep(0.001)"
+    with InterpreterPoolExecutor(2) as pool:
+        list(pool.map(exec, [work] * 2))
+
+
+PROGRAMS: List[Callable[[], None]] = [
+    truth, spawned, planted, stuck, contended, lopsided, breeds, interpreters,
+]
+BY_NAME: Dict[str, Callable[[], None]] = {program.__name__: program for program in PROGRAMS}
+
+if __name__ == "__main__":
+    BY_NAME[sys.argv[1]]()
