@@ -112,7 +112,7 @@ $(BINARIES): build/dist/profbox-%: $(SOURCES) $(HEADERS) $(EMBEDDED) | $(PROFBOX
 
 # Nothing of the builder's goes in: no time, owner, umask or order of files.
 dist: $(BINARIES) $(COMPLETIONS)
-	rm -rf build/$(RELEASE)
+	rm -rf build/$(RELEASE) $(filter-out $(BINARIES),$(wildcard build/dist/*))
 	mkdir build/$(RELEASE)
 	cp -R $(BINARIES) README.md LICENSE man build/completions build/$(RELEASE)
 	tar -C build --format=ustar --sort=name --mtime=@$${SOURCE_DATE_EPOCH:-0} \

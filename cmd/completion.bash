@@ -21,19 +21,19 @@ _profbox() {
 	local word=${COMP_WORDS[COMP_CWORD]} context=${1##*/}
 	local options subcommands wraps value='' ended='' i list
 
-	_profbox_describe "$context" || return
+	_profbox_describe "${context/#profbox-*/profbox}" || return
 	for ((i = 1; i < COMP_CWORD; i++)); do
 		local earlier=${COMP_WORDS[i]}
-		# bash makes a word of the = in --flag=value.
+		# bash makes a word of each = and : in --flag=a:b.
 		if [[ $value ]]; then
-			[[ $earlier = = ]] || value=
+			[[ $earlier = [=:] || ${COMP_WORDS[i + 1]} = [=:] ]] || value=
 		elif [[ $earlier = -- ]]; then
 			ended=yes
 		elif [[ $earlier = -* && ! $ended ]]; then
 			[[ " $options" =~ " $earlier="([^ ]+) ]] && value=${BASH_REMATCH[1]}
 		elif [[ $subcommands ]]; then
 			context="$context $earlier"
-			context=${context#profbox }
+			context=${context#profbox* }
 			_profbox_describe "$context" || return
 		elif [[ $wraps ]]; then
 			_profbox_offer_files -f

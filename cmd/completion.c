@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#define RELEASED_NAMES "profbox-x86_64 profbox-aarch64 profbox-armv7"
+
 static const char bash_functions[] = {
 #include "cmd/completion.bash.inc"
 };
@@ -46,7 +48,7 @@ void completion_print_bash(const struct usage *program)
 	fwrite(bash_functions, 1, sizeof bash_functions, stdout);
 	puts("\n_profbox_describe() {\n\tcase $1 in");
 	visit_all(program, describe_to_bash);
-	printf("\t*) return 1 ;;\n\tesac\n}\n\ncomplete -F _profbox %s",
+	printf("\t*) return 1 ;;\n\tesac\n}\n\ncomplete -F _profbox %s " RELEASED_NAMES,
 	       program->name);
 	print_subcommands(program);
 	putchar('\n');
@@ -104,7 +106,7 @@ static void describe_to_zsh(const struct usage *usage)
 		printf(")' \\\n\t\t\t'*::argument:{_profbox_as \"%s $words[1]\"}'\n",
 		       usage->name);
 	} else if (usage->takes_command) {
-		puts("\t\t\t'*::command:_normal'");
+		puts("\t\t\t'*::command:{[[ $words[1] != -- ]] || { shift words; (( CURRENT-- )) }; _normal}'");
 	} else {
 		puts("\t\t\t'*:file:_files'");
 	}
@@ -113,9 +115,9 @@ static void describe_to_zsh(const struct usage *usage)
 
 void completion_print_zsh(const struct usage *program)
 {
-	printf("#compdef %s", program->name);
+	printf("#compdef %s " RELEASED_NAMES, program->name);
 	print_subcommands(program);
 	puts("\n\n_profbox_as() {\n\tcase ${1#profbox } in");
 	visit_all(program, describe_to_zsh);
-	puts("\tesac\n}\n\n_profbox_as $service");
+	puts("\tesac\n}\n\n_profbox_as ${service/#profbox-*/profbox}");
 }

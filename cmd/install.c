@@ -9,6 +9,7 @@
 #include "cmd/applets.h"
 #include "lib/message.h"
 #include "lib/path.h"
+#include "lib/text.h"
 
 static int find_self(char self[PATH_MAX])
 {
@@ -34,7 +35,8 @@ static bool is_old_link(const char *path)
 	char target[PATH_MAX] = "";
 
 	return readlink(path, target, sizeof target - 1) > 0 &&
-	       !strcmp(path_base(target), "profbox");
+	       (!strcmp(path_base(target), "profbox") ||
+		starts_with(path_base(target), "profbox-"));
 }
 
 static int install_link(const char *self, const char *folder, const char *name)

@@ -1,5 +1,5 @@
 # make setup [TARGET...]  install what the targets need; alone, for demo and test
-# make demo               profile a node program
+# make demo               profile a node program, and trace a Python one
 # make test               the unit and applet suites, and real tools from Debian
 # make test-all           those, and the tools that are fetched into the cache
 # make test-vm            of those, only the ARM virtual machine
@@ -12,7 +12,7 @@ HOST_FLAGS = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all \
 	-DSOURCE_ROOT='"$(CURDIR)"' -DCACHE='"$(PROFBOX_CACHE)"'
 
 suites = $(patsubst %.c,build/%,$(wildcard $1))
-SUITES = $(call suites,tests/unit/*.c tests/applets/*.c tests/real/d8-*.c)
+SUITES = $(call suites,tests/unit/*.c tests/applets/*.c tests/real/d8-*.c tests/real/gil-*.c)
 MORE_SUITES = $(filter-out $(SUITES),$(call suites,tests/real/*.c))
 SUPPORT = $(patsubst %.c,build/host/%.o,$(wildcard tests/support/*.c))
 HELPERS = build/tests/links build/tests/workloads/puppet \
@@ -28,7 +28,7 @@ setup:
 
 # Even with -j, nothing starts before what it needs is installed.
 ifneq ($(filter setup,$(MAKECMDGOALS)),)
-build/kernel $(EMBEDDED) fetch: | setup
+build/kernel $(EMBEDDED) fetch bench-tools: | setup
 endif
 
 build/host/%.o: %.c | $(EMBEDDED)
@@ -66,7 +66,10 @@ fetch:
 	-@tests/setup/mesa.sh
 	-@tests/setup/arm.sh
 	-@tests/setup/arm-packages.sh arm-perf-node linux-perf nodejs
+	-@tests/setup/arm-packages.sh arm-python python3
 	-@for v in 18 22 24; do tests/setup/conda.sh node-$$v nodejs=$$v; done
+	-@for v in 3.7 3.9 3.12 3.13 3.14; do tests/setup/conda.sh python-$$v python=$$v; done
+	-@tests/setup/conda.sh python-3.14t python-freethreading=3.14
 ifdef TRACY_CAPTURE
 	-@tests/setup/conda.sh tracy-0.13.1 tracy-profiler-client=0.13.1
 	-@tests/setup/conda.sh tracy-0.11.1 tracy-client=0.11.1
@@ -80,9 +83,9 @@ test: $(SUITES) $(HELPERS)
 
 # The virtual machine's root holds each folder of VM_PAYLOADS.
 VM_ARCHES = aarch64 armv7
-VM_PAYLOADS = build/vm $(PROFBOX_CACHE)/arm-perf-node
+VM_PAYLOADS = build/vm $(PROFBOX_CACHE)/arm-perf-node $(PROFBOX_CACHE)/arm-python
 VM_FILES = $(foreach name,profbox puppet tracy-capture,$(VM_ARCHES:%=build/vm/%/$(name))) \
-	build/vm/hot.js
+	build/vm/hot.js build/vm/gil.py build/vm/gil-truth.py
 
 build/vm/%/profbox: build/dist/profbox-%
 	install -D $< $@
@@ -112,9 +115,17 @@ demo: build/tests/links
 	@perf --buildid-dir /dev/null report --input build/demo/*.jitted --stdio \
 		--quiet --no-children --call-graph none --sort symbol | \
 		sed -n 's/[ -]*$$//; 1,5p'
+	@echo
+	build/tests/links/gil-trace -o build/demo/gil.json -- \
+		/usr/bin/python3 tests/workloads/gil.py contended
 
-bench: build/tests/links build/tests/workloads/puppet build/tests/fakes/tracy-capture
-	/usr/bin/python3 tests/bench/supervision.py
+bench-tools:
+	-@tests/setup/conda.sh python-3.11 python=3.11
+	-@tests/setup/conda.sh py-spy py-spy
+
+bench: bench-tools build/tests/links build/tests/workloads/puppet build/tests/fakes/tracy-capture
+	@status=0; for script in $(or $(BENCH),supervision gil); do \
+		/usr/bin/python3 -B tests/bench/$$script.py || status=1; done; exit $$status
 
 C_FILES = $(SOURCES) $(wildcard tests/*/*.c)
 SCRIPTS = .ci/run $(shell grep -rlE '^.(!/bin/| shellcheck shell=)(ba)?sh' cmd tests)
@@ -125,7 +136,7 @@ lint: $(C_FILES:%.c=build/tidy/%.ok)
 		--enable=warning,portability,performance -I. -Ibuild/embed $(SOURCES)
 	shellcheck -x $(SCRIPTS)
 	for script in $(wildcard cmd/*/*.js tests/*/*.js); do node --check $$script || exit; done
-	mypy --strict --cache-dir build/mypy tests/bench
+	mypy --strict --cache-dir build/mypy tests/*/*.py
 	mandoc -Tlint -Wwarning man/*.[1-8]
 
 build/tidy/%.ok: %.c .clang-tidy $(HEADERS) $(wildcard tests/*/*.h) | $(EMBEDDED)
@@ -134,4 +145,4 @@ build/tidy/%.ok: %.c .clang-tidy $(HEADERS) $(wildcard tests/*/*.h) | $(EMBEDDED
 	@clang-tidy --quiet $< -- $(LANGUAGE) $(WARNINGS) -DSOURCE_ROOT='""' -DCACHE='""' 2>$@.log || { cat $@.log; exit 1; }
 	@touch $@
 
-.PHONY: setup fetch test test-vm test-more test-all demo bench lint
+.PHONY: setup fetch test test-vm test-more test-all demo bench-tools bench lint

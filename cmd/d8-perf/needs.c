@@ -10,15 +10,17 @@
 #include "cmd/applets.h"
 #include "lib/path.h"
 
+static const char *remedy_for_perf(void)
+{
+	return platform_detect() == PLATFORM_ANDROID
+		       ? "push a static perf and put it on PATH"
+		       : "install it (Debian: linux-perf; Ubuntu: linux-tools-$(uname -r))";
+}
+
 bool find_perf(char path[PATH_MAX], struct lack *lack)
 {
 	return program_find(path, "perf", NULL) ||
-	       lack_set(
-		       lack,
-		       platform_detect() == PLATFORM_ANDROID
-			       ? "push a static perf and put it on PATH"
-			       : "install it (Debian: linux-perf; Ubuntu: linux-tools-$(uname -r))",
-		       "perf was not found");
+	       lack_set(lack, remedy_for_perf(), "perf was not found");
 }
 
 static bool open_event(bool with_kernel)
@@ -54,9 +56,13 @@ bool is_kept_from_kernel(void)
 static bool has_perf(struct supervisor *sv, struct lack *lack)
 {
 	char perf[PATH_MAX];
+	const bool runs =
+		find_perf(perf, lack) &&
+		need_tool_to_run(sv, WORDS(perf, "--version"), 0, lack);
 
-	return find_perf(perf, lack) &&
-	       need_tool_to_run(sv, WORDS(perf, "--version"), 0, lack);
+	/* Ubuntu's is a wrapper, which may lack the perf that it wraps. */
+	lack->remedy = remedy_for_perf();
+	return runs;
 }
 
 /* With itself for a workload, and a pipe for a file. */
@@ -81,9 +87,12 @@ static bool can_sample_kernel(struct supervisor *sv, struct lack *lack)
 {
 	(void)sv;
 	return !is_kept_from_kernel() ||
-	       lack_set(lack,
-			"run as root: sysctl kernel.perf_event_paranoid=1",
-			"time in the kernel will not be sampled");
+	       lack_set(
+		       lack,
+		       platform_detect() == PLATFORM_CONTAINER
+			       ? "on the host, run as root: sysctl kernel.perf_event_paranoid=1"
+			       : "run as root: sysctl kernel.perf_event_paranoid=1",
+		       "time in the kernel will not be sampled");
 }
 
 const struct need d8_perf_needs[] = {

@@ -152,13 +152,19 @@ static void use_glance(struct tracer *tracer, struct target *target,
 
 static void find_main_gil(struct tracer *tracer, struct target *target)
 {
-	if (target->has_main_gil || clock_now() < target->next_search)
+	/* A free-threaded build has a switch beside it, which events do not
+	 * show. */
+	const bool found = target->account->free_threaded
+				   ? target->peek.enabled_flag
+				   : target->has_main_gil;
+
+	if (found || clock_now() < target->next_search)
 		return;
 
 	const uint64_t cond = peek_find_gil(&target->peek);
 
 	target->next_search = deadline_in(SEARCH_PAUSE);
-	if (cond)
+	if (cond && !target->has_main_gil)
 		target_add_gil(tracer, target, cond);
 }
 

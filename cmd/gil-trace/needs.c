@@ -28,13 +28,13 @@ bool find_systrace(char path[PATH_MAX], struct lack *lack)
 			"sysTrace_cli was not found");
 }
 
-/* It is not run: any command that we know of would change what is traced. */
+/* With no command it can change nothing. */
 static bool has_tool(struct supervisor *sv, struct lack *lack)
 {
 	char path[PATH_MAX];
 
-	(void)sv;
-	return find_systrace(path, lack);
+	return find_systrace(path, lack) &&
+	       need_tool_to_run(sv, WORDS(path), STATUS_CANNOT_RUN - 1, lack);
 }
 
 static bool is_32_bit(pid_t pid)

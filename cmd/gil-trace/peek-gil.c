@@ -115,12 +115,13 @@ bool peek_gil(struct peek *peek, uint64_t cond, struct gil_state *state)
 	return true;
 }
 
+/* A smaller number counts the imports for which it is on for the moment. */
 void peek_gil_is_off(const struct peek *peek, bool *off)
 {
 	int32_t enabled;
 
 	if (peek_bytes(peek, peek->enabled_flag, &enabled, sizeof enabled))
-		*off = !enabled;
+		*off = enabled != INT32_MAX;
 }
 
 pid_t peek_holder(struct peek *peek, const struct gil_state *state)

@@ -11,7 +11,7 @@ bool log_is_open(const struct kmsg *kmsg, struct lack *lack)
 			"run as root, or set: sysctl kernel.dmesg_restrict=0",
 		[PLATFORM_ANDROID] = "run: adb root",
 		[PLATFORM_CONTAINER] =
-			"start the container with --cap-add SYSLOG",
+			"start the container with --cap-add SYSLOG and --user root",
 	};
 
 	return kmsg->source != KMSG_NONE ||

@@ -8,6 +8,12 @@ const char *suite_prepare(void)
 
 static const char *const lines[][2] = {
 	{ "profbox --doc", "profbox --doctor" },
+	{ "./profbox-armv7 gil-trace --meth",
+	  "./profbox-armv7 gil-trace --method" },
+	{ "gil-trace -o some", "gil-trace -o some-file" },
+	{ "gil-trace -- pupp", "gil-trace -- puppet" },
+	{ "tracy-capture-run --name a:b=c --qui",
+	  "tracy-capture-run --name a:b=c --quiet" },
 	{ "profbox tp-b", "profbox tp-bench" },
 	{ "profbox --completion z", "profbox --completion zsh" },
 	{ "profbox utrace-gather gather_", "profbox utrace-gather gather_all" },
@@ -33,7 +39,7 @@ static void check_line(struct run *r, int row)
 	type(r, lines[row][0]);
 	type(r, "\t\001echo \005 >line; exit\r");
 	finish(r);
-	assert_same(shell("sed 's|/$||' line"), lines[row][1]);
+	assert_same(shell("sed 's|[/=]$||' line"), lines[row][1]);
 }
 
 static void make_files(int row)

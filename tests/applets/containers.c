@@ -100,19 +100,16 @@ TEST_EACH(full_disk_is_a_failure, fillers)
 
 TEST(closed_kernel_log_is_one_warning)
 {
-	/* In a user namespace klogctl is closed too, or else it serves. */
 	const struct run *r = run(
-		"unshare -r " WITHOUT_PTY
+		WITHOUT_PTY
+		"puppet filter docker exec "
 		"utrace-gather gather --name n --alias a --results r --loops 3 --settle 0 --json j "
 		"-- puppet append %%MESA_GPU_TRACEFILE 0,0,0,start_x,");
 
 	assert_status(r, 0);
-	if (!strcmp(shell("jq .kernel_log_read j"), "true")) {
-		assert_same(r->err, "");
-	} else {
-		assert_has(r->err, "GPU faults will go unnoticed");
-		assert_same(strchr(r->err, '\n'), "\n");
-	}
+	assert_same(shell("jq .kernel_log_read j"), "false");
+	assert_has(r->err, "GPU faults will go unnoticed");
+	assert_same(strchr(r->err, '\n'), "\n");
 }
 
 TEST(kill_existing_ends_only_perfetto_from_out)

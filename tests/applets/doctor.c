@@ -28,11 +28,11 @@ static const struct {
 	{ BARE "filter docker ", "sampling", "--cap-add PERFMON" },
 	{ "ANDROID_ROOT=/system " BARE "filter paranoid ", "sampling",
 	  "setprop security.perf_harden 0" },
-	{ "ANDROID_ROOT=/system unshare --map-user=1000 " BARE, "root",
-	  "adb root" },
+	{ "ANDROID_ROOT=/system " BARE "filter not-root ", "root", "adb root" },
 	{ "unshare --mount sh -c 'mount -t tmpfs none /dev; exec \"$@\"' - " BARE
 	  "filter docker ",
 	  "kernel log", "--cap-add SYSLOG" },
+	{ BARE "filter docker ", "breakpoints", "--cap-add PERFMON" },
 	{ "unshare --net " BARE, "loopback", "ip link set lo up" },
 	{ BARE "filter no-subreaper ", "subreaper", "qemu-user" },
 	{ "IREE_TRACY_CAPTURE=./broken puppet ", "tracy-capture",

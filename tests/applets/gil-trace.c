@@ -85,7 +85,7 @@ static const struct {
 	{ "FAKE_ENABLE='ACK_OK\nACK_FAIL' gil-trace", "ACK_FAIL", DISABLE },
 	{ "FAKE_ENABLE=what gil-trace", "no acknowledgement\n  | what",
 	  DISABLE },
-	{ "FAKE_ENABLE='No active sysTrace instances' gil-trace",
+	{ "FAKE_ENABLE='No active sysTrace instances' gil-trace --backend systrace",
 	  "LD_PRELOAD=libsysTrace.so", "" },
 	{ "FAKE_DISABLE=ACK_FAIL gil-trace --duration 0.1", "cannot disable",
 	  DISABLE },
@@ -112,15 +112,40 @@ static const struct refusal refusals[] = {
 	{ "gil-trace --pid=", 2, "--pid is empty" },
 	{ "gil-trace --duration soon", 2,
 	  "--duration takes a number of seconds" },
-	{ "gil-trace 1234", 2, "unexpected argument 1234" },
-	{ "PATH=/nowhere $(command -v gil-trace)", 1,
+	{ "gil-trace 1234", 2, "a process goes after --pid" },
+	{ "gil-trace --pid 1 -- puppet", 2, "not both" },
+	{ "gil-trace --backend systrace -o x", 2, "sysTrace cannot take -o" },
+	{ "gil-trace --backend systrace -- puppet", 2,
+	  "sysTrace cannot run a command" },
+	{ "gil-trace -o", 2, "needs a value" },
+	{ "gil-trace -ox --no-timeline", 2, "exclude each other" },
+	{ "gil-trace -o x --json x", 2, "a file of its own" },
+	{ "gil-trace --json - -- puppet", 2, "stdout belongs to the command" },
+	{ "gil-trace -- typo", 127, "cannot run typo" },
+	{ "gil-trace -o no/x -- puppet", 1, "cannot create no/x" },
+	{ "gil-trace --backend builtin --pid 1", 1, "is not CPython" },
+	{ "gil-trace --backend builtin --pid 99999", 1,
+	  "there is no process 99999" },
+	{ "gil-trace --backend builtin", 1, "found no CPython" },
+	{ "PATH=/nowhere $(command -v gil-trace) --backend systrace", 1,
 	  "sysTrace_cli was not found" },
-	{ "unshare --map-user=1000 gil-trace", 1, "needs root" },
+	{ "puppet filter not-root exec gil-trace --backend systrace", 1,
+	  "needs root" },
 };
 
 TEST_EACH(bad_input_is_refused, refusals)
 {
 	assert_refused("env", &refusals[row]);
+}
+
+TEST(no_instances_means_the_builtin_tracer)
+{
+	const struct run *r =
+		run("env FAKE_ENABLE='No active sysTrace instances' gil-trace");
+
+	assert_status(r, 1);
+	assert_has(r->err,
+		   "sysTrace has no instances\ngil-trace: found no CPython");
 }
 
 TEST(new_result_files_are_listed)

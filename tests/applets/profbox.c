@@ -87,7 +87,7 @@ TEST(install_makes_links_and_can_be_repeated)
 
 TEST(install_replaces_only_its_own_links)
 {
-	shell("echo mine >d8-perf; ln -s /bin/sh gil-trace; ln -s /gone/profbox tp-bench");
+	shell("echo mine >d8-perf; ln -s /bin/sh gil-trace; ln -s /gone/profbox tp-bench; ln -s /gone/profbox-armv7 utrace-gather");
 
 	const struct run *install = run("profbox --install .");
 

@@ -10,7 +10,8 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-BUILD = Path(__file__).resolve().parents[2] / "build" / "tests"
+from common import BUILD, applet, status_sum, verdict
+
 PUPPET = str(BUILD / "workloads" / "puppet")
 ROUNDS = 60
 IDLE_SECONDS = 3
@@ -27,10 +28,6 @@ SCRIPT_IMPORTS = {
 }
 
 Command = Sequence[str]
-
-
-def applet(name: str) -> str:
-    return str(BUILD / "links" / name)
 
 
 def milliseconds(*commands: Command) -> float:
@@ -50,11 +47,6 @@ def medians(ours: Command, *peer: Command) -> tuple[float, float]:
         statistics.median(first for first, _ in pairs),
         statistics.median(second for _, second in pairs),
     )
-
-
-def verdict(text: str, met: bool) -> bool:
-    print(f"  {text}: {'met' if met else 'MISSED'}")
-    return met
 
 
 def check_start_up() -> list[bool]:
@@ -99,11 +91,6 @@ def check_added_time() -> list[bool]:
     ]
 
 
-def status_sum(pid: int, *fields: str) -> int:
-    lines = Path(f"/proc/{pid}/status").read_text().splitlines()
-    return sum(int(line.split()[1]) for line in lines if line.split(":")[0] in fields)
-
-
 def watch_idle(command: Command) -> tuple[int, int]:
     """Resident kB, and wake-ups, of a process whose workload is at rest."""
     switches = ("voluntary_ctxt_switches", "nonvoluntary_ctxt_switches")
@@ -128,7 +115,7 @@ def check_idle() -> list[bool]:
         "utrace-gather": gather("pause"),
     }
     if os.geteuid() == 0:
-        cases["gil-trace"] = [applet("gil-trace"), "--pid", str(os.getpid())]
+        cases["gil-trace"] = [applet("gil-trace"), "--backend", "systrace", "--pid", str(os.getpid())]
     peer, _ = watch_idle([sys.executable, "-c", "import subprocess, signal; signal.pause()"])
     verdicts = []
     for name, command in sorted(cases.items()):

@@ -43,13 +43,10 @@ TEST(forked_child_does_not_write_to_the_control_pipe)
 	assert_has(r->err, "did the program call performance.mark()?");
 }
 
-/* In a user namespace even root has no privilege that perf could use. */
 TEST(ordinary_user_gets_a_profile)
 {
 	shell("mkdir home");
-	check_profile(run("%s " PROFILE "node" SCRIPT,
-			  geteuid() ? "" : "unshare --map-user=1000"),
-		      0);
+	check_profile(run("%s " PROFILE "node" SCRIPT, unprivileged()), 0);
 }
 
 TEST(compressed_samples_are_a_warning)

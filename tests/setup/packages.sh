@@ -51,6 +51,7 @@ need_group() {
 	demo)
 		need_group build
 		need_program node nodejs
+		need_package python3
 		need_perf
 		;;
 	test)
@@ -76,7 +77,7 @@ need_group() {
 		;;
 	bench)
 		need_group demo
-		need_package python3 python3-psutil
+		need_package python3-psutil bpftrace
 		;;
 	x86_64) need_compiler x86_64-linux-gnu ;;
 	aarch64) need_compiler aarch64-linux-gnu ;;

@@ -255,6 +255,8 @@ void assert_keeps_android_rules(const char *command)
 	/* With a filter on, as on Android. Our own folder may be in /tmp. */
 	shell("puppet filter no-subreaper exec strace -o .calls %s", command);
 	assert_has(shell("grep -c ^signalfd .calls"), "1");
+	assert_lacks(shell("strings $(command -v profbox) | grep /bin/sh || :"),
+		     "/bin/sh");
 	assert_same(
 		shell("sed \"s|$PWD||g; s|$TESTS||g\" .calls | grep -v '^\\(read\\|write\\|execve\\|access\\|stat\\|mkdir.*EEXIST\\)' | grep -E "
 		      "'\"/bin/sh|\"/tmp[/\"]|^(mknod|link|pidfd|close_range|clone3|faccessat2|openat2)|sun_path=\"' || :"),

@@ -44,6 +44,11 @@ const char *suite_need_perf(void)
 	return NULL;
 }
 
+const char *unprivileged(void)
+{
+	return geteuid() ? "" : "setpriv --bounding-set=-all --inh-caps=-all";
+}
+
 const char *suite_cache(void)
 {
 	const char *cache = getenv("PROFBOX_CACHE");

@@ -48,6 +48,9 @@ const char *suite_need_perf(void);
 /* Where tests/setup puts the tools that it fetches. */
 const char *suite_cache(void);
 
+/* A prefix for a command to run with no privilege, and yet reach our files. */
+const char *unprivileged(void);
+
 /* Put tests/fakes ahead of the real tools on PATH. */
 void suite_use_fakes(void);
 

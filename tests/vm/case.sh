@@ -27,3 +27,10 @@ script() {
 	printf '%s\n' "#!/$ARCH/puppet script" "$@" >"$file"
 	chmod +x "$file"
 }
+
+# as_user WORD...
+as_user() {
+	mkdir -p /etc
+	echo 'user:x:1000:1000::/:/busybox/sh' >/etc/passwd
+	su user -c "PATH=$PATH $*"
+}

@@ -53,6 +53,14 @@ static struct sock_filter paranoid[] = {
 	RETURN(SECCOMP_RET_ALLOW),
 };
 
+/* geteuid says that we are not root. */
+static struct sock_filter not_root[] = {
+	LOAD(nr),
+	UNLESS(BPF_JEQ, SYS_geteuid, 1),
+	RETURN(SECCOMP_RET_ERRNO | EPERM),
+	RETURN(SECCOMP_RET_ALLOW),
+};
+
 #define TRAP_IF(call) UNLESS(BPF_JEQ, call, 1), RETURN(SECCOMP_RET_TRAP)
 
 enum {
@@ -83,6 +91,7 @@ static const struct {
 	{ "docker", { LENGTH(docker), docker } },
 	{ "paranoid", { LENGTH(paranoid), paranoid } },
 	{ "android", { LENGTH(android), android } },
+	{ "not-root", { LENGTH(not_root), not_root } },
 	{ "no-kill", { LENGTH(no_kill), no_kill } },
 };
 

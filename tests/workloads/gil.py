@@ -74,14 +74,19 @@ def spawned() -> None:
     witness()
 
 
-def hog() -> None:
+def hog(usleep: Callable[[int], int]) -> None:
     """Keep the GIL for 200 ms, in a C call that does not let go of it."""
-    import ctypes
-
-    ctypes.PyDLL(None).usleep(200000)
+    os.stat(".")  # This lets go of it, so the hold starts here.
+    start = time.monotonic()
+    usleep(200000)
+    length = time.monotonic() - start
+    os.write(1, b"%f\n" % length)
 
 
 def planted() -> None:
+    import ctypes
+
+    usleep = ctypes.PyDLL(None).usleep
     done = threading.Event()
 
     def victim() -> None:
@@ -91,7 +96,8 @@ def planted() -> None:
     victims = threading.Thread(target=run_threads, args=(2, victim))
     victims.start()
     time.sleep(0.1)
-    hog()
+    hog(usleep)
+    time.sleep(0.05)
     done.set()
     victims.join()
 
@@ -134,6 +140,18 @@ def breeds() -> None:
         os.wait()
 
 
+def rushes() -> None:
+    """More moves than any ring holds, and then a trickle."""
+    print("ready", flush=True)
+    while not os.path.exists("go"):
+        time.sleep(0.005)
+    for _ in range(300000):
+        os.path.exists("/")
+    print("rushed", flush=True)
+    while not os.path.exists("stop"):
+        time.sleep(0.005)
+
+
 def interpreters() -> None:
     from concurrent.futures import InterpreterPoolExecutor  # type: ignore[attr-defined]
 
@@ -143,7 +161,7 @@ def interpreters() -> None:
 
 
 PROGRAMS: List[Callable[[], None]] = [
-    truth, spawned, planted, stuck, contended, lopsided, breeds, interpreters,
+    truth, spawned, planted, stuck, contended, lopsided, breeds, rushes, interpreters,
 ]
 BY_NAME: Dict[str, Callable[[], None]] = {program.__name__: program for program in PROGRAMS}
 

@@ -1,0 +1,241 @@
+/* The built-in tracer on Debian's python3, which is stripped. */
+#define PYTHONS 1
+#include "tests/support/gil.h"
+
+#define PYTHON "/usr/bin/python3"
+
+static const char *python(int row)
+{
+	(void)row;
+	return PYTHON;
+}
+
+/* Alone in a pid namespace, "every Python" means ours. */
+const char *suite_prepare(void)
+{
+	const char *missing = access(PYTHON, X_OK) ? "python3 is not installed"
+						   : need_exact_methods();
+
+	return missing ? missing : suite_isolate();
+}
+
+static struct run *start_python(const char *program)
+{
+	struct run *target = start(PYTHON SCRIPT "%s", program);
+
+	await(target, "ready");
+	return target;
+}
+
+static void end_python(struct run *target)
+{
+	kill(target->pid, SIGUSR1);
+	ck_assert_int_eq(finish(target), -SIGUSR1);
+}
+
+static const char *const wrappers[] = {
+	"sh -c 'sleep 0.1; " PYTHON " \"$@\"; exit' -",
+	"env sh -c 'exec " PYTHON " \"$@\"' -",
+	"venv/bin/python",
+	"unshare --pid --fork --mount " PYTHON,
+};
+
+TEST_TIMES(python_is_found_behind_a_wrapper, 2 * LENGTH(wrappers))
+{
+	shell(PYTHON " -m venv --without-pip venv");
+	assert_status(run(TRACE "--method %s -- %s" SCRIPT "truth",
+			  method(row % 2), wrappers[row / 2]),
+		      0);
+	assert_same(check_truth(), WITNESSES);
+}
+
+TEST_TIMES(container_with_its_own_libc_is_reached, 3)
+{
+	struct run *box = start(
+		"unshare --pid --fork --mount sh -c 'mkdir lib; mount -t tmpfs none lib;"
+		"cp $(ldd " PYTHON " | grep -o \"/.*libc.so.6\") " PYTHON
+		" lib;"
+		"LD_LIBRARY_PATH=lib PYTHONHOME=/usr exec lib/python3" SCRIPT
+		"lopsided'");
+
+	await(box, "ready");
+
+	const pid_t pid = (pid_t)strtol(
+		shell("grep -l '^PPid:.%d$' /proc/[0-9]*/status | cut -d/ -f3",
+		      box->pid),
+		NULL, 10);
+
+	assert_status(run(TRACE "--method %s --duration 0.5 --pid %d",
+			  method(row), pid),
+		      0);
+	assert_same(
+		shell("jq -r '.processes[0] | .threads[0].name, .functions[0].function' j | cut -d: -f1 | xargs"),
+		"busy spin (gil.py");
+	assert_same(
+		shell("ls /proc/%d/task | grep -cx $(jq '.processes[0].threads[0].tid' j)",
+		      pid),
+		"1");
+	kill(pid, SIGKILL);
+	finish(box);
+}
+
+TEST(ordinary_user_gets_exact_figures)
+{
+	const struct run *r =
+		run("%s " TRACE "-- " PYTHON SCRIPT "truth", unprivileged());
+
+	assert_status(r, 0);
+	assert_has(r->err, "method breakpoint");
+	assert_same(check_truth(), WITNESSES);
+}
+
+TEST(without_perf_events_figures_are_marked_as_estimates)
+{
+	const struct run *r = run("puppet filter docker exec " TRACE
+				  "-- " PYTHON SCRIPT "contended");
+
+	assert_status(r, 0);
+	assert_has(r->err, "--cap-add PERFMON");
+	assert_has(r->err, "The GIL was held ~");
+	assert_has(r->err, "waits are not measured");
+	assert_has(r->err, "probably");
+	assert_same(
+		shell("jq -c '[.method, .estimated] + (.processes[0] | [.contended_s, .threads[0].wait, .switches > 10])' j"),
+		"[\"sample\",true,null,null,true]");
+	assert_lacks(shell("grep -o '_gil\\|take_gil' t | sort -u"), "take");
+}
+
+TEST(sampling_follows_children_too)
+{
+	assert_status(run(TRACE "--method sample -- " PYTHON SCRIPT "truth"),
+		      0);
+	assert_same(
+		shell("jq '[.processes[] | select(.held_s > 0)] | length >= 3' j"),
+		"true");
+}
+
+TEST(named_method_does_not_fall_back)
+{
+	assert_refused(
+		"puppet filter docker exec " TRACE,
+		&(struct refusal){ "--method breakpoint puppet append ran 1", 1,
+				   "--cap-add PERFMON" });
+}
+
+TEST_TIMES(holder_that_never_moves_is_seen, 3)
+{
+	struct run *target = start_python("stuck");
+
+	assert_status(run(TRACE "--method %s --duration 0.3 --pid %d",
+			  method(row), target->pid),
+		      0);
+	assert_same(
+		shell("jq -c '.processes[0] | [.held_s / .wall_s > 0.8, .longest_holds[0].function[:5]]' j"),
+		"[true,\"stuck\"]");
+	end_python(target);
+}
+
+TEST(verdict_and_switches_fit_the_program)
+{
+	const struct run *r = run(TRACE "-- " PYTHON SCRIPT "contended");
+
+	assert_has(r->err, "The GIL is the bottleneck");
+	assert_has(r->err, " 0 lost. At ~");
+	/* A busy thread is always either holding or waiting. */
+	assert_same(
+		shell("jq '[.traceEvents[] | select(.ph == \"X\" and .tid == '$(jq '.processes[0].threads[] | select(.name == \"worker-0\").tid' j)')]"
+		      " | (map(.dur) | add) / ((map(.ts + .dur) | max) - (map(.ts) | min)) > 0.9' t"),
+		"true");
+	assert_has(run(TRACE "-- " PYTHON SCRIPT "spawned")->err,
+		   "The GIL is not the bottleneck");
+}
+
+TEST(every_python_is_traced_and_listed)
+{
+	struct run *targets[] = { start_python("lopsided"),
+				  start_python("stuck") };
+	const struct run *r =
+		run("gil-trace --no-names --duration 0.3 --json j");
+
+	assert_status(r, 0);
+	assert_has(r->err, "gil.py lopsided");
+	assert_has(r->err, "gil.py stuck");
+	assert_same(shell("jq -c '[.processes[].functions]' j"), "[[],[]]");
+	shell("ls | grep -xE 'gil-trace-[0-9]{8}-[0-9]{6}.json'");
+	end_python(targets[0]);
+	end_python(targets[1]);
+}
+
+static const char *our_probes(void)
+{
+	return shell(
+		"unshare --mount sh -c 'mount -t tracefs none /sys/kernel/tracing 2>&-;"
+		"grep -c profbox_$(stat -Lc %%i /proc/self/ns/pid)_ /sys/kernel/tracing/uprobe_events || :'");
+}
+
+static const int endings[] = { SIGINT, SIGHUP, SIGKILL };
+
+TEST_TIMES(target_breeds_on_whatever_happens_to_us, 2 * LENGTH(endings))
+{
+	struct run *target = start_python("breeds");
+	struct run *r = start_tracing(
+		"", row % 2 ? "--method breakpoint" : "--method uprobe",
+		target);
+	const int signal = endings[row / 2];
+
+	shell("until [ -s t.part ]; do sleep 0.01; done");
+	kill(r->pid, signal);
+	ck_assert_int_eq(finish(r), signal == SIGKILL ? -SIGKILL : 0);
+	if (signal == SIGKILL)
+		assert_status(run(TRACE "--duration 0.1 --pid %d", target->pid),
+			      0);
+	assert_same(our_probes(), "0");
+	assert_same(shell("jq '.traceEvents | length > 0' t; touch stop"),
+		    "true");
+	ck_assert_int_eq(finish(target), 0);
+}
+
+TEST(command_keeps_its_status_and_its_streams)
+{
+	const struct run *r = run("gil-trace --no-timeline " PYTHON
+				  " -c 'print(1); exit(3)'");
+
+	assert_status(r, 3);
+	assert_same(r->out, "1\n");
+	assert_has(r->err, "The GIL was held");
+	assert_status(
+		run("gil-trace --no-timeline --duration 0.5 " PYTHON SCRIPT
+		    "lopsided"),
+		0);
+	r = run("gil-trace puppet");
+	assert_status(r, 1);
+	assert_has(r->err, "ran no CPython");
+	assert_same(shell("ls -A"), "");
+}
+
+TEST(terminal_has_a_live_line_and_ctrl_c_saves)
+{
+	struct run *r = start_on_terminal(TRACE PYTHON SCRIPT "lopsided");
+
+	await(r, "1 traced; GIL held ");
+	type(r, "\003");
+	ck_assert_int_eq(finish(r), -SIGINT);
+	assert_has(r->out, "Longest holds");
+	shell("jq . t >/dev/null");
+}
+
+TEST(lost_events_are_counted)
+{
+	struct run *target = start_python("rushes"),
+		   *r = start_tracing("", "--method uprobe", target);
+
+	kill(r->pid, SIGSTOP);
+	shell("touch go");
+	await(target, "rushed");
+	kill(r->pid, SIGCONT);
+	shell("until [ $(stat -c %%s t.part) -gt 1000000 ]; do sleep 0.01; done; touch stop");
+	finish(target);
+	ck_assert_int_eq(finish(r), 0);
+	assert_has(r->out, "around the lost events are left out");
+	assert_same(shell("jq '.lost_events > 1000' j"), "true");
+}
