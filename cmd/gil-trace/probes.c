@@ -21,6 +21,7 @@ const char *const method_names[METHODS] = { "uprobe", "breakpoint", "sample" };
 struct definition {
 	struct definition *next;
 	uint64_t device, inode, offset, id;
+	int short_cut; /* the event that has the BPF program, or -1 */
 };
 
 /*
@@ -90,6 +91,8 @@ bool probes_open(struct probes *probes, enum method method)
 
 	struct perf_event_attr attr = attr_for_tasks(probes);
 
+	if (method == METHOD_UPROBE)
+		bpf_ring_open(&probes->rings.bpf);
 	probes->needs_pins = method == METHOD_UPROBE && !is_accepted(&attr);
 	attr = rings_attr_for_tasks();
 	set_remove_on_exec(&attr);
@@ -119,8 +122,11 @@ void probes_close(struct probes *probes)
 	while (probes->pins)
 		probes_note_task(probes, probes->pins->tid, false);
 	for (struct definition *first; (first = probes->definitions);
-	     free(first))
+	     free(first)) {
 		probes->definitions = first->next;
+		if (first->short_cut >= 0)
+			close(first->short_cut);
+	}
 	rings_close(&probes->rings);
 	tracefs_close(&probes->tracefs);
 }
@@ -184,6 +190,21 @@ bool probes_follow(struct probes *probes, pid_t pid)
 	return add_process(probes, &probes->tasks, &attr, 1, pid);
 }
 
+/* The program serves the whole probe, but must not be on an inherited event. */
+static int open_short_cut(const struct probes *probes, uint64_t id,
+			  enum call call, uint16_t machine)
+{
+	const struct perf_event_attr attr = { .size = PERF_ATTR_SIZE_VER0,
+					      .type = PERF_TYPE_TRACEPOINT,
+					      .config = id };
+	int fd = probes->rings.bpf.fd ? perf_event_open(&attr, 0, -1) : -1;
+
+	if (fd < 0 || bpf_ring_attach(&probes->rings.bpf, fd, call, machine))
+		return fd;
+	close(fd);
+	return -1;
+}
+
 static uint64_t define_once(struct probes *probes, const struct site *site,
 			    enum call call)
 {
@@ -199,9 +220,13 @@ static uint64_t define_once(struct probes *probes, const struct site *site,
 		tracefs_define(&probes->tracefs, site->fd, site->offsets[call]);
 
 	if (id && (d = malloc(sizeof *d))) {
-		*d = (struct definition){ probes->definitions, site->device,
-					  site->inode, site->offsets[call],
-					  id };
+		*d = (struct definition){ probes->definitions,
+					  site->device,
+					  site->inode,
+					  site->offsets[call],
+					  id,
+					  open_short_cut(probes, id, call,
+							 site->machine) };
 		probes->definitions = d;
 	}
 	return id;

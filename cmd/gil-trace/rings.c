@@ -169,6 +169,7 @@ void rings_close(struct rings *rings)
 			       (size_t)sysconf(_SC_PAGESIZE) + ring->size);
 		close(ring->fd);
 	}
+	bpf_ring_close(&rings->bpf);
 	free(rings->list);
 	*rings = (struct rings){ 0 };
 }
@@ -246,6 +247,43 @@ static bool decode(const union raw *raw, struct record *record,
 	}
 }
 
+static bool pop_record(struct ring *ring, struct record *record,
+		       struct mapping *mapping)
+{
+	union raw raw;
+
+	*record = (struct record){ .time = ring->next_time };
+	raw.words[0] = word_at(ring, 0);
+	for (size_t i = 1; i < raw.header.size / 8U && i < LENGTH(raw.words);
+	     i++)
+		raw.words[i] = word_at(ring, i);
+	ring->tail += raw.header.size;
+	find_next_time(ring);
+	return decode(&raw, record, mapping);
+}
+
+static struct record decode_note(const struct bpf_note *note)
+{
+	return (struct record){
+		.kind = RECORD_CALL,
+		.time = note->time,
+		.pid = (pid_t)note->pid,
+		.tid = (pid_t)note->tid,
+		.call = note->address & 1 ? CALL_WAIT : CALL_SIGNAL,
+		.number = note->address & ~UINT64_C(1),
+	};
+}
+
+static struct ring *find_oldest(const struct rings *rings)
+{
+	struct ring *oldest = rings->list;
+
+	for (size_t i = 1; i < rings->count; i++)
+		if (rings->list[i].next_time < oldest->next_time)
+			oldest = &rings->list[i];
+	return oldest;
+}
+
 /*
  * The kernel's heads are read after the instant, so whatever caused a record
  * that we hand over is there too.
@@ -254,36 +292,34 @@ void rings_drain(struct rings *rings, int64_t until,
 		 void (*take)(void *context, const struct record *),
 		 void *context)
 {
-	struct ring *const end = rings->list + rings->count;
 	struct mapping mapping;
-	union raw raw;
+	struct record record;
+	bool busy = !rings->count;
 
-	for (struct ring *ring = rings->list; ring < end; ring++) {
+	for (size_t i = 0; i < rings->count; i++) {
+		struct ring *ring = &rings->list[i];
+
 		ring->head = __atomic_load_n(&ring->page->data_head,
 					     __ATOMIC_ACQUIRE);
 		find_next_time(ring);
 	}
-	while (rings->count) {
-		struct ring *first = rings->list;
+	while (!busy) {
+		const struct bpf_note *note = bpf_ring_peek(&rings->bpf, &busy);
+		struct ring *oldest = find_oldest(rings);
 
-		for (struct ring *ring = first + 1; ring < end; ring++)
-			if (ring->next_time < first->next_time)
-				first = ring;
-		if (first->next_time > until)
-			break;
-
-		struct record record = { .time = first->next_time };
-
-		raw.words[0] = word_at(first, 0);
-		for (size_t i = 1;
-		     i < raw.header.size / 8U && i < LENGTH(raw.words); i++)
-			raw.words[i] = word_at(first, i);
-		first->tail += raw.header.size;
-		find_next_time(first);
-		if (decode(&raw, &record, &mapping))
+		if (note &&
+		    note->time <= earlier_of(until, oldest->next_time)) {
+			record = decode_note(note);
+			bpf_ring_pop(&rings->bpf);
 			take(context, &record);
+		} else if (busy || oldest->next_time > until) {
+			break;
+		} else if (pop_record(oldest, &record, &mapping)) {
+			take(context, &record);
+		}
 	}
-	for (struct ring *ring = rings->list; ring < end; ring++)
-		__atomic_store_n(&ring->page->data_tail, ring->tail,
-				 __ATOMIC_RELEASE);
+	bpf_ring_release(&rings->bpf);
+	for (size_t i = 0; i < rings->count; i++)
+		__atomic_store_n(&rings->list[i].page->data_tail,
+				 rings->list[i].tail, __ATOMIC_RELEASE);
 }

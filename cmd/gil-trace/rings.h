@@ -8,7 +8,7 @@
 #include <linux/perf_event.h>
 #include <sys/types.h>
 
-#include "cmd/gil-trace/image.h"
+#include "cmd/gil-trace/bpf.h"
 
 struct ring {
 	int cpu, fd;
@@ -21,6 +21,7 @@ struct ring {
 struct rings {
 	struct ring *list;
 	size_t count;
+	struct bpf_ring bpf; /* opened by whoever has a use for it */
 };
 
 enum record_kind {

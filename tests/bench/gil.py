@@ -20,13 +20,24 @@ CACHE = Path(os.environ["PROFBOX_CACHE"])
 PYTHON = CACHE / "python-3.11" / "bin" / "python3.11"
 LOADS = BUILD.parents[1] / "tests" / "workloads" / "gil-load.py"
 PAIRS = 100000
-ROUNDS = 9
+ROUNDS = 5
 
+# On the way to a system call, drop_gil is inlined in PyEval_SaveThread.
 PROBES = """
-uprobe:PYTHON:take_gil* { @since[tid] = nsecs; }
-uprobe:PYTHON:drop_gil* /@since[tid]/ { @held[tid] = hist(nsecs - @since[tid]); }
-BEGIN { printf("tracing\\n"); }
+uprobe:PYTHON:take_gil { @since[tid] = nsecs; }
+uprobe:PYTHON:drop_gil, uprobe:PYTHON:PyEval_SaveThread /@since[tid]/ {
+    @held[tid] = hist(nsecs - @since[tid]);
+}
 """.replace("PYTHON", str(PYTHON))
+
+# No tracer that traps at each take and each drop can cost less than this.
+EMPTY_PROBES = f"uprobe:{PYTHON}:take_gil, uprobe:{PYTHON}:PyEval_SaveThread {{ }}"
+
+
+def bpftrace(probes: str) -> Callable[[str], list[str]]:
+    """Its BEGIN comes before it attaches, and its first interval after."""
+    ready = 'interval:ms:20 /!@said/ { @said = 1; printf("tracing\\n"); }'
+    return lambda pid: ["bpftrace", "-B", "none", "-p", pid, "-e", probes + ready]
 
 
 def ours(*options: str) -> Callable[[str], list[str]]:
@@ -40,7 +51,8 @@ TRACERS: dict[str, tuple[Callable[[str], list[str]], str]] = {
     "uprobe": (ours("--method", "uprobe"), "tracing"),
     "breakpoint": (ours("--method", "breakpoint"), "tracing"),
     "sample": (ours("--method", "sample"), "tracing"),
-    "bpftrace": (lambda pid: ["bpftrace", "-B", "none", "-p", pid, "-e", PROBES], "tracing"),
+    "bpftrace": (bpftrace(PROBES), "tracing"),
+    "bpftrace, empty": (bpftrace(EMPTY_PROBES), "tracing"),
     "py-spy --gil": (
         lambda pid: [str(CACHE / "py-spy/bin/py-spy"), "record", "--gil", "-o", "svg", "-p", pid],
         "Sampling",
@@ -84,7 +96,7 @@ def measure() -> None:
         load("cpu")
         for name in ["bare", *TRACERS] * ROUNDS:
             with traced(name, target.pid):
-                figures[name, "cpu"].append(load("cpu")[0])
+                figures[name, "cpu"] += [load("cpu")[0] for _ in range(5)]
                 figures[name, "pairs"].append(load("pairs")[0])
                 figures[name, "pipes"].append(load("pipes")[1])
 
@@ -93,12 +105,19 @@ def median(name: str, figure: str) -> float:
     return statistics.median(figures[name, figure])
 
 
+def best(name: str, figure: str) -> float:
+    """A shared machine only ever adds time, and more than we look for."""
+    return min(figures[name, figure])
+
+
 def ratio(name: str, figure: str) -> float:
-    return median(name, figure) / median("bare", figure)
+    """The scheduler gives the pipes good and bad runs by itself."""
+    pick = median if figure == "pipes" else best
+    return pick(name, figure) / pick("bare", figure)
 
 
 def pair_cost(name: str) -> float:
-    return (median(name, "pairs") - median("bare", "pairs")) / PAIRS * 1e6
+    return (best(name, "pairs") - best("bare", "pairs")) / PAIRS * 1e6
 
 
 def report() -> list[bool]:
