@@ -9,9 +9,16 @@
 #include "cmd/gil-trace/needs.h"
 #include "lib/message.h"
 
-/* Seconds between ticks: well within Python's start-up, and its 5 ms turns. */
-#define TICK 0.002
-#define SAMPLING_TICK 0.001
+/*
+ * Seconds between ticks, each of which may take the target's processor for a
+ * moment. None is a multiple of Python's 5 ms turns. Breakpoints have to be set
+ * anew after an exec, well within the start-up of Python.
+ */
+static const double ticks[METHODS] = {
+	[METHOD_UPROBE] = 0.009,
+	[METHOD_BREAKPOINT] = 0.003,
+	[METHOD_SAMPLE] = 0.002,
+};
 
 enum {
 	WARNINGS_MAX = 5,
@@ -244,9 +251,7 @@ int64_t tracer_tick(struct tracer *tracer)
 		tracer_drain(tracer, clock_now());
 	settle_newcomers(tracer);
 	free_the_gone(tracer);
-	return deadline_in(tracer->method == METHOD_SAMPLE ? SAMPLING_TICK
-							   : TICK) +
-	       earlier_of(pause, NS_PER_SECOND / 100);
+	return deadline_in(ticks[tracer->method]) + pause;
 }
 
 bool tracer_is_idle(const struct tracer *tracer)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import statistics
 import subprocess
@@ -19,8 +20,8 @@ CACHE = Path(os.environ["PROFBOX_CACHE"])
 # bpftrace needs an interpreter that has kept take_gil and drop_gil.
 PYTHON = CACHE / "python-3.11" / "bin" / "python3.11"
 LOADS = BUILD.parents[1] / "tests" / "workloads" / "gil-load.py"
-PAIRS = 100000
-ROUNDS = 5
+PAIRS = 50000
+ROUNDS = 4
 
 # On the way to a system call, drop_gil is inlined in PyEval_SaveThread.
 PROBES = """
@@ -28,16 +29,21 @@ uprobe:PYTHON:take_gil { @since[tid] = nsecs; }
 uprobe:PYTHON:drop_gil, uprobe:PYTHON:PyEval_SaveThread /@since[tid]/ {
     @held[tid] = hist(nsecs - @since[tid]);
 }
-""".replace("PYTHON", str(PYTHON))
+"""
 
 # No tracer that traps at each take and each drop can cost less than this.
-EMPTY_PROBES = f"uprobe:{PYTHON}:take_gil, uprobe:{PYTHON}:PyEval_SaveThread {{ }}"
+EMPTY_PROBES = "uprobe:PYTHON:take_gil, uprobe:PYTHON:PyEval_SaveThread { }"
 
 
 def bpftrace(probes: str) -> Callable[[str], list[str]]:
     """Its BEGIN comes before it attaches, and its first interval after."""
     ready = 'interval:ms:20 /!@said/ { @said = 1; printf("tracing\\n"); }'
-    return lambda pid: ["bpftrace", "-B", "none", "-p", pid, "-e", probes + ready]
+
+    def command(pid: str) -> list[str]:
+        program = probes.replace("PYTHON", os.readlink(f"/proc/{pid}/exe")) + ready
+        return ["bpftrace", "-B", "none", "-e", program]
+
+    return command
 
 
 def ours(*options: str) -> Callable[[str], list[str]]:
@@ -64,9 +70,6 @@ figures: dict[tuple[str, str], list[float]] = defaultdict(list)
 
 @contextmanager
 def traced(name: str, pid: int) -> Iterator[None]:
-    if name not in TRACERS:
-        yield
-        return
     command, word = TRACERS[name]
     start = time.perf_counter()
     with subprocess.Popen(command(str(pid)), stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as run:
@@ -83,57 +86,62 @@ def traced(name: str, pid: int) -> Iterator[None]:
         Path("report").unlink()
 
 
+def load(target: "subprocess.Popen[str]", name: str) -> tuple[float, float]:
+    """Wall and processor seconds."""
+    assert target.stdin and target.stdout
+    print(name, file=target.stdin, flush=True)
+    wall, processor = map(float, target.stdout.readline().split())
+    return wall, processor
+
+
+def compare(name: str, target: "subprocess.Popen[str]", twin: "subprocess.Popen[str]") -> None:
+    """A shared machine's speed wanders, so each load has an untraced one beside it."""
+    for _ in range(20):
+        figures[name, "cpu"].append(load(target, "cpu")[0] / load(twin, "cpu")[0])
+    slow = name == "breakpoint"
+    for _ in range(1 if slow else 6):
+        wall = load(target, "pairs")[0]
+        figures[name, "pair"].append((wall - load(twin, "pairs")[0]) / PAIRS * 1e6)
+        figures[name, "rate"].append(2 * PAIRS / wall)
+    for _ in range(1 if slow else 4):
+        figures[name, "pipes"].append(load(target, "pipes")[1] / load(twin, "pipes")[1])
+
+
 def measure() -> None:
-    """One target throughout, and the tracers in turns."""
-    pipe = subprocess.PIPE
-    with subprocess.Popen([PYTHON, LOADS], stdin=pipe, stdout=pipe, text=True) as target:
-
-        def load(name: str) -> list[float]:
-            assert target.stdin and target.stdout
-            print(name, file=target.stdin, flush=True)
-            return [float(word) for word in target.stdout.readline().split()]
-
-        load("cpu")
-        for name in ["bare", *TRACERS] * ROUNDS:
-            with traced(name, target.pid):
-                figures[name, "cpu"] += [load("cpu")[0] for _ in range(5)]
-                figures[name, "pairs"].append(load("pairs")[0])
-                figures[name, "pipes"].append(load("pipes")[1])
+    """Each has a copy of the interpreter, since bpftrace probes a file."""
+    pipe, env = subprocess.PIPE, {"PYTHONHOME": str(PYTHON.parents[1]), "PYTHONHASHSEED": "0"}
+    first, second = ([shutil.copy(PYTHON, f"./python3.11-{i}"), LOADS] for i in "ab")
+    with (
+        subprocess.Popen(first, stdin=pipe, stdout=pipe, text=True, env=env) as target,
+        subprocess.Popen(second, stdin=pipe, stdout=pipe, text=True, env=env) as twin,
+    ):
+        load(target, "cpu")
+        load(twin, "cpu")
+        for _ in range(ROUNDS):
+            for name in TRACERS:
+                with traced(name, target.pid):
+                    compare(name, target, twin)
+            target, twin = twin, target
 
 
 def median(name: str, figure: str) -> float:
     return statistics.median(figures[name, figure])
 
 
-def best(name: str, figure: str) -> float:
-    """A shared machine only ever adds time, and more than we look for."""
-    return min(figures[name, figure])
-
-
-def ratio(name: str, figure: str) -> float:
-    """The scheduler gives the pipes good and bad runs by itself."""
-    pick = median if figure == "pipes" else best
-    return pick(name, figure) / pick("bare", figure)
-
-
-def pair_cost(name: str) -> float:
-    return (best(name, "pairs") - best("bare", "pairs")) / PAIRS * 1e6
-
-
 def report() -> list[bool]:
     print(f"{'gil-trace':20} {'CPU-bound':>10} {'drop+take':>10} {'pipes':>7} {'attach':>8} {'peak':>8}")
     for name in TRACERS:
         print(
-            f"  {name:18} {ratio(name, 'cpu') - 1:+10.1%} {pair_cost(name):7.2f} us {ratio(name, 'pipes'):6.2f}x"
+            f"  {name:18} {median(name, 'cpu') - 1:+10.1%} {median(name, 'pair'):7.2f} us {median(name, 'pipes'):6.2f}x"
             f" {median(name, 'attach') * 1000:5.0f} ms {max(figures[name, 'peak']):5.1f} MB"
         )
-    share = pair_cost("uprobe --no-names") / pair_cost("bpftrace")
-    rate = 2 * PAIRS / median("uprobe", "pairs")
+    share = median("uprobe --no-names", "pair") / median("bpftrace", "pair")
+    rate = median("uprobe", "rate")
     lost = sum(figures["uprobe", "lost"])
-    pipes = ratio("uprobe", "pipes") < ratio("bpftrace", "pipes")
+    pipes = median("uprobe", "pipes") < median("bpftrace", "pipes")
     print(f"  four threads on pipes, an aim: {'beats' if pipes else 'does not beat'} bpftrace")
     return [
-        verdict("CPU-bound threads under 2% slower", ratio("uprobe", "cpu") < 1.02),
+        verdict("CPU-bound threads under 2% slower", median("uprobe", "cpu") < 1.02),
         verdict(f"a drop and take at {share:.2f} of bpftrace's cost, at most 0.7", share <= 0.7),
         verdict(f"{lost:.0f} lost at {rate:,.0f} events a second", not lost and rate >= 200000),
         verdict("under 32 MB", max(figures["uprobe", "peak"]) < 32),

@@ -6,7 +6,7 @@ import threading
 import time
 from typing import Callable
 
-PAIRS = 100000
+PAIRS = 50000
 
 
 def in_threads(*targets: Callable[[], None]) -> None:
@@ -19,7 +19,7 @@ def in_threads(*targets: Callable[[], None]) -> None:
 
 def compute() -> None:
     total = 0
-    for i in range(500000):
+    for i in range(250000):
         total += i % 7
 
 
@@ -35,7 +35,7 @@ def pairs() -> None:
 
 def bounce(source: int, sink: int) -> Callable[[], None]:
     def run() -> None:
-        for _ in range(10000):
+        for _ in range(5000):
             os.write(sink, b"x")
             os.read(source, 1)
 
