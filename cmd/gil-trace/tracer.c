@@ -241,9 +241,10 @@ int64_t tracer_tick(struct tracer *tracer)
 		if (target->account)
 			target_look(tracer, target);
 
-	/* With many targets, looks are to take no more than a tenth of our
-	 * time. */
-	const int64_t pause = 10 * (clock_now() - start);
+	/* With many targets, looks must not take over; nor may the rings fill.
+	 */
+	const int64_t pause =
+		earlier_of(10 * (clock_now() - start), NS_PER_SECOND / 100);
 
 	if (tracer->method == METHOD_SAMPLE)
 		tracer_scan(tracer);

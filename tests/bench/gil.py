@@ -57,6 +57,7 @@ TRACERS: dict[str, tuple[Callable[[str], list[str]], str]] = {
     "uprobe": (ours("--method", "uprobe"), "tracing"),
     "breakpoint": (ours("--method", "breakpoint"), "tracing"),
     "sample": (ours("--method", "sample"), "tracing"),
+    "nothing": (lambda pid: ["sh", "-c", "echo tracing; exec sleep 1000"], "tracing"),
     "bpftrace": (bpftrace(PROBES), "tracing"),
     "bpftrace, empty": (bpftrace(EMPTY_PROBES), "tracing"),
     "py-spy --gil": (
@@ -96,8 +97,9 @@ def load(target: "subprocess.Popen[str]", name: str) -> tuple[float, float]:
 
 def compare(name: str, target: "subprocess.Popen[str]", twin: "subprocess.Popen[str]") -> None:
     """A shared machine's speed wanders, so each load has an untraced one beside it."""
-    for _ in range(20):
-        figures[name, "cpu"].append(load(target, "cpu")[0] / load(twin, "cpu")[0])
+    for _ in range(50 if name in ("uprobe", "nothing") else 10):
+        first, second, third, fourth = (load(each, "cpu")[0] for each in (target, twin, twin, target))
+        figures[name, "cpu"].append((first + fourth) / (second + third))
     slow = name == "breakpoint"
     for _ in range(1 if slow else 6):
         wall = load(target, "pairs")[0]

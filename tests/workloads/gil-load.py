@@ -19,7 +19,7 @@ def in_threads(*targets: Callable[[], None]) -> None:
 
 def compute() -> None:
     total = 0
-    for i in range(250000):
+    for i in range(150000):
         total += i % 7
 
 
