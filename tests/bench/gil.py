@@ -97,7 +97,7 @@ def load(target: "subprocess.Popen[str]", name: str) -> tuple[float, float]:
 
 def compare(name: str, target: "subprocess.Popen[str]", twin: "subprocess.Popen[str]") -> None:
     """A shared machine's speed wanders, so each load has an untraced one beside it."""
-    for _ in range(50 if name in ("uprobe", "nothing") else 10):
+    for _ in range(40 if name in ("uprobe", "nothing") else 10):
         first, second, third, fourth = (load(each, "cpu")[0] for each in (target, twin, twin, target))
         figures[name, "cpu"].append((first + fourth) / (second + third))
     slow = name == "breakpoint"

@@ -4,9 +4,11 @@ import os
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from typing import Callable
 
 PAIRS = 50000
+POOL = ThreadPoolExecutor(4)
 
 
 def in_threads(*targets: Callable[[], None]) -> None:
@@ -17,14 +19,16 @@ def in_threads(*targets: Callable[[], None]) -> None:
         thread.join()
 
 
-def compute() -> None:
+def compute(steps: int) -> int:
     total = 0
-    for i in range(150000):
+    for i in range(steps):
         total += i % 7
+    return total
 
 
 def cpu() -> None:
-    in_threads(compute, compute, compute, compute)
+    """On threads that are already there, as a long job's are."""
+    list(POOL.map(compute, [250000] * 4))
 
 
 def pairs() -> None:
