@@ -31,10 +31,13 @@ static void take_fork(struct tracer *tracer, const struct record *record)
 
 static void take_exec(struct tracer *tracer, struct target *old, int64_t time)
 {
-	struct target *new = tracer_add(tracer, old->pid);
+	struct target *heir = tracer_add(tracer, old->pid);
 
-	if (new && tracer->method == METHOD_UPROBE)
-		share_events(new, old->events);
+	if (heir) {
+		heir->attached = old->attached;
+		if (tracer->method == METHOD_UPROBE)
+			share_events(heir, old->events);
+	}
 	target_end(tracer, old, time, true);
 }
 
@@ -61,6 +64,20 @@ static void take_exit(struct tracer *tracer, struct target *target,
 				  record->time);
 }
 
+/* When another thread calls exec, the first one's exit is reported before it.
+ */
+static void take_stranger(struct tracer *tracer, const struct record *record)
+{
+	struct target *target = record->kind == RECORD_EXEC
+					? tracer_add(tracer, record->pid)
+					: NULL;
+
+	if (target)
+		target->attached = true;
+	if (record->kind == RECORD_EXIT)
+		probes_note_task(&tracer->probes, record->tid, false);
+}
+
 static void take_record(void *context, const struct record *record)
 {
 	struct tracer *tracer = context;
@@ -71,7 +88,7 @@ static void take_record(void *context, const struct record *record)
 	else if (record->kind == RECORD_FORK)
 		take_fork(tracer, record);
 	else if (!(target = tracer_find(tracer, record->pid)))
-		probes_note_task(&tracer->probes, record->tid, false);
+		take_stranger(tracer, record);
 	else if (record->kind == RECORD_CALL)
 		target_take_call(tracer, target, record);
 	else if (record->kind == RECORD_EXEC)
@@ -92,6 +109,7 @@ static void end_missing_threads(struct tracer *tracer, struct target *target)
 	struct pids tids = { 0 };
 
 	process_list_threads(target->pid, &tids);
+	target->account->has_threads |= tids.count > 1;
 	for (struct thread *t = target->account->threads; t; t = t->next)
 		if (!t->ended && !pids_contain(&tids, t->tid))
 			ledger_end_thread(&tracer->ledger, target->account,
@@ -111,8 +129,11 @@ static void review(struct tracer *tracer, struct target *target)
 	     !peek_bytes(&target->peek, python->runtime, &word, sizeof word))) {
 		target_end(tracer, target,
 			   target->account ? target->last_look : 0, true);
-		if (!ended)
-			tracer_add(tracer, target->pid);
+		struct target *heir =
+			ended ? NULL : tracer_add(tracer, target->pid);
+
+		if (heir)
+			heir->attached = target->attached;
 	} else if (target->account) {
 		end_missing_threads(tracer, target);
 	} else if (!target->settled) {

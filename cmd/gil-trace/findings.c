@@ -37,7 +37,10 @@ static enum verdict guess_verdict(const struct account *account, int64_t held)
 		if (t->holds.total > busiest)
 			busiest = t->holds.total;
 	if (account_share(account, held - busiest) < SHARED)
-		return VERDICT_NO;
+		return account->has_threads &&
+				       account_share(account, held) >= SATURATED
+			       ? VERDICT_UNSURE
+			       : VERDICT_NO;
 	return account_share(account, held) >= SATURATED ? VERDICT_YES
 							 : VERDICT_PARTLY;
 }
@@ -66,25 +69,43 @@ static int compare_shares(const void *a, const void *b)
 	return (first->time < second->time) - (first->time > second->time);
 }
 
-/* By insertion: the lists are short, and this is done once. */
-#define SORT_LIST(type, head, key)                                             \
-	do {                                                                   \
-		type *rest = (head);                                           \
-		for ((head) = NULL; rest;) {                                   \
-			type *item = rest, **link = &(head);                   \
-			rest = rest->next;                                     \
-			while (*link && (*link)->key > item->key)              \
-				link = &(*link)->next;                         \
-			item->next = *link;                                    \
-			*link = item;                                          \
-		}                                                              \
-	} while (0)
+/* The lists are short, and this is done once. */
+static void sort_threads(struct thread **head)
+{
+	struct thread *rest = *head;
+
+	for (*head = NULL; rest;) {
+		struct thread *item = rest, **link = head;
+
+		rest = rest->next;
+		while (*link && (*link)->holds.total > item->holds.total)
+			link = &(*link)->next;
+		item->next = *link;
+		*link = item;
+	}
+}
+
+static void sort_functions(struct function **head)
+{
+	for (; *head; head = &(*head)->next) {
+		struct function **most = head, *item;
+
+		for (struct function **link = head; *link;
+		     link = &(*link)->next)
+			if ((*link)->time > (*most)->time)
+				most = link;
+		item = *most;
+		*most = item->next;
+		item->next = *head;
+		*head = item;
+	}
+}
 
 void ledger_sort(struct ledger *ledger)
 {
 	for (struct account *a = ledger->accounts; a; a = a->next) {
-		SORT_LIST(struct thread, a->threads, holds.total);
-		SORT_LIST(struct function, a->functions, time);
+		sort_threads(&a->threads);
+		sort_functions(&a->functions);
 		for (struct thread *t = a->threads; t; t = t->next)
 			qsort(t->blockers, THREAD_BLOCKERS, sizeof *t->blockers,
 			      compare_shares);

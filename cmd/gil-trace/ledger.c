@@ -159,6 +159,37 @@ struct thread *ledger_thread(struct ledger *ledger, struct account *account,
 	return account->threads = thread;
 }
 
+static bool is_cited(const struct account *account,
+		     const struct function *function)
+{
+	for (size_t i = 0; i < ACCOUNT_LONGEST; i++)
+		if (account->longest[i].function == function)
+			return true;
+	for (size_t i = 0; i < account->gil_count; i++)
+		if (account->gils[i].function == function)
+			return true;
+	return false;
+}
+
+static void forget_a_function(struct ledger *ledger)
+{
+	struct function **least = NULL;
+
+	for (struct account *a = ledger->accounts; a; a = a->next)
+		for (struct function **f = &a->functions; *f; f = &(*f)->next)
+			if ((!least || (*f)->time <= (*least)->time) &&
+			    !is_cited(a, *f))
+				least = f;
+	if (!least)
+		return;
+
+	struct function *function = *least;
+
+	*least = function->next;
+	free(function);
+	ledger->function_count--;
+}
+
 struct function *ledger_function(struct ledger *ledger, struct account *account,
 				 const char *name)
 {
@@ -166,8 +197,10 @@ struct function *ledger_function(struct ledger *ledger, struct account *account,
 
 	while (function && strcmp(function->name, name) != 0)
 		function = function->next;
-	if (function || ledger->function_count >= LEDGER_FUNCTIONS)
+	if (function)
 		return function;
+	if (ledger->function_count >= LEDGER_FUNCTIONS)
+		forget_a_function(ledger);
 
 	const size_t size = strlen(name) + 1;
 

@@ -80,6 +80,7 @@ struct account {
 	int64_t events;
 	struct thread *threads;
 	bool has_new_thread;
+	bool has_threads; /* more than one, which sampling may never see hold */
 	struct gil gils[ACCOUNT_GILS];
 	size_t gil_count;
 	struct function *functions;

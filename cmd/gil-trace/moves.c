@@ -8,8 +8,12 @@
 #include "lib/clock.h"
 
 enum {
-	/* A thread that is forced out is back in the queue well within this. */
-	RETURN_MAX = 20000000,
+	/*
+	 * A drop on request looks like one for I/O. A thread that was forced
+	 * out is back in the queue at once; one that takes longer was doing
+	 * something.
+	 */
+	RETURN_MAX = 2000000,
 };
 
 static int64_t later_of(int64_t a, int64_t b)
@@ -189,8 +193,6 @@ void move_take(const struct move *move)
 	struct gil *gil = move->gil;
 	struct thread *thread = move->thread;
 
-	if (thread->waits_for != gil && was_forced_out(move))
-		join_queue(move);
 	end_wait(move);
 	thread->forced_out = 0;
 	if (!move->ledger->sampled)

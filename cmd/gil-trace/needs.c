@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -45,6 +46,17 @@ static bool is_32_bit(pid_t pid)
 	       ident[EI_CLASS] == ELFCLASS32;
 }
 
+static pid_t find_process_of(pid_t tid)
+{
+	static const char label[] = "\nTgid:";
+	char status[512];
+	const char *line = process_read(tid, "status", status, sizeof status)
+				   ? strstr(status, label)
+				   : NULL;
+
+	return line ? (pid_t)strtol(line + strlen(label), NULL, 10) : tid;
+}
+
 bool examine_process(pid_t pid, struct image *image, struct lack *lack)
 {
 	char command[64] = "";
@@ -52,6 +64,10 @@ bool examine_process(pid_t pid, struct image *image, struct lack *lack)
 	if (process_start_time(pid) < 0)
 		return lack_set(lack, "check the pid", "there is no process %d",
 				pid);
+	if (find_process_of(pid) != pid)
+		return lack_set(lack, "give that to --pid",
+				"%d is a thread of process %d", pid,
+				find_process_of(pid));
 	if (!image_read(image, pid))
 		return lack_set(
 			lack,
@@ -80,6 +96,8 @@ static const char *find_remedy(enum method method, int error)
 
 	if (error == EMFILE)
 		return "raise the hard limit of ulimit -n";
+	if (error == EOVERFLOW)
+		return "use the 64-bit profbox";
 	if (error == ENOSPC)
 		return "a debugger or another tracer has the debug registers, or the machine has none";
 	if (method == METHOD_SAMPLE)

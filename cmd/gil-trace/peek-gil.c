@@ -90,7 +90,7 @@ static uint64_t follow_debug_offsets(struct peek *peek)
 	if (main - python->runtime >= python->runtime_size)
 		return 0;
 	if (python->free_threaded)
-		peek->enabled_flag = main + path->enabled;
+		peek->enabled_flag = main + path->gil; /* its first field */
 	return main + path->holder - offsetof(struct gil_state, holder) +
 	       sizeof(struct gil_state);
 }

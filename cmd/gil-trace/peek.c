@@ -58,7 +58,7 @@ bool peek_has_type(const struct peek *peek, uint64_t object, uint64_t type)
 static void encode(char *out, size_t size, const uint8_t *characters,
 		   size_t count, size_t width)
 {
-	char text[4 * STRING_MAX + 1], *start = text, *end = text;
+	char text[4 * STRING_MAX + 1] = "", *start = text, *end = text;
 
 	for (size_t i = 0; i < count; i++) {
 		uint32_t code = 0;

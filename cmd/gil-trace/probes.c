@@ -85,7 +85,8 @@ static void set_remove_on_exec(struct perf_event_attr *attr)
 bool probes_open(struct probes *probes, enum method method)
 {
 	*probes = (struct probes){ .method = method };
-	if ((method == METHOD_UPROBE && !tracefs_open(&probes->tracefs)) ||
+	if (!(method == METHOD_UPROBE ? tracefs_open(&probes->tracefs)
+				      : probes_can_break()) ||
 	    !rings_open(&probes->rings))
 		return false;
 
@@ -295,5 +296,7 @@ bool probes_can_break(void)
 		CALL_SIGNAL, OWN_MACHINE,
 		(uintptr_t)probes_can_break & ~(uintptr_t)3);
 
-	return is_accepted(&attr);
+	/* To a 32-bit caller, the kernel takes a 64-bit address for its own. */
+	errno = EOVERFLOW;
+	return sizeof(void *) == sizeof(uint64_t) && is_accepted(&attr);
 }

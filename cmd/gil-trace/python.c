@@ -41,13 +41,13 @@ static const struct layout layouts[FIRST_WITH_DEBUG_OFFSETS] = {
 
 /* Where each offset stands, in words, in the _Py_DebugOffsets of a release. */
 static const struct debug_index {
-	uint8_t head, next, enabled, holder;
+	uint8_t head, next, gil, holder;
 	uint8_t frame, thread_id, previous, code;
 	uint8_t file, name, line;
 	uint8_t type, state, length, ascii_size;
 } debug_indexes[] = {
-	{ 5, 8, 16, 18, 23, 24, 29, 30, 35, 37, 39, 45, 68, 69, 70 }, /* 3.13 */
-	{ 5, 8, 17, 19, 26, 27, 32, 33, 40, 42, 44, 51, 78, 79, 80 }, /* 3.14 */
+	{ 5, 8, 15, 18, 23, 24, 29, 30, 35, 37, 39, 45, 68, 69, 70 }, /* 3.13 */
+	{ 5, 8, 16, 19, 26, 27, 32, 33, 40, 42, 44, 51, 78, 79, 80 }, /* 3.14 */
 };
 
 static bool read_debug_offsets(struct python *python, const struct elf *elf,
@@ -64,7 +64,7 @@ static bool read_debug_offsets(struct python *python, const struct elf *elf,
 	python->gil_path = (struct gil_path){
 		(uint32_t)word[at->head],
 		(uint32_t)word[at->next],
-		(uint32_t)word[at->enabled],
+		(uint32_t)word[at->gil],
 		(uint32_t)word[at->holder],
 	};
 	python->layout = (struct layout){

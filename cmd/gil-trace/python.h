@@ -22,7 +22,7 @@ struct layout {
 
 /* From 3.13 on, the way to the GIL is published too. */
 struct gil_path {
-	uint32_t interpreters_head, interpreter_next, enabled, holder;
+	uint32_t interpreters_head, interpreter_next, gil, holder;
 };
 
 struct python {

@@ -92,8 +92,8 @@ static void write_lists(struct json *json, const struct ledger *ledger,
 static void write_account(struct json *json, const struct findings *findings,
 			  const struct account *account)
 {
-	static const char *const verdicts[] = { "unknown", "gil_off", "no",
-						"partly", "yes" };
+	static const char *const verdicts[] = { "unknown", "gil_off", "unknown",
+						"no",	   "partly",  "yes" };
 	const struct ledger *ledger = findings->ledger;
 	const enum verdict verdict = account_verdict(ledger, account);
 	const struct gil gil = account_main_gil(account);

@@ -217,7 +217,10 @@ static void print_verdict(const struct page *page, enum verdict verdict,
 		[VERDICT_YES] = "the bottleneck",
 	};
 
-	if (page->sampled)
+	if (verdict == VERDICT_UNSURE)
+		report(page->out,
+		       "  One thread keeps the GIL. Sampling cannot tell whether the others want it.");
+	else if (page->sampled)
 		report(page->out,
 		       "  The GIL is probably %s, to judge by the holders alone.",
 		       claims[verdict]);

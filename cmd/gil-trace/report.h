@@ -16,6 +16,7 @@ struct findings {
 enum verdict {
 	VERDICT_UNKNOWN,
 	VERDICT_GIL_OFF,
+	VERDICT_UNSURE, /* there are figures, but they do not say */
 	VERDICT_NO,
 	VERDICT_PARTLY,
 	VERDICT_YES,

@@ -99,7 +99,7 @@ void timeline_add_span(struct timeline *timeline, const char *name, pid_t pid,
 void timeline_add_name(struct timeline *timeline, const char *kind, pid_t pid,
 		       pid_t tid, const char *name)
 {
-	char text[192];
+	char text[192] = "";
 
 	if (timeline->file.stream)
 		end_event(timeline, text,

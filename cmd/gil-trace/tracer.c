@@ -54,7 +54,8 @@ struct target *tracer_add(struct tracer *tracer, pid_t pid)
 		return NULL;
 	target->pid = pid;
 	target->next = tracer->targets;
-	return tracer->targets = target;
+	tracer->targets = target;
+	return target;
 }
 
 void target_begin(struct tracer *tracer, struct target *target, int64_t time)
@@ -81,6 +82,10 @@ void target_begin(struct tracer *tracer, struct target *target, int64_t time)
 void target_end(struct tracer *tracer, struct target *target, int64_t time,
 		bool by_itself)
 {
+	/* A sample between a fork and its exec shows the parent's GIL. */
+	if (target->account && tracer->ledger.sampled && !target->attached &&
+	    !target->account->threads)
+		target->account->gils[0].known = false;
 	if (target->account)
 		ledger_end_account(&tracer->ledger, target->account, time,
 				   by_itself);
@@ -172,8 +177,7 @@ bool tracer_adopt(struct tracer *tracer, pid_t pid, struct lack *lack)
 		return lack_set(lack, "free some", "out of memory");
 	if (tracer->method == METHOD_SAMPLE)
 		return true;
-	if (!probes_follow(&tracer->probes, pid) ||
-	    (tracer->method == METHOD_BREAKPOINT && !probes_can_break()))
+	if (!probes_follow(&tracer->probes, pid))
 		return explain_refusal(tracer->method, lack);
 	if (tracer->method == METHOD_BREAKPOINT || !image_guess_site(&site))
 		return true;
@@ -257,7 +261,12 @@ int64_t tracer_tick(struct tracer *tracer)
 
 bool tracer_is_idle(const struct tracer *tracer)
 {
-	return !tracer->targets;
+	const struct target *target = tracer->targets;
+
+	/* A daemon that a Python has left behind is nothing to wait for. */
+	while (target && !target->attached && !target->image.python.found)
+		target = target->next;
+	return !target;
 }
 
 void tracer_finish(struct tracer *tracer)

@@ -16,7 +16,7 @@ struct target {
 	pid_t pid;
 	struct image image;
 	struct events *events;
-	bool attached;		 /* it was running before we came */
+	bool attached;		 /* the user named its process */
 	bool settled;		 /* it has its probes, or never will */
 	bool gone;		 /* to be freed after this tick */
 	struct account *account; /* once it is being traced */

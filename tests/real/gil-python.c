@@ -37,7 +37,7 @@ static const char *const wrappers[] = {
 	"sh -c 'sleep 0.1; " PYTHON " \"$@\"; exit' -",
 	"env sh -c 'exec " PYTHON " \"$@\"' -",
 	"venv/bin/python",
-	"unshare --pid --fork --mount " PYTHON,
+	("unshare --pid --fork --mount " PYTHON),
 };
 
 TEST_TIMES(python_is_found_behind_a_wrapper, 2 * LENGTH(wrappers))
@@ -193,6 +193,70 @@ TEST_TIMES(target_breeds_on_whatever_happens_to_us, 2 * LENGTH(endings))
 	assert_same(shell("jq '.traceEvents | length > 0' t; touch stop"),
 		    "true");
 	ck_assert_int_eq(finish(target), 0);
+}
+
+TEST_TIMES(exec_by_a_second_thread_is_followed, 2)
+{
+	assert_status(
+		run(TRACE
+		    "--method %s -- " PYTHON " -c \"import os, sys, threading\n"
+		    "threading.Thread(target=os.execv, args=(sys.executable, sys.argv[1:])).start()\" " PYTHON
+			    SCRIPT "spawned",
+		    method(row)),
+		0);
+	assert_has(shell("jq -r '.processes[-1].functions[0].function' j"),
+		   "spin");
+}
+
+TEST(sampling_neither_invents_processes_nor_guesses_at_starvation)
+{
+	assert_status(
+		run(TRACE
+		    "--method sample -- " PYTHON
+		    " -c \"import subprocess\nfor i in range(300): subprocess.run('true')\""),
+		0);
+	assert_same(
+		shell("jq '[.processes[] | select(.threads == [])] | length' j"),
+		"0");
+
+	struct run *target = start_python("lopsided");
+
+	assert_has(run(TRACE "--method sample --duration 0.5 --pid %d",
+		       target->pid)
+			   ->out,
+		   "Sampling cannot tell");
+	end_python(target);
+}
+
+TEST(thread_is_not_taken_for_a_process)
+{
+	struct run *target = start_python("lopsided");
+
+	assert_refused(
+		TRACE "--pid",
+		&(struct refusal){ shell("ls /proc/%d/task | grep -vx %d",
+					 target->pid, target->pid),
+				   1, "is a thread of process" });
+	end_python(target);
+}
+
+TEST_TIMES(daemon_of_the_target_is_not_waited_for, 3)
+{
+	struct run *target = start(
+		PYTHON
+		" -c \"import os, time\nprint('ready', flush=True)\nwhile not os.path.exists('go'): time.sleep(0.01)\n"
+		"os.system('puppet daemon pause end append daemon %%CHILD >&- 2>&-'); time.sleep(0.2)\"");
+
+	await(target, "ready");
+
+	struct run *r = start_tracing(
+		"", shell("echo --method %s", method(row)), target);
+
+	shell("touch go");
+	ck_assert_int_eq(finish(target), 0);
+	ck_assert_int_eq(finish(r), 0);
+	shell("kill $(cat daemon)");
+	await_orphans();
 }
 
 TEST(command_keeps_its_status_and_its_streams)

@@ -43,6 +43,7 @@ TEST(free_threaded_build_with_its_gil_on_is_traced)
 			  python(FREE_THREADED)),
 		      0);
 	assert_has(check_truth(), "early-0 early-1");
+	assert_lacks(shell("jq '.processes[].bottleneck' j"), "gil_off");
 	assert_has(shell("jq -r '.processes[0].functions[0].function' j"),
 		   "spin (gil.py:");
 }

@@ -44,11 +44,11 @@ static const struct {
 	{ "1T10", 90, 0, 0, 0 }, /* and when we left */
 	{ "2T0 1W10 2D30 1T31 1D40", 9, 21, 20, 1 },
 	{ "2T0 1W10", 0, 90, 90, 0 },
-	{ "1T0 2W1 2W6 1D7 2T8 1W9 2D12 1T13 1D14", 8, 6, 10,
+	{ "1T0 2W1 2W6 1D7 2T8 1W8 2D12 1T13 1D14", 8, 6, 10,
 	  2 }, /* forced: waits from 7 */
 	{ "1T0 2W1 1D3 2T4 1W9 2D12 1T13 1D14", 4, 4, 5,
 	  2 }, /* of its own accord */
-	{ "1T0 2W1 2W6 1D7 2T8 2D9 1T80 1D81", 8, 0, 6,
+	{ "1T0 2W1 2W6 1D7 2T8 2D9 1T22 1D23", 8, 0, 6,
 	  2 },					/* it went to sleep instead */
 	{ "1T10 1T10 1D30 1D30", 20, 0, 0, 0 }, /* each event twice */
 	{ "1T10 2T50 2D60", 0, 0, 0, 1 },	/* its drop was missed */
@@ -118,6 +118,24 @@ TEST(endless_threads_and_processes_take_bounded_room)
 	/* The one that mattered is still there. */
 	ck_assert_int_eq(ledger.accounts->pid, 7);
 	ck_assert_ptr_nonnull(account_find_thread(ledger.accounts, 1));
+	ledger_free(&ledger);
+}
+
+TEST(late_function_displaces_the_least)
+{
+	char name[16];
+
+	play("1T0 1D5", 10);
+	account->longest[0].function =
+		ledger_function(&ledger, account, "cited");
+	for (int i = 0; i < 2 * LEDGER_FUNCTIONS; i++) {
+		snprintf(name, sizeof name, "f%d", i);
+		ledger_function(&ledger, account, name)->time = i ? 1 : MS;
+	}
+	ledger_sort(&ledger);
+	ck_assert_uint_eq(ledger.function_count, LEDGER_FUNCTIONS);
+	assert_same(account->functions->name, "f0");
+	assert_same(account->longest[0].function->name, "cited");
 	ledger_free(&ledger);
 }
 
