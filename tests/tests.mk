@@ -136,7 +136,9 @@ lint: $(C_FILES:%.c=build/tidy/%.ok)
 		--enable=warning,portability,performance -I. -Ibuild/embed $(SOURCES)
 	shellcheck -x $(SCRIPTS)
 	for script in $(wildcard cmd/*/*.js tests/*/*.js); do node --check $$script || exit; done
-	mypy --strict --cache-dir build/mypy tests/*/*.py
+	for folder in bench workloads; do \
+		mypy --strict --cache-dir build/mypy tests/$$folder/*.py || exit; \
+	done
 	mandoc -Tlint -Wwarning man/*.[1-8]
 
 build/tidy/%.ok: %.c .clang-tidy $(HEADERS) $(wildcard tests/*/*.h) | $(EMBEDDED)

@@ -4,6 +4,9 @@
 /* Seconds between readings of /proc, when sampling. */
 #define SCAN_PAUSE 0.02
 
+/* And when the record of an exit may have been lost. */
+#define ROLL_CALL_PAUSE 0.5
+
 static void share_events(struct target *heir, struct events *events)
 {
 	heir->events = events;
@@ -102,6 +105,24 @@ static void take_record(void *context, const struct record *record)
 void tracer_drain(struct tracer *tracer, int64_t until)
 {
 	rings_drain(&tracer->probes.rings, until, take_record, tracer);
+}
+
+void tracer_call_roll(struct tracer *tracer)
+{
+	if (!(tracer->ledger.lost || rings_hide_loss(&tracer->probes.rings)) ||
+	    clock_now() < tracer->next_scan)
+		return;
+	for (struct target *target = tracer->targets; target;
+	     target = target->next) {
+		if (target->gone || process_start_time(target->pid) >= 0)
+			continue;
+		tracer_drain(tracer, clock_now());
+		if (!target->gone) {
+			ledger_lose(&tracer->ledger, 1);
+			target_end(tracer, target, clock_now(), true);
+		}
+	}
+	tracer->next_scan = deadline_in(ROLL_CALL_PAUSE);
 }
 
 static void end_missing_threads(struct tracer *tracer, struct target *target)

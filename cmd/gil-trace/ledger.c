@@ -239,9 +239,12 @@ void ledger_end_thread(struct ledger *ledger, struct account *account,
 void ledger_end_account(struct ledger *ledger, struct account *account,
 			int64_t time, bool by_itself)
 {
+	/* Without its memory, this is all that shows the GIL to be off. */
+	account->gil_off |=
+		account->free_threaded && account->blind && !account->threads;
 	/* As between the fork and the exec of a subprocess. */
 	if (by_itself && !account->threads && !account->gils[0].known &&
-	    !account->free_threaded) {
+	    !account->gil_off) {
 		free_account(ledger, account);
 		return;
 	}
@@ -255,7 +258,7 @@ void ledger_end_account(struct ledger *ledger, struct account *account,
 		if (!thread->ended)
 			end_thread(ledger, account, thread, time);
 	account->ended = time;
-	account->gil_off |= account->free_threaded && !account->threads;
+
 	timeline_add_name(ledger->timeline, "process_name", account->pid,
 			  account->pid, account->command);
 }

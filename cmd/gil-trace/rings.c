@@ -257,6 +257,7 @@ static bool pop_record(struct ring *ring, struct record *record,
 	for (size_t i = 1; i < raw.header.size / 8U && i < LENGTH(raw.words);
 	     i++)
 		raw.words[i] = word_at(ring, i);
+	ring->was_full &= raw.header.type != PERF_RECORD_LOST;
 	ring->tail += raw.header.size;
 	find_next_time(ring);
 	return decode(&raw, record, mapping);
@@ -301,6 +302,10 @@ void rings_drain(struct rings *rings, int64_t until,
 
 		ring->head = __atomic_load_n(&ring->page->data_head,
 					     __ATOMIC_ACQUIRE);
+		ring->was_full |=
+			ring->head - ring->tail >
+			ring->size -
+				sizeof(uint64_t) * (SIGNAL_SAMPLE_WORDS + 1);
 		find_next_time(ring);
 	}
 	while (!busy) {
@@ -322,4 +327,12 @@ void rings_drain(struct rings *rings, int64_t until,
 	for (size_t i = 0; i < rings->count; i++)
 		__atomic_store_n(&rings->list[i].page->data_tail,
 				 rings->list[i].tail, __ATOMIC_RELEASE);
+}
+
+bool rings_hide_loss(const struct rings *rings)
+{
+	for (size_t i = 0; i < rings->count; i++)
+		if (rings->list[i].was_full)
+			return true;
+	return false;
 }

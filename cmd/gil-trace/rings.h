@@ -15,6 +15,7 @@ struct ring {
 	struct perf_event_mmap_page *page;
 	size_t size; /* of its data */
 	uint64_t head, tail;
+	bool was_full;	   /* and the kernel has yet to say what that cost */
 	int64_t next_time; /* of the record at the tail */
 };
 
@@ -55,6 +56,9 @@ struct perf_event_attr rings_attr_for_tasks(void);
 int ring_add_event(const struct ring *ring, const struct perf_event_attr *attr,
 		   pid_t tid);
 int perf_event_open(const struct perf_event_attr *attr, pid_t tid, int cpu);
+
+/* Whether a loss is still untold. The kernel tells with the next record. */
+bool rings_hide_loss(const struct rings *rings);
 
 /* Hand over the records up to an instant that has already passed. */
 void rings_drain(struct rings *rings, int64_t until,

@@ -254,6 +254,7 @@ int64_t tracer_tick(struct tracer *tracer)
 		tracer_scan(tracer);
 	else
 		tracer_drain(tracer, clock_now());
+	tracer_call_roll(tracer);
 	settle_newcomers(tracer);
 	free_the_gone(tracer);
 	return deadline_in(ticks[tracer->method]) + pause;
@@ -279,6 +280,8 @@ void tracer_finish(struct tracer *tracer)
 	const int64_t now = clock_now();
 
 	tracer_drain(tracer, now);
+	if (rings_hide_loss(&tracer->probes.rings))
+		ledger_lose(&tracer->ledger, 1);
 	for (struct target *target = tracer->targets; target;
 	     target = target->next)
 		target_end(tracer, target,

@@ -41,7 +41,7 @@ struct tracer {
 	struct target *targets;
 	int64_t missed; /* Pythons that we could not trace */
 
-	/* For finding children when sampling. */
+	/* For what only /proc can tell. */
 	struct pids seen;
 	int64_t next_scan;
 };
@@ -65,6 +65,7 @@ void tracer_finish(struct tracer *tracer);
 /* Between the tracer's own files. */
 void tracer_drain(struct tracer *tracer, int64_t until);
 void tracer_scan(struct tracer *tracer);
+void tracer_call_roll(struct tracer *tracer);
 struct target *tracer_find(struct tracer *tracer, pid_t pid);
 struct target *tracer_add(struct tracer *tracer, pid_t pid);
 void target_begin(struct tracer *tracer, struct target *target, int64_t time);

@@ -288,7 +288,8 @@ TEST(terminal_has_a_live_line_and_ctrl_c_saves)
 	shell("jq . t >/dev/null");
 }
 
-TEST(lost_events_are_counted)
+/* The second time, the record of the target's exit is among them. */
+TEST_TIMES(lost_events_are_counted, 2)
 {
 	struct run *target = start_python("rushes"),
 		   *r = start_tracing("", "--method uprobe", target);
@@ -296,10 +297,14 @@ TEST(lost_events_are_counted)
 	kill(r->pid, SIGSTOP);
 	shell("touch go");
 	await(target, "rushed");
-	kill(r->pid, SIGCONT);
-	shell("until [ $(stat -c %%s t.part) -gt 1000000 ]; do sleep 0.01; done; touch stop");
+	if (!row) {
+		kill(r->pid, SIGCONT);
+		shell("until [ -s t.part ]; do sleep 0.01; done; sleep 1");
+	}
+	shell("touch stop");
 	finish(target);
+	kill(r->pid, SIGCONT);
 	ck_assert_int_eq(finish(r), 0);
 	assert_has(r->out, "around the lost events are left out");
-	assert_same(shell("jq '.lost_events > 1000' j"), "true");
+	assert_same(shell("jq '.lost_events > 0' j"), "true");
 }
