@@ -141,10 +141,10 @@ TEST(verdict_and_switches_fit_the_program)
 
 	assert_has(r->err, "The GIL is the bottleneck");
 	assert_has(r->err, " 0 lost. At ~");
-	/* A busy thread is always either holding or waiting. */
+	/* A thread that is forced out waits from the end of its hold. */
 	assert_same(
-		shell("jq '[.traceEvents[] | select(.ph == \"X\" and .tid == '$(jq '.processes[0].threads[] | select(.name == \"worker-0\").tid' j)')]"
-		      " | (map(.dur) | add) / ((map(.ts + .dur) | max) - (map(.ts) | min)) > 0.9' t"),
+		shell("jq '[.traceEvents[] | select(.ph == \"X\") | [.tid, .ts + if .name == \"hold_gil\" then .dur else 0 end]]"
+		      " | length - (unique | length) > 5' t"),
 		"true");
 	assert_has(run(TRACE "-- " PYTHON SCRIPT "spawned")->err,
 		   "The GIL is not the bottleneck");

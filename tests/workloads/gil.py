@@ -43,7 +43,12 @@ def witness() -> None:
 def truth() -> None:
     """Six witnesses: two early, a late one, two in a fork, and a spawned one."""
     go = threading.Event()
-    early = [threading.Thread(target=lambda: go.wait() and witness(), name=f"early-{i}") for i in (0, 1)]
+
+    def early_witness() -> None:
+        go.wait()
+        witness()
+
+    early = [threading.Thread(target=early_witness, name=f"early-{i}") for i in (0, 1)]
     for thread in early:
         thread.start()
     print("ready", flush=True)
