@@ -237,13 +237,13 @@ void ledger_end_thread(struct ledger *ledger, struct account *account,
 }
 
 void ledger_end_account(struct ledger *ledger, struct account *account,
-			int64_t time, bool by_itself)
+			int64_t time, bool may_forget)
 {
 	/* Without its memory, this is all that shows the GIL to be off. */
 	account->gil_off |=
 		account->free_threaded && account->blind && !account->threads;
 	/* As between the fork and the exec of a subprocess. */
-	if (by_itself && !account->threads && !account->gils[0].known &&
+	if (may_forget && !account->threads && !account->gils[0].known &&
 	    !account->gil_off) {
 		free_account(ledger, account);
 		return;

@@ -111,9 +111,9 @@ struct function *ledger_function(struct ledger *ledger, struct account *account,
 void ledger_end_thread(struct ledger *ledger, struct account *account,
 		       pid_t tid, int64_t time);
 
-/* One that ended by itself with nothing seen of it is forgotten. */
+/* Only one of which nothing was seen is ever forgotten here. */
 void ledger_end_account(struct ledger *ledger, struct account *account,
-			int64_t time, bool by_itself);
+			int64_t time, bool may_forget);
 
 /* The GIL that was held most. */
 struct gil account_main_gil(const struct account *account);

@@ -80,7 +80,7 @@ void target_begin(struct tracer *tracer, struct target *target, int64_t time)
 }
 
 void target_end(struct tracer *tracer, struct target *target, int64_t time,
-		bool by_itself)
+		bool may_forget)
 {
 	/* A sample between a fork and its exec shows the parent's GIL. */
 	if (target->account && tracer->ledger.sampled && !target->attached &&
@@ -88,7 +88,7 @@ void target_end(struct tracer *tracer, struct target *target, int64_t time,
 		target->account->gils[0].known = false;
 	if (target->account)
 		ledger_end_account(&tracer->ledger, target->account, time,
-				   by_itself);
+				   may_forget);
 	target->account = NULL;
 	target->gone = true;
 	peek_close(&target->peek);
@@ -286,7 +286,7 @@ void tracer_finish(struct tracer *tracer)
 	     target = target->next)
 		target_end(tracer, target,
 			   tracer->ledger.sampled ? target->last_look : now,
-			   false);
+			   !target->attached);
 	free_the_gone(tracer);
 }
 

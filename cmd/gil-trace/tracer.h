@@ -70,7 +70,7 @@ struct target *tracer_find(struct tracer *tracer, pid_t pid);
 struct target *tracer_add(struct tracer *tracer, pid_t pid);
 void target_begin(struct tracer *tracer, struct target *target, int64_t time);
 void target_end(struct tracer *tracer, struct target *target, int64_t time,
-		bool by_itself);
+		bool may_forget);
 void target_take_call(struct tracer *tracer, struct target *target,
 		      const struct record *call);
 void target_add_gil(struct tracer *tracer, struct target *target,
