@@ -1,6 +1,7 @@
 #include "lib/path.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -58,6 +59,16 @@ int64_t path_size(const char *path)
 	struct stat st;
 
 	return stat(path, &st) ? -1 : st.st_size;
+}
+
+int open_plain(const char *path)
+{
+	struct stat st;
+
+	/* Opening a device can do things, and a pipe can wait for ever. */
+	if (stat(path, &st) || !S_ISREG(st.st_mode))
+		return -1;
+	return open(path, O_RDONLY | O_CLOEXEC);
 }
 
 bool path_is_same(const char *a, const char *b)

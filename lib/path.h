@@ -20,6 +20,9 @@ const char *path_base(const char *path);
 /* The size of a file; -1 and errno if there is none. */
 int64_t path_size(const char *path);
 
+/* Open a regular file to read it, or return -1. */
+int open_plain(const char *path);
+
 /* Whether both exist and are one file. */
 bool path_is_same(const char *a, const char *b);
 

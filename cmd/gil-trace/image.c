@@ -11,16 +11,6 @@
 #include "lib/path.h"
 #include "lib/text.h"
 
-static int open_plain(const char *path)
-{
-	struct stat st;
-
-	/* Opening a device can do things. */
-	if (stat(path, &st) || !S_ISREG(st.st_mode))
-		return -1;
-	return open(path, O_RDONLY | O_CLOEXEC);
-}
-
 /* The first way needs privilege, and the first two need the process alive. */
 static int open_mapped_file(pid_t pid, const struct mapping *mapping)
 {
@@ -45,10 +35,10 @@ static void look_for_python(struct image *image, pid_t pid,
 
 	if (fd < 0)
 		return;
-	if (elf_open(&elf, fd))
+	if (elf_open(&elf, fd) && elf.is_64_bit)
 		python_identify(
 			&image->python, &elf,
-			elf_bias(&elf, mapping->start, mapping->offset));
+			exports_bias(&elf, mapping->start, mapping->offset));
 	close(fd);
 }
 
@@ -146,8 +136,8 @@ static bool find_site_in(struct site *site, int fd,
 
 	if (fd < 0)
 		return false;
-	if (elf_open(&elf, fd))
-		elf_find_symbols(&elf, symbols);
+	if (elf_open(&elf, fd) && elf.is_64_bit)
+		exports_find(&elf, symbols);
 	if (!symbols[CALL_SIGNAL].address || !symbols[CALL_WAIT].address ||
 	    fstat(fd, &st)) {
 		close(fd);
@@ -158,9 +148,9 @@ static bool find_site_in(struct site *site, int fd,
 		site->offsets[i] = (uint64_t)elf_offset_of(
 			&elf, choose_instruction(&elf, symbols[i].address));
 		if (mapping)
-			site->addresses[i] =
-				symbols[i].address +
-				elf_bias(&elf, mapping->start, mapping->offset);
+			site->addresses[i] = symbols[i].address +
+					     exports_bias(&elf, mapping->start,
+							  mapping->offset);
 	}
 	return true;
 }

@@ -144,7 +144,7 @@ static bool add_thread(struct probes *probes, struct events *events,
 		return false;
 	events->fds = fds;
 	for (size_t i = 0; i < rings->count; i++) {
-		int fd = ring_add_event(&rings->list[i], attr, tid);
+		int fd = ring_add_event(&rings->set.list[i], attr, tid);
 
 		if (fd < 0)
 			return errno == ESRCH;

@@ -151,7 +151,7 @@ void python_identify(struct python *python, const struct elf *elf,
 		[NEW_IN_3_10] = { "Py_NewRef" },
 	};
 
-	elf_find_symbols(elf, symbols);
+	exports_find(elf, symbols);
 	if (!symbols[INITIALIZE].address)
 		return;
 	*python = (struct python){

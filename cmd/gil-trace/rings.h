@@ -1,26 +1,19 @@
-/*
- * One perf ring for each processor, which all our events write to, read back as
- * one stream in the order of time.
- */
+/* The rings that all our events write to, read as one stream in time order. */
 #ifndef GIL_RINGS_H
 #define GIL_RINGS_H
 
-#include <linux/perf_event.h>
-#include <sys/types.h>
-
 #include "cmd/gil-trace/bpf.h"
+#include "lib/ring.h"
 
-struct ring {
-	int cpu, fd;
-	struct perf_event_mmap_page *page;
-	size_t size; /* of its data */
-	uint64_t head, tail;
+struct cursor {
+	struct ring *ring;
 	bool was_full;	   /* and the kernel has yet to say what that cost */
 	int64_t next_time; /* of the record at the tail */
 };
 
 struct rings {
-	struct ring *list;
+	ring_set set;
+	struct cursor *cursors;
 	size_t count;
 	struct bpf_ring bpf; /* opened by whoever has a use for it */
 };
@@ -50,12 +43,6 @@ void rings_close(struct rings *rings);
 /* What an event needs for its records to be understood. */
 struct perf_event_attr rings_attr_for_call(enum call call, uint16_t machine);
 struct perf_event_attr rings_attr_for_tasks(void);
-
-/* An event of a thread that writes to a ring. Its descriptor, or -1 and errno.
- */
-int ring_add_event(const struct ring *ring, const struct perf_event_attr *attr,
-		   pid_t tid);
-int perf_event_open(const struct perf_event_attr *attr, pid_t tid, int cpu);
 
 /* Whether a loss is still untold. The kernel tells with the next record. */
 bool rings_hide_loss(const struct rings *rings);

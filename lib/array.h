@@ -1,0 +1,39 @@
+/*
+ * An array that grows. A zeroed one is empty, and its owner frees the list.
+ * The macros evaluate the array more than once, and are false without memory.
+ */
+#ifndef ARRAY_H
+#define ARRAY_H
+
+#include "lib/base.h"
+
+#define ARRAY(type)                                                            \
+	struct {                                                               \
+		type *list;                                                    \
+		size_t count, room;                                            \
+	}
+
+/* Make room for more elements. The list may move. */
+#define array_reserve(array, more)                                             \
+	((more) <= (array)->room - (array)->count ||                           \
+	 array_grow(&(array)->list, &(array)->room, (array)->count, more,      \
+		    sizeof *(array)->list))
+
+#define array_push(array, ...)                                                 \
+	(array_reserve(array, 1) &&                                            \
+	 ((array)->list[(array)->count] = (__VA_ARGS__), ++(array)->count))
+
+#define array_sort(array, compare)                                             \
+	sort((array)->list, (array)->count, sizeof *(array)->list, compare)
+
+/* For comparison functions. */
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+bool array_grow(void *list_address, size_t *room, size_t count, size_t more,
+		size_t size);
+
+/* As qsort, but an empty list may be NULL. */
+void sort(void *list, size_t count, size_t size,
+	  int (*compare)(const void *, const void *));
+
+#endif

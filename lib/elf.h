@@ -1,0 +1,45 @@
+/*
+ * A little-endian ELF file, which may be anyone's and is not trusted. What a
+ * 32-bit one holds is given in the 64-bit types.
+ */
+#ifndef LIB_ELF_H
+#define LIB_ELF_H
+
+#include <elf.h>
+
+#include "lib/base.h"
+
+struct elf {
+	int fd;
+	uint64_t size;
+	bool is_64_bit;
+	Elf64_Ehdr header;
+	Elf64_Phdr segments[24]; /* the first that are loaded, and notes */
+	size_t segment_count;
+};
+
+/* The descriptor stays yours. */
+bool elf_open(struct elf *elf, int fd);
+
+bool elf_find_section(const struct elf *elf, uint32_t type,
+		      Elf64_Shdr *section);
+
+/* Bytes of the file, with a NUL after them, for you to free; or NULL. */
+void *elf_load(const struct elf *elf, uint64_t offset, uint64_t size);
+
+/*
+ * Show the defined symbols of SHT_SYMTAB or SHT_DYNSYM to a function. Returns
+ * the strings that st_name counts into, for you to free; NULL with no table.
+ */
+typedef void elf_visitor(void *context, const Elf64_Sym *symbol, size_t index,
+			 const char *strings);
+char *elf_visit_symbols(const struct elf *elf, uint32_t type,
+			elf_visitor *visit, void *context);
+
+/* Where in the file an address is, or -1. */
+int64_t elf_offset_of(const struct elf *elf, uint64_t address);
+
+/* Read what an address holds at the start of the program. */
+bool elf_read(const struct elf *elf, uint64_t address, void *out, size_t size);
+
+#endif

@@ -1,0 +1,37 @@
+/* The kernel's perf rings: one for each processor, which events write to. */
+#ifndef RING_H
+#define RING_H
+
+#include <linux/perf_event.h>
+#include <sys/types.h>
+
+#include "lib/array.h"
+
+struct ring {
+	int cpu, fd; /* readable when the ring is half full */
+	struct perf_event_mmap_page *page;
+	const char *data;
+	size_t size;
+	uint64_t head, tail; /* what is between them is ours to read */
+};
+
+typedef ARRAY(struct ring) ring_set;
+
+int perf_event_open(const struct perf_event_attr *attr, pid_t tid, int cpu);
+
+/* An event that counts nothing, on the clock that all of a ring's must have. */
+struct perf_event_attr ring_idle_attr(void);
+
+/* False and errno. Close them either way. */
+bool ring_open_all(ring_set *rings);
+void ring_close_all(ring_set *rings);
+
+/* An event of a thread that writes to a ring: a descriptor, or -1 and errno. */
+int ring_add_event(const struct ring *ring, const struct perf_event_attr *attr,
+		   pid_t tid);
+
+/* Learn the kernel's head; and let it write over all before our tail. */
+void ring_acquire(struct ring *ring);
+void ring_release(const struct ring *ring);
+
+#endif

@@ -1,0 +1,109 @@
+#include "lib/table.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+
+
+/* The key is in halves so that a slot takes 12 bytes, not 16. */
+struct slot {
+	uint32_t high, low, value;
+};
+
+static struct slot *find_slot(const struct table *table, uint64_t key)
+{
+	size_t i = (size_t)((key ^ key >> 29) * GOLDEN_RATIO >> 32);
+
+	for (;; i++) {
+		struct slot *slot = &table->slots[i & (table->size - 1)];
+
+		if (!slot->value || key_of_pair(slot->high, slot->low) == key)
+			return slot;
+	}
+}
+
+uint32_t table_get(const struct table *table, uint64_t key)
+{
+	return table->size ? find_slot(table, key)->value : 0;
+}
+
+static bool enlarge(struct table *table)
+{
+	struct table larger = { .count = table->count,
+				.size = table->size ? 2 * table->size : 16 };
+
+	larger.slots = calloc(larger.size, sizeof *larger.slots);
+	if (!larger.slots)
+		return false;
+	for (size_t i = 0; i < table->size; i++) {
+		const struct slot *slot = &table->slots[i];
+
+		if (slot->value)
+			*find_slot(&larger,
+				   key_of_pair(slot->high, slot->low)) = *slot;
+	}
+	free(table->slots);
+	*table = larger;
+	return true;
+}
+
+bool table_set(struct table *table, uint64_t key, uint32_t value)
+{
+	if (table->count >= table->size / 4 * 3 && !enlarge(table))
+		return false;
+
+	struct slot *slot = find_slot(table, key);
+
+	table->count += !slot->value;
+	*slot = (struct slot){ (uint32_t)(key >> 32), (uint32_t)key, value };
+	return true;
+}
+
+void table_free(struct table *table)
+{
+	free(table->slots);
+	*table = (struct table){ 0 };
+}
+
+uint32_t names_add(struct names *names, const char *text, size_t length)
+{
+	uint64_t key = 0;
+
+	length = strnlen(text, length);
+	if (!length)
+		return 0;
+	for (size_t i = 0; i < length; i++)
+		key = (key + (uint8_t)text[i]) * GOLDEN_RATIO;
+	/* Where two strings have one hash, the later takes the next key. */
+	for (uint32_t number; (number = table_get(&names->index, key)); key++) {
+		const char *known = names_get(names, number);
+
+		if (!strncmp(known, text, length) && !known[length])
+			return number;
+	}
+
+	char *copy = strndup(text, length);
+
+	if (copy && array_reserve(&names->texts, 1) &&
+	    table_set(&names->index, key, (uint32_t)names->texts.count + 1)) {
+		names->texts.list[names->texts.count++] = copy;
+		return (uint32_t)names->texts.count;
+	}
+	free(copy);
+	names->failed = true;
+	return 0;
+}
+
+const char *names_get(const struct names *names, uint32_t number)
+{
+	return number ? names->texts.list[number - 1] : "";
+}
+
+void names_free(struct names *names)
+{
+	while (names->texts.count)
+		free(names->texts.list[--names->texts.count]);
+	free(names->texts.list);
+	table_free(&names->index);
+	*names = (struct names){ 0 };
+}
