@@ -19,7 +19,7 @@ COMPILE = $(LANGUAGE) $(WARNINGS) -ffunction-sections -fdata-sections -MMD -MP
 
 SOURCES = $(sort $(wildcard cmd/*.c cmd/*/*.c lib/*.c lib/*/*.c))
 HEADERS = $(wildcard cmd/*.h cmd/*/*.h lib/*.h lib/*/*.h)
-EMBEDDED = $(patsubst %,build/embed/%.inc,$(wildcard cmd/*.bash cmd/*/*.js))
+EMBEDDED = $(patsubst %,build/embed/%.inc,$(wildcard cmd/*.bash cmd/*/*.js cmd/*/*.html))
 APPLETS = $(notdir $(patsubst %/main.c,%,$(wildcard cmd/*/main.c)))
 
 all: build/profbox
@@ -37,9 +37,12 @@ build/flags: FORCE
 	@mkdir -p $(@D)
 	@echo '$(FLAGS)' | cmp -s - $@ || echo '$(FLAGS)' >$@
 
+# Scripts and pages go in without their indents and their lines of comment.
+SQUEEZE = sed -e 's/^ *//; /^$$/d; /^\/[/*]/d; /^\* /d; /^\*\/*$$/d'
 build/embed/%.inc: %
 	@mkdir -p $(@D)
-	od -An -v -tx1 $< | sed "s/ \(..\)/'\\\\x\1',/g" >$@
+	$(if $(filter %.bash,$<),cat,$(SQUEEZE)) $< | od -An -v -tx1 | \
+		sed "s/ \(..\)/'\\\\x\1',/g" >$@
 
 # Debian's musl-gcc does not look where the kernel's headers are.
 build/kernel:
@@ -89,8 +92,9 @@ GCC_armv7 = arm-linux-gnueabihf-gcc
 # $(call static_pie,ARCH,SOURCES). Asked for a static PIE, musl-gcc and the
 # armhf gcc make a dynamic one without a word, so we name every piece. libc and
 # libgcc need each other. Static musl never applies RELRO, which only pads.
+STRIP_FLAG = -s
 sysroot = $(PROFBOX_CACHE)/sysroot-$1
-static_pie = $(GCC_$1) $(LANGUAGE) $(WARNINGS) -Os -s -fPIE -flto -flto-partition=one \
+static_pie = $(GCC_$1) $(LANGUAGE) $(WARNINGS) -Os $(STRIP_FLAG) -fPIE -flto -flto-partition=one \
 	-ffunction-sections -fdata-sections -fno-asynchronous-unwind-tables \
 	-nostdinc -isystem $(sysroot)/include \
 	-isystem "$$($(GCC_$1) -print-file-name=include)" -nostdlib -static-pie \

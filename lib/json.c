@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "lib/message.h"
+#include "lib/path.h"
 #include "lib/text.h"
 
 enum {
@@ -14,7 +15,7 @@ enum {
 int json_open(struct json *json, const char *path)
 {
 	*json = (struct json){ 0 };
-	if (path && !strcmp(path, "-")) {
+	if (means_stdout(path)) {
 		json->out = stdout;
 	} else if (path) {
 		if (outfile_create(&json->file, path))
@@ -29,13 +30,14 @@ FILE *json_report_stream(const struct json *json)
 	return json->out == stdout ? stderr : stdout;
 }
 
-void json_print_string(FILE *out, const char *text)
+static void print_string(FILE *out, const char *text, char unwanted)
 {
 	putc('"', out);
 	while (*text) {
 		size_t length = utf8_length(text);
 
-		if (!length || (uint8_t)*text < ' ' || *text == '\177') {
+		if (!length || (uint8_t)*text < ' ' || *text == '\177' ||
+		    *text == unwanted) {
 			fprintf(out, "\\u%04x", (uint8_t)*text++);
 			continue;
 		}
@@ -45,6 +47,16 @@ void json_print_string(FILE *out, const char *text)
 		text += length;
 	}
 	putc('"', out);
+}
+
+void json_print_string(FILE *out, const char *text)
+{
+	print_string(out, text, '\0');
+}
+
+void json_print_in_page(FILE *out, const char *text)
+{
+	print_string(out, text, '<');
 }
 
 /* Print all that goes before a value. False if there is no file. */

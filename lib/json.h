@@ -46,4 +46,7 @@ void json_bool(struct json *json, const char *key, bool value);
 /* For other files in JSON: a string with its quotes. */
 void json_print_string(FILE *out, const char *text);
 
+/* The same, so that it cannot end the script element that it stands in. */
+void json_print_in_page(FILE *out, const char *text);
+
 #endif

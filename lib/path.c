@@ -47,6 +47,11 @@ int path_absolute(char out[PATH_MAX], const char *path)
 	return path_format(out, "%s/%s", here[1] ? here : "", path);
 }
 
+bool means_stdout(const char *path)
+{
+	return path && !strcmp(path, "-");
+}
+
 const char *path_base(const char *path)
 {
 	const char *slash = strrchr(path, '/');

@@ -14,6 +14,9 @@ int path_absolute(char out[PATH_MAX], const char *path);
 /* What follows a leading "./", or several. */
 const char *path_skip_dot(const char *path);
 
+/* Whether it is "-". It may be NULL. */
+bool means_stdout(const char *path);
+
 /* What follows the last slash. */
 const char *path_base(const char *path);
 

@@ -15,7 +15,7 @@ suites = $(patsubst %.c,build/%,$(wildcard $1))
 SUITES = $(call suites,tests/unit/*.c tests/applets/*.c tests/real/d8-*.c tests/real/gil-*.c)
 MORE_SUITES = $(filter-out $(SUITES),$(call suites,tests/real/*.c))
 SUPPORT = $(patsubst %.c,build/host/%.o,$(wildcard tests/support/*.c))
-HELPERS = build/tests/links build/tests/workloads/puppet \
+HELPERS = build/tests/links build/tests/workloads/puppet build/tests/workloads/spin \
 	build/tests/fakes/tracy-capture build/tests/workloads/libempty.so
 
 GOALS = $(MAKECMDGOALS:test-vm=test-all)
@@ -44,7 +44,8 @@ $(SUITES) $(MORE_SUITES): build/%: build/host/%.o $(SUPPORT) build/host/profbox.
 	@mkdir -p $(@D)
 	$(HOST_CC) $(HOST_FLAGS) -o $@ $^ $$(pkg-config --libs check)
 
-build/tests/workloads/puppet build/tests/fakes/tracy-capture: build/%: build/obj/%.o
+build/tests/workloads/puppet build/tests/workloads/spin \
+build/tests/fakes/tracy-capture: build/%: build/obj/%.o
 	@mkdir -p $(@D)
 	$(CC) -static -o $@ $<
 
@@ -70,6 +71,7 @@ fetch:
 	-@for v in 18 22 24; do tests/setup/conda.sh node-$$v nodejs=$$v; done
 	-@for v in 3.7 3.9 3.12 3.13 3.14; do tests/setup/conda.sh python-$$v python=$$v; done
 	-@tests/setup/conda.sh python-3.14t python-freethreading=3.14
+	-@tests/setup/npm.sh typescript 5.4.5
 ifdef TRACY_CAPTURE
 	-@tests/setup/conda.sh tracy-0.13.1 tracy-profiler-client=0.13.1
 	-@tests/setup/conda.sh tracy-0.11.1 tracy-client=0.11.1
@@ -84,13 +86,17 @@ test: $(SUITES) $(HELPERS)
 # The virtual machine's root holds each folder of VM_PAYLOADS.
 VM_ARCHES = aarch64 armv7
 VM_PAYLOADS = build/vm $(PROFBOX_CACHE)/arm-perf-node $(PROFBOX_CACHE)/arm-python
-VM_FILES = $(foreach name,profbox puppet tracy-capture,$(VM_ARCHES:%=build/vm/%/$(name))) \
+VM_FILES = $(foreach name,profbox puppet spin tracy-capture,$(VM_ARCHES:%=build/vm/%/$(name))) \
 	build/vm/hot.js build/vm/gil.py build/vm/gil-truth.py
 
 build/vm/%/profbox: build/dist/profbox-%
 	install -D $< $@
 
 build/vm/%/puppet: tests/workloads/puppet.c tests/workloads/filter.h | build/vm/%/profbox
+	$(call static_pie,$*,$<)
+
+build/vm/%/spin: private STRIP_FLAG =
+build/vm/%/spin: tests/workloads/spin.c | build/vm/%/profbox
 	$(call static_pie,$*,$<)
 
 build/vm/%/tracy-capture: tests/fakes/tracy-capture.c | build/vm/%/profbox
@@ -109,12 +115,8 @@ test-all: test test-more test-vm
 
 demo: build/tests/links
 	@rm -rf build/demo
-	build/tests/links/d8-perf --skip-pprof --perf-data-dir build/demo \
-		node tests/workloads/hot.js
-	@echo; echo 'The hottest functions:'
-	@perf --buildid-dir /dev/null report --input build/demo/*.jitted --stdio \
-		--quiet --no-children --call-graph none --sort symbol | \
-		sed -n 's/[ -]*$$//; 1,5p'
+	build/tests/links/d8-perf --backend builtin --skip-pprof \
+		--perf-data-dir build/demo node tests/workloads/hot.js
 	@echo
 	build/tests/links/gil-trace -o build/demo/gil.json -- \
 		/usr/bin/python3 tests/workloads/gil.py contended
@@ -122,9 +124,10 @@ demo: build/tests/links
 bench-tools:
 	-@tests/setup/conda.sh python-3.11 python=3.11
 	-@tests/setup/conda.sh py-spy py-spy
+	-@tests/setup/npm.sh typescript 5.4.5
 
 bench: bench-tools build/tests/links build/tests/workloads/puppet build/tests/fakes/tracy-capture
-	@status=0; for script in $(or $(BENCH),supervision gil); do \
+	@status=0; for script in $(or $(BENCH),supervision gil d8); do \
 		/usr/bin/python3 -B tests/bench/$$script.py || status=1; done; exit $$status
 
 C_FILES = $(SOURCES) $(wildcard tests/*/*.c)

@@ -135,6 +135,19 @@ void dumps_gather_map(const struct d8_run *run)
 		gather_map(run, (uint32_t)run->workload.pid, map);
 }
 
+/* Without a dump, perf report needs the map where it is. */
+static int copy_map(const struct d8_run *run)
+{
+	const uint32_t pid = (uint32_t)run->workload.pid;
+	char map[PATH_MAX], stray[PATH_MAX];
+
+	if (name_map(map, run->jit_folder, pid) ||
+	    name_map(stray, PERF_MAP_FOLDER, pid))
+		return STATUS_FAILURE;
+	return access(map, F_OK) && !access(stray, W_OK) ? copy_file(stray, map)
+							 : 0;
+}
+
 static int gather_dump(const struct d8_run *run, struct dump *dump,
 		       bool may_move, uint64_t *recovered)
 {
@@ -153,14 +166,15 @@ static int gather_dump(const struct d8_run *run, struct dump *dump,
 	       jitdump_mend(path, map, dump, recovered);
 }
 
-static int redirect_data(const struct d8_run *run, const struct dump *dumps)
+static int redirect_data(const struct d8_run *run,
+			 const struct perfdata *summary)
 {
 	struct outfile copy;
 
 	if (outfile_create(&copy, run->data.path))
 		return STATUS_FAILURE;
 	fchmod(fileno(copy.stream), S_IRUSR | S_IWUSR);
-	if (perfdata_redirect(run->data.path, copy.stream, dumps,
+	if (perfdata_redirect(run->data.path, copy.stream, summary,
 			      run->jit_folder))
 		return outfile_commit(&copy);
 	outfile_discard(&copy);
@@ -178,11 +192,15 @@ int dumps_gather(const struct d8_run *run, struct perfdata *summary,
 	bool moved = false;
 	int status = 0;
 
-	for (struct dump *dump = summary->dumps; dump; dump = dump->next) {
+	for (size_t i = 0; i < summary->dumps.count; i++) {
+		struct dump *dump = &summary->dumps.list[i];
+
 		status |= gather_dump(run, dump, may_move, recovered);
 		moved |= dump->moved;
 	}
 	if (summary->opaque)
 		dumps_gather_map(run);
-	return moved ? status | redirect_data(run, summary->dumps) : status;
+	else if (!summary->dumps.count)
+		status = copy_map(run);
+	return moved ? status | redirect_data(run, summary) : status;
 }

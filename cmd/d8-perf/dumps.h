@@ -9,8 +9,6 @@
 #include "cmd/d8-perf/perfdata.h"
 #include "cmd/d8-perf/run.h"
 
-#define PERF_MAP_FOLDER "/tmp"
-
 /* Set run->jit_folder: the output folder, unless pids could collide there. */
 int dumps_choose_folder(struct d8_run *run);
 

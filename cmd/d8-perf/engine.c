@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cmd/d8-perf/dumps.h"
+#include "cmd/d8-perf/jitdump.h"
 #include "lib/message.h"
 #include "lib/path.h"
 #include "lib/text.h"

@@ -7,6 +7,7 @@
 
 #include "lib/message.h"
 #include "lib/path.h"
+#include "lib/text.h"
 
 enum {
 	MAGIC = 0x4a695444, /* "JiTD" */
@@ -14,6 +15,8 @@ enum {
 	CODE_LOAD = 0,
 	STDIO_BLOCK = 4096,
 	CODE_SIZE_MAX = 1 << 28,
+	ENTRY_SIZE = 8192, /* a longer name is cut */
+	WINDOW_SIZE = 1 << 16,
 };
 
 struct file_header {
@@ -35,98 +38,192 @@ struct code_load {
 
 /* What of a dump is sound. */
 struct extent {
-	int64_t whole;	  /* bytes in whole records */
+	bool is_foreign, is_cut;
 	int64_t load_end; /* bytes through the last load */
 	struct code_load last;
-};
-
-struct map_entry {
-	uint64_t address, size;
-	const char *name;
-	char *line;
-	size_t capacity;
 };
 
 /* The linker's name for our own ELF header. */
 extern const ElfW(Ehdr) own_header __asm__("__ehdr_start")
 	__attribute__((visibility("hidden")));
 
-/* False if this is no dump of a kind that we know. */
-static bool measure(FILE *file, int64_t size, struct extent *extent)
+static FILE *open_to_read(const char *path)
 {
+	const int fd = open_plain(path);
+
+	return fd < 0 ? NULL : fdopen(fd, "r");
+}
+
+/* Most of a dump is code and tables that we skip, so read a window of it. */
+struct window {
+	int fd;
+	int64_t offset, size;
+	char bytes[WINDOW_SIZE + ENTRY_SIZE];
+};
+
+/* The bytes at an offset, as far as a name may reach, and then a NUL. */
+static const char *look_at(struct window *w, int64_t offset)
+{
+
+	if (!w->size || (w->size == WINDOW_SIZE &&
+			 offset + ENTRY_SIZE > w->offset + w->size)) {
+		const ssize_t count =
+			pread(w->fd, w->bytes, WINDOW_SIZE, offset);
+
+		w->offset = offset;
+		w->size = count > 0 ? count : 0;
+		w->bytes[w->size] = '\0';
+	}
+	return offset - w->offset <= w->size ? w->bytes + (offset - w->offset)
+					     : w->bytes;
+}
+
+static void visit_load(const struct code_load *load, const char *bytes,
+		       code_visitor *visit, void *context)
+{
+	const size_t room = load->head.size - sizeof *load;
+	char name[ENTRY_SIZE - sizeof *load];
+	const size_t length =
+		strnlen(bytes, room < sizeof name ? room : sizeof name - 1);
+
+	memcpy(name, bytes, length);
+	name[length] = '\0';
+	if (load->code_size <= CODE_SIZE_MAX)
+		visit(context, &(struct code){ load->address, load->code_size,
+					       load->head.time, name });
+}
+
+/* The visitor may be NULL. */
+static struct extent walk_dump(const char *path, const struct dump *dump,
+			       code_visitor *visit, void *context)
+{
+	struct extent extent = { .is_cut = true,
+				 .last = { .head.time = dump->time,
+					   .pid = dump->pid,
+					   .tid = dump->pid } };
+	struct window window = { open_plain(path) };
+	const int64_t size = window.fd < 0 ? 0 : path_size(path);
 	struct file_header header;
 	struct code_load load;
+	int64_t at = size + 1;
 
-	if (!fread(&header, sizeof header, 1, file))
-		return true;
-	if (header.magic != MAGIC || header.size < sizeof header)
-		return false;
-	extent->whole = extent->load_end = header.size;
-	while (!fseeko(file, extent->whole, SEEK_SET) &&
-	       fread(&load, 1, sizeof load, file) >= sizeof load.head &&
-	       load.head.size >= sizeof load.head &&
-	       load.head.size <= size - extent->whole) {
-		extent->whole += load.head.size;
-		if (load.head.type == CODE_LOAD &&
-		    load.head.size >= sizeof load) {
-			extent->load_end = extent->whole;
-			extent->last = load;
-		}
+	memcpy(&header, look_at(&window, 0), sizeof header);
+	if (size >= (int64_t)sizeof header) {
+		extent.is_foreign =
+			header.magic != MAGIC || header.size < sizeof header;
+		at = extent.load_end = header.size;
 	}
-	return true;
+	while (!extent.is_foreign && size - at >= (int64_t)sizeof load.head) {
+		const char *bytes = look_at(&window, at);
+
+		memcpy(&load, bytes, sizeof load);
+		if (load.head.size < sizeof load.head ||
+		    load.head.size > size - at)
+			break;
+		at += load.head.size;
+		if (load.head.type != CODE_LOAD || load.head.size < sizeof load)
+			continue;
+		extent.load_end = at;
+		extent.last = load;
+		if (visit)
+			visit_load(&load, bytes + sizeof load, visit, context);
+	}
+	/* A cut at the end of a block may happen to be the end of a record. */
+	extent.is_cut = at != size || size % STDIO_BLOCK == 0;
+	if (window.fd >= 0)
+		close(window.fd);
+	return extent;
 }
 
 /* A line is "ADDRESS SIZE NAME", in hexadecimal. Skip all others. */
-static bool read_entry(FILE *map, struct map_entry *entry)
+static bool read_entry(FILE *map, char line[ENTRY_SIZE], struct code *code)
 {
-	for (ssize_t length;
-	     (length = getline(&entry->line, &entry->capacity, map)) > 0;) {
-		char *end;
+	for (;;) {
+		const char *rest = line;
+		size_t length = 0;
 
-		if (entry->line[length - 1] != '\n')
-			break;
-		entry->line[length - 1] = '\0';
-		entry->address = strtoull(entry->line, &end, 16);
-		entry->size = strtoull(end, &end, 16);
-		entry->name = end + 1;
-		if (*end == ' ' && entry->size && entry->size <= CODE_SIZE_MAX)
+		for (int c; (c = getc(map)) != '\n';) {
+			if (c == EOF)
+				return false;
+			if (length < ENTRY_SIZE - 1)
+				line[length++] = (char)c;
+		}
+		line[length - (length && line[length - 1] == '\r')] = '\0';
+		if (scan_hex(&rest, &code->address) && *rest++ == ' ' &&
+		    scan_hex(&rest, &code->size) && *rest == ' ' &&
+		    code->size && code->size <= CODE_SIZE_MAX) {
+			code->name = rest + 1;
 			return true;
+		}
 	}
-	return false;
 }
 
-/* Both files list code in the order it was made. */
-static void skip_past(FILE *map, struct map_entry *entry,
-		      const struct code_load *last)
+/*
+ * Both files list code in the order it was made. What follows the dump's last
+ * entry counts from that entry's time. False if there is no map.
+ */
+static bool walk_map(const char *path, const struct code_load *last,
+		     code_visitor *visit, void *context, uint64_t *recovered)
 {
+	FILE *map = open_to_read(path);
+	char line[ENTRY_SIZE];
+	struct code code = { .time = last->head.time };
 	off_t after = 0;
 
-	while (read_entry(map, entry))
-		if (entry->address == last->address &&
-		    entry->size == last->code_size)
+	if (!map)
+		return false;
+	while (last->code_size && read_entry(map, line, &code))
+		if (code.address == last->address &&
+		    code.size == last->code_size)
 			after = ftello(map);
-	fseeko(map, after, SEEK_SET);
+	for (fseeko(map, after, SEEK_SET); read_entry(map, line, &code);
+	     ++*recovered) {
+		code.time += !!code.time;
+		visit(context, &code);
+	}
+	fclose(map);
+	return true;
 }
 
-/* The map has no times, so each entry counts from where the dump ended. */
-static void append_load(FILE *file, struct code_load *load,
-			const struct map_entry *entry)
+void jitdump_read(const char *path, const char *map_path,
+		  const struct dump *dump, code_visitor *visit, void *context,
+		  uint64_t *recovered)
 {
-	size_t name_size = strlen(entry->name) + 1;
+	const struct extent extent = walk_dump(path, dump, visit, context);
 
-	load->head.size = (uint32_t)(sizeof *load + name_size + entry->size);
-	load->head.time++;
-	load->vma = load->address = entry->address;
-	load->code_size = entry->size;
-	load->index++;
-	fwrite(load, sizeof *load, 1, file);
-	fwrite(entry->name, 1, name_size, file);
-	for (uint64_t i = 0; i < entry->size; i++)
-		putc(0, file);
+	if ((extent.is_cut || extent.is_foreign) &&
+	    !walk_map(map_path, &extent.last, visit, context, recovered) &&
+	    *path)
+		warning(access(path, R_OK)
+				? "cannot read %s, so its code has no names: %m"
+				: "%s is cut short or damaged, so some code has no names",
+			path);
 }
 
-static bool refill(FILE *file, FILE *map, struct extent *extent,
-		   uint64_t *recovered)
+struct refill {
+	FILE *file;
+	struct code_load load;
+};
+
+static void append_load(void *context, const struct code *code)
+{
+	struct refill *refill = context;
+	struct code_load *load = &refill->load;
+	const size_t name_size = strlen(code->name) + 1;
+
+	load->head.size = (uint32_t)(sizeof *load + name_size + code->size);
+	load->head.time = code->time;
+	load->vma = load->address = code->address;
+	load->code_size = code->size;
+	load->index++;
+	fwrite(load, sizeof *load, 1, refill->file);
+	fwrite(code->name, 1, name_size, refill->file);
+	for (uint64_t i = 0; i < code->size; i++)
+		putc(0, refill->file);
+}
+
+static bool refill_dump(FILE *file, const char *map_path,
+			const struct extent *extent, uint64_t *recovered)
 {
 	const struct file_header header = {
 		.magic = MAGIC,
@@ -135,7 +232,7 @@ static bool refill(FILE *file, FILE *map, struct extent *extent,
 		.machine = own_header.e_machine,
 		.pid = extent->last.pid,
 	};
-	struct map_entry entry = { 0 };
+	struct refill refill = { file, extent->last };
 
 	/* What follows the last load describes code that never arrived. */
 	if (fseeko(file, extent->load_end, SEEK_SET) ||
@@ -143,41 +240,28 @@ static bool refill(FILE *file, FILE *map, struct extent *extent,
 		return false;
 	if (!extent->load_end)
 		fwrite(&header, sizeof header, 1, file);
-	if (map)
-		skip_past(map, &entry, &extent->last);
-	for (; map && read_entry(map, &entry); ++*recovered)
-		append_load(file, &extent->last, &entry);
-	free(entry.line);
+	walk_map(map_path, &extent->last, append_load, &refill, recovered);
 	return !fflush(file) && !ferror(file);
 }
 
 int jitdump_mend(const char *path, const char *map_path,
 		 const struct dump *dump, uint64_t *recovered)
 {
-	struct extent extent = {
-		.last = { .head.time = dump->time,
-			  .pid = dump->pid,
-			  .tid = dump->pid },
-	};
-	const int64_t size = path_size(path);
+	const struct extent extent = walk_dump(path, dump, NULL, NULL);
+
+	if (extent.is_foreign || !extent.is_cut)
+		return 0;
+	if (access(map_path, R_OK))
+		warning("%s was cut short, so the newest code has no names",
+			path);
+
 	FILE *file = fopen(path, "r+e");
-	int status = 0;
+	const int status =
+		file && refill_dump(file, map_path, &extent, recovered)
+			? 0
+			: fail("cannot mend %s: %m", path);
 
-	if (!file)
-		return fail("cannot open %s: %m", path);
-	/* A cut at the end of a block may happen to be the end of a record. */
-	if (measure(file, size, &extent) &&
-	    (extent.whole != size || size % STDIO_BLOCK == 0)) {
-		FILE *map = fopen(map_path, "re");
-
-		if (!map)
-			warning("%s was cut short, so the newest code has no names",
-				path);
-		if (!refill(file, map, &extent, recovered))
-			status = fail("cannot mend %s: %m", path);
-		if (map)
-			fclose(map);
-	}
-	fclose(file);
+	if (file)
+		fclose(file);
 	return status;
 }

@@ -1,16 +1,32 @@
 /*
- * V8 buffers its jitdump, so death by a signal loses the newest code, which is
- * often the hottest. The perf map is written line by line, and still has it.
+ * V8's two lists of its code. It buffers the jitdump, so death by a signal
+ * loses the newest code, which is often the hottest. The perf map is written
+ * line by line and still has it, but has no times.
  */
 #ifndef D8_JITDUMP_H
 #define D8_JITDUMP_H
 
 #include "cmd/d8-perf/perfdata.h"
 
+/* Where V8 puts the map unless it is told otherwise. */
+#define PERF_MAP_FOLDER "/tmp"
+
+struct code {
+	uint64_t address, size, time;
+	const char *name;
+};
+
+typedef void code_visitor(void *context, const struct code *code);
+
 /*
- * If the dump at path was cut, give it what it lacks from the map, and add the
- * number of those entries to *recovered. They have names, but no machine code.
+ * Show the code in the dump at path to a function. If the dump is cut or
+ * missing, go on with what else the map has, and add its number to *recovered.
  */
+void jitdump_read(const char *path, const char *map_path,
+		  const struct dump *dump, code_visitor *visit, void *context,
+		  uint64_t *recovered);
+
+/* Put that rest into a cut dump, for perf. It has names but no machine code. */
 int jitdump_mend(const char *path, const char *map_path,
 		 const struct dump *dump, uint64_t *recovered);
 

@@ -1,14 +1,12 @@
 #include "cmd/d8-perf/needs.h"
 
 #include <errno.h>
-#include <linux/perf_event.h>
-
 #include <string.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "cmd/applets.h"
 #include "lib/path.h"
+#include "lib/ring.h"
 
 static const char *remedy_for_perf(void)
 {
@@ -32,9 +30,9 @@ static bool open_event(bool with_kernel)
 		.disabled = 1,
 		.exclude_kernel = !with_kernel,
 	};
-	long fd = syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0);
+	const int fd = perf_event_open(&attr, 0, -1);
 
-	return fd >= 0 && !close((int)fd);
+	return fd >= 0 && !close(fd);
 }
 
 bool may_sample(struct lack *lack)
@@ -83,6 +81,12 @@ static bool can_sample(struct supervisor *sv, struct lack *lack)
 	return may_sample(lack) || perf_records(sv);
 }
 
+static bool can_sample_itself(struct supervisor *sv, struct lack *lack)
+{
+	(void)sv;
+	return may_sample(lack);
+}
+
 static bool can_sample_kernel(struct supervisor *sv, struct lack *lack)
 {
 	(void)sv;
@@ -99,5 +103,7 @@ const struct need d8_perf_needs[] = {
 	{ "perf", "perf", has_perf },
 	{ "perf", "sampling", can_sample },
 	{ "perf", "kernel samples", can_sample_kernel, .optional = true },
+	{ "builtin", "sampling", can_sample_itself },
+	{ "builtin", "kernel samples", can_sample_kernel, .optional = true },
 	{ 0 },
 };

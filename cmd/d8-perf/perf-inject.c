@@ -6,14 +6,14 @@
 #include "lib/message.h"
 #include "lib/path.h"
 
-static int run_inject(struct d8_run *run, const char *perf, const char *output)
+static int run_inject(struct d8_run *run, const char *output)
 {
 	struct words argv = { 0 };
 	struct child inject;
 
 	/* A cache that cannot be written keeps perf out of ~/.debug. */
-	words_add_all(&argv, WORDS(perf, "--buildid-dir", "/dev/null", "inject",
-				   "--jit"));
+	words_add_all(&argv, WORDS(run->perf, "--buildid-dir", "/dev/null",
+				   "inject", "--jit"));
 	words_add(&argv, "--input=%s", run->data.path);
 	words_add(&argv, "--output=%s", output);
 
@@ -24,8 +24,7 @@ static int run_inject(struct d8_run *run, const char *perf, const char *output)
 		words_check(&argv) || child_start(&run->sv, &inject, &command);
 
 	if (!status) {
-
-		progress("naming the JavaScript functions");
+		progress("running perf inject, which --no-inject skips");
 		child_wait_saving(&run->sv, &inject);
 		if (child_failed(&inject))
 			status = child_fail(&inject,
@@ -35,7 +34,7 @@ static int run_inject(struct d8_run *run, const char *perf, const char *output)
 	return status;
 }
 
-int perf_inject(struct d8_run *run, const char *perf, struct outfile *jitted)
+int perf_inject(struct d8_run *run, struct outfile *jitted)
 {
 	char path[PATH_MAX];
 	struct perfdata summary = { 0 };
@@ -45,7 +44,7 @@ int perf_inject(struct d8_run *run, const char *perf, struct outfile *jitted)
 		return STATUS_FAILURE;
 	fchmod(fileno(jitted->stream), S_IRUSR | S_IWUSR);
 
-	int status = run_inject(run, perf, jitted->part);
+	int status = run_inject(run, jitted->part);
 	const char *fault =
 		status ? NULL : perfdata_scan(jitted->part, &summary);
 

@@ -6,10 +6,10 @@
 
 /* perf-options.c. An old perf is one from before 5.9. */
 void add_record_options(struct words *argv, const struct d8_run *run,
-			const char *perf, bool is_old);
+			bool is_old);
 void add_control_options(struct words *argv, const struct control *control);
 
 /* perf-parent.c */
-int record_as_parent(struct d8_run *run, const char *perf, bool is_old);
+int record_as_parent(struct d8_run *run, bool is_old);
 
 #endif

@@ -4,16 +4,12 @@
 #include "cmd/d8-perf/needs.h"
 #include "cmd/d8-perf/perf-internal.h"
 
-enum {
-	DEFAULT_FREQUENCY = 10000,
-};
-
 void add_record_options(struct words *argv, const struct d8_run *run,
-			const char *perf, bool is_old)
+			bool is_old)
 {
 	const struct d8_settings *settings = &run->settings;
 
-	words_add_all(argv, WORDS(perf, "record", "--no-buildid-cache"));
+	words_add_all(argv, WORDS(run->perf, "record", "--no-buildid-cache"));
 	words_add(argv, "--call-graph=%s", settings->call_graph);
 	words_add(argv, "--clockid=%s", settings->clockid);
 	words_add(argv, "--output=%s", run->data.part);

@@ -48,13 +48,13 @@ static void wait_for_parent(struct d8_run *run)
 }
 
 /* perf passes a stop on to the engine as TERM, and its status back to us. */
-int record_as_parent(struct d8_run *run, const char *perf, bool is_old)
+int record_as_parent(struct d8_run *run, bool is_old)
 {
 	const struct control *control = &run->control;
 	struct command command = { .name = path_base(run->argv.list[0]) };
 	struct words argv = { 0 };
 
-	add_record_options(&argv, run, perf, is_old);
+	add_record_options(&argv, run, is_old);
 	if (run->settings.scoped) {
 		add_control_options(&argv, control);
 		memcpy(command.pass, control->command, sizeof control->command);

@@ -1,21 +1,18 @@
 /* perf record, attached to a workload that we hold until it is sampling. */
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cmd/d8-perf/cmdline.h"
-#include "cmd/d8-perf/dumps.h"
 #include "cmd/d8-perf/needs.h"
 #include "cmd/d8-perf/perf-internal.h"
+#include "cmd/d8-perf/workload.h"
 #include "lib/message.h"
-#include "lib/outcome.h"
 #include "lib/text.h"
 
 /* Seconds for perf to start sampling. */
 #define PATIENCE 60
 
 enum {
-
 	ACK_SIZE = sizeof "ack\n",
 };
 
@@ -36,12 +33,12 @@ static struct event next_perf_event(struct recorder *r, int64_t deadline)
 	return ev;
 }
 
-static int start_perf(struct recorder *r, const char *perf)
+static int start_perf(struct recorder *r)
 {
 	struct d8_run *run = r->run;
 	struct words argv = { 0 };
 
-	add_record_options(&argv, run, perf, false);
+	add_record_options(&argv, run, false);
 	add_control_options(&argv, &run->control);
 	words_add(&argv, "--pid=%d", run->workload.pid);
 
@@ -97,15 +94,6 @@ static int await_sampling(struct recorder *r)
 	return 0;
 }
 
-/* perf may end early by request, as with --max-size. The engine still asks. */
-static void answer_for_perf(const struct control *control)
-{
-	char command[64];
-
-	if (read(control->command[0], command, sizeof command) > 0)
-		dprintf(control->ack[1], "ack\n%c", '\0');
-}
-
 static int wait_for_workload(struct recorder *r)
 {
 	struct d8_run *run = r->run;
@@ -116,7 +104,9 @@ static int wait_for_workload(struct recorder *r)
 		if (ev.kind == EVENT_STOP_REQUEST) {
 			child_pass_on(&run->workload, &ev);
 		} else if (ev.kind == EVENT_READABLE) {
-			answer_for_perf(&run->control);
+			/* perf has ended by request, as with --max-size. */
+			control_acknowledge(&run->control,
+					    control_read(&run->control));
 		} else if (ev.kind == EVENT_EXIT && ev.child == &r->perf) {
 			if (child_failed(&r->perf))
 				return child_fail(&r->perf,
@@ -139,58 +129,29 @@ static int stop_perf(struct recorder *r)
 	return 0;
 }
 
-static int run_released(struct recorder *r)
+static int record_attached(struct recorder *r)
 {
 	struct d8_run *run = r->run;
 
-	dumps_link(run);
-	words_note(run->argv.list);
+	if (workload_hold(run))
+		return STATUS_FAILURE;
+	if (start_perf(r) || await_sampling(r))
+		return workload_cancel(run);
 
-	int status =
-		child_release(&run->sv, &run->workload) || wait_for_workload(r);
+	const int status = workload_release(run) || wait_for_workload(r);
 
-	supervisor_unwatch(&run->sv, run->control.command[0]);
-	child_call_off(&run->sv, &run->workload);
-	outcome_tidy_up(&run->sv, &run->workload);
-	dumps_unlink(run);
+	workload_finish(run);
 	return status || stop_perf(r);
 }
 
-static int record_attached(struct recorder *r, const char *perf)
-{
-	struct d8_run *run = r->run;
-	struct command command = {
-		.argv = run->argv.list,
-		.held = true,
-		.timeout = run->settings.timeout,
-	};
-
-	if (run->settings.scoped) {
-		command.pass[0] = run->control.command[1];
-		command.pass[1] = run->control.ack[0];
-	}
-	if (child_start(&run->sv, &run->workload, &command))
-		return STATUS_FAILURE;
-	if (!start_perf(r, perf) && !await_sampling(r))
-		return run_released(r);
-
-	/* It never ran, so it has no status to speak of. */
-	child_kill(&run->workload);
-	child_wait(&run->sv, &run->workload);
-	run->workload = (struct child){ 0 };
-	return STATUS_FAILURE;
-}
-
-int perf_record(struct d8_run *run, const char *perf)
+int perf_record(struct d8_run *run)
 {
 	struct recorder r = { .run = run };
 
-	/* As perf would have it: samples can hold pieces of the stack. */
-	fchmod(fileno(run->data.stream), S_IRUSR | S_IWUSR);
 	if (cmdline_traits(run->perf_args.list) & PERF_NEEDS_PARENT)
-		return record_as_parent(run, perf, false);
+		return record_as_parent(run, false);
 
-	int status = record_attached(&r, perf);
+	int status = record_attached(&r);
 
 	child_kill(&r.perf);
 	child_wait(&run->sv, &r.perf);
@@ -199,5 +160,5 @@ int perf_record(struct d8_run *run, const char *perf)
 	if (run->settings.scoped)
 		return fail(
 			"--scope-to-mark-measure needs perf 5.9 or later, for its --control");
-	return record_as_parent(run, perf, true);
+	return record_as_parent(run, true);
 }

@@ -1,6 +1,6 @@
 /*
- * One run of d8-perf. main.c works out the engine's command; a backend runs it
- * and records into the data file; what follows sees only files.
+ * One run of d8-perf. session.c works out the engine's command; a backend runs
+ * it and records into the data file; what follows sees only files.
  */
 #ifndef D8_RUN_H
 #define D8_RUN_H
@@ -9,10 +9,18 @@
 #include "lib/supervisor.h"
 #include "lib/words.h"
 
+enum {
+	DEFAULT_FREQUENCY = 10000,
+};
+
 struct d8_settings {
 	const char *folder, *backend, *json;
 	double timeout;
-	bool scoped, skip_pprof, quiet;
+	bool scoped, skip_pprof, no_inject, quiet;
+
+	/* For the report. */
+	const char *report, *folded;
+	bool split_tiers;
 
 	/* For the engine. */
 	bool annotate_wasm, no_interpreted_frames;
@@ -35,6 +43,8 @@ struct d8_run {
 	struct control control;
 	struct words argv; /* the engine's, with our flags */
 	struct child workload;
+	char perf[PATH_MAX]; /* empty for the built-in sampler */
+	bool in_a_hurry;     /* the user has called the report off */
 
 	char folder[PATH_MAX];
 	char stem[PATH_MAX];	   /* FOLDER/d8_STAMP */

@@ -5,6 +5,7 @@
 #include "lib/clock.h"
 #include "lib/json.h"
 #include "lib/path.h"
+#include "lib/text.h"
 
 int timeline_open(struct timeline *timeline, const char *path)
 {
@@ -35,16 +36,9 @@ int timeline_commit(struct timeline *timeline)
 }
 
 /* printf would be most of what a busy trace costs us. */
-static char *put_number(char *out, const char *key, int64_t number)
+static char *put_member(char *out, const char *key, int64_t number)
 {
-	char digits[20], *first = digits + sizeof digits;
-	uint64_t rest = number < 0 ? 0 : (uint64_t)number;
-
-	do
-		*--first = (char)('0' + rest % 10);
-	while (rest /= 10);
-	return mempcpy(stpcpy(out, key), first,
-		       (size_t)(digits + sizeof digits - first));
+	return put_number(stpcpy(out, key), number < 0 ? 0 : (uint64_t)number);
 }
 
 static char *start_event(struct timeline *timeline, char *out, const char *name,
@@ -54,7 +48,7 @@ static char *start_event(struct timeline *timeline, char *out, const char *name,
 			    "\n{\"name\":\""),
 		     name);
 	timeline->has_events = true;
-	return put_number(put_number(out, "\",\"pid\":", pid),
+	return put_member(put_member(out, "\",\"pid\":", pid),
 			  ",\"tid\":", tid);
 }
 
@@ -90,8 +84,8 @@ void timeline_add_span(struct timeline *timeline, const char *name, pid_t pid,
 	const int64_t from = microseconds(timeline, start);
 	char text[192], *next = start_event(timeline, text, name, pid, tid);
 
-	next = put_number(next, ",\"ph\":\"X\",\"ts\":", from);
-	next = put_number(next,
+	next = put_member(next, ",\"ph\":\"X\",\"ts\":", from);
+	next = put_member(next,
 			  ",\"dur\":", microseconds(timeline, end) - from);
 	end_event(timeline, text, next, "function", function);
 }

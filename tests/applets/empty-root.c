@@ -77,7 +77,7 @@ TEST(tp_bench_times_and_asks_for_proc)
 }
 
 static const struct refusal refusals[] = {
-	{ "/bin/d8-perf /puppet", 1, "perf was not found" },
+	{ "/bin/d8-perf --backend perf /puppet", 1, "perf was not found" },
 	{ "/bin/gil-trace", 1, "mount -t proc proc /proc" },
 	{ "/bin/gil-trace --backend systrace", 1,
 	  "sysTrace_cli was not found" },

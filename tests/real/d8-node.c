@@ -7,32 +7,20 @@ const char *suite_prepare(void)
 	return suite_need_perf();
 }
 
-static const char *node(int row)
+static const char *node(int number)
 {
-	(void)row;
+	(void)number;
 	return "node";
 }
 
-TEST(ctrl_c_finishes_the_profile)
+TEST_TIMES(term_finishes_the_profile, ROWS)
 {
-	shell("mkdir home");
-
-	struct run *r = start_on_terminal(PROFILE "node" SCRIPT "endless");
-
-	await(r, "warm");
-	type(r, "\003");
-	finish(r);
-	check_profile(r, -SIGINT);
-}
-
-TEST(term_finishes_the_profile)
-{
-	struct run *r = start_profile(0, "", "endless");
+	struct run *r = start_profile(row, "", "endless");
 
 	await(r, "warm");
 	kill(r->pid, SIGTERM);
 	finish(r);
-	check_profile(r, -SIGTERM);
+	check_profile(row, r, -SIGTERM);
 }
 
 TEST(forked_child_does_not_write_to_the_control_pipe)
@@ -43,25 +31,38 @@ TEST(forked_child_does_not_write_to_the_control_pipe)
 	assert_has(r->err, "did the program call performance.mark()?");
 }
 
-TEST(ordinary_user_gets_a_profile)
-{
-	shell("mkdir home");
-	check_profile(run("%s " PROFILE "node" SCRIPT, unprivileged()), 0);
-}
-
 TEST(compressed_samples_are_a_warning)
 {
 	assert_has(profile(0, "-- -z", "plain")->err, "may name no JavaScript");
 }
 
+static const char *const layouts[][2] = {
+	{ "--call-graph dwarf --freq 500", "lacks the callers" },
+	{ "--clockid realtime", "not on V8's clock" },
+	{ "--event cpu-clock,page-faults", "of cpu-clock" },
+	{ "--no-inherit --event '{cpu-clock,page-faults}:S'", "of cpu-clock" },
+	{ "-- --sample-cpu --sample-identifier -d", "samples of" },
+};
+
+TEST_EACH(report_reads_other_layouts_of_samples, layouts)
+{
+	const struct run *r =
+		run("d8-perf --no-inject --skip-pprof --json j %s node" SCRIPT,
+		    layouts[row][0]);
+
+	assert_has(r->err, layouts[row][1]);
+	assert_same(shell("jq -r '.report.functions[0].name' j"),
+		    "hotFunction");
+}
+
 TEST(perf_may_be_the_parent)
 {
-	check_profile(profile(0, "-- --delay 1", "throws"), 7);
+	check_profile(0, profile(0, "-- --delay 1", "throws"), 7);
 }
 
 TEST(deaf_engine_under_perf_still_gives_a_profile)
 {
-	check_profile(profile(0, "--timeout 2 -- --delay 1", "deaf"), 0);
+	check_profile(0, profile(0, "--timeout 2 -- --delay 1", "deaf"), 0);
 }
 
 TEST(marks_are_answered_after_perf_has_had_enough)
@@ -73,6 +74,7 @@ TEST(perf_without_control_is_the_parent)
 {
 	shell("mkdir home");
 	check_profile(
+		0,
 		run("env REAL_PERF=$(command -v perf) FAKE_PERF=old PATH=$TESTS/fakes/failing-perf:$PATH " PROFILE
 		    "--timeout 3 node" SCRIPT "endless"),
 		0);

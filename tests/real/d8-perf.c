@@ -99,7 +99,7 @@ TEST_EACH(perf_gets_and_accepts_the_options, options)
 {
 	assert_status(run(STAGED PROFILE "%s d8", options[row][0]), 0);
 	assert_same(
-		shell("sed -n '1{s/.*cache //; s/--output=[^ ]* //; s/ --user-callchains//; s/ --control.*//p}' calls"),
+		shell("sed -n '/^record/{s/.*cache //; s/--output=[^ ]* //; s/ --user-callchains//; s/ --control.*//p}' calls"),
 		options[row][1]);
 }
 
@@ -113,9 +113,10 @@ static const struct {
 	{ "", "--event nonsense d8", 1, "before the program started", "" },
 	{ "crash", "d8 --stay", 1,
 	  "perf record exited with status 3 while the program ran", "" },
-	{ "old", "--scope d8", 1, "needs perf 5.9", "" },
-	{ "inject-fails", "d8", 1, "  | jitdump file contains", "perf.data" },
-	{ "inject-is-lazy", "d8", 1, "is empty", "perf.data" },
+	{ "old", "--backend perf --scope d8", 1, "needs perf 5.9", "" },
+	{ "inject-fails", "d8", 1, "  | jitdump file contains",
+	  "html pb perf.data symbols" },
+	{ "inject-is-lazy", "d8", 1, "is empty", "html pb perf.data symbols" },
 };
 
 TEST_EACH(failure_keeps_what_is_sound, failures)
@@ -126,7 +127,8 @@ TEST_EACH(failure_keeps_what_is_sound, failures)
 	assert_status(r, failures[row].status);
 	assert_has(r->err, failures[row].message);
 	assert_lacks(r->err, "profile: ");
-	assert_same(shell("ls -A out | cut -d. -f2-"), failures[row].left);
+	assert_same(shell("ls -A out | cut -d. -f2- | xargs"),
+		    failures[row].left);
 }
 
 TEST(second_request_cuts_the_inject_short)
@@ -137,7 +139,8 @@ TEST(second_request_cuts_the_inject_short)
 	kill(r->pid, SIGINT);
 	signal_again(r, SIGINT);
 	ck_assert_int_eq(finish(r), 1);
-	assert_same(shell("ls -A out | cut -d. -f2-"), "perf.data");
+	assert_same(shell("ls -A out | cut -d. -f2- | xargs"),
+		    "html pb perf.data symbols");
 }
 
 TEST(upload_asks_for_a_certificate_on_the_terminal)
@@ -163,12 +166,32 @@ TEST(upload_can_be_skipped_refused_or_fail)
 	assert_status(run(AT_GOOGLE "FAKE_PPROF=2 " PROFILE "d8"), 1);
 }
 
-TEST(pprof_is_suggested_only_with_its_converter)
+TEST(without_perf_inject_the_upload_is_of_our_own_profile)
 {
-	shell("mkdir bin; ln -s /bin/true bin/pprof");
-	assert_lacks(run("env PATH=bin:$PATH " PROFILE "d8")->err, "  pprof ");
-	shell("ln -s /bin/true bin/perf_to_profile");
-	assert_has(run("env PATH=bin:$PATH " PROFILE "d8")->err, "  pprof ");
+	shell("touch certificate;" AT_GOOGLE PROFILE "--no-inject d8");
+	assert_same(shell("tail -n 1 uploaded; jq .profile j"),
+		    shell("jq -r .pprof j; echo null"));
+}
+
+TEST(report_comes_before_the_inject)
+{
+	struct run *r = start(STAGED "FAKE_PERF=inject-hangs " PROFILE "d8");
+
+	await(r, "flame graph: ");
+	shell("until [ -e injecting ]; do sleep 0.01; done; test -s out/*.html");
+	kill(r->pid, SIGINT);
+	signal_again(r, SIGINT);
+	finish(r);
+}
+
+TEST(perf_that_cannot_do_it_gives_way_to_the_sampler)
+{
+	shell("mkdir bin; ln -s /bin/false bin/perf");
+	assert_has(run("env PATH=bin:$PATH " PROFILE "d8")->err,
+		   "backend: builtin");
+	assert_has(run(STAGED "FAKE_PERF=old " PROFILE "--scope d8")->err,
+		   "backend: builtin");
+	assert_has(run(PROFILE "--scope d8")->err, "backend: perf");
 }
 
 static const struct refusal refusals[] = {
@@ -184,8 +207,10 @@ static const struct refusal refusals[] = {
 	{ "d8-perf -- -o x d8", 2, "--perf-data-dir" },
 	{ "d8-perf --perf-data-dir /dev/null d8", 1,
 	  "cannot create the folder" },
-	{ "PATH=/nowhere $(command -v d8-perf) $(command -v d8)", 1,
-	  "perf was not found" },
+	{ "PATH=/nowhere $(command -v d8-perf) --backend perf $(command -v d8)",
+	  1, "perf was not found" },
+	{ "PATH=/nowhere $(command -v d8-perf) --raw-samples $(command -v d8)",
+	  1, "--raw-samples needs perf, which was not found" },
 };
 
 TEST_EACH(bad_input_is_refused, refusals)

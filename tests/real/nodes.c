@@ -2,20 +2,20 @@
 #define NODES 3
 #include "tests/support/d8.h"
 
-static const char *node(int row)
+static const char *node(int number)
 {
 	static const int releases[NODES] = { 18, 22, 24 };
 	static char path[4096];
 
 	snprintf(path, sizeof path, "%s/node-%d/bin/node", suite_cache(),
-		 releases[row]);
+		 releases[number]);
 	return path;
 }
 
 const char *suite_prepare(void)
 {
-	for (int row = 0; row < NODES; row++)
-		if (access(node(row), X_OK))
+	for (int i = 0; i < NODES; i++)
+		if (access(node(i), X_OK))
 			return "node 18, 22 and 24 are not in the cache; make test-all fetches them with micromamba";
 	return suite_need_perf();
 }

@@ -52,10 +52,10 @@ need_group() {
 		need_group build
 		need_program node nodejs
 		need_package python3
-		need_perf
 		;;
 	test)
 		need_group demo
+		need_perf
 		need_package libc6-dev check
 		need_program pkg-config
 		need_program jq
@@ -67,6 +67,9 @@ need_group() {
 		need_package libvulkan-dev debian-archive-keyring
 		need_program qemu-system-aarch64 qemu-system-arm
 		need_program cpio
+		need_program chromium
+		need_program go golang-go
+		need_program npm
 		;;
 	lint)
 		need_group test
@@ -77,7 +80,10 @@ need_group() {
 		;;
 	bench)
 		need_group demo
+		need_perf
 		need_package python3-psutil bpftrace
+		need_program chromium
+		need_program npm
 		;;
 	x86_64) need_compiler x86_64-linux-gnu ;;
 	aarch64) need_compiler aarch64-linux-gnu ;;

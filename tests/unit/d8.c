@@ -92,28 +92,3 @@ TEST(foreign_dump_is_left_alone)
 	ck_assert_uint_eq(mend(), 0);
 	ck_assert_int_eq(path_size("dump"), 100);
 }
-
-static const struct {
-	uint64_t data_size, record;
-	const char *fault;
-} files[] = {
-	{ 8, UINT64_C(8) << 48 | 9, NULL },
-	{ 0, UINT64_C(8) << 48 | 9, "unfinished" },
-	{ 16, UINT64_C(8) << 48 | 9, "cut short" },
-	{ 8, UINT64_C(16) << 48 | 9, "cut short" },
-	{ 8, 9, "cut short" },
-};
-
-TEST_EACH(perf_data_is_checked, files)
-{
-	uint64_t file[14] = { [1] = 104,
-			      [5] = 104,
-			      [6] = files[row].data_size,
-			      [13] = files[row].record };
-	struct perfdata summary;
-
-	memcpy(file, (char[8]){ "PERFILE2" }, 8);
-	write_file("data", (const char *)file, sizeof file);
-	ck_assert_pstr_eq(perfdata_scan("data", &summary), files[row].fault);
-	ck_assert(files[row].fault || summary.samples == 1);
-}

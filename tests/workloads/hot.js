@@ -39,6 +39,19 @@ const programs = {
   forks() {
     require('child_process').fork(__filename, ['marks']);
   },
+  '</script>'() {
+    hotFunction(500);
+  },
+  hostile() {
+    programs['</script>']();
+    otherFunction(100);
+  },
+  deep(depth = 200) {
+    if (depth) return void programs.deep(depth - 1);
+    require('fs').writeSync(1, 'warm\n');
+    hotFunction(3000);
+    require('fs').writeSync(1, 'done\n');
+  },
   marks() {
     otherFunction(100);
     performance.mark('start');

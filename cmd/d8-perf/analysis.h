@@ -1,0 +1,28 @@
+/* From the files of a recording, by either backend, to a profile. */
+#ifndef D8_ANALYSIS_H
+#define D8_ANALYSIS_H
+
+#include <limits.h>
+
+#include "cmd/d8-perf/perfdata.h"
+#include "cmd/d8-perf/profile.h"
+
+struct analysis {
+	const char *data;   /* the path of perf.data */
+	const char *stem;   /* that, less its extensions */
+	const char *folder; /* that it is in */
+	const struct perfdata *survey;
+	bool split_tiers;
+	bool is_fresh; /* recorded here just now, so its symbols are saved */
+
+	/* If set, it is told how far the work is, and may call it off. */
+	bool (*may_go_on)(void *context, double done);
+	void *context;
+
+	uint64_t recovered; /* names that only a perf map had */
+};
+
+/* Free the profile either way. */
+int analyse(struct analysis *analysis, struct profile *profile);
+
+#endif

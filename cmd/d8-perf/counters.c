@@ -1,0 +1,220 @@
+#include "cmd/d8-perf/counters.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "cmd/d8-perf/events.h"
+#include "cmd/d8-perf/needs.h"
+#include "lib/message.h"
+#include "lib/path.h"
+#include "lib/text.h"
+
+enum {
+	FORMAT_LOST = 1 << 4,
+	USUAL_TOP_FREQUENCY = 100000,
+	FREQUENCY_OF_PERF = 4000, /* what an empty --freq leaves it to */
+};
+
+static uint64_t read_sysctl(const char *name, uint64_t otherwise)
+{
+	char path[64], text[24] = "";
+	const char *rest = text;
+	uint64_t value;
+
+	snprintf(path, sizeof path, "/proc/sys/kernel/perf_event_%s", name);
+
+	const int fd = open_plain(path);
+
+	if (fd < 0)
+		return otherwise;
+
+	const bool is_read = read(fd, text, sizeof text - 1) > 0 &&
+			     scan_number(&rest, INT32_MAX, &value);
+
+	close(fd);
+	return is_read ? value : otherwise;
+}
+
+static uint64_t choose_frequency(const char *wish)
+{
+	const uint64_t top =
+		read_sysctl("max_sample_rate", USUAL_TOP_FREQUENCY);
+	uint64_t hertz = wish ? FREQUENCY_OF_PERF : DEFAULT_FREQUENCY;
+
+	if (wish && *wish && !scan_number(&wish, INT32_MAX, &hertz))
+		return top;
+	if (hertz <= top)
+		return hertz;
+	warning("kernel.perf_event_max_sample_rate allows only %" PRIu64
+		" samples a second",
+		top);
+	return top;
+}
+
+static bool names_event(const struct d8_settings *settings)
+{
+	return settings->event && *settings->event;
+}
+
+static struct perf_event_attr wish_for(const struct d8_settings *settings)
+{
+	struct perf_event_attr attr = ring_idle_attr();
+	const uint64_t depth = read_sysctl("max_stack", 0);
+
+	event_parse(names_event(settings) ? settings->event : "cycles", &attr);
+	attr.sample_type |=
+		PERF_SAMPLE_IP | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_PERIOD;
+	attr.freq = !settings->count;
+	attr.sample_period = attr.freq ? choose_frequency(settings->freq)
+				       : (uint64_t)settings->count;
+	/* With that field, a software event ignores the period. */
+	if (!attr.freq)
+		attr.sample_type &= ~(uint64_t)PERF_SAMPLE_PERIOD;
+	attr.sample_max_stack = depth > UINT16_MAX ? 0 : (uint16_t)depth;
+	attr.exclude_callchain_kernel = attr.exclude_kernel;
+	attr.exclude_hv = 0;
+	attr.read_format = FORMAT_LOST;
+	attr.inherit = !settings->no_inherit;
+	attr.enable_on_exec = !settings->scoped;
+	attr.disabled = attr.sample_id_all = attr.build_id = 1;
+	return attr;
+}
+
+struct perf_event_attr counters_describe(const struct counters *counters)
+{
+	struct perf_event_attr attr = counters->attr;
+
+	attr.mmap = attr.mmap2 = attr.comm = attr.comm_exec = attr.task = 1;
+	return attr;
+}
+
+/* Mappings and forks have to be seen while sampling is scoped off, too. */
+static struct perf_event_attr make_tracker(const struct counters *counters)
+{
+	struct perf_event_attr attr = counters_describe(counters);
+
+	attr.type = PERF_TYPE_SOFTWARE;
+	attr.config = PERF_COUNT_SW_DUMMY;
+	attr.freq = 0;
+	attr.sample_period = attr.enable_on_exec = 1;
+	return attr;
+}
+
+static void close_events(struct counters *counters)
+{
+	while (counters->fds.count)
+		close(counters->fds.list[--counters->fds.count]);
+}
+
+/* 0 or an errno. */
+static int open_events(struct counters *counters, pid_t pid)
+{
+	const struct perf_event_attr tracker = make_tracker(counters);
+
+	close_events(counters);
+	for (size_t i = 0; i < 2 * counters->rings.count; i++) {
+		const int fd =
+			ring_add_event(&counters->rings.list[i / 2],
+				       i % 2 ? &tracker : &counters->attr, pid);
+
+		if (fd < 0)
+			return errno;
+		counters->fds.list[counters->fds.count++] = fd;
+	}
+	return 0;
+}
+
+static bool is_refusal(int error)
+{
+	return error == EACCES || error == EPERM;
+}
+
+/* Ask for less. An older kernel only says that something is invalid. */
+static bool concede(struct perf_event_attr *attr, int error, bool any_event)
+{
+	if (is_refusal(error) && !attr->exclude_kernel && !attr->exclude_user) {
+		attr->exclude_kernel = attr->exclude_callchain_kernel = 1;
+		attr->exclude_hv = 1;
+	} else if (error == EINVAL && attr->read_format) {
+		attr->read_format = 0;
+	} else if (error == EINVAL && attr->build_id) {
+		attr->build_id = 0;
+	} else if (error == EINVAL && attr->sample_max_stack) {
+		attr->sample_max_stack = 0;
+	} else if (any_event && attr->type == PERF_TYPE_HARDWARE) {
+		attr->type = PERF_TYPE_SOFTWARE;
+		attr->config = PERF_COUNT_SW_CPU_CLOCK;
+	} else if (error == EINVAL && attr->freq && attr->sample_freq > 1 &&
+		   !read_sysctl("max_sample_rate", 0)) {
+		attr->sample_freq /= 2;
+	} else {
+		return false;
+	}
+	return true;
+}
+
+static int fail_to_open(const struct counters *counters, int error)
+{
+	struct lack lack;
+
+	if (!may_sample(&lack))
+		return lack_fail(&lack);
+	if (error == ENOENT || error == ENODEV || error == EOPNOTSUPP)
+		return fail(
+			"this machine cannot sample %s; without --event, cpu-clock will do",
+			event_name(&counters->attr));
+	return fail("cannot sample %s: %s%s", event_name(&counters->attr),
+		    strerror(error), is_refusal(error) ? "; run as root" : "");
+}
+
+int counters_open(struct counters *counters, const struct d8_settings *settings,
+		  pid_t pid)
+{
+	struct lack lack;
+	int error;
+
+	*counters = (struct counters){ wish_for(settings) };
+	if (!ring_open_all(&counters->rings)) {
+		error = errno;
+		return !may_sample(&lack)
+			       ? lack_fail(&lack)
+			       : fail("cannot set up the buffers for samples: %s; try a higher ulimit -l or -n",
+				      strerror(error));
+	}
+	if (!array_reserve(&counters->fds, 2 * counters->rings.count))
+		return fail_memory();
+	while ((error = open_events(counters, pid)))
+		if (!concede(&counters->attr, error, !names_event(settings)))
+			return fail_to_open(counters, error);
+	return 0;
+}
+
+void counters_close(struct counters *counters)
+{
+	close_events(counters);
+	free(counters->fds.list);
+	ring_close_all(&counters->rings);
+}
+
+void counters_enable(const struct counters *counters, bool enable)
+{
+	for (size_t i = 0; i < counters->fds.count; i += 2)
+		ioctl(counters->fds.list[i],
+		      enable ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE,
+		      0);
+}
+
+uint64_t counters_count_lost(const struct counters *counters)
+{
+	uint64_t lost = 0, values[2];
+
+	for (size_t i = 0; i < counters->fds.count; i++)
+		if (read(counters->fds.list[i], values, sizeof values) ==
+		    sizeof values)
+			lost += values[1];
+	return lost;
+}

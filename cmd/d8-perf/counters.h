@@ -1,0 +1,27 @@
+/* The built-in sampler's events: two on each processor, and a ring for them. */
+#ifndef D8_COUNTERS_H
+#define D8_COUNTERS_H
+
+#include "cmd/d8-perf/run.h"
+#include "lib/ring.h"
+
+struct counters {
+	struct perf_event_attr attr; /* of the event that samples */
+	ring_set rings;
+	ARRAY(int) fds; /* for each ring the sampler's, then the tracker's */
+};
+
+/* On a process that has yet to exec. Close them either way. */
+int counters_open(struct counters *counters, const struct d8_settings *settings,
+		  pid_t pid);
+void counters_close(struct counters *counters);
+
+void counters_enable(const struct counters *counters, bool enable);
+
+/* Since Linux 6.0 this includes what no record has told of yet; before, 0. */
+uint64_t counters_count_lost(const struct counters *counters);
+
+/* The attr for perf.data, where one event stands for both. */
+struct perf_event_attr counters_describe(const struct counters *counters);
+
+#endif

@@ -1,0 +1,133 @@
+#include "cmd/d8-perf/naming.h"
+
+#include <string.h>
+
+#include "cmd/d8-perf/demangle.h"
+#include "cmd/d8-perf/perffile.h"
+#include "lib/path.h"
+#include "lib/text.h"
+
+enum {
+	NAME_SIZE = 1024,
+};
+
+/* These are lists of words, each with a NUL after it. */
+static const char script_tags[] =
+	"JS:\0LazyCompile:\0InterpretedFunction:\0Function:\0Script:\0Eval:\0";
+static const char script_starts[] = " /\0 file:\0 node:\0 http:\0 https:\0";
+static const char wasm_tiers[] = "-liftoff\0-turbofan\0";
+static const char v8_prefixes[] = "v8::\0heap::\0cppgc::\0unibrow::\0";
+static const char gc_words[] =
+	"Garbage\0Scaveng\0MarkCompact\0Marking\0Sweep\0Evacuat\0PointersUpdating\0";
+
+static bool contains(const char *text, const char *word)
+{
+	return strstr(text, word);
+}
+
+/* The first word of the list that passes the test, or NULL. */
+static const char *match(const char *text,
+			 bool (*test)(const char *, const char *),
+			 const char *list)
+{
+	for (; *list; list += strlen(list) + 1)
+		if (test(text, list))
+			return list;
+	return NULL;
+}
+
+/* Take ":NUMBER" off the end. */
+static bool cut_number(char *text, uint32_t *out)
+{
+	char *colon = strrchr(text, ':');
+	const char *rest = colon ? colon + 1 : "";
+	uint64_t number;
+
+	if (!colon || !scan_number(&rest, UINT32_MAX, &number) || *rest)
+		return false;
+	*colon = '\0';
+	*out = (uint32_t)number;
+	return true;
+}
+
+/* Both a name and a path may have spaces, so this is a guess. */
+static char *find_script(char *text)
+{
+	const char *start = match(text, contains, script_starts);
+
+	return start ? strstr(text, start) : strrchr(text, ' ');
+}
+
+static void cut_place(struct names *names, char *text, struct function *f)
+{
+	if (!cut_number(text, &f->line))
+		return;
+	f->column = f->line;
+	if (!cut_number(text, &f->line))
+		f->column = 0;
+
+	char *space = find_script(text);
+
+	if (space) {
+		f->file = names_add(names, space + 1, SIZE_MAX);
+		*space = '\0';
+	}
+}
+
+struct function function_of_code(struct names *names, const char *entry,
+				 bool split_tiers)
+{
+	const char *tag = match(entry, starts_with, script_tags);
+	struct function f = { .kind = KIND_JAVASCRIPT };
+	char text[NAME_SIZE + PATH_MAX], name[NAME_SIZE];
+
+	if (!tag) {
+		f.name = names_add(names, entry, NAME_SIZE - 1);
+		if (!starts_with(entry, "RegExp"))
+			f.kind = KIND_V8;
+		return f;
+	}
+	entry += strlen(tag);
+
+	const size_t mark = strspn(entry, "~^+*'");
+	const char *tier = match(entry, ends_with, wasm_tiers);
+
+	snprintf(text, sizeof text, "%.*s",
+		 (int)(strlen(entry + mark) -
+		       (tier && !split_tiers ? strlen(tier) : 0)),
+		 entry + mark);
+	cut_place(names, text, &f);
+	if (snprintf(name, sizeof name, "%.*s%s", split_tiers ? (int)mark : 0,
+		     entry, *text ? text : "(anonymous)") > 0)
+		f.name = names_add(names, name, SIZE_MAX);
+	return f;
+}
+
+struct function function_of_symbol(struct names *names, const char *symbol,
+				   const char *file)
+{
+	const bool is_kernel = !strcmp(file, KERNEL_NAME);
+	struct function f = { .kind = is_kernel ? KIND_KERNEL : KIND_NATIVE,
+			      .unnamed = !symbol };
+	char name[NAME_SIZE];
+
+	/* V8 runs two copies of its builtins, and lists only one. */
+	if (symbol && starts_with(symbol, "Builtins_")) {
+		snprintf(name, sizeof name, "Builtin:%s",
+			 symbol + strlen("Builtins_"));
+		return function_of_code(names, name, false);
+	}
+	if (is_kernel)
+		file = "[kernel]";
+	if (!symbol)
+		snprintf(name, sizeof name, *file == '[' ? "%s" : "[%s]",
+			 path_base(file));
+	else if (!demangle(symbol, name, sizeof name))
+		snprintf(name, sizeof name, "%.*s", (int)strcspn(symbol, "@"),
+			 symbol);
+	if (match(name, starts_with, v8_prefixes))
+		f.kind = match(name, contains, gc_words) ? KIND_GC : KIND_V8;
+	f.name = names_add(names, name, SIZE_MAX);
+	f.file = names_add(names, file, SIZE_MAX);
+	return f;
+}

@@ -1,0 +1,153 @@
+#include "cmd/d8-perf/results.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "cmd/d8-perf/exports.h"
+#include "cmd/d8-perf/tables.h"
+#include "lib/message.h"
+#include "lib/path.h"
+
+int results_open(struct results *results, const struct d8_settings *settings)
+{
+	const char *folded = settings->folded;
+
+	results->out = settings->report && !means_stdout(folded) &&
+				       !means_stdout(settings->json)
+			       ? stdout
+			       : stderr;
+	return json_open(&results->json, settings->json) ||
+	       (folded && !means_stdout(folded) &&
+		outfile_create(&results->folded, folded));
+}
+
+void results_close(struct results *results)
+{
+	json_discard(&results->json);
+	outfile_discard(&results->folded);
+	profile_free(&results->profile);
+	perfdata_free(&results->survey);
+}
+
+/* After a recording, the first request was the one to stop and save. */
+static bool may_go_on(void *context, double done)
+{
+	struct d8_run *run = context;
+	const struct event ev = supervisor_next(&run->sv, 0);
+
+	progress("reading the samples: %.0f%%", 100 * done);
+	run->in_a_hurry = ev.kind == EVENT_STOP_REQUEST &&
+			  (ev.repeated || run->settings.report);
+	return !run->in_a_hurry;
+}
+
+static int commit(struct outfile *file, int status)
+{
+	if (!status && !outfile_commit(file))
+		return 0;
+	outfile_discard(file);
+	file->path[0] = '\0';
+	return STATUS_FAILURE;
+}
+
+static int write_files(struct results *results, const struct d8_run *run,
+		       const char *title)
+{
+	const struct profile *profile = &results->profile;
+	struct outfile *flame = &results->flame, *pprof = &results->pprof;
+
+	if (means_stdout(run->settings.folded))
+		write_folded(stdout, profile);
+	if (results->folded.stream) {
+		progress("writing the folded stacks");
+		write_folded(results->folded.stream, profile);
+	}
+
+	int status = results->folded.stream ? commit(&results->folded, 0) : 0;
+
+	if (commit(flame,
+		   outfile_create_new(flame, run->stem, ".html") ||
+			   write_flame_graph(flame->stream, profile, title)))
+		return STATUS_FAILURE;
+	if (outfile_create_new(pprof, run->stem, ".pb"))
+		return commit(pprof, STATUS_FAILURE);
+	write_pprof(pprof->stream, profile);
+	return commit(pprof, 0) || status;
+}
+
+static void print_doubts(const struct results *results,
+			 const struct d8_run *run)
+{
+	const struct perfdata *survey = &results->survey;
+
+	if (survey->lost > survey->samples / 20)
+		warning("over 5%% of the samples were lost; try a lower --freq");
+	if (survey->throttled > survey->samples / 100)
+		warning("the kernel held sampling back %" PRIu64
+			" times, so times are too low; try a lower --freq",
+			survey->throttled);
+	if (!survey->samples && run->settings.scoped)
+		warning("there are no samples; did the program call performance.mark()?");
+	else if (!survey->samples)
+		warning("there are no samples");
+	if (results->analysis.recovered)
+		note("the jitdump is cut short or missing; %" PRIu64
+		     " names come from the perf map",
+		     results->analysis.recovered);
+}
+
+int results_make(struct results *results, struct d8_run *run, const char *title)
+{
+	struct analysis *analysis = &results->analysis;
+
+	analysis->survey = &results->survey;
+	analysis->split_tiers = run->settings.split_tiers;
+	analysis->may_go_on = may_go_on;
+	analysis->context = run;
+	if (analyse(analysis, &results->profile))
+		return STATUS_FAILURE;
+	results->analysed = true;
+
+	int status = write_files(results, run, title);
+
+	if (!run->settings.quiet && results->profile.all.samples)
+		status |= tables_print(results->out, &results->profile,
+				       &results->survey);
+	print_doubts(results, run);
+	if (results->flame.path[0])
+		result("flame graph: %s", results->flame.path);
+	if (results->pprof.path[0])
+		note("for pprof: %s", results->pprof.path);
+	return status;
+}
+
+static void write_path(struct results *results, const char *key,
+		       const struct outfile *file)
+{
+	json_string(&results->json, key,
+		    results->analysed && file->path[0] ? file->path : NULL);
+}
+
+int results_write_json(struct results *results)
+{
+	const struct perfdata *survey = &results->survey;
+	const bool counted = survey->readable && !survey->opaque;
+	struct json *json = &results->json;
+
+	write_path(results, "flame_graph", &results->flame);
+	write_path(results, "pprof", &results->pprof);
+	write_path(results, "folded", &results->folded);
+	json_number(json, "samples", counted ? (double)survey->samples : NAN);
+	json_number(json, "lost_samples", counted ? (double)survey->lost : NAN);
+	json_number(json, "late_ticks",
+		    counted ? (double)survey->late_ticks : NAN);
+	json_number(json, "throttles",
+		    counted ? (double)survey->throttled : NAN);
+	json_integer(json, "recovered_names",
+		     (int64_t)results->analysis.recovered);
+	if (results->analysed && json->out)
+		return tables_write_json(json, &results->profile);
+	json_string(json, "report", NULL);
+	return 0;
+}

@@ -1,0 +1,16 @@
+/* The two things that d8-perf does. Each returns the applet's outcome. */
+#ifndef D8_STEPS_H
+#define D8_STEPS_H
+
+#include "cmd/d8-perf/results.h"
+
+#define DATA_EXTENSION ".perf.data"
+
+/* session.c. The command is the engine's; typed is our whole command line. */
+int record_and_report(struct d8_run *run, struct results *results,
+		      const char *const *command, const char *typed);
+
+/* revisit.c */
+int revisit(struct d8_run *run, struct results *results);
+
+#endif

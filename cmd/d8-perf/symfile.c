@@ -1,0 +1,115 @@
+#include "cmd/d8-perf/symfile.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "lib/message.h"
+#include "lib/outfile.h"
+#include "lib/text.h"
+
+#define FIRST_LINE "profbox symbols 1"
+
+static void write_object(FILE *out, const struct object *object)
+{
+	fprintf(out, "file %s %s\n", object->id.text[0] ? object->id.text : "-",
+		object->path);
+	for (size_t i = 0; i < object->segments.count; i++) {
+		const struct segment *s = &object->segments.list[i];
+
+		fprintf(out, "code %" PRIx64 " %" PRIx64 " %" PRIx64 "\n",
+			s->address, s->size, s->offset);
+	}
+	for (size_t i = 0; i < object->symbols.count; i++) {
+		const struct symbol *s = &object->symbols.list[i];
+
+		if (s->function && !strchr(s->name, '\n'))
+			fprintf(out, "name %" PRIx64 " %" PRIx32 " %s\n",
+				s->address, s->size, s->name);
+	}
+}
+
+int symfile_write(const struct atlas *atlas, const char *path)
+{
+	struct outfile file;
+
+	if (outfile_create(&file, path))
+		return STATUS_FAILURE;
+	/* The kernel's addresses are a secret from other users. */
+	fchmod(fileno(file.stream), S_IRUSR | S_IWUSR);
+	fputs(FIRST_LINE "\n", file.stream);
+	for (size_t i = 0; i < atlas->objects.count; i++) {
+		const struct object *object = &atlas->objects.list[i];
+
+		if (object->loaded && !strchr(object->path, '\n'))
+			write_object(file.stream, object);
+	}
+	return outfile_commit(&file);
+}
+
+static struct object *read_object(struct atlas *atlas, char *rest)
+{
+	const char *id = strsep(&rest, " ");
+	struct object *object = rest ? atlas_object(atlas, rest) : NULL;
+
+	if (!object)
+		return NULL;
+	object->saved = true;
+	snprintf(object->id.text, sizeof object->id.text, "%.*s",
+		 (int)strspn(id, "0123456789abcdef"), id);
+	return object;
+}
+
+static bool read_detail(struct object *object, const char *word,
+			const char *rest)
+{
+	struct segment s;
+
+	if (!object || !scan_hex(&rest, &s.address) || *rest++ != ' ' ||
+	    !scan_hex(&rest, &s.size) || *rest++ != ' ')
+		return false;
+	if (!strcmp(word, "name")) {
+		object_add(object, (struct symbol){ s.address, (uint32_t)s.size,
+						    .name = rest });
+		return true;
+	}
+	return !strcmp(word, "code") && scan_hex(&rest, &s.offset) &&
+	       array_push(&object->segments, s);
+}
+
+/* A line without its end is what a cut left. */
+static char *next_line(char **text)
+{
+	char *line = strsep(text, "\n");
+	size_t length = line && *text ? strlen(line) : 0;
+
+	while (length && strchr("\r ", line[length - 1]))
+		line[--length] = '\0';
+	return line && *text ? line : NULL;
+}
+
+void symfile_read(struct atlas *atlas, const char *path)
+{
+	char *text = atlas->saved_text = read_text(path);
+	char *line = next_line(&text);
+	struct object *object = NULL;
+	size_t bad = 0;
+
+	if (!line || !ends_with(line, FIRST_LINE)) {
+		if (!access(path, F_OK))
+			warning("%s is unreadable, damaged or of a newer profbox, and is not used",
+				path);
+		return;
+	}
+	while ((line = next_line(&text))) {
+		const char *word = strsep(&line, " ");
+
+		if (line && !strcmp(word, "file"))
+			bad += !(object = read_object(atlas, line));
+		else if (*word)
+			bad += !line || !read_detail(object, word, line);
+	}
+	if (bad)
+		warning("%s has %zu damaged lines", path, bad);
+}

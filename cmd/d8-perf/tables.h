@@ -1,0 +1,13 @@
+/* The figures of a profile, for people and as JSON. */
+#ifndef D8_TABLES_H
+#define D8_TABLES_H
+
+#include "cmd/d8-perf/perfdata.h"
+#include "cmd/d8-perf/profile.h"
+#include "lib/json.h"
+
+int tables_print(FILE *out, const struct profile *profile,
+		 const struct perfdata *survey);
+int tables_write_json(struct json *json, const struct profile *profile);
+
+#endif

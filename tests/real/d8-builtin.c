@@ -1,0 +1,205 @@
+/* The built-in sampler and --report, on a native program and on node. */
+#include "tests/support/test.h"
+
+#define BUILTIN "d8-perf --backend builtin --perf-data-dir out --json j "
+#define HOT " node $TESTS/workloads/hot.js "
+#define TOP "jq -r '.report.functions[0].name' "
+#define COMPILE                                                                \
+	"cc -O1 -fno-omit-frame-pointer -Wl,--build-id -o engine $TESTS/workloads/spin.c"
+
+const char *suite_prepare(void)
+{
+	suite_use_fakes();
+	return suite_need_perf();
+}
+
+static const char *const options[][2] = {
+	{ "--freq 500", "sample_freq }: 500," },
+	{ "--freq max", "freq: 1," },
+	{ "--count 1000000 --event task-clock", "sample_freq }: 1000000," },
+	{ "--event cpu-clock:u", "exclude_kernel: 1" },
+	{ "--clockid CLOCK_MONOTONIC", "clockid: 1" },
+};
+
+TEST_EACH(options_reach_the_event_and_perf_reads_the_file, options)
+{
+	assert_status(run(BUILTIN "%s spin", options[row][0]), 0);
+	assert_same(shell(TOP "j"), "hot_function");
+	assert_has(shell("perf evlist -v -i out/*.perf.data"), options[row][1]);
+	assert_has(
+		shell("perf --buildid-dir /dev/null report -i out/*.perf.data --stdio -q --no-children -g none | head -n 1"),
+		"hot_function");
+	assert_same(shell("stat -c %%a out/*.perf.data out/*.symbols | uniq"),
+		    "600");
+}
+
+TEST(count_is_the_number_of_events_for_a_sample)
+{
+	shell("printf '%%s\\n' \"#!$(command -v puppet) script\" allocate 64 >engine; chmod +x engine");
+	shell(BUILTIN "--event page-faults --count 1 ./engine; mv j all");
+	shell(BUILTIN "--event page-faults --count 8 ./engine");
+	assert_same(
+		shell("jq -sc '[(.[0].samples / .[1].samples | . > 6 and . < 12), .[1].report.event, .[1].report.all.time_s]' all j"),
+		"[true,\"page-faults\",null]");
+}
+
+TEST(no_inherit_leaves_children_out)
+{
+	shell("printf '#!/bin/sh\\nspin \"$@\"; :' >engine; chmod +x engine;" BUILTIN
+	      "./engine");
+	assert_same(shell(TOP "j"), "hot_function");
+	assert_lacks(shell(BUILTIN "--no-inherit ./engine; grep name j || :"),
+		     "hot_function");
+}
+
+TEST(d8_talks_to_the_sampler)
+{
+	assert_keeps_android_rules(BUILTIN "--scope-to-mark-measure d8");
+	assert_same(shell("jq -c '[.engine, .samples > 0]' j"),
+		    "[\"d8\",true]");
+}
+
+static const char *const confinements[] = { "", "/puppet filter android exec" };
+
+TEST_EACH(empty_root_will_do, confinements)
+{
+	shell("cp $(command -v profbox) $(command -v puppet) $(command -v spin) .");
+	assert_status(
+		run("env -i $(command -v unshare) $([ $(id -u) = 0 ] || echo -r) --root . %s /profbox d8-perf --json j /spin",
+		    confinements[row]),
+		0);
+	assert_same(shell(TOP "j"), "hot_function");
+}
+
+TEST(losses_are_counted)
+{
+	struct run *r = start(BUILTIN "--freq max --timeout 60" HOT "deep");
+
+	await(r, "warm");
+	kill(r->pid, SIGSTOP);
+	await(r, "done");
+	kill(r->pid, SIGCONT);
+	ck_assert_int_eq(finish(r), 0);
+	assert_has(r->err, "over 5% of the samples were lost");
+	assert_same(
+		shell("jq -c '[.lost_samples > 1000, .report.cut_stacks.share > 0.5]' j"),
+		"[true,true]");
+}
+
+TEST(full_disk_stops_the_program_and_leaves_a_part_that_reads)
+{
+	shell("printf '#!/bin/sh\\n[ $# = 1 ] || while :; do spin; done' >engine; chmod +x engine");
+
+	const struct run *r =
+		run("prlimit --fsize=100000 " BUILTIN "--freq max ./engine");
+
+	assert_status(r, 1);
+	assert_has(r->err, ".perf.data.part");
+	r = run("d8-perf --report out");
+	assert_status(r, 0);
+	assert_has(r->err, "is unfinished");
+	assert_has(r->out, "hot_function");
+}
+
+TEST(report_is_the_same_after_a_move_and_without_the_program)
+{
+	shell("cp $(command -v node) engine;" BUILTIN
+	      "./engine $TESTS/workloads/hot.js; mv out moved; rm engine");
+
+	const struct run *r = run("d8-perf --report moved --json again");
+
+	assert_status(r, 0);
+	assert_has(r->out, "hotFunction");
+	assert_lacks(r->err, "warning");
+	shell("jq .report j >a; jq .report again | cmp - a; cmp moved/*[0-9][0-9].pb moved/*-2.pb; test -s moved/*-2.html");
+}
+
+TEST(map_stands_in_for_a_lost_dump)
+{
+	shell(BUILTIN HOT "; rm out/*.dump");
+	assert_has(run("d8-perf --report out --json j")->err,
+		   "names come from the perf map");
+	assert_same(shell(TOP "j"), "hotFunction");
+	shell("rm out/*.map");
+	assert_has(run("d8-perf --report out --json j")->err,
+		   "its code has no names");
+	assert_same(shell("jq '.report.unnamed.share > 0.5' j"), "true");
+}
+
+TEST(tiers_are_split_on_request_and_folded_stacks_add_up)
+{
+	shell(BUILTIN "--folded f --event cpu-clock" HOT);
+	assert_same(shell("awk '{ sum += $NF } END { print sum }' f"),
+		    shell("jq '.samples + .late_ticks' j"));
+	assert_has(shell("grep -o ';plain;hotFunction [0-9]' f"), "hot");
+	shell("d8-perf --report out/*.perf.data --split-tiers --folded - >f");
+	assert_has(shell("cat f | grep -o ';.hotFunction [0-9]' | sort -u"),
+		   ";*hotFunction");
+}
+
+TEST(debug_file_is_found_by_build_id)
+{
+	shell(COMPILE
+	      "; objcopy --only-keep-debug engine debug; strip engine;" BUILTIN
+	      "./engine");
+	assert_same(shell(TOP "j"), "[engine]");
+	shell("id=$(readelf -n engine | sed -n 's|.*Build ID: \\(..\\)|\\1/|p');"
+	      "install -D debug out/.build-id/$id.debug; rm engine; d8-perf --report out --json j");
+	assert_same(shell(TOP "j"), "hot_function");
+}
+
+static const char *const backends[] = { "builtin", "perf" };
+
+TEST_EACH(rebuilt_program_lends_no_names, backends)
+{
+	shell(COMPILE
+	      "; d8-perf --backend %s --no-inject --perf-data-dir out ./engine;" COMPILE
+	      " -Dhot_function=cold_function; d8-perf --report out --json j",
+	      backends[row]);
+	assert_same(shell(TOP "j; ls out | grep -c jitted || :"),
+		    "hot_function\n0");
+	shell("rm out/*.symbols");
+	assert_has(run("d8-perf --report out --json j")->err,
+		   "not the file that was recorded");
+	assert_same(shell(TOP "j"), "[engine]");
+}
+
+TEST(symbols_survive_an_editor)
+{
+	shell(COMPILE
+	      ";" BUILTIN
+	      "./engine; rm engine; sed -i '1s/^/\\xef\\xbb\\xbf/; s/$/ \\r/' out/*.symbols");
+	assert_lacks(run("d8-perf --report out --json j")->err, "warning");
+	assert_same(shell(TOP "j"), "hot_function");
+}
+
+TEST(latest_recording_of_a_folder_is_taken)
+{
+	shell(BUILTIN
+	      "d8; cd out; mv *.perf.data d8_1.perf.data; cp d8_1.perf.data d8_1-2.perf.data; cp d8_1.perf.data d8_1-10.perf.data");
+	assert_has(run("d8-perf --report out --perf-data-dir other")->err,
+		   "d8_1-10.perf.data is the latest of 3");
+	assert_same(shell("ls other | xargs"), "d8_1-10.html d8_1-10.pb");
+}
+
+static const struct refusal refusals[] = {
+	{ BUILTIN "--call-graph dwarf d8", 2,
+	  "--call-graph dwarf needs --backend perf" },
+	{ BUILTIN "--clockid realtime d8", 2, "--clockid realtime needs" },
+	{ BUILTIN "--raw-samples d8", 2, "--raw-samples needs" },
+	{ BUILTIN "--event cycles,cs d8", 2, "--event cycles,cs needs" },
+	{ BUILTIN "-- -a d8", 2, "the argument -a needs" },
+	{ BUILTIN "--folded - d8", 2, "stdout belongs to the command" },
+	{ "d8-perf --folded no/f d8", 1, "cannot create no/f" },
+	{ "d8-perf --report . d8", 2, "runs nothing" },
+	{ "d8-perf --report . --json - --folded -", 2, "cannot both" },
+	{ "d8-perf --report .", 1, "there is no *.perf.data in" },
+	{ "d8-perf --report nothing", 1, "cannot read nothing" },
+	{ "d8-perf --report /etc/passwd", 1, "is not a perf.data file" },
+	{ "d8-perf --report /dev/zero", 1, "is unreadable" },
+};
+
+TEST_EACH(bad_input_is_refused, refusals)
+{
+	assert_refused("env", &refusals[row]);
+}

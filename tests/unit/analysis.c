@@ -1,0 +1,278 @@
+/* The analysis of d8-perf, on recordings that are made up record by record. */
+#include "cmd/d8-perf/analysis.h"
+
+#include "cmd/d8-perf/exports.h"
+#include "cmd/d8-perf/naming.h"
+#include "cmd/d8-perf/perffile.h"
+#include "lib/clock.h"
+#include "lib/path.h"
+#include "tests/support/test.h"
+
+#define WORD_LIST(...)                                                         \
+	(const uint64_t[]){ __VA_ARGS__ }, sizeof((uint64_t[]){ __VA_ARGS__ })
+#define PAIR(low, high) key_of_pair(high, low)
+
+static const struct {
+	const char *entry, *merged, *split;
+} entries[] = {
+	{ "JS:*walk /a b/c.js:6:21", "JS walk|/a b/c.js|6|21", "*walk" },
+	{ "JS:+'get x y.js:1:2", "JS get x|y.js|1|2", "+'get x" },
+	{ "JS:~ node:fs:1:1", "JS (anonymous)|node:fs|1|1", "~(anonymous)" },
+	{ "LazyCompile:^f file:///a b.mjs:3", "JS f|file:///a b.mjs|3|0",
+	  "^f" },
+	{ "Eval:~ :1:1", "JS (anonymous)||1|1", "~(anonymous)" },
+	{ "JS:add-3-liftoff", "JS add-3||0|0", "add-3-liftoff" },
+	{ "RegExp:a b:1:2", "JS RegExp:a b:1:2||0|0", "RegExp:a b:1:2" },
+	{ "Builtin:JSEntry", "V8 Builtin:JSEntry||0|0", "Builtin:JSEntry" },
+	{ "JS:", "JS (anonymous)||0|0", "(anonymous)" },
+};
+
+static const char *describe(struct names *names, struct function f)
+{
+	static char text[256];
+
+	snprintf(text, sizeof text, "%s %s|%s|%u|%u", kind_names[f.kind].brief,
+		 names_get(names, f.name), names_get(names, f.file), f.line,
+		 f.column);
+	names_free(names);
+	return text;
+}
+
+TEST_EACH(code_is_named, entries)
+{
+	struct names names = { 0 };
+	const char *entry = entries[row].entry;
+
+	assert_same(
+		names_get(&names, function_of_code(&names, entry, true).name),
+		entries[row].split);
+	assert_same(describe(&names, function_of_code(&names, entry, false)),
+		    entries[row].merged);
+}
+
+static const char *const symbols[][3] = {
+	{ "_ZN2v88internal9Scavenger7ProcessEv", "/n",
+	  "GC v8::internal::Scavenger::Process|/n|0|0" },
+	{ "_ZN2v88internal4Heap3NewEv", "/n",
+	  "V8 v8::internal::Heap::New|/n|0|0" },
+	{ "Builtins_JSEntry", "/n", "V8 Builtin:JSEntry||0|0" },
+	{ "memcpy@@GLIBC_2.14", "/c", "native memcpy|/c|0|0" },
+	{ NULL, "/lib/c.so", "native [c.so]|/lib/c.so|0|0" },
+	{ NULL, KERNEL_NAME, "kernel [kernel]|[kernel]|0|0" },
+};
+
+TEST_EACH(symbol_is_named, symbols)
+{
+	struct names names = { 0 };
+
+	assert_same(describe(&names, function_of_symbol(&names, symbols[row][0],
+							symbols[row][1])),
+		    symbols[row][2]);
+}
+
+static FILE *data, *dump;
+
+static void put_record(uint32_t type, uint16_t misc, const uint64_t *words,
+		       size_t size)
+{
+	fwrite(&(struct perf_event_header){ type, misc, (uint16_t)(size + 8) },
+	       8, 1, data);
+	fwrite(words, 1, size, data);
+}
+
+static uint64_t word_of(const char *text)
+{
+	uint64_t word = 0;
+
+	memcpy(&word, text, strnlen(text, sizeof word));
+	return word;
+}
+
+static void put_code(uint64_t time, uint64_t address, const char *name)
+{
+	fwrite((const uint64_t[]){ PAIR(0, 64), time, 0, address, address,
+				   0x100, 0, word_of(name) },
+	       64, 1, dump);
+}
+
+static void put_sample(uint32_t pid, uint64_t time, uint64_t leaf,
+		       uint64_t caller)
+{
+	put_record(PERF_RECORD_SAMPLE, PERF_RECORD_MISC_USER,
+		   WORD_LIST(PAIR(pid, pid), time, 100000, 3, PERF_CONTEXT_USER,
+			     leaf, caller));
+}
+
+/* Process 7, with a dump, and its main function at 0x1000. */
+static void begin(void)
+{
+	const struct perf_event_attr attr = {
+		.type = PERF_TYPE_SOFTWARE,
+		.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
+			       PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN,
+		.sample_freq = 10000,
+		.freq = 1,
+		.use_clockid = 1,
+		.clockid = CLOCK_MONOTONIC,
+	};
+	const size_t size = sizeof attr + 16,
+		     start = sizeof(struct perf_header);
+
+	data = fopen("x.perf.data", "w+");
+	dump = fopen("jit-7.dump", "w");
+	fwrite(&(struct perf_header){ PERF_MAGIC,
+				      start,
+				      size,
+				      { start, size },
+				      { start + size } },
+	       start, 1, data);
+	fwrite(&attr, sizeof attr, 1, data);
+	fwrite(&(struct perf_section){ 0 }, 16, 1, data);
+	fwrite((const uint64_t[]){ PAIR(0x4a695444, 1), 40, 0, 0, 0 }, 40, 1,
+	       dump);
+	put_record(PERF_RECORD_MMAP, 0,
+		   WORD_LIST(PAIR(7, 7), 0x9000, 0x1000, 0, word_of("/jit-7.d"),
+			     word_of("ump"), PAIR(7, 7), 1));
+	put_code(2, 0x1000, "JS:main");
+}
+
+static void end(void)
+{
+	const long size = ftell(data);
+	struct perf_header header;
+
+	rewind(data);
+	ck_assert(fread(&header, sizeof header, 1, data));
+	header.data.size = (uint64_t)size - header.data.offset;
+	rewind(data);
+	fwrite(&header, sizeof header, 1, data);
+	fclose(data);
+	fclose(dump);
+}
+
+static struct perfdata survey;
+
+/* The folded stacks, or what is wrong with the file. */
+static const char *fold(void)
+{
+	static struct profile profile;
+	static char text[4096];
+	struct analysis analysis = { "x.perf.data", "x", ".", &survey };
+	const char *fault = perfdata_scan(analysis.data, &survey);
+
+	if (survey.readable) {
+		FILE *out = fmemopen(text, sizeof text, "w");
+
+		*text = '\0';
+		ck_assert(!analyse(&analysis, &profile));
+		write_folded(out, &profile);
+		fclose(out);
+		profile_free(&profile);
+	}
+	perfdata_free(&survey);
+	return survey.readable ? text : fault;
+}
+
+TEST(code_is_found_by_time_whatever_the_order_of_the_samples)
+{
+	begin();
+	put_code(10, 0x2000, "JS:~old");
+	put_code(20, 0x2040, "JS:~new");
+	put_code(30, 0x3000, "JS:*old");
+	put_sample(7, 25, 0x2050, 0x1100);
+	put_sample(7, 15, 0x2050, 0x1010);
+	put_sample(7, 5, 0x2050, 0x1010);
+	put_sample(7, 20, 0x2050, 0x1010);
+	put_sample(7, 35, 0x3000, 0x1010);
+	end();
+	assert_same(fold(), "main;new 2\nmain;old 2\nmain;[unknown] 1\n");
+}
+
+TEST(child_has_what_its_parent_had_until_it_execs)
+{
+	begin();
+	put_code(10, 0x2000, "JS:old");
+	put_code(30, 0x2000, "JS:new");
+	put_sample(8, 35, 0x2000, 0x1010);
+	put_sample(8, 45, 0x2000, 0x1010);
+	put_sample(9, 35, 0x2000, 0x1010);
+	put_record(PERF_RECORD_FORK, 0, WORD_LIST(PAIR(8, 7), PAIR(8, 7), 20));
+	put_record(PERF_RECORD_COMM, PERF_RECORD_MISC_COMM_EXEC,
+		   WORD_LIST(PAIR(8, 8), word_of("sh"), PAIR(8, 8), 40));
+	end();
+	assert_same(fold(), "main;old 1\n[unknown] 2\n");
+}
+
+TEST(late_ticks_weigh_in_and_are_not_lost)
+{
+	begin();
+	put_sample(7, 5, 0x1000, 0);
+	put_record(
+		PERF_RECORD_SAMPLE, PERF_RECORD_MISC_USER,
+		WORD_LIST(PAIR(7, 7), 6, 300000, 2, PERF_CONTEXT_USER, 0x1000));
+	put_record(PERF_RECORD_LOST_SAMPLES, 0, WORD_LIST(7));
+	end();
+	assert_same(fold(), "main 4\n");
+	ck_assert_uint_eq(survey.late_ticks, 2);
+	ck_assert_uint_eq(survey.lost, 5);
+}
+
+TEST(file_cut_at_any_byte_gives_its_whole_samples_or_a_cause)
+{
+	enum {
+		SAMPLE = 64
+	};
+
+	begin();
+
+	const long first = ftell(data);
+
+	for (int i = 0; i < 3; i++)
+		put_sample(7, 5, 0x1000, 0);
+	end();
+	ck_assert_pstr_eq(perfdata_scan("x.perf.data", &survey), NULL);
+	perfdata_free(&survey);
+	for (int64_t size = path_size("x.perf.data") - 1; size >= 0; size--) {
+		char expected[32] = "";
+
+		ck_assert(!truncate("x.perf.data", size));
+		ck_assert(perfdata_scan("x.perf.data", &survey));
+		perfdata_free(&survey);
+		if (size >= first + SAMPLE)
+			sprintf(expected, "main %d\n",
+				(int)(size - first) / SAMPLE);
+		if (survey.readable)
+			assert_same(fold(), expected);
+		else
+			ck_assert_int_lt(size, first);
+	}
+}
+
+TEST(large_tree_is_pruned_and_keeps_its_self_times)
+{
+	static struct profile profile;
+	uint32_t stack[21];
+
+	ck_assert(!profile_open(&profile));
+	for (uint32_t i = 0; i < 3; i++)
+		profile_add_function(&profile,
+				     (struct function){ .line = i + 1 });
+	for (uint32_t path = 0; path < 1 << 19; path++) {
+		for (size_t i = 1; i < LENGTH(stack); i++)
+			stack[i] = FUNCTION_UNKNOWN + 1 + (path >> (i - 1) & 1);
+		stack[0] = FUNCTION_UNKNOWN + 3;
+		profile_add_sample(&profile, stack, LENGTH(stack), 5);
+	}
+	ck_assert(!profile_finish(&profile));
+	ck_assert_uint_gt(profile.tree.nodes.count, 1500000);
+
+	FILE *page = fopen("page", "w");
+
+	ck_assert(!write_flame_graph(page, &profile, ""));
+	fclose(page);
+	profile_free(&profile);
+	assert_same(
+		shell("sed -n 's/^\"tree\":.//p' page | tr ,] '\\n\\n' | awk 'NR %% 3 == 2 { f = $1 } NR %% 3 == 0 && $1 { self[f] += $1 } "
+		      "END { for (f in self) print f, self[f], (NR < 1200000) }'"),
+		"6 524288 1");
+}
