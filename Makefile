@@ -86,7 +86,7 @@ export PROFBOX_CACHE := $(abspath $(CACHE))
 
 ARCHES = x86_64 aarch64 armv7
 GCC_x86_64 = x86_64-linux-gnu-gcc
-GCC_aarch64 = aarch64-linux-gnu-gcc -Wl,-z,max-page-size=65536
+GCC_aarch64 = aarch64-linux-gnu-gcc -mcmodel=tiny -Wl,-z,max-page-size=65536
 GCC_armv7 = arm-linux-gnueabihf-gcc
 
 # $(call static_pie,ARCH,SOURCES). Asked for a static PIE, musl-gcc and the
@@ -95,11 +95,12 @@ GCC_armv7 = arm-linux-gnueabihf-gcc
 STRIP_FLAG = -s
 sysroot = $(PROFBOX_CACHE)/sysroot-$1
 static_pie = $(GCC_$1) $(LANGUAGE) $(WARNINGS) -Os $(STRIP_FLAG) -fPIE -flto -flto-partition=one \
-	-ffunction-sections -fdata-sections -fno-asynchronous-unwind-tables \
+	-ffunction-sections -fdata-sections -fomit-frame-pointer \
+	-fno-asynchronous-unwind-tables -fno-unwind-tables \
 	-nostdinc -isystem $(sysroot)/include \
 	-isystem "$$($(GCC_$1) -print-file-name=include)" -nostdlib -static-pie \
 	-Wl,-static,-pie,--no-dynamic-linker,-z,text,--gc-sections \
-	-Wl,-z,norelro,-z,noseparate-code -o $@ \
+	-Wl,-z,norelro,-z,noseparate-code,--no-eh-frame-hdr -o $@ \
 	$(sysroot)/lib/rcrt1.o $(sysroot)/lib/crti.o $2 \
 	-Wl,--start-group $(sysroot)/lib/libc.a -lgcc -Wl,--end-group \
 	$(sysroot)/lib/crtn.o

@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-
-
 /* The key is in halves so that a slot takes 12 bytes, not 16. */
 struct slot {
 	uint32_t high, low, value;

@@ -39,7 +39,7 @@ static bool perf_will_do(struct d8_run *run)
 int backend_choose(struct d8_run *run)
 {
 	char option[256];
-	struct lack lack;
+	struct lack lack = { .remedy = "" };
 	const bool needs_perf =
 		sampler_find_obstacle(run, option, sizeof option);
 	const bool has_perf =

@@ -26,13 +26,12 @@ static const struct dump *find_dump(const struct perfdata *summary,
 
 static bool note_dump(const struct perffile *f, struct perfdata *summary)
 {
-	const char *path = perffile_name(f),
-		   *rest = path ? path_base(path) : "";
+	const char *path = perffile_name(f), *rest;
 	uint64_t pid;
 
-	if (!starts_with(rest, "jit-") || *path != '/')
+	if (!path || *path != '/' || !starts_with(path_base(path), "jit-"))
 		return true;
-	rest += strlen("jit-");
+	rest = path_base(path) + strlen("jit-");
 	if (!scan_number(&rest, UINT32_MAX, &pid) ||
 	    strcmp(rest, ".dump") != 0 || find_dump(summary, path))
 		return true;

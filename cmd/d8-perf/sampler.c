@@ -30,6 +30,13 @@ struct sampler {
 	bool was_full;
 };
 
+/* As perf lets it be spelled. */
+static bool is_monotonic(const char *clock)
+{
+	return !strcasecmp(clock, "mono") || !strcasecmp(clock, "monotonic") ||
+	       !strcasecmp(clock, "clock_monotonic") || !strcmp(clock, "1");
+}
+
 bool sampler_find_obstacle(const struct d8_run *run, char *text, size_t size)
 {
 	const struct d8_settings *s = &run->settings;
@@ -37,10 +44,7 @@ bool sampler_find_obstacle(const struct d8_run *run, char *text, size_t size)
 
 	if (strcmp(s->call_graph, "fp") != 0)
 		return snprintf(text, size, "--call-graph %s", s->call_graph);
-	if (strcasecmp(s->clockid, "mono") &&
-	    strcasecmp(s->clockid, "monotonic") &&
-	    strcasecmp(s->clockid, "clock_monotonic") &&
-	    strcmp(s->clockid, "1") != 0)
+	if (!is_monotonic(s->clockid))
 		return snprintf(text, size, "--clockid %s", s->clockid);
 	if (s->event && *s->event && !event_parse(s->event, &attr))
 		return snprintf(text, size, "--event %s", s->event);

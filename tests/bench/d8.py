@@ -16,7 +16,7 @@ from common import BUILD, applet, verdict, watch_peak
 ROUNDS = 3
 TESTS = BUILD.parents[1] / "tests"
 TYPESCRIPT = Path(os.environ["PROFBOX_CACHE"]) / "typescript"
-PERF = ["perf", "--buildid-dir", "/dev/null"]
+PERF = ["perf", "--buildid-dir", "cache"]
 
 # The program's last act is to say what time it is.
 STAMP = "process.on('exit', () => require('fs').writeFileSync('end', `${process.hrtime.bigint()}`))"
@@ -53,14 +53,18 @@ def run_ours(times: int) -> Outcome:
 
 
 def run_perf() -> float:
-    record = ["record", "--no-buildid-cache", "-g", "-k", "mono", "-F", "10000"]
+    record = ["record", "-o", "perf.data", "-g", "-k", "mono", "-F", "10000"]
     for step in (
         record + node(1, "--perf-prof", "--interpreted-frames-native-stack"),
         ["inject", "--jit", "-i", "perf.data", "-o", "jitted"],
         ["report", "-i", "jitted", "--stdio", "--no-children", "-g", "none"],
     ):
         subprocess.run(PERF + step, capture_output=True, check=True)
-    return seconds_since_end()
+    seconds = seconds_since_end()
+    for path in [*Path().glob("jit*"), *Path().glob("perf.data*")]:
+        path.unlink()
+    shutil.rmtree("cache")
+    return seconds
 
 
 def seconds_to_open() -> float:

@@ -114,7 +114,7 @@ TEST_TIMES(scope_keeps_only_the_marked_part, ROWS)
 	check_profile(row, profile(row, "--scope-to-mark-measure", "marks"), 0);
 	assert_lacks(symbols(500), "otherFunction");
 	assert_same(
-		shell("grep -c otherFunction out/j; jq '.report.unnamed.share < 0.2' out/j"),
+		shell("grep -c otherFunction out/j || :; jq '.report.unnamed.share < 0.2' out/j"),
 		"0\ntrue");
 }
 

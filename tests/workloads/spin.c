@@ -1,7 +1,7 @@
 /* A native stand-in for an engine, which spends its time in hot_function(). */
-#include <stdlib.h>
 #include <string.h>
-#include <time.h>
+#include <sys/times.h>
+#include <unistd.h>
 
 static volatile unsigned sink;
 
@@ -16,7 +16,9 @@ int main(int argc, char **argv)
 	if (argc == 2 &&
 	    (!strcmp(argv[1], "--version") || !strcmp(argv[1], "--help")))
 		return 0;
-	while (clock() < CLOCKS_PER_SEC / 2)
+	/* On 32-bit musl, clock() makes a system call that Android forbids. */
+	for (struct tms used = { 0 }; used.tms_utime < sysconf(_SC_CLK_TCK) / 2;
+	     times(&used))
 		hot_function();
 	return 0;
 }
