@@ -32,7 +32,7 @@
 bool array_grow(void *list_address, size_t *room, size_t count, size_t more,
 		size_t size);
 
-/* As qsort, but an empty list may be NULL. */
+/* As qsort, for sizes that are a multiple of 4. An empty list may be NULL. */
 void sort(void *list, size_t count, size_t size,
 	  int (*compare)(const void *, const void *));
 

@@ -13,6 +13,7 @@
 
 enum {
 	CREATE = O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY,
+	BUFFER_SIZE = 1 << 16,
 };
 
 static int attach_stream(struct outfile *file, int fd)
@@ -20,8 +21,14 @@ static int attach_stream(struct outfile *file, int fd)
 	if (fd < 0)
 		return fail("cannot create %s: %m", file->path);
 	file->stream = fdopen(fd, "w");
-	if (file->stream)
+	if (file->stream) {
+		/* musl's own is of 1 kB. */
+		file->buffer = malloc(BUFFER_SIZE);
+		if (file->buffer)
+			setvbuf(file->stream, file->buffer, _IOFBF,
+				BUFFER_SIZE);
 		return 0;
+	}
 	if (file->part[0])
 		unlink(file->part);
 	close(fd);
@@ -151,6 +158,7 @@ static bool flush_stream(const struct outfile *file)
 static void close_stream(struct outfile *file)
 {
 	fclose(file->stream);
+	free(file->buffer);
 	file->stream = NULL;
 }
 

@@ -14,6 +14,7 @@
 
 struct outfile {
 	FILE *stream;
+	char *buffer;
 	char path[PATH_MAX];
 	char part[PATH_MAX]; /* empty for a device, a pipe or our own output */
 };

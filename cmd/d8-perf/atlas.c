@@ -6,7 +6,7 @@
 #include "lib/message.h"
 
 enum {
-	ANSWER_BITS = 16,
+	ANSWER_BITS = 13,
 	ANCESTORS_MAX = 64,
 };
 

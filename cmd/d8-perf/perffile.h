@@ -49,6 +49,14 @@ struct fork_record {
 	uint64_t time;
 };
 
+union perf_record {
+	struct perf_event_header head;
+	struct mmap_record mmap;
+	struct fork_record fork;
+	uint64_t words[UINT16_MAX / 8 + 1];
+	char bytes[UINT16_MAX + 1];
+};
+
 struct perffile {
 	FILE *file;
 	struct perf_header header;
@@ -57,14 +65,11 @@ struct perffile {
 	ARRAY(struct perf_event_attr) attrs;
 	struct table ids;		    /* to a place in attrs, from 1 */
 	const struct perf_event_attr *attr; /* the first that takes samples */
-	union {
-		struct perf_event_header head;
-		struct mmap_record mmap;
-		struct fork_record fork;
-		uint64_t words[UINT16_MAX / 8 + 1];
-		char bytes[UINT16_MAX + 1];
-	} record;
-	char buffer[1 << 16];
+	const union perf_record *record;    /* until the next is read */
+
+	/* The rest is the reader's. */
+	size_t next, filled;
+	_Alignas(uint64_t) char buffer[4 * sizeof(union perf_record)];
 };
 
 /* NULL, or what is wrong with the file. Close it either way. */

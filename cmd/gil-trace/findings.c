@@ -1,7 +1,6 @@
 /* Conclusions from the ledger. */
-#include <stdlib.h>
-
 #include "cmd/gil-trace/report.h"
+#include "lib/array.h"
 
 /* Shares of the time during which some thread was waiting. */
 #define BOTTLENECK 0.5
@@ -107,10 +106,10 @@ void ledger_sort(struct ledger *ledger)
 		sort_threads(&a->threads);
 		sort_functions(&a->functions);
 		for (struct thread *t = a->threads; t; t = t->next)
-			qsort(t->blockers, THREAD_BLOCKERS, sizeof *t->blockers,
-			      compare_shares);
+			sort(t->blockers, THREAD_BLOCKERS, sizeof *t->blockers,
+			     compare_shares);
 		for (size_t i = 0; i < ACCOUNT_LONGEST; i++)
-			qsort(a->longest[i].victims, HOLD_VICTIMS,
-			      sizeof(struct share), compare_shares);
+			sort(a->longest[i].victims, HOLD_VICTIMS,
+			     sizeof(struct share), compare_shares);
 	}
 }

@@ -21,8 +21,7 @@ int timeline_open(struct timeline *timeline, const char *path)
 	const int64_t before = clock_now(), date = clock_read(CLOCK_REALTIME);
 
 	timeline->epoch = date - before - (clock_now() - before) / 2;
-	setvbuf(file->stream, timeline->buffer, _IOFBF,
-		sizeof timeline->buffer);
+
 	fputs("{\"traceEvents\":[", file->stream);
 	return 0;
 }

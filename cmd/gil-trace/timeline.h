@@ -10,7 +10,6 @@ struct timeline {
 	struct outfile file;
 	int64_t epoch; /* what turns the monotonic clock into the date */
 	bool has_events;
-	char buffer[65536];
 };
 
 /* The path is the user's or, given NULL, a new stamped one. */
