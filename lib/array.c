@@ -16,10 +16,12 @@ bool array_grow(void *list_address, size_t *room, size_t count, size_t more,
 	if (wanted > SIZE_MAX / size)
 		return false;
 	memcpy(&list, list_address, sizeof list);
-	list = realloc(list, wanted * size);
-	if (!list)
+
+	void *larger = realloc(list, wanted * size);
+
+	if (!larger)
 		return false;
-	memcpy(list_address, &list, sizeof list);
+	memcpy(list_address, &larger, sizeof larger);
 	*room = wanted;
 	return true;
 }

@@ -71,3 +71,19 @@ struct stamp stamp_duration(double seconds)
 			 whole / 3600, whole / 60 % 60);
 	return stamp;
 }
+
+struct stamp stamp_nanoseconds(double ns)
+{
+	static const char units[][3] = { "ns", "us", "ms", "s" };
+	size_t unit = 0;
+	struct stamp stamp;
+
+	for (; ns >= 999.5 && unit < LENGTH(units) - 1; unit++)
+		ns /= 1000;
+	snprintf(stamp.text, sizeof stamp.text, "%.*f %s",
+		 !unit	      ? 0
+		 : ns < 9.995 ? 2
+			      : ns < 99.95,
+		 ns, units[unit]);
+	return stamp;
+}

@@ -29,4 +29,7 @@ struct stamp stamp_now(const char *format)
 /* A length of time for people: "42 s", "3 min 5 s", "2 h 10 min". */
 struct stamp stamp_duration(double seconds);
 
+/* A short one, to three digits: "85 ns", "1.25 ms", "120 s". */
+struct stamp stamp_nanoseconds(double ns);
+
 #endif

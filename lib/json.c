@@ -33,18 +33,18 @@ FILE *json_report_stream(const struct json *json)
 static void print_string(FILE *out, const char *text, char unwanted)
 {
 	putc('"', out);
-	while (*text) {
-		size_t length = utf8_length(text);
+	for (const char *run = text;; run = ++text) {
+		size_t length;
 
-		if (!length || (uint8_t)*text < ' ' || *text == '\177' ||
-		    *text == unwanted) {
-			fprintf(out, "\\u%04x", (uint8_t)*text++);
-			continue;
-		}
-		if (*text == '"' || *text == '\\')
-			putc('\\', out);
-		fwrite(text, 1, length, out);
-		text += length;
+		while ((uint8_t)*text >= ' ' && *text != '"' && *text != '\\' &&
+		       *text != '\177' && *text != unwanted &&
+		       (length = utf8_length(text)))
+			text += length;
+		fwrite(run, 1, (size_t)(text - run), out);
+		if (!*text)
+			break;
+		fprintf(out, *text == '"' || *text == '\\' ? "\\%c" : "\\u%04x",
+			(uint8_t)*text);
 	}
 	putc('"', out);
 }

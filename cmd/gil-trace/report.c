@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "lib/clock.h"
 #include "lib/message.h"
 
 enum {
@@ -26,15 +27,10 @@ struct text {
 
 static struct text time_text(int64_t ns, bool estimate)
 {
-	static const char *const units[] = { "us", "ms", "s" };
-	double value = (double)ns / 1000;
-	size_t unit = 0;
 	struct text text;
 
-	for (; value >= 999.5 && unit < LENGTH(units) - 1; unit++)
-		value /= 1000;
-	snprintf(text.text, sizeof text.text, "%s%.*f %s", estimate ? "~" : "",
-		 value < 9.995 ? 2 : value < 99.95, value, units[unit]);
+	snprintf(text.text, sizeof text.text, "%s%s", estimate ? "~" : "",
+		 stamp_nanoseconds((double)ns).text);
 	return text;
 }
 

@@ -1,15 +1,17 @@
-/* Chrome trace JSON, written as things happen. With no file, nothing is. */
+/* The holds and waits as Chrome trace JSON. With no file, nothing is written.
+ */
 #ifndef GIL_TIMELINE_H
 #define GIL_TIMELINE_H
 
 #include <sys/types.h>
 
+#include "lib/chrome.h"
 #include "lib/outfile.h"
 
 struct timeline {
 	struct outfile file;
 	int64_t epoch; /* what turns the monotonic clock into the date */
-	bool has_events;
+	struct chrome chrome;
 };
 
 /* The path is the user's or, given NULL, a new stamped one. */

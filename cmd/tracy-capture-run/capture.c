@@ -10,6 +10,7 @@
 #include <time.h>
 
 #include "cmd/tracy-capture-run/client.h"
+#include "cmd/tracy-capture-run/protocol.h"
 #include "cmd/tracy-capture-run/tracefile.h"
 #include "lib/message.h"
 #include "lib/outcome.h"
@@ -35,7 +36,7 @@ struct capture {
 	struct tracy_run *run;
 	struct child tool;
 	char file[PATH_MAX]; /* where the tool saves */
-	bool failed, mismatch, interrupted, told_still;
+	bool failed, mismatch, hands_over, interrupted, told_still;
 	char last_line[STATUS_LINE_MAX];
 	int64_t last_progress;
 	int64_t file_size, cpu_time, last_look;
@@ -78,37 +79,22 @@ static void read_line(struct capture *c, const char *line)
 		warning("the trace ends early: %s", line);
 }
 
-static int fail_mismatch(struct capture *c)
+static int handle_mismatch(struct capture *c)
 {
-	const char *release = client_release(&c->run->sv, c->run->port);
-
-	return fail("the client and %s have different Tracy versions, and so "
-		    "different protocols; use the tracy-capture of %s%s",
-		    c->tool.name, release ? "Tracy " : "the client's release",
-		    release ? release : "");
-}
-
-/* The tool exits with 0 after a failed save, so the file has the last word. */
-static int save_trace(struct capture *c)
-{
-	struct outfile *trace = &c->run->trace;
-
-	if (c->mismatch)
-		return fail_mismatch(c);
-	if (child_failed(&c->tool))
-		return child_fail(&c->tool, "and saved no trace");
-
-	const char *fault = tracefile_fault(c->file);
-
-	if (fault) {
-		fail("%s ended, but the trace %s is %s; is the disk full?",
-		     c->tool.name, trace->path, fault);
-		output_print_tail(&c->tool.output);
+	c->hands_over = !strcmp(c->run->settings.backend, "auto");
+	if (c->hands_over) {
+		note("%s is of another Tracy release than the client",
+		     c->tool.name);
 		return STATUS_FAILURE;
 	}
-	if (rename(c->file, trace->part))
-		return fail("cannot rename %s: %m", c->file);
-	return outfile_commit(trace);
+
+	const uint32_t protocol = client_protocol(&c->run->sv, c->run->port);
+
+	return fail("the client and %s have different Tracy versions, and so "
+		    "different protocols; use the tracy-capture of %s",
+		    c->tool.name,
+		    protocol ? release_name(protocol).text
+			     : "the client's release");
 }
 
 static struct event next_tool_event(struct capture *c, int64_t deadline)
@@ -127,27 +113,22 @@ static struct event next_tool_event(struct capture *c, int64_t deadline)
 /* Act on the tool's exit, once, whichever wait saw it. */
 static void check_tool(struct capture *c)
 {
-	if (c->tool.running || c->failed || c->run->saved)
+	struct tracy_run *run = c->run;
+
+	if (c->tool.running || c->failed || run->traces.count)
 		return;
-	c->run->saved = !save_trace(c);
-	c->failed = !c->run->saved;
+	c->failed = c->mismatch
+			    ? handle_mismatch(c)
+			    : tracefile_adopt(&run->trace, &c->tool, c->file) ||
+				      run_commit_trace(run);
 }
 
 static int start_tool(struct capture *c, const char *path)
 {
 	struct tracy_run *run = c->run;
-	char port[8];
 
-	snprintf(port, sizeof port, "%u", run->port);
-
-	const struct command command = {
-		.argv = WORDS(path, "-o", c->file, "-f", "-a",
-			      run->settings.address, "-p", port),
-		.tool = true,
-		.out = STREAM_TERMINAL,
-	};
-
-	if (child_start(&run->sv, &c->tool, &command))
+	if (tracefile_start_tool(run, &c->tool, path, run->settings.address,
+				 c->file))
 		return STATUS_FAILURE;
 
 	/* If it is going to refuse, let it do so before the workload starts. */
@@ -181,10 +162,7 @@ static void check_address(struct capture *c, int64_t *not_listening)
 	if (!may_miss_client(c) || !client_listens(run->port))
 		*not_listening = clock_now();
 	else if (seconds_between(*not_listening, clock_now()) > CONNECT_WAIT)
-		c->failed =
-			fail("nothing answers at %s:%u: the client listens "
-			     "on " CLIENT_ADDRESS " only; leave --address out",
-			     run->settings.address, run->port);
+		c->failed = run_fail_address(run);
 }
 
 /* After exit() inside a zone, client and tool both wait for its end. */
@@ -256,14 +234,6 @@ static void look_for_progress(struct capture *c)
 		progress("saving the trace: %.1f MB", (double)size / 1e6);
 }
 
-static int fail_unconnected(const struct capture *c)
-{
-	return fail(
-		"nothing connected on %s:%u, so there is no trace; %s was "
-		"built without TRACY_ENABLE, or ended before it was reached",
-		c->run->settings.address, c->run->port, c->run->workload.name);
-}
-
 static int check_for_stall(struct capture *c)
 {
 	double timeout = c->run->settings.exit_timeout;
@@ -323,8 +293,8 @@ static void wait_for_save(struct capture *c)
 		deadline = deadline_in(LOOK_INTERVAL);
 		look_for_progress(c);
 		if (is_connecting(c))
-			c->failed =
-				waited >= NOTICE_WAIT && fail_unconnected(c);
+			c->failed = waited >= NOTICE_WAIT &&
+				    run_fail_unconnected(c->run);
 		else if (waited >= NOTICE_WAIT)
 			c->failed = check_for_stall(c);
 	}
@@ -340,6 +310,8 @@ static void record(struct capture *c, const char *tool)
 	if (child_start(&run->sv, &run->workload, &run->command))
 		return;
 	wait_for_workload(c);
+	if (c->hands_over)
+		return;
 	if (c->failed) {
 		/* Its client would wait at exit for a capture that never comes.
 		 */
@@ -351,21 +323,18 @@ static void record(struct capture *c, const char *tool)
 	check_tool(c);
 }
 
-void capture_record(struct tracy_run *run, const char *tool)
+enum capture_outcome capture_record(struct tracy_run *run, const char *tool)
 {
 	struct capture c = { .run = run, .file_size = -1 };
 
-	/* The tool deletes its file at first, so it cannot hold the name. */
-	if (outfile_create_new(&run->trace, run->stem, ".tracy") ||
-	    path_format(c.file, "%s.capture.part", run->trace.path)) {
-		outfile_discard(&run->trace);
-		return;
-	}
+	if (run_create_trace(run, NULL, ".tracy"))
+		return CAPTURE_IS_OVER;
 	record(&c, tool);
 	child_kill(&c.tool);
 	child_wait(&run->sv, &c.tool);
-	if (!run->saved) {
+	if (!run->traces.count) {
 		rename(c.file, run->trace.part);
 		outfile_abandon(&run->trace);
 	}
+	return c.hands_over ? CAPTURE_HANDS_OVER : CAPTURE_IS_OVER;
 }

@@ -4,6 +4,12 @@
 
 #include "cmd/tracy-capture-run/run.h"
 
-void capture_record(struct tracy_run *run, const char *tool);
+enum capture_outcome {
+	CAPTURE_IS_OVER,    /* with a trace, or having said why not */
+	CAPTURE_HANDS_OVER, /* the client is of another release, and still waits
+			     */
+};
+
+enum capture_outcome capture_record(struct tracy_run *run, const char *tool);
 
 #endif

@@ -10,10 +10,15 @@
 #include "lib/message.h"
 #include "lib/path.h"
 
-bool find_capture_tool(char path[PATH_MAX], struct lack *lack)
+bool find_capture_tool(char path[PATH_MAX], const char *named,
+		       struct lack *lack)
 {
 	const char *variable = getenv("IREE_TRACY_CAPTURE");
 
+	if (named)
+		return program_find_here_first(path, named) ||
+		       lack_set(lack, "correct it, or leave it out",
+				"cannot use --capture-tool %s: %m", named);
 	if (variable && *variable) {
 		if (program_find_here_first(path, variable))
 			return true;
@@ -51,7 +56,7 @@ static bool has_tool(struct supervisor *sv, struct lack *lack)
 {
 	char tool[PATH_MAX];
 
-	return find_capture_tool(tool, lack) &&
+	return find_capture_tool(tool, NULL, lack) &&
 	       need_tool_to_run(sv, WORDS(tool), STATUS_CANNOT_RUN - 1, lack);
 }
 
@@ -74,5 +79,6 @@ const struct need tracy_capture_run_needs[] = {
 	{ "capture", "tracy-capture", has_tool },
 	{ "capture", "loopback", has_loopback },
 	{ "capture", "pseudo-terminal", has_terminal, .optional = true },
+	{ "builtin", "loopback", has_loopback },
 	{ 0 },
 };

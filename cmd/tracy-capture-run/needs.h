@@ -6,8 +6,9 @@
 
 #include "lib/need.h"
 
-/* The first tracy-capture that we find, when the user has named none. */
-bool find_capture_tool(char path[PATH_MAX], struct lack *lack);
+/* The one that the user named or, given NULL, the first that we find. */
+bool find_capture_tool(char path[PATH_MAX], const char *named,
+		       struct lack *lack);
 
 bool has_loopback(struct supervisor *sv, struct lack *lack);
 

@@ -1,29 +1,45 @@
 /*
- * One run of tracy-capture-run. main.c fills this in; a backend starts the
- * workload, records it, and commits the trace.
+ * One run of tracy-capture-run. session.c fills this in; a backend starts the
+ * workload, records it, and commits a trace for each client.
  */
 #ifndef TRACY_RUN_H
 #define TRACY_RUN_H
 
-#include "lib/outfile.h"
+#include "lib/json.h"
 #include "lib/supervisor.h"
+#include "lib/words.h"
 
 struct tracy_settings {
 	const char *output_dir, *name, *address, *capture_tool, *backend, *json;
 	int64_t port;
 	double exit_timeout, timeout;
-	bool quiet;
+	bool attach, quiet;
+
+	/* For a recording that is there already. */
+	const char *report, *convert, *to, *replay;
 };
 
 struct tracy_run {
 	struct tracy_settings settings;
 	struct supervisor sv;
+	struct json json;
 	struct command command; /* ready for child_start() */
 	struct child workload;
 	uint16_t port;
-	char stem[PATH_MAX]; /* the trace's path, less its extension */
-	struct outfile trace;
-	bool saved;
+	char folder[PATH_MAX];
+	struct stamp stamp;
+	struct outfile trace; /* that is being written */
+	struct words traces;  /* the paths of those that are saved */
+	bool in_a_hurry;      /* the user has asked twice to stop */
 };
+
+/* It is named after --name, else the command, else the client's program. */
+int run_create_trace(struct tracy_run *run, const char *program,
+		     const char *extension);
+int run_commit_trace(struct tracy_run *run);
+
+/* What either backend may have to say. */
+int run_fail_unconnected(const struct tracy_run *run);
+int run_fail_address(const struct tracy_run *run);
 
 #endif

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "lib/message.h"
 #include "lib/path.h"
 
 enum {
@@ -57,4 +58,40 @@ const char *tracefile_fault(const char *path)
 
 	fclose(file);
 	return !size ? "empty" : !whole ? "cut short" : NULL;
+}
+
+int tracefile_start_tool(struct tracy_run *run, struct child *tool,
+			 const char *path, const char *address,
+			 char file[PATH_MAX])
+{
+	char port[8];
+	const struct command command = {
+		.argv = WORDS(path, "-o", file, "-f", "-a", address, "-p",
+			      port),
+		.tool = true,
+		.out = STREAM_TERMINAL,
+	};
+
+	snprintf(port, sizeof port, "%u", run->port);
+	return path_format(file, "%s.capture.part", run->trace.path) ||
+	       child_start(&run->sv, tool, &command);
+}
+
+/* The tool exits with 0 after a failed save, so the file has the last word. */
+int tracefile_adopt(const struct outfile *trace, const struct child *tool,
+		    const char *file)
+{
+	if (child_failed(tool))
+		return child_fail(tool, "and saved no trace");
+
+	const char *fault = tracefile_fault(file);
+
+	if (fault) {
+		fail("%s ended, but the trace %s is %s; is the disk full?",
+		     tool->name, trace->path, fault);
+		output_print_tail(&tool->output);
+		return STATUS_FAILURE;
+	}
+	return rename(file, trace->part) ? fail("cannot rename %s: %m", file)
+					 : 0;
 }

@@ -1,8 +1,23 @@
-/* A .tracy file, as far as it takes to see that a save was cut short. */
+/* A .tracy, and the tracy-capture that writes it. */
 #ifndef TRACY_TRACEFILE_H
 #define TRACY_TRACEFILE_H
 
-/* What is wrong with it, or NULL. A header that we do not know is no fault. */
+#include "cmd/tracy-capture-run/run.h"
+
+/* NULL, or what is wrong with the file. One of an unknown kind passes. */
 const char *tracefile_fault(const char *path);
+
+/*
+ * Have the tool connect to run->port. It deletes its file at first, so that
+ * cannot be the part of run->trace; its name is put in file.
+ */
+int tracefile_start_tool(struct tracy_run *run, struct child *tool,
+			 const char *path, const char *address,
+			 char file[PATH_MAX]);
+
+/* Once the tool has ended: make its file the part of the trace, if it is sound.
+ */
+int tracefile_adopt(const struct outfile *trace, const struct child *tool,
+		    const char *file);
 
 #endif

@@ -46,7 +46,7 @@ TEST_EACH(lack_comes_with_its_remedy, lacks)
 	      lacks[row].command);
 
 	const char *remedy = shell(
-		"jq -r '.backends[].needs[] | select(.name == \"%s\" and (.met | not)).remedy' j",
+		"jq -r '.backends[].needs[] | select(.name == \"%s\" and (.met | not)).remedy' j | uniq",
 		lacks[row].need);
 
 	assert_has(remedy, lacks[row].remedy);

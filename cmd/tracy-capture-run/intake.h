@@ -1,0 +1,42 @@
+/*
+ * The recording of one client. Frames go to the file as they came, and are
+ * decoded only to learn what to ask.
+ */
+#ifndef TRACY_INTAKE_H
+#define TRACY_INTAKE_H
+
+#include "cmd/tracy-capture-run/queries.h"
+#include "cmd/tracy-capture-run/recording.h"
+#include "cmd/tracy-capture-run/run.h"
+
+enum intake_state {
+	INTAKE_GOING,
+	INTAKE_HUNG_UP,
+	INTAKE_FAILED, /* it has been said why */
+};
+
+struct intake {
+	struct tracy_run *run;
+	int socket;
+	const struct release *release;
+	struct queries queries;
+	uint64_t
+		bytes; /* so far; 0 until the welcome, which opens run->trace */
+
+	/* The rest is the intake's. */
+	struct stream stream;
+	size_t filled;
+	uint8_t buffer[2 * BLOCK_MAX + LZ4_SLACK];
+};
+
+/* NULL without memory. The socket stays yours. */
+struct intake *intake_open(struct tracy_run *run, int socket,
+			   const struct release *release);
+
+/* When the socket is readable. */
+enum intake_state intake_read(struct intake *intake);
+
+/* Let the client go, and save the recording, or what there is of it. */
+int intake_close(struct intake *intake, enum intake_state state);
+
+#endif

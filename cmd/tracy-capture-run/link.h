@@ -1,0 +1,46 @@
+/*
+ * Finding a client and its protocol, without ever blocking. That a port listens
+ * is no event, so it is tried again and again; a client shrugs off a wrong
+ * protocol, so each is tried in turn.
+ */
+#ifndef TRACY_LINK_H
+#define TRACY_LINK_H
+
+#include <netinet/in.h>
+
+#include "lib/supervisor.h"
+
+struct link {
+	struct supervisor *sv;
+	int fd;		   /* watched; -1 between attempts */
+	int64_t deadline;  /* for the next step, if fd is not readable before */
+	uint32_t protocol; /* that is being tried */
+
+	/* The rest is the link's. */
+	union {
+		struct sockaddr any;
+		struct sockaddr_in v4;
+		struct sockaddr_in6 v6;
+	} address;
+	int64_t since;
+	bool greeted;
+	uint32_t turn, refusals;
+};
+
+enum link_news {
+	LINK_NOTHING,
+	LINK_WELCOMED, /* the client's welcome is next on fd */
+	LINK_TAKEN,    /* it has had its one recorder */
+	LINK_NO_PROTOCOL,
+};
+
+/* The host is a numeric address, or localhost. */
+int link_open(struct link *link, struct supervisor *sv, const char *host,
+	      uint16_t port);
+
+enum link_news link_step(struct link *link);
+
+/* Hang up if need be, and look for another client in due course. */
+void link_drop(struct link *link);
+
+#endif

@@ -1,0 +1,34 @@
+/* What the recorder has to ask the client, and what it still waits to hear. */
+#ifndef TRACY_QUERIES_H
+#define TRACY_QUERIES_H
+
+#include <stdio.h>
+
+#include "cmd/tracy-capture-run/stream.h"
+#include "lib/table.h"
+
+struct backlog {
+	ARRAY(uint8_t) bytes;
+	size_t sent;
+};
+
+/* A zeroed one is empty. */
+struct queries {
+	struct table known[QUERIES];
+	struct backlog names, symbols; /* names first: symbols take long */
+	size_t unanswered;	       /* of those that were sent */
+	uint32_t subframes;	       /* that are still to come */
+	bool terminated;	       /* the client has sent its last event */
+	bool failed;		       /* for lack of memory */
+};
+
+/* Take in the frame that the stream has just been fed. */
+void queries_note_frame(struct queries *queries, struct stream *stream);
+
+/* Send what the client has room for, and put it in the recording. */
+void queries_send(struct queries *queries, int socket, FILE *recording);
+
+size_t queries_count_open(const struct queries *queries);
+void queries_free(struct queries *queries);
+
+#endif

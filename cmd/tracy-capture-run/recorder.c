@@ -1,0 +1,216 @@
+#include "cmd/tracy-capture-run/recorder.h"
+
+#include "cmd/tracy-capture-run/client.h"
+#include "cmd/tracy-capture-run/intake.h"
+#include "cmd/tracy-capture-run/link.h"
+#include "lib/message.h"
+#include "lib/outcome.h"
+
+/* Seconds. */
+#define PROGRESS_INTERVAL 0.2
+#define ADDRESS_WAIT                                                           \
+	2.0 /* with a client on loopback, and none at --address                \
+	     */
+
+struct recorder {
+	struct tracy_run *run;
+	struct link link;
+	struct intake *intake; /* while a client is being recorded */
+	bool found_any;
+	bool failed;  /* from then on, clients are only sent away */
+	bool leaving; /* as soon as the client has answered all */
+	bool hurried;
+	int64_t last_progress;
+};
+
+static void end_intake(struct recorder *r, enum intake_state state)
+{
+	r->failed |= intake_close(r->intake, state);
+	r->intake = NULL;
+	link_drop(&r->link);
+}
+
+/* A client that has died may have left much on its way to us. */
+static bool has_all(const struct recorder *r)
+{
+	const struct queries *queries = &r->intake->queries;
+	struct pollfd client = { r->link.fd, POLLIN };
+
+	return !queries_count_open(queries) &&
+	       (queries->terminated ||
+		(r->leaving && r->intake->bytes && !poll(&client, 1, 0)));
+}
+
+static void read_client(struct recorder *r)
+{
+	const enum intake_state state = intake_read(r->intake);
+
+	if (state != INTAKE_GOING || has_all(r)) {
+		end_intake(r, state);
+	} else if (r->run->settings.attach &&
+		   seconds_between(r->last_progress, clock_now()) >
+			   PROGRESS_INTERVAL) {
+		r->last_progress = clock_now();
+		progress("%.1f MB so far; Ctrl-C saves",
+			 (double)r->intake->bytes / 1e6);
+	}
+}
+
+/* A client waits at its exit until someone has come, if only to hang up. */
+static void meet_client(struct recorder *r)
+{
+	const struct release *release = release_find(r->link.protocol);
+
+	r->found_any = true;
+	if (!r->failed && (!release || !release->flags_at))
+		r->failed = fail(
+			"the client is of %s, which the built-in recorder does not know; use its own tracy-capture",
+			release_name(r->link.protocol).text);
+	if (!r->failed &&
+	    !(r->intake = intake_open(r->run, r->link.fd, release)))
+		r->failed = fail_memory();
+	if (r->failed)
+		link_drop(&r->link);
+}
+
+static void seek_client(struct recorder *r)
+{
+	struct tracy_run *run = r->run;
+	const enum link_news news = link_step(&r->link);
+
+	if (news == LINK_WELCOMED) {
+		meet_client(r);
+	} else if (news == LINK_TAKEN && !r->found_any) {
+		r->found_any = true;
+		r->failed = fail(
+			"the client at %s:%u has had its one recorder; restart it, or build it with TRACY_ON_DEMAND",
+			run->settings.address, run->port);
+	} else if (news == LINK_NO_PROTOCOL) {
+		r->failed = fail(
+			"the client speaks no Tracy protocol that is known; use its own tracy-capture");
+		/* Nothing else would end its wait. */
+		child_call_off(&run->sv, &run->workload);
+	}
+}
+
+/* The next event, once the client's own have been dealt with. */
+static struct event serve(struct recorder *r, int64_t deadline)
+{
+	const struct event ev = supervisor_next(
+		&r->run->sv, earlier_of(deadline, r->link.deadline));
+
+	if (ev.kind == EVENT_READABLE && r->intake)
+		read_client(r);
+	else if (ev.kind == EVENT_READABLE || clock_now() >= r->link.deadline)
+		seek_client(r);
+	r->hurried |= ev.repeated;
+	return ev;
+}
+
+/* Left alone, the client and we would wait for each other for ever. */
+static void check_address(struct recorder *r, bool *was_listening)
+{
+	struct tracy_run *run = r->run;
+	const bool listens = !r->found_any && client_listens(run->port);
+
+	if (listens && *was_listening) {
+		r->failed = run_fail_address(run);
+		child_call_off(&run->sv, &run->workload);
+	}
+	*was_listening = listens;
+}
+
+static void follow_workload(struct recorder *r)
+{
+	struct tracy_run *run = r->run;
+	const bool is_elsewhere = strcmp(run->settings.address, CLIENT_ADDRESS);
+	int64_t look =
+		is_elsewhere ? deadline_in(ADDRESS_WAIT / 2) : NO_DEADLINE;
+	bool was_listening = false;
+
+	while (run->workload.running) {
+		const struct event ev = serve(r, look);
+
+		if (ev.kind == EVENT_STOP_REQUEST)
+			child_pass_on(&run->workload, &ev);
+		if (clock_now() < look)
+			continue;
+		check_address(r, &was_listening);
+		look = r->found_any ? NO_DEADLINE
+				    : deadline_in(ADDRESS_WAIT / 2);
+	}
+}
+
+/* A launcher may have left the real client in the background. */
+static void follow_strays(struct recorder *r)
+{
+	struct tracy_run *run = r->run;
+	const int64_t deadline = deadline_in(run->settings.exit_timeout);
+	bool any = supervisor_has_strays(&run->sv);
+
+	while (any && (r->intake || !r->found_any) && !r->failed &&
+	       !run->sv.stop_signal && !run->workload.timed_out &&
+	       clock_now() < deadline)
+		if (serve(r, deadline).kind == EVENT_STRAY_EXIT)
+			any = supervisor_has_strays(&run->sv);
+}
+
+static void follow_attached(struct recorder *r)
+{
+	const struct tracy_run *run = r->run;
+	const double timeout = run->settings.timeout;
+	const double patience = run->settings.exit_timeout;
+	int64_t deadline = deadline_in(
+		timeout > 0 && timeout < patience ? timeout : patience);
+
+	progress("waiting for a client at %s:%u", run->settings.address,
+		 run->port);
+	while (!r->found_any && !r->failed && !run->sv.stop_signal &&
+	       clock_now() < deadline)
+		serve(r, deadline);
+	deadline = timeout > 0 ? deadline_in(timeout) : NO_DEADLINE;
+	while (r->intake && !run->sv.stop_signal && clock_now() < deadline)
+		serve(r, deadline);
+}
+
+static void take_leave(struct recorder *r)
+{
+	const int64_t deadline = deadline_in(r->run->settings.exit_timeout);
+
+	r->leaving = true;
+	while (r->intake && !has_all(r) && !r->hurried &&
+	       clock_now() < deadline)
+		serve(r, deadline);
+	if (r->intake)
+		end_intake(r, INTAKE_GOING);
+}
+
+static int follow_command(struct recorder *r)
+{
+	struct tracy_run *run = r->run;
+
+	if (!run->workload.pid) {
+		words_note(run->command.argv);
+		if (child_start(&run->sv, &run->workload, &run->command))
+			return STATUS_FAILURE;
+	}
+	follow_workload(r);
+	follow_strays(r);
+	return 0;
+}
+
+int recorder_record(struct tracy_run *run)
+{
+	struct recorder r = { run };
+
+	if (link_open(&r.link, &run->sv, run->settings.address, run->port))
+		return STATUS_FAILURE;
+	if (run->settings.attach)
+		follow_attached(&r);
+	else
+		r.failed = follow_command(&r) || r.failed;
+	take_leave(&r);
+	link_drop(&r.link);
+	run->in_a_hurry = r.hurried;
+	return r.failed || (!run->traces.count && run_fail_unconnected(run));
+}

@@ -1,0 +1,184 @@
+#include "cmd/tracy-capture-run/recording.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "lib/message.h"
+#include "lib/path.h"
+
+#define MAGIC "TRACYREC"
+
+enum {
+	FORMAT_VERSION = 1,
+	KIND_SHIFT = 24,
+	CHUNKS_PER_TICK = 64,
+};
+
+struct start {
+	char magic[sizeof MAGIC - 1];
+	uint32_t version, protocol;
+};
+
+void recording_write_start(FILE *out, uint32_t protocol)
+{
+	const struct start start = { MAGIC, FORMAT_VERSION, protocol };
+
+	fwrite(&start, sizeof start, 1, out);
+}
+
+void recording_write_chunk(FILE *out, enum chunk kind, const void *bytes,
+			   size_t size)
+{
+	const uint32_t head = (uint32_t)kind << KIND_SHIFT | (uint32_t)size;
+
+	fwrite(&head, sizeof head, 1, out);
+	fwrite(bytes, 1, size, out);
+}
+
+/* Into the block. False at the end, which is then known. */
+static bool read_chunk(struct recording *r, enum chunk *kind, size_t *size)
+{
+	uint32_t head;
+
+	r->end = END_CUT;
+	if (!fread(&head, sizeof head, 1, r->file))
+		return false;
+	*kind = head >> KIND_SHIFT;
+	*size = head & ((1 << KIND_SHIFT) - 1);
+	if (*size && *size <= BLOCK_MAX)
+		return fread(r->block, *size, 1, r->file);
+	r->end = END_DAMAGED;
+	return false;
+}
+
+static int read_welcome(struct recording *r)
+{
+	enum chunk kind;
+	size_t size;
+
+	if (!read_chunk(r, &kind, &size) && r->end == END_CUT)
+		return fail("%s is cut short before its first event", r->path);
+	if (r->end != END_DAMAGED && kind == CHUNK_WELCOME &&
+	    size == welcome_size(r->release, r->block, size)) {
+		memcpy(r->greeting, r->block, size);
+		r->greeting_size = size;
+		r->welcome = welcome_parse(r->release, r->greeting);
+		r->first_chunk = ftello(r->file);
+	}
+	if (!(r->welcome.ns_per_tick > 0 && r->welcome.ns_per_tick <= 1e9))
+		return fail("%s is damaged at its start", r->path);
+	return 0;
+}
+
+static int read_start(struct recording *r)
+{
+	struct start start = { "" };
+	const size_t size = fread(&start, 1, sizeof start, r->file);
+
+	if (!memcmp(start.magic, "tr\375P", 4))
+		return fail(
+			"%s is for Tracy's own tools; only a " RECORDING_EXTENSION
+			" can be read here",
+			r->path);
+	if (memcmp(start.magic, MAGIC,
+		   size < sizeof start.magic ? size : sizeof start.magic) != 0)
+		return fail("%s is not a " RECORDING_EXTENSION " file",
+			    r->path);
+	if (size < sizeof start)
+		return fail("%s is %s", r->path,
+			    size ? "cut short before its first event"
+				 : "empty");
+	if (start.version != FORMAT_VERSION)
+		return fail(
+			"%s has format version %u, and needs a newer profbox",
+			r->path, start.version);
+	r->release = release_find(start.protocol);
+	if (!r->release || !r->release->flags_at)
+		return fail("%s is of %s, and needs a newer profbox", r->path,
+			    release_name(start.protocol).text);
+	return read_welcome(r);
+}
+
+struct recording *recording_open(const char *path)
+{
+	const int fd = open_plain(path);
+	struct recording *r = NULL;
+
+	if (fd < 0)
+		fail("cannot read %s: %s", path,
+		     access(path, R_OK) ? strerror(errno) : "it is not a file");
+	else if (!(r = calloc(1, sizeof *r)) || !(r->file = fdopen(fd, "r")))
+		fail_memory();
+	if (!r)
+		return NULL;
+	r->path = path;
+	r->size = path_size(path);
+	if (r->file && !read_start(r)) {
+		recording_rewind(r);
+		return r;
+	}
+	recording_close(r);
+	return NULL;
+}
+
+void recording_close(struct recording *r)
+{
+	if (r->file)
+		fclose(r->file);
+	free(r->locations.list);
+	free(r);
+}
+
+void recording_rewind(struct recording *r)
+{
+	fseeko(r->file, r->first_chunk, SEEK_SET);
+	stream_open(&r->stream, r->release);
+	r->locations.count = 0;
+}
+
+/* The answers to these are known only by their order. */
+static void note_queries(struct recording *r, size_t size)
+{
+	for (size_t at = 0; at + QUERY_SIZE <= size && !r->failed;
+	     at += QUERY_SIZE)
+		if (r->block[at] == QUERY_LOCATION &&
+		    !array_push(&r->locations, read64(r->block + at + 1)))
+			r->failed = fail_memory();
+}
+
+bool recording_next_frame(struct recording *r)
+{
+	enum chunk kind;
+	size_t size;
+
+	while (!r->stream.damaged && !r->failed &&
+	       read_chunk(r, &kind, &size)) {
+		if (r->may_go_on && ++r->chunks % CHUNKS_PER_TICK == 0 &&
+		    !r->may_go_on(r->context,
+				  (double)ftello(r->file) / (double)r->size))
+			r->failed = fail("stopped before %s was read", r->path);
+		if (kind == CHUNK_FRAME) {
+			stream_feed(&r->stream, r->block, size);
+			return true;
+		}
+		if (kind == CHUNK_END) {
+			r->end = *r->block < END_CUT ? *r->block : END_DAMAGED;
+			return false;
+		}
+		if (kind == CHUNK_QUERIES)
+			note_queries(r, size);
+		else
+			r->stream.damaged = true;
+	}
+	if (r->stream.damaged || ferror(r->file))
+		r->end = END_DAMAGED;
+	return false;
+}
+
+void recording_warn(const struct recording *r)
+{
+	if (r->end >= END_CUT && !r->failed)
+		warning("%s is %s; what comes before that is used", r->path,
+			r->end == END_CUT ? "cut short" : "damaged");
+}

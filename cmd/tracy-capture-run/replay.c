@@ -1,0 +1,296 @@
+/*
+ * The viewer asks other things than we did, and in another order. So answers
+ * are left out of the stream, and given from the index as it asks.
+ */
+#include "cmd/tracy-capture-run/replay.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+
+#include "lib/message.h"
+
+#define NO_NAME "???"
+
+enum {
+	HEAD_MAX = sizeof(uint32_t) + BLOCK_MAX - FRAME_MAX,
+	HELD_MAX = 4 * FRAME_MAX,
+	PATIENCE_US = 100000, /* of a send, between looks for a stop request */
+};
+
+struct replay {
+	struct supervisor *sv;
+	int socket;
+	struct recording *recording;
+	const struct answers *answers;
+	byte_array held; /* items that must not go without the next */
+	bool is_over;	 /* the viewer has gone, or we were stopped */
+	bool is_content; /* it said that it has all */
+	bool has_sent;	 /* since the last look for queries */
+	size_t size, query_size;
+	uint8_t queries[512 * QUERY_SIZE];
+	uint8_t head[HEAD_MAX], frame[FRAME_MAX];
+};
+
+/* A tool's output has to be read, or it would wait for us. */
+static void check_events(struct replay *p)
+{
+	for (struct event ev = { EVENT_LINE }; ev.kind != EVENT_DEADLINE;)
+		ev = supervisor_next(p->sv, 0);
+	p->is_over |= p->sv->stop_signal;
+}
+
+static void send_all(struct replay *p, const uint8_t *bytes, size_t size,
+		     int more)
+{
+	while (size && !p->is_over) {
+		const ssize_t count =
+			send(p->socket, bytes, size, MSG_NOSIGNAL | more);
+
+		if (count > 0) {
+			bytes += count;
+			size -= (size_t)count;
+		} else {
+			p->is_over = errno != EAGAIN && errno != EINTR;
+		}
+		if (size)
+			check_events(p);
+	}
+}
+
+static void flush(struct replay *p)
+{
+	uint8_t *const start = p->head + sizeof(uint32_t);
+	const size_t head = (size_t)(lz4_put_plain(start, p->size) - start);
+	const uint32_t size = (uint32_t)(head + p->size);
+
+	if (!p->size)
+		return;
+	memcpy(p->head, &size, sizeof size);
+	send_all(p, p->head, sizeof size + head, MSG_MORE);
+	send_all(p, p->frame, p->size, 0);
+	p->size = 0;
+	p->has_sent = true;
+}
+
+/* No item may span two frames. */
+static uint8_t *make_room(struct replay *p, size_t size)
+{
+	if (p->size + size > FRAME_MAX)
+		flush(p);
+	p->size += size;
+	return p->frame + p->size - size;
+}
+
+static void add_items(struct replay *p, const uint8_t *bytes, size_t size)
+{
+	for (size_t at = 0, length; at < size; at += length) {
+		length = item_measure(&p->recording->stream.types[bytes[at]],
+				      bytes + at, size - at);
+		memcpy(make_room(p, length), bytes + at, length);
+	}
+}
+
+/* A blank item with a pointer, and NO_NAME if it has room for a text. */
+static uint8_t *make_up(struct replay *p, enum role role, enum query query,
+			uint64_t pointer)
+{
+	const struct item_type *types = p->recording->stream.types,
+			       *type = types;
+
+	while (type->role != role || type->query != query ||
+	       type->flags & BIASED)
+		type++;
+
+	const size_t length = type->length_size ? strlen(NO_NAME) : 0;
+	const size_t head = (size_t)type->size + type->length_size;
+	const size_t at = type->pointer_at ? type->pointer_at : AT_FIRST;
+	uint8_t *item = memset(make_room(p, head + length), 0, head);
+
+	*item = (uint8_t)(type - types);
+	memcpy(item + at, &pointer,
+	       type->size - at < sizeof pointer ? type->size - at
+						: sizeof pointer);
+	if (length) {
+		item[type->size] = (uint8_t)length;
+		memcpy(item + head, NO_NAME, length);
+	}
+	return item;
+}
+
+/* The viewer waits for an answer to everything. */
+static void make_up_answer(struct replay *p, enum query query, uint64_t pointer)
+{
+	switch (query) {
+	case QUERY_LOCATION:
+		make_up(p, ROLE_LOCATION, query, 0);
+		break;
+	case QUERY_STACK_FRAME:
+		make_up(p, ROLE_TEXT, 0, 0);
+		make_up(p, ROLE_STACK_FRAME, query,
+			pointer)[AT_SUBFRAME_COUNT] = 1;
+		make_up(p, ROLE_TEXT, 0, 0);
+		make_up(p, ROLE_SECOND_TEXT, 0, 0);
+		make_up(p, ROLE_SUBFRAME, 0, 0);
+		break;
+	case QUERY_SYMBOL:
+		make_up(p, ROLE_TEXT, 0, 0);
+		make_up(p, ROLE_SYMBOL, query, pointer);
+		break;
+	case QUERY_EXTERNAL_THREAD:
+		make_up(p, ROLE_EXTERNAL_THREAD, 0, pointer);
+		/* fall through */
+	case QUERY_STRING:
+	case QUERY_THREAD:
+	case QUERY_PLOT:
+	case QUERY_FRAME_SET:
+	case QUERY_FIBER:
+		make_up(p, ROLE_NAME, query, pointer);
+		break;
+	case QUERY_SOURCE_CODE:
+		make_up(p, ROLE_NO_SOURCE, 0, pointer);
+		break;
+	default:
+		make_up(p,
+			query == QUERY_SYMBOL_CODE ? ROLE_NO_CODE
+						   : ROLE_NOTHING,
+			0, 0);
+	}
+}
+
+static bool add_answer(struct replay *p, enum query query, uint64_t pointer)
+{
+	size_t size;
+	const uint8_t *items = answers_items(p->answers, query, pointer, &size);
+
+	if (items)
+		add_items(p, items, size);
+	return items;
+}
+
+static void answer(struct replay *p, uint8_t query, uint64_t pointer)
+{
+	if (query == QUERY_TERMINATE || query == QUERY_DISCONNECT) {
+		p->is_over = p->is_content = true;
+		return;
+	}
+	if (query >= QUERIES || query == QUERY_PARAMETER ||
+	    !add_answer(p, query, pointer))
+		make_up_answer(p, query, pointer);
+	if (query == QUERY_THREAD)
+		add_answer(p, QUERY_GROUP_HINT, pointer);
+}
+
+static void answer_queries(struct replay *p)
+{
+	while (!p->is_over) {
+		const ssize_t count =
+			recv(p->socket, p->queries + p->query_size,
+			     sizeof p->queries - p->query_size, MSG_DONTWAIT);
+		size_t at = 0;
+
+		if (count <= 0) {
+			p->is_over = !count || errno != EAGAIN;
+			break;
+		}
+		for (p->query_size += (size_t)count;
+		     at + QUERY_SIZE <= p->query_size; at += QUERY_SIZE)
+			answer(p, p->queries[at], read64(p->queries + at + 1));
+		p->query_size -= at;
+		memmove(p->queries, p->queries + at, p->query_size);
+	}
+	p->has_sent = false;
+}
+
+static void pass_on(struct replay *p, const struct item *item)
+{
+	const enum role role = item->type->role;
+
+	if (role >= FIRST_PREFIX && role < FIRST_ANSWER) {
+		if (p->held.count > HELD_MAX ||
+		    !array_reserve(&p->held, item->size))
+			p->recording->failed =
+				fail("%s is damaged, or memory is short",
+				     p->recording->path);
+		else
+			p->held.count =
+				(size_t)((uint8_t *)mempcpy(
+						 p->held.list + p->held.count,
+						 item->bytes, item->size) -
+					 p->held.list);
+		return;
+	}
+	if (role < FIRST_PREFIX && role != ROLE_TERMINATE) {
+		add_items(p, p->held.list, p->held.count);
+		memcpy(make_room(p, item->size), item->bytes, item->size);
+	}
+	p->held.count = 0;
+	if (p->has_sent)
+		answer_queries(p);
+}
+
+static void say_farewell(struct replay *p, double patience)
+{
+	/* Unless the client has crashed, a viewer waits for open zones to end.
+	 */
+	make_up(p, ROLE_CRASH, 0, 0);
+	make_up(p, ROLE_TERMINATE, 0, 0);
+	for (int64_t deadline = deadline_in(patience); flush(p), !p->is_over;) {
+		if (supervisor_watch(p->sv, p->socket))
+			return;
+
+		const struct event ev = supervisor_next(p->sv, deadline);
+
+		supervisor_unwatch(p->sv, p->socket);
+		p->is_content = ev.kind == EVENT_DEADLINE;
+		p->is_over = p->is_content || ev.kind == EVENT_STOP_REQUEST;
+		if (ev.kind == EVENT_READABLE) {
+			answer_queries(p);
+			deadline = deadline_in(patience);
+		}
+	}
+}
+
+static int play(struct replay *p, double patience)
+{
+	struct recording *r = p->recording;
+	struct item item;
+
+	/* Machine code is not recorded. */
+	r->greeting[r->release->flags_at] &= (uint8_t)~WELCOME_SENDS_CODE;
+	send_all(p, r->greeting, r->greeting_size, 0);
+	while (!p->is_over && recording_next(r, &item))
+		pass_on(p, &item);
+
+	const bool left_early = p->is_over;
+
+	if (r->failed)
+		return STATUS_FAILURE;
+	say_farewell(p, patience);
+	if (p->sv->stop_signal)
+		return STATUS_FAILURE;
+	return left_early || !p->is_content
+		       ? fail("the viewer left before the end of %s", r->path)
+		       : 0;
+}
+
+int replay(struct supervisor *sv, int socket, struct recording *recording,
+	   const struct answers *answers, double patience)
+{
+	const struct timeval limit = { .tv_usec = PATIENCE_US };
+	struct replay *p = calloc(1, sizeof *p);
+
+	if (!p)
+		return fail_memory();
+	p->sv = sv;
+	p->socket = socket;
+	p->recording = recording;
+	p->answers = answers;
+	setsockopt(socket, SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof limit);
+
+	const int status = play(p, patience);
+
+	free(p->held.list);
+	free(p);
+	return status;
+}

@@ -1,0 +1,13 @@
+/* The figures of a recording, for people and as JSON. */
+#ifndef TRACY_REPORT_H
+#define TRACY_REPORT_H
+
+#include "cmd/tracy-capture-run/figures.h"
+#include "lib/json.h"
+
+void figures_print(FILE *out, const struct figures *figures);
+
+/* As the member "report". */
+void figures_write_json(struct json *json, const struct figures *figures);
+
+#endif

@@ -1,0 +1,104 @@
+/*
+ * What happened in a recording: items put together into zones, frames, plots
+ * and messages. Times are nanoseconds from the client's start.
+ *
+ * A name comes after its first use, so it is known only at the end, unless the
+ * answers were collected beforehand.
+ */
+#ifndef TRACY_STORY_H
+#define TRACY_STORY_H
+
+#include "cmd/tracy-capture-run/answers.h"
+
+/* What a program adds to one zone while it is open. */
+struct remarks {
+	char *name, *text;
+	double value; /* or NaN */
+};
+
+struct open_zone {
+	uint32_t site;
+	int64_t start, in_children;
+	struct remarks *remarks; /* mostly NULL */
+};
+
+/* A thread, a fiber, or a set of frames. */
+struct track {
+	enum query kind;
+	uint64_t key; /* that its name is asked by */
+	ARRAY(struct open_zone) stack;
+	uint32_t fiber; /* the track that a thread's zones go to now */
+	bool is_used;
+	bool in_frame;
+	int64_t frame_start;
+};
+
+/* Where zones begin: a pointer of the client's, or texts that came with it. */
+struct site {
+	uint64_t pointer;
+	uint32_t name, function, file, line;
+};
+
+enum happening_kind {
+	HAPPENED_ZONE,
+	HAPPENED_FRAME,
+	HAPPENED_PLOT,
+	HAPPENED_MESSAGE,
+	HAPPENED_CRASH,
+};
+
+/* It lasts until the next. */
+struct happening {
+	enum happening_kind kind;
+	uint32_t track;
+	int64_t start, end;
+	const char *text; /* a message, or a plot's name */
+	double value;
+
+	/* Of a zone. */
+	uint32_t site;
+	int64_t self;
+	const struct remarks *remarks;
+	bool unfinished; /* it is taken to last to the end of the recording */
+};
+
+struct story {
+	struct recording *recording;
+	struct answers answers;
+	bool collected; /* the answers, beforehand */
+	ARRAY(struct track) tracks;
+	ARRAY(struct site) sites;
+	uint64_t counts[ROLES];
+	uint64_t strays; /* ends of zones that never began */
+	uint64_t crash;	 /* the pointer to its report */
+	int64_t last_time;
+
+	/* The rest is the story's. */
+	struct table track_index[QUERIES], site_index, dynamic_index;
+	struct names names;
+	uint32_t thread, dynamic_site;
+	uint64_t ticks; /* of the thread's last item */
+	size_t open_zones, unwound;
+	bool has_ended;
+	struct remarks *spent;
+	char text[UINT16_MAX + UINT8_MAX + 2];
+};
+
+/* NULL once it has said why. */
+struct story *story_open(struct recording *recording, bool names_first);
+void story_close(struct story *story);
+
+/* False at the end; or if the recording has failed. */
+bool story_next(struct story *story, struct happening *happening);
+
+struct place {
+	const char *name, *function, *file; /* the last two may be NULL */
+	uint32_t line;
+};
+
+struct place story_place(const struct story *story, uint32_t site);
+
+/* NULL if the client never told. */
+const char *story_track_name(const struct story *story, uint32_t track);
+
+#endif

@@ -1,0 +1,48 @@
+#include "cmd/tracy-capture-run/stream.h"
+
+void stream_open(struct stream *stream, const struct release *release)
+{
+	release_list_items(release, stream->types);
+	stream->damaged = false;
+	stream->next = stream->end = stream->window;
+}
+
+void stream_feed(struct stream *stream, const uint8_t *block, size_t size)
+{
+	uint8_t *const window = stream->window;
+
+	if (stream->end > window + LZ4_HISTORY + FRAME_MAX) {
+		memcpy(window, stream->end - LZ4_HISTORY, LZ4_HISTORY);
+		stream->end = window + LZ4_HISTORY;
+	}
+	stream->next = stream->end;
+
+	uint8_t *end = lz4_decode(block, size, window, stream->next,
+				  stream->next + FRAME_MAX);
+
+	stream->damaged |= !end;
+	if (!stream->damaged)
+		stream->end = end;
+}
+
+size_t item_measure(const struct item_type *type, const uint8_t *bytes,
+		    size_t room)
+{
+	const size_t head = (size_t)type->size + type->length_size;
+	uint32_t length = 0;
+
+	if (head > room)
+		return SIZE_MAX;
+	memcpy(&length, bytes + type->size, type->length_size);
+	if (type->flags & BIASED)
+		length += UINT8_MAX + 1;
+	return length <= room - head ? head + length : SIZE_MAX;
+}
+
+struct tail item_tail(const struct item *item)
+{
+	const size_t head = (size_t)item->type->size + item->type->length_size;
+
+	return (struct tail){ (const char *)item->bytes + head,
+			      item->size - head };
+}

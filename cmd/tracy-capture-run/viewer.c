@@ -1,0 +1,192 @@
+#include "cmd/tracy-capture-run/viewer.h"
+
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "cmd/tracy-capture-run/client.h"
+#include "cmd/tracy-capture-run/needs.h"
+#include "cmd/tracy-capture-run/replay.h"
+#include "cmd/tracy-capture-run/tracefile.h"
+#include "lib/message.h"
+#include "lib/path.h"
+
+/* Seconds that a visitor has for its hello. */
+#define HELLO_WAIT 2
+
+struct server {
+	struct tracy_run *run;
+	struct recording *recording;
+	struct answers answers;
+	struct child tool; /* if we start the viewer ourselves */
+	int listener;
+};
+
+static int open_server(struct server *s, uint16_t port)
+{
+	s->listener = loopback_listen(&port);
+	s->run->port = port;
+	if (s->listener < 0)
+		return fail("cannot listen on " CLIENT_ADDRESS ":%u: %m", port);
+	return answers_collect(&s->answers, s->recording);
+}
+
+static void close_server(struct server *s)
+{
+	if (s->listener >= 0)
+		close(s->listener);
+	answers_free(&s->answers);
+}
+
+/* False on a stop request, at the deadline, or if our tool has ended. */
+static bool await_input(struct server *s, int fd, int64_t deadline)
+{
+	struct supervisor *sv = &s->run->sv;
+	struct event ev = { EVENT_LINE };
+
+	if (supervisor_watch(sv, fd))
+		return false;
+	while (!sv->stop_signal && (s->tool.running || !s->tool.pid) &&
+	       ev.kind != EVENT_READABLE && ev.kind != EVENT_DEADLINE)
+		ev = supervisor_next(sv, deadline);
+	supervisor_unwatch(sv, fd);
+	return ev.kind == EVENT_READABLE;
+}
+
+/* The visitor's protocol, or 0 if it is no tool of Tracy's. */
+static uint32_t read_hello(struct server *s, int fd)
+{
+	const int64_t deadline = deadline_in(HELLO_WAIT);
+	uint8_t hello[HELLO_SIZE];
+	ssize_t count;
+
+	for (size_t size = 0; size < sizeof hello; size += (size_t)count)
+		if (!await_input(s, fd, deadline) ||
+		    (count = recv(fd, hello + size, sizeof hello - size, 0)) <=
+			    0)
+			return 0;
+	return memcmp(hello, HELLO, strlen(HELLO))
+		       ? 0
+		       : read32(hello + strlen(HELLO));
+}
+
+/* Returns the socket of a viewer that suits; or -1, and the last that did not.
+ */
+static int await_viewer(struct server *s, double timeout, uint32_t *other)
+{
+	const int64_t deadline =
+		timeout > 0 ? deadline_in(timeout) : NO_DEADLINE;
+	const uint32_t ours = s->recording->release->protocol;
+
+	while (await_input(s, s->listener, deadline)) {
+		const int fd = accept4(s->listener, NULL, NULL, SOCK_CLOEXEC);
+		const uint32_t theirs = fd < 0 ? 0 : read_hello(s, fd);
+		const uint8_t verdict =
+			theirs == ours ? HANDSHAKE_WELCOME : HANDSHAKE_MISMATCH;
+
+		if (fd < 0)
+			break;
+		setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 },
+			   sizeof(int));
+		if (theirs && send(fd, &verdict, 1, MSG_NOSIGNAL) == 1 &&
+		    theirs == ours)
+			return fd;
+		close(fd);
+		*other = theirs ? theirs : *other;
+		if (theirs && !s->tool.pid)
+			warning("that viewer is of %s, and the recording needs one of %s",
+				release_name(theirs).text,
+				release_name(ours).text);
+	}
+	return -1;
+}
+
+static int serve(struct server *s, int fd)
+{
+	const int status = replay(&s->run->sv, fd, s->recording, &s->answers,
+				  s->run->settings.exit_timeout);
+
+	close(fd);
+	return status;
+}
+
+int viewer_serve(struct tracy_run *run, struct recording *recording)
+{
+	struct server s = { run, recording };
+	uint32_t other = 0;
+	int status = open_server(&s, run->settings.port
+					     ? (uint16_t)run->settings.port
+					     : USUAL_PORT);
+
+	if (!status) {
+		result("connect the profiler of %s to " CLIENT_ADDRESS ":%u",
+		       release_name(recording->release->protocol).text,
+		       run->port);
+
+		const int fd = await_viewer(&s, run->settings.timeout, &other);
+
+		status =
+			fd >= 0 ? serve(&s, fd)
+				: run->sv.stop_signal || fail("no viewer came");
+	}
+	close_server(&s);
+	return status;
+}
+
+static int feed_tool(struct server *s, const char *file)
+{
+	struct tracy_run *run = s->run;
+	uint32_t other = 0;
+	const int fd = await_viewer(s, run->settings.exit_timeout, &other);
+
+	if (run->sv.stop_signal && fd < 0)
+		return STATUS_FAILURE;
+	if (fd < 0 && other)
+		return fail(
+			"%s is of %s, and the recording needs that of %s; name it with --capture-tool",
+			s->tool.name, release_name(other).text,
+			release_name(s->recording->release->protocol).text);
+	if (fd < 0)
+		return s->tool.running
+			       ? fail("%s did not connect", s->tool.name)
+			       : child_fail(&s->tool, "before it connected");
+
+	const int status = serve(s, fd);
+
+	if (run->sv.stop_signal)
+		return STATUS_FAILURE;
+	progress("%s is saving", s->tool.name);
+	child_wait(&run->sv, &s->tool);
+	if (status)
+		output_print_tail(&s->tool.output);
+	return status || run->sv.stop_signal ||
+	       tracefile_adopt(&run->trace, &s->tool, file);
+}
+
+int viewer_convert(struct tracy_run *run, struct recording *recording)
+{
+	struct server s = { run, recording, .listener = -1 };
+	char tool[PATH_MAX], file[PATH_MAX];
+	struct lack lack;
+
+	if (!find_capture_tool(tool, run->settings.capture_tool, &lack))
+		return fail(
+			"%s; this needs that of %s, named with --capture-tool or on PATH; a .json needs no tool",
+			lack.problem,
+			release_name(recording->release->protocol).text);
+	if (!run->trace.part[0])
+		return fail("%s has to be a file", run->trace.path);
+
+	const int status = open_server(&s, 0) ||
+			   tracefile_start_tool(run, &s.tool, tool,
+						CLIENT_ADDRESS, file) ||
+			   feed_tool(&s, file);
+
+	child_kill(&s.tool);
+	child_wait(&run->sv, &s.tool);
+	if (s.tool.pid)
+		unlink(file);
+	close_server(&s);
+	return status;
+}

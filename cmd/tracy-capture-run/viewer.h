@@ -1,0 +1,14 @@
+/* Serving a recording on loopback, to whichever of Tracy's tools connects. */
+#ifndef TRACY_VIEWER_H
+#define TRACY_VIEWER_H
+
+#include "cmd/tracy-capture-run/recording.h"
+#include "cmd/tracy-capture-run/run.h"
+
+/* Until one of the right release has come and been served. */
+int viewer_serve(struct tracy_run *run, struct recording *recording);
+
+/* Start a tracy-capture for it, and commit what that saves as run->trace. */
+int viewer_convert(struct tracy_run *run, struct recording *recording);
+
+#endif
