@@ -1,5 +1,4 @@
-/* The page is flame.html, the profile as flame.js describes it, and flame.js.
- */
+/* The page is flame.html, then the profile as JSON, then flame.js. */
 #include <inttypes.h>
 #include <stdlib.h>
 

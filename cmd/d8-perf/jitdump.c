@@ -64,7 +64,6 @@ struct window {
 /* The bytes at an offset, as far as a name may reach, and then a NUL. */
 static const char *look_at(struct window *w, int64_t offset)
 {
-
 	if (!w->size || (w->size == WINDOW_SIZE &&
 			 offset + ENTRY_SIZE > w->offset + w->size)) {
 		const ssize_t count =

@@ -5,7 +5,7 @@
 
 #include "cmd/d8-perf/counters.h"
 #include "cmd/d8-perf/events.h"
-#include "cmd/d8-perf/symbols.h"
+#include "cmd/d8-perf/kernel.h"
 #include "cmd/d8-perf/workload.h"
 #include "lib/message.h"
 

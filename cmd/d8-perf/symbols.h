@@ -33,17 +33,11 @@ struct object {
 
 /*
  * The symbol at an offset in the file, or at an address in the kernel; or NULL.
- * Debug files are looked for in the folder and in /usr/lib/debug.
+ * The folder may hold debug files.
  */
 struct symbol *object_find(struct object *object, uint64_t offset,
 			   const char *folder);
 void object_add(struct object *object, struct symbol symbol);
 void object_free(struct object *object);
-
-/* Where this kernel's code starts. False if that is hidden from us. */
-bool kernel_find_start(struct symbol *start);
-
-/* All of a text file, for you to free; or NULL. */
-char *read_text(const char *path);
 
 #endif

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "cmd/d8-perf/textfile.h"
 #include "lib/message.h"
 #include "lib/outfile.h"
 #include "lib/text.h"

@@ -1,0 +1,61 @@
+#include "cmd/d8-perf/kernel.h"
+
+#include <string.h>
+
+#include "cmd/d8-perf/textfile.h"
+#include "lib/text.h"
+
+#define KALLSYMS "/proc/kallsyms"
+
+/* A line is "ADDRESS TYPE NAME", and perhaps a module. Only code counts. */
+static bool parse_kernel_symbol(char *line, struct symbol *symbol)
+{
+	const char *rest = line;
+
+	line[strcspn(line, "\t\n")] = '\0';
+	*symbol = (struct symbol){ 0 };
+	if (!scan_hex(&rest, &symbol->address) || strnlen(rest, 4) < 4)
+		return false;
+	symbol->name = rest + 3;
+	return symbol->address && strchr("tTwW", rest[1]);
+}
+
+bool kernel_find_start(struct symbol *start)
+{
+	FILE *file = fopen(KALLSYMS, "re");
+	char line[256];
+	bool found = false;
+
+	if (!file)
+		return false;
+	while (!found && fgets(line, sizeof line, file))
+		found = ends_with(line, " _text\n") ||
+			ends_with(line, " _stext\n");
+	fclose(file);
+	if (!found || !parse_kernel_symbol(line, start))
+		return false;
+	start->name = start->name[1] == 's' ? "_stext" : "_text";
+	return true;
+}
+
+/* The kernel moves at each boot. */
+void kernel_load_symbols(struct object *object)
+{
+	const struct symbol *landmark = &object->landmark;
+	bool is_same = false;
+	struct symbol symbol;
+
+	if (object->saved || !landmark->name)
+		return;
+	object->strings = read_text(KALLSYMS);
+	for (char *rest = object->strings, *line;
+	     (line = strsep(&rest, "\n"));) {
+		if (!parse_kernel_symbol(line, &symbol))
+			continue;
+		object_add(object, symbol);
+		is_same |= symbol.address == landmark->address &&
+			   !strcmp(symbol.name, landmark->name);
+	}
+	if (!is_same)
+		object->symbols.count = 0;
+}

@@ -1,0 +1,32 @@
+#include "cmd/d8-perf/textfile.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "lib/array.h"
+#include "lib/path.h"
+
+enum {
+	TEXT_MAX = 256 << 20,
+};
+
+char *read_text(const char *path)
+{
+	const int fd = open_plain(path);
+	ARRAY(char) text = { 0 };
+	ssize_t count = -1;
+
+	while (fd >= 0 && text.count < TEXT_MAX &&
+	       array_reserve(&text, 1 << 16) &&
+	       (count = read(fd, text.list + text.count,
+			     text.room - text.count)) > 0)
+		text.count += (size_t)count;
+	if (fd >= 0)
+		close(fd);
+	if (count) {
+		free(text.list);
+		return NULL;
+	}
+	text.list[text.count] = '\0';
+	return text.list;
+}
