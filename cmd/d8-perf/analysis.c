@@ -191,6 +191,9 @@ static void add_sample(struct work *w, const struct sample *sample)
 					    sample->time);
 		is_caller = true;
 	}
+	/* Without frame pointers, a chain goes astray, or round in circles. */
+	while (depth > 1 && stack[depth - 1] == FUNCTION_UNKNOWN)
+		depth--;
 	if (!depth) {
 		stack[depth++] = atlas_find(
 			&w->atlas, sample->in_kernel ? KERNEL_PID : sample->pid,
@@ -200,9 +203,6 @@ static void add_sample(struct work *w, const struct sample *sample)
 		profile->cut.samples++;
 		profile->cut.weight += sample->period;
 	}
-	/* Without frame pointers, a chain goes astray and ends. */
-	while (depth > 1 && stack[depth - 1] == FUNCTION_UNKNOWN)
-		depth--;
 	profile_add_sample(profile, stack, depth, sample->period);
 }
 

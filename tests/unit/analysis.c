@@ -6,6 +6,7 @@
 #include "cmd/d8-perf/perffile.h"
 #include "lib/clock.h"
 #include "lib/path.h"
+#include "lib/text.h"
 #include "tests/support/test.h"
 
 #define WORD_LIST(...)                                                         \
@@ -201,6 +202,23 @@ TEST(child_has_what_its_parent_had_until_it_execs)
 		   WORD_LIST(PAIR(8, 8), word_of("sh"), PAIR(8, 8), 40));
 	end();
 	assert_same(fold(), "main;old 1\n[unknown] 2\n");
+}
+
+TEST(chain_that_goes_astray_is_not_a_cut_stack)
+{
+	uint64_t words[5 + DEFAULT_STACK_LIMIT] = {
+		PAIR(7, 7),	   5,	  100000, 1 + DEFAULT_STACK_LIMIT,
+		PERF_CONTEXT_USER, 0x1000
+	};
+
+	begin();
+	put_record(PERF_RECORD_SAMPLE, PERF_RECORD_MISC_USER, words,
+		   sizeof words);
+	words[LENGTH(words) - 1] = 0x1010;
+	put_record(PERF_RECORD_SAMPLE, PERF_RECORD_MISC_USER, words,
+		   sizeof words);
+	end();
+	ck_assert(starts_with(fold(), "main 1\n[cut stack];main;[unknown];"));
 }
 
 TEST(late_ticks_weigh_in_and_are_not_lost)
