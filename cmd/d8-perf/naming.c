@@ -50,12 +50,39 @@ static bool cut_number(char *text, uint32_t *out)
 	return true;
 }
 
-/* Both a name and a path may have spaces, so this is a guess. */
+/* Both a name, such as "GET /", and a path may have spaces, so we guess. */
 static char *find_script(char *text)
 {
-	const char *start = match(text, contains, script_starts);
+	for (size_t i = strlen(text); i--;)
+		if (match(text + i, starts_with, script_starts))
+			return text + i;
+	return strrchr(text, ' ');
+}
 
-	return start ? strstr(text, start) : strrchr(text, ' ');
+/* An ES module is known by its URL. Turn that into its path, in place. */
+static char *decode_url(char *url)
+{
+	if (!starts_with(url, "file:///"))
+		return url;
+
+	char *out = url;
+
+	for (const char *in = url + strlen("file://"); *in; in++) {
+		char digits[3] = { 0 };
+		const char *rest = digits;
+		uint64_t byte;
+
+		if (*in == '%' && in[1])
+			memcpy(digits, in + 1, 2);
+		if (scan_hex(&rest, &byte) && rest == digits + 2 && byte) {
+			*out++ = (char)byte;
+			in += 2;
+		} else {
+			*out++ = *in;
+		}
+	}
+	*out = '\0';
+	return url;
 }
 
 static void cut_place(struct names *names, char *text, struct function *f)
@@ -69,9 +96,17 @@ static void cut_place(struct names *names, char *text, struct function *f)
 	char *space = find_script(text);
 
 	if (space) {
-		f->file = names_add(names, space + 1, SIZE_MAX);
+		f->file = names_add(names, decode_url(space + 1), SIZE_MAX);
 		*space = '\0';
 	}
+}
+
+/* The name after a tier's mark may start with one of those signs too. */
+static size_t measure_mark(const char *entry)
+{
+	if (*entry == '+' || *entry == '*')
+		return entry[1] == '\'' ? 2 : 1;
+	return *entry == '~' || *entry == '^';
 }
 
 struct function function_of_code(struct names *names, const char *entry,
@@ -89,7 +124,7 @@ struct function function_of_code(struct names *names, const char *entry,
 	}
 	entry += strlen(tag);
 
-	const size_t mark = strspn(entry, "~^+*'");
+	const size_t mark = measure_mark(entry);
 	const char *tier = match(entry, ends_with, wasm_tiers);
 
 	snprintf(text, sizeof text, "%.*s",

@@ -71,7 +71,7 @@ static void print_row(FILE *out, const struct profile *profile,
 	const char *file = profile_text(profile, f->file);
 	char line[16] = "";
 
-	if (f->line)
+	if (f->file && f->line)
 		snprintf(line, sizeof line, ":%u", f->line);
 	if (f->unnamed || f->kind == KIND_KERNEL || f->kind == KIND_V8 ||
 	    f->kind == KIND_GC)
