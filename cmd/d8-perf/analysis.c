@@ -18,6 +18,7 @@
 
 enum {
 	RECORDS_PER_TICK = 1 << 14,
+	SHORTEST_TICK = 10000, /* nanoseconds */
 };
 
 struct work {
@@ -211,6 +212,12 @@ static void describe_event(struct profile *profile,
 {
 	profile->event = event_name(attr);
 	profile->in_nanoseconds = event_is_clock(attr);
+	if (profile->in_nanoseconds && !attr->freq &&
+	    attr->sample_period < SHORTEST_TICK) {
+		warning("the kernel's timer takes no --count under %d, so this report has no times",
+			SHORTEST_TICK);
+		profile->in_nanoseconds = false;
+	}
 	profile->lacks_kernel = attr->exclude_kernel;
 	profile->stack_limit = attr->sample_max_stack ? attr->sample_max_stack
 						      : DEFAULT_STACK_LIMIT;

@@ -71,8 +71,10 @@ static struct perf_event_attr wish_for(const struct d8_settings *settings)
 	attr.freq = !settings->count;
 	attr.sample_period = attr.freq ? choose_frequency(settings->freq)
 				       : (uint64_t)settings->count;
-	/* With that field, a software event ignores the period. */
-	if (!attr.freq)
+	/* With that field, a software event that is no clock ignores --count.
+	 */
+	if (!attr.freq && attr.type == PERF_TYPE_SOFTWARE &&
+	    !event_is_clock(&attr))
 		attr.sample_type &= ~(uint64_t)PERF_SAMPLE_PERIOD;
 	attr.sample_max_stack = depth > UINT16_MAX ? 0 : (uint16_t)depth;
 	attr.exclude_callchain_kernel = attr.exclude_kernel;

@@ -43,6 +43,17 @@ TEST(count_is_the_number_of_events_for_a_sample)
 		"[true,\"page-faults\",null]");
 }
 
+TEST(count_of_a_clock_gives_true_times_or_none)
+{
+	assert_has(run(BUILTIN "--event cpu-clock --count 9999 d8")->err,
+		   "has no times");
+	assert_same(shell("jq .report.all.time_s j"), "null");
+	shell("rm -r out;" BUILTIN "--event cpu-clock --count 10000 spin");
+	assert_same(shell("jq '.report.all.time_s > 0' j"), "true");
+	/* Without this, ticks that came late would be missing from the time. */
+	assert_has(shell("perf evlist -v -i out/*.perf.data"), "|PERIOD");
+}
+
 TEST(no_inherit_leaves_children_out)
 {
 	shell("printf '#!/bin/sh\\nspin \"$@\"; :' >engine; chmod +x engine;" BUILTIN
