@@ -78,6 +78,9 @@ static int find_data(char path[PATH_MAX], const char *name)
 
 static int survey(struct perfdata *found, const char *path)
 {
+	if (access(path, R_OK))
+		return fail("cannot read %s: %m", path);
+
 	const char *fault = perfdata_scan(path, found);
 
 	if (found->opaque)
@@ -106,12 +109,23 @@ static int name_outputs(struct d8_run *run, const char *folder,
 	return path_format(run->stem, "%s/%s", run->folder, path_base(stem));
 }
 
+static int refuse_to_replace(const char *data, const char *output)
+{
+	if (output && path_is_same(output, data))
+		return fail(
+			"%s is the recording; name another file for the output",
+			output);
+	return 0;
+}
+
 int revisit(struct d8_run *run, struct results *results)
 {
 	char data[PATH_MAX], stem[PATH_MAX], folder[PATH_MAX];
 	struct json *json = &results->json;
 
 	if (find_data(data, run->settings.report) ||
+	    refuse_to_replace(data, run->settings.json) ||
+	    refuse_to_replace(data, run->settings.folded) ||
 	    survey(&results->survey, data))
 		return STATUS_FAILURE;
 	make_stem(stem, data);

@@ -193,6 +193,22 @@ TEST(latest_recording_of_a_folder_is_taken)
 	assert_same(shell("ls other | xargs"), "d8_1-10.html d8_1-10.pb");
 }
 
+TEST(recording_is_not_written_over)
+{
+	shell(BUILTIN "d8; cp out/*.perf.data copy");
+	assert_has(run("d8-perf --report out --json out/*.perf.data")->err,
+		   "is the recording");
+	assert_status(run("d8-perf --report out --folded out/*.perf.data"), 1);
+	shell("cmp copy out/*.perf.data");
+}
+
+TEST(forbidden_recording_is_called_so)
+{
+	shell("touch x.perf.data; chmod 0 x.perf.data");
+	assert_has(run("%s d8-perf --report .", unprivileged())->err,
+		   "x.perf.data: Permission denied");
+}
+
 static const struct refusal refusals[] = {
 	{ BUILTIN "--call-graph dwarf d8", 2,
 	  "--call-graph dwarf needs --backend perf" },
