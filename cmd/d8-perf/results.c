@@ -80,6 +80,7 @@ static void print_doubts(const struct results *results,
 			 const struct d8_run *run)
 {
 	const struct perfdata *survey = &results->survey;
+	const struct profile *profile = &results->profile;
 
 	if (survey->lost > survey->samples / 20)
 		warning("over 5%% of the samples were lost; try a lower --freq");
@@ -90,7 +91,12 @@ static void print_doubts(const struct results *results,
 	if (!survey->samples && run->settings.scoped)
 		warning("there are no samples; did the program call performance.mark()?");
 	else if (!survey->samples)
-		warning("there are no samples");
+		warning("there are no samples%s",
+			profile->lacks_kernel
+				? " outside the kernel, which was not sampled"
+				: "");
+	if (profile_share(profile, profile->kinds[KIND_UNKNOWN]) > 0.02)
+		note("[unknown] is code that no dump lists; a node that the program spawns needs NODE_OPTIONS=--perf-prof");
 	if (results->analysis.recovered)
 		note("the jitdump is cut short or missing; %" PRIu64
 		     " names come from the perf map",

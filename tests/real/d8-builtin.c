@@ -63,6 +63,21 @@ TEST(no_inherit_leaves_children_out)
 		     "hot_function");
 }
 
+TEST(spawned_node_is_named_once_the_hint_is_followed)
+{
+	shell("echo \"child_process.execFileSync(process.execPath, ['$TESTS/workloads/hot.js'])\" >s");
+	assert_has(run(BUILTIN "node -e \"$(cat s)\"")->err,
+		   "needs NODE_OPTIONS=--perf-prof");
+	shell("NODE_OPTIONS=--perf-prof " BUILTIN "node -e \"$(cat s)\"");
+	assert_same(shell(TOP "j"), "hotFunction");
+}
+
+TEST(event_of_the_kernel_says_why_it_has_no_samples)
+{
+	assert_has(run(BUILTIN "--event cs:u d8")->err,
+		   "no samples outside the kernel");
+}
+
 TEST(d8_talks_to_the_sampler)
 {
 	assert_keeps_android_rules(BUILTIN "--scope-to-mark-measure d8");
