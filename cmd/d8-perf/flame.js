@@ -65,6 +65,8 @@ for (let node = 0; node < count; node++) {
 let root, focus;
 /** @type {{frame: Frame, x: number, width: number}[][]} */
 let rows = [];
+/** @type {number[][]} the depth, x and width of frames too narrow to draw */
+let crowds = [];
 /** @type {boolean[]} for each function */
 let matches = [];
 
@@ -99,11 +101,19 @@ const childrenOf = frame => frame.children ??=
 /** @type {(frame: Frame, depth: number, x: number, scale: number) => void} */
 function layOut(frame, depth, x, scale) {
   (rows[depth] ??= []).push({frame, x, width: frame.weight * scale});
+  let rest = 0;
   for (const child of depth < ROWS_MAX ? childrenOf(frame) : []) {
-    if (child.weight * scale < NARROWEST) break;
-    layOut(child, depth + 1, x, scale);
-    x += child.weight * scale;
+    if (child.weight * scale < NARROWEST) {
+      rest += child.weight * scale;
+    } else {
+      layOut(child, depth + 1, x, scale);
+      x += child.weight * scale;
+    }
   }
+  // Left blank, they would pass for the frame's own time.
+  if (rest < NARROWEST) return;
+  crowds.push([depth + 1, x, rest]);
+  rows[depth + 1] ??= [];
 }
 
 /** @type {(kind: number, lightness: number) => string} */
@@ -131,6 +141,7 @@ function draw() {
   const canvas = $('graph'), width = canvas.clientWidth;
   const ratio = Math.min(devicePixelRatio, 2), pen = canvas.getContext('2d');
   rows = [];
+  crowds = [];
   for (let frame = focus.up; frame; frame = frame.up)
     rows.unshift([{frame, x: 0, width}]);
   const above = rows.length;
@@ -140,6 +151,8 @@ function draw() {
   canvas.style.height = rows.length * ROW + 'px';
   pen.scale(ratio, ratio);
   pen.font = '12px ui-monospace, monospace';
+  pen.fillStyle = '#ddd';
+  for (const [depth, x, rest] of crowds) pen.fillRect(x, depth * ROW, rest, ROW - 1);
   rows.forEach((row, depth) =>
       row.forEach(box => drawBox(pen, box, depth * ROW, depth < above)));
   $('reset').disabled = focus === root;
@@ -161,7 +174,7 @@ function describe({node, weight, paths}) {
   return [
     names[name],
     file && names[file] + (line ? ':' + line : ''),
-    file && data.kinds[kinds[node]],
+    node && data.kinds[kinds[node]],
     (paths ? 'On this path: ' : 'Total: ') + amount(weight),
     node && !paths && 'Self: ' + amount(selfOf(node)),
     node && 'Self, from all callers: ' + amount(selfOfFunction[functionOf(node)]),
@@ -188,6 +201,7 @@ function showTip(event) {
 /** @type {(frame: Frame | undefined) => void} */
 function zoom(frame) {
   focus = frame ?? focus;
+  $('tip').hidden = true;
   draw();
 }
 

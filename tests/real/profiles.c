@@ -54,6 +54,16 @@ TEST(pprof_agrees_with_our_table)
 	ck_assert_int_gt(strtol(shell("wc -l <ours"), NULL, 10), 1000);
 }
 
+TEST(flame_graph_leaves_no_gap_for_narrow_frames)
+{
+	shell(BUILTIN "--freq 2000" COMPILE, suite_cache());
+	shell(BROWSE
+	      "key i click 20,100 print \"document.getElementById('tip').hidden\" "
+	      "print 'Math.round(rows[1].reduce((sum, box) => sum + box.width, crowds.find(([depth]) => depth == 1)?.[2] ?? 0)) - graph.clientWidth' >seen");
+	await_orphans();
+	assert_same(shell("xargs <seen"), "true 0");
+}
+
 TEST(flame_graph_zooms_searches_and_inverts)
 {
 	shell(BUILTIN "node $TESTS/workloads/hot.js hostile '</title><!--'");
