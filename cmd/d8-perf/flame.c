@@ -87,7 +87,7 @@ static void print_functions(FILE *out, const struct profile *profile)
 		const struct function *f = &profile->functions.list[i];
 
 		fprintf(out, "%s[%u,%u,%u,%u]", i ? ",\n" : "", f->name,
-			f->file, f->line, f->kind);
+			f->file, f->line, (unsigned)f->kind);
 	}
 }
 

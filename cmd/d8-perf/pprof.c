@@ -65,9 +65,9 @@ static void write_bytes(FILE *out, int field, const void *start,
 {
 	const size_t size = (size_t)((const char *)end - (const char *)start);
 	uint8_t head[SMALL_SIZE];
+	const uint8_t *const body = put_field(head, field, WIRE_BYTES, size);
 
-	fwrite(head, 1,
-	       (size_t)(put_field(head, field, WIRE_BYTES, size) - head), out);
+	fwrite(head, 1, (size_t)(body - head), out);
 	fwrite(start, 1, size, out);
 }
 
@@ -81,11 +81,12 @@ static void write_type(FILE *out, size_t place, const char *name,
 		       const char *unit)
 {
 	uint8_t type[SMALL_SIZE];
+	const uint8_t *const end =
+		put(put(type, TYPE_NAME, place), TYPE_UNIT, place + 1);
 
 	write_string(out, name);
 	write_string(out, unit);
-	write_bytes(out, PROFILE_SAMPLE_TYPE, type,
-		    put(put(type, TYPE_NAME, place), TYPE_UNIT, place + 1));
+	write_bytes(out, PROFILE_SAMPLE_TYPE, type, end);
 }
 
 static void write_function(FILE *out, const struct function *f, size_t id)
@@ -122,6 +123,8 @@ void write_pprof(FILE *out, const struct profile *profile)
 	const size_t names = profile->names.texts.count + 1;
 	const struct node *nodes = profile->tree.nodes.list;
 	uint8_t mapping[SMALL_SIZE];
+	const uint8_t *const end =
+		put(put(mapping, ANY_ID, 1), MAPPING_HAS_FUNCTIONS, true);
 
 	for (uint32_t i = 0; i < names; i++)
 		write_string(out, profile_text(profile, i));
@@ -129,8 +132,7 @@ void write_pprof(FILE *out, const struct profile *profile)
 	write_type(out, names + 2, profile->event,
 		   profile->in_nanoseconds ? "nanoseconds" : "count");
 	/* So that pprof does not go looking for symbols. */
-	write_bytes(out, PROFILE_MAPPING, mapping,
-		    put(put(mapping, ANY_ID, 1), MAPPING_HAS_FUNCTIONS, true));
+	write_bytes(out, PROFILE_MAPPING, mapping, end);
 	for (size_t i = 0; i < profile->functions.count; i++)
 		write_function(out, &profile->functions.list[i], i + 1);
 	for (size_t i = 1; i < profile->tree.nodes.count; i++)
