@@ -42,7 +42,7 @@ build/host/profbox.a: $(patsubst %.c,build/host/%.o,$(filter-out %/main.c,$(SOUR
 
 $(SUITES) $(MORE_SUITES): build/%: build/host/%.o $(SUPPORT) build/host/profbox.a
 	@mkdir -p $(@D)
-	$(HOST_CC) $(HOST_FLAGS) -o $@ $^ $$(pkg-config --libs check)
+	$(HOST_CC) $(HOST_FLAGS) -o $@ $^ $$(pkg-config --libs check liblz4)
 
 build/tests/workloads/puppet build/tests/workloads/spin \
 build/tests/fakes/tracy-capture: build/%: build/obj/%.o
@@ -72,10 +72,8 @@ fetch:
 	-@for v in 3.7 3.9 3.12 3.13 3.14; do tests/setup/conda.sh python-$$v python=$$v; done
 	-@tests/setup/conda.sh python-3.14t python-freethreading=3.14
 	-@tests/setup/npm.sh typescript 5.4.5
-ifdef TRACY_CAPTURE
 	-@tests/setup/conda.sh tracy-0.13.1 tracy-profiler-client=0.13.1
 	-@tests/setup/conda.sh tracy-0.11.1 tracy-client=0.11.1
-endif
 
 run_suites = @status=0; for suite in $1; do $$suite || status=1; done; \
 	exit $$status
@@ -87,7 +85,7 @@ test: $(SUITES) $(HELPERS)
 VM_ARCHES = aarch64 armv7
 VM_PAYLOADS = build/vm $(PROFBOX_CACHE)/arm-perf-node $(PROFBOX_CACHE)/arm-python
 VM_FILES = $(foreach name,profbox puppet spin tracy-capture,$(VM_ARCHES:%=build/vm/%/$(name))) \
-	build/vm/hot.js build/vm/gil.py build/vm/gil-truth.py
+	build/vm/hot.js build/vm/gil.py build/vm/gil-truth.py build/vm/tracy-0.14.0.tracyrec
 
 build/vm/%/profbox: build/dist/profbox-%
 	install -D $< $@
@@ -101,6 +99,9 @@ build/vm/%/spin: tests/workloads/spin.c | build/vm/%/profbox
 
 build/vm/%/tracy-capture: tests/fakes/tracy-capture.c | build/vm/%/profbox
 	$(call static_pie,$*,$<)
+
+build/vm/%.tracyrec: tests/data/%.tracyrec
+	install -D $< $@
 
 build/vm/%: tests/workloads/%
 	install -D $< $@

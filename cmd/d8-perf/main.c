@@ -122,10 +122,9 @@ static int supervise(struct d8_run *run, const char *const *command,
 	if (supervisor_open(&run->sv))
 		return STATUS_FAILURE;
 
-	const int status =
-		run->settings.report
-			? revisit(run, &results)
-			: record_and_report(run, &results, command, typed);
+	const int status = run->settings.report
+				   ? d8_revisit(run, &results)
+				   : d8_record(run, &results, command, typed);
 
 	supervisor_close(&run->sv);
 	results_close(&results);

@@ -118,7 +118,7 @@ static int refuse_to_replace(const char *data, const char *output)
 	return 0;
 }
 
-int revisit(struct d8_run *run, struct results *results)
+int d8_revisit(struct d8_run *run, struct results *results)
 {
 	char data[PATH_MAX], stem[PATH_MAX], folder[PATH_MAX];
 	struct json *json = &results->json;

@@ -200,8 +200,8 @@ static int take_steps(struct session *s)
 					       s->recorded && !status));
 }
 
-int record_and_report(struct d8_run *run, struct results *results,
-		      const char *const *command, const char *typed)
+int d8_record(struct d8_run *run, struct results *results,
+	      const char *const *command, const char *typed)
 {
 	struct session s = { run, results, command, typed };
 	const int status = take_steps(&s);

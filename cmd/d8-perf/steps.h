@@ -7,10 +7,10 @@
 #define DATA_EXTENSION ".perf.data"
 
 /* session.c. The command is the engine's; typed is our whole command line. */
-int record_and_report(struct d8_run *run, struct results *results,
-		      const char *const *command, const char *typed);
+int d8_record(struct d8_run *run, struct results *results,
+	      const char *const *command, const char *typed);
 
 /* revisit.c */
-int revisit(struct d8_run *run, struct results *results);
+int d8_revisit(struct d8_run *run, struct results *results);
 
 #endif

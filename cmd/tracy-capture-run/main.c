@@ -105,8 +105,8 @@ int tracy_capture_run_main(const char **argv)
 	if (supervisor_open(&run.sv))
 		return STATUS_FAILURE;
 	status = argv[0] || run.settings.attach
-			 ? record_and_report(&run, argv[0] ? argv : NULL)
-			 : revisit(&run);
+			 ? tracy_record(&run, argv[0] ? argv : NULL)
+			 : tracy_revisit(&run);
 	json_discard(&run.json);
 	supervisor_close(&run.sv);
 	words_free(&run.traces);

@@ -85,7 +85,7 @@ static int convert(struct tracy_run *run, struct recording *recording)
 	return status;
 }
 
-int revisit(struct tracy_run *run)
+int tracy_revisit(struct tracy_run *run)
 {
 	const struct tracy_settings *s = &run->settings;
 	const char *path = s->report	? s->report

@@ -108,7 +108,7 @@ static int conclude(struct tracy_run *run, bool is_builtin, int outcome)
 	return outcome;
 }
 
-int record_and_report(struct tracy_run *run, const char *const *command)
+int tracy_record(struct tracy_run *run, const char *const *command)
 {
 	char program[PATH_MAX], tool[PATH_MAX], port[32];
 

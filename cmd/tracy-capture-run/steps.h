@@ -5,10 +5,10 @@
 #include "cmd/tracy-capture-run/run.h"
 
 /* session.c. With --attach, there is no command. */
-int record_and_report(struct tracy_run *run, const char *const *command);
+int tracy_record(struct tracy_run *run, const char *const *command);
 
 /* revisit.c: --report, --convert or --replay. */
-int revisit(struct tracy_run *run);
+int tracy_revisit(struct tracy_run *run);
 
 /* Report on a recording to the stream, which may be NULL, and to the JSON. */
 int report_on(struct tracy_run *run, const char *path, FILE *out);

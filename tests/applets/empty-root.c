@@ -50,6 +50,18 @@ TEST(tracy_capture_run_works)
 	assert_same(shell("grep -ao '\\[.*' .$(jq -r .trace j)"), "[z]");
 }
 
+TEST(built_in_recorder_works)
+{
+	make_root();
+	shell("cp $TESTS/data/tracy-0.13.1.tracyrec r");
+	assert_has(
+		run(INSIDE
+		    "/bin/tracy-capture-run --port 8086 /bin/tracy-capture-run --replay r")
+			->err,
+		" 1605 zones in ");
+	shell("test -s .tracy/*.tracyrec");
+}
+
 TEST(utrace_gather_works)
 {
 	make_root();

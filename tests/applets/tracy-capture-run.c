@@ -79,7 +79,7 @@ static const struct refusal refusals[] = {
 	{ "--time 1 puppet", 2, "unknown option --time" },
 	{ "--capture 1 puppet", 2,
 	  "could be --capture-tool or --capture-exit-timeout" },
-	{ "--backend other puppet", 2, "--backend takes auto|capture" },
+	{ "--backend other puppet", 2, "--backend takes auto|capture|builtin" },
 	{ "--json - puppet", 2, "stdout belongs to the command" },
 	{ "--json no/j puppet", 1, "cannot create no/j" },
 	{ "--capture-tool typo puppet", 1, "cannot use --capture-tool typo" },
@@ -96,7 +96,7 @@ TEST(missing_tool_names_the_remedies)
 {
 	assert_refused(
 		"env PATH=/nowhere $(command -v tracy-capture-run)",
-		&(struct refusal){ "/bin/true", 1,
+		&(struct refusal){ "--backend capture /bin/true", 1,
 				   "--capture-tool or IREE_TRACY_CAPTURE" });
 }
 
@@ -147,9 +147,10 @@ static const struct {
 	{ "refuse", "puppet pause", 1, "  | Cannot open output file", "" },
 	{ "", "puppet", 1, "nothing connected", "" },
 	{ "", "puppet exit 7", 7, "nothing connected", "" },
-	{ "", "puppet connect 69 pause", 1,
+	{ "", "--backend capture puppet connect 69 pause", 1,
 	  "use the tracy-capture of Tracy 0.11.1", "" },
-	{ "", "puppet connect 999 pause", 1, "different Tracy versions", "" },
+	{ "", "--backend capture puppet connect 999 pause", 1,
+	  "different Tracy versions", "" },
 	{ "", "--address 127.0.0.2 " CLIENT, 1, "listens on 127.0.0.1 only",
 	  "" },
 };

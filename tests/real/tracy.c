@@ -1,47 +1,36 @@
 /*
  * tracy-capture-run with a real client and the real tool: $TRACY_CAPTURE, of
- * release 0.11.1 or 0.13.1, with tracy-csvexport beside it.
+ * the release of one of the clients, with tracy-csvexport beside it.
  */
-#include "tests/support/test.h"
+#include "tests/support/tracy.h"
 
-#define CAPTURE "tracy-capture-run --capture-tool \"$TRACY_CAPTURE\" "
-
-static const char *const releases[] = { "0.13.1", "0.11.1" };
+#define TOOL "--capture-tool \"$TRACY_CAPTURE\" "
+#define CAPTURE "tracy-capture-run --backend capture " TOOL
+#define BUILTIN "tracy-capture-run --backend builtin --output-dir rec "
+#define EXPORT "\"${TRACY_CAPTURE%%/*}\"/tracy-csvexport "
 
 const char *suite_prepare(void)
 {
-	if (!getenv("TRACY_CAPTURE"))
-		return suite_optional("TRACY_CAPTURE is not set");
-	for (size_t i = 0; i < LENGTH(releases); i++) {
-		char path[4096];
-
-		snprintf(path, sizeof path, "%s/tracy-%s", suite_cache(),
-			 releases[i]);
-		if (access(path, F_OK))
-			return "the clients are not in the cache; make test-all fetches them with micromamba";
-	}
-	/* As root, a client would trace the whole machine. */
-	setenv("TRACY_NO_SYS_TRACE", "1", 1);
-	setenv("TRACY_NO_SAMPLING", "1", 1);
-	setenv("TRACY_NO_INVARIANT_CHECK", "1", 1);
-	/* And it broadcasts, so it gets no network but loopback. */
-	return suite_isolate();
+	return getenv("TRACY_CAPTURE")
+		       ? prepare_for_clients()
+		       : suite_optional("TRACY_CAPTURE is not set");
 }
 
-/* Leaves ./zones for the tool's release, and ./mismatched for the other. */
+/* Leaves ./zones for the tool's release, and ./mismatched for another. */
 static void build_clients(void)
 {
-	for (size_t i = 0; i < LENGTH(releases); i++)
-		shell("lib=%s/tracy-%s/lib; cc -o client $TESTS/workloads/zones.c -L$lib -lTracyClient -Wl,-rpath,$lib;"
-		      "if " CAPTURE
-		      "--output-dir trial ./client 1 return; then mv client zones; else mv client mismatched; fi",
-		      suite_cache(), releases[i]);
+	for (int i = 0; i < CLIENTS; i++) {
+		build_client(i, "client");
+		shell("if " CAPTURE
+		      "--output-dir trial ./client 1 return; then mv client zones; else mv client mismatched; fi");
+	}
 }
 
 static const char *count_zones(void)
 {
 	return shell(
-		"\"${TRACY_CAPTURE%%/*}\"/tracy-csvexport .tracy/*.tracy | awk -F, 'NR > 1 && $1 != \"open\" { print $1, $6 }' | sort | xargs");
+		EXPORT
+		".tracy/*.tracy | awk -F, 'NR > 1 && $1 != \"open\" { print $1, $6 }' | sort | xargs");
 }
 
 TEST(normal_exit_keeps_every_zone)
@@ -119,4 +108,65 @@ TEST(full_disk_is_a_failure)
 
 	assert_status(r, 1);
 	assert_has(r->err, "is cut short");
+}
+
+TEST(auto_carries_on_after_a_mismatch)
+{
+	build_clients();
+
+	const struct run *r =
+		run("tracy-capture-run " TOOL "./mismatched 1234 return");
+
+	assert_status(r, 0);
+	assert_has(r->err, " 1234 ");
+	assert_same(shell("ls .tracy | cut -d. -f2-"), "tracyrec");
+	r = run("tracy-capture-run " TOOL "--convert .tracy/* -o t.tracy");
+	assert_status(r, 1);
+	assert_has(r->err, "and the recording needs that of Tracy 0.1");
+	shell("! ls t.*");
+}
+
+static const char *describe(const char *trace)
+{
+	return shell(EXPORT "%s | cut -d, -f1-3,6 | sort; " EXPORT
+			    "-m %s | cut -d, -f1 | grep -v ^Loaded",
+		     trace, trace);
+}
+
+static const char *const endings[] = { "return", "crash" };
+
+TEST_EACH(conversion_gives_what_a_direct_capture_does, endings)
+{
+	build_clients();
+	run("prlimit --core=0 " CAPTURE "./zones 300000 %s all", endings[row]);
+	run("prlimit --core=0 " BUILTIN "./zones 300000 %s all", endings[row]);
+	assert_status(
+		run("tracy-capture-run " TOOL "--convert rec/* -o t.tracy"), 0);
+	assert_has(describe("t.tracy"), "\nwork,zones.c,");
+	assert_same(describe("t.tracy"), describe(".tracy/*"));
+}
+
+TEST(recording_that_is_cut_or_has_open_zones_converts)
+{
+	build_clients();
+	shell(BUILTIN
+	      "./zones 1000 exit all; mkdir .tracy; tracy-capture-run --capture-exit-timeout 999 " TOOL
+	      "--convert rec/* -o .tracy/t.tracy");
+	assert_has(count_zones(), "outer 200 timed 1 work 1000");
+	shell("for share in 2 3 4 5 6 7 8 9; do head -c $(($(stat -c %%s rec/*) * share / 10)) rec/* >cut;"
+	      "tracy-capture-run " TOOL "--convert cut -o t.tracy; " EXPORT
+	      "t.tracy; done");
+}
+
+TEST(replay_serves_a_tool_that_comes_by_itself)
+{
+	build_clients();
+	shell(BUILTIN "./zones 1000 return; mkdir .tracy");
+
+	struct run *r = start("tracy-capture-run --replay rec/*");
+
+	await(r, "127.0.0.1:8086");
+	shell("\"$TRACY_CAPTURE\" -o .tracy/t.tracy");
+	ck_assert_int_eq(finish(r), 0);
+	assert_same(count_zones(), "work 1000");
 }

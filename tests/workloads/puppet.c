@@ -306,6 +306,14 @@ static void do_zone(void)
 	dprintf(tracy, "[%s]", word());
 }
 
+static void do_hear(void)
+{
+	char bytes[64];
+	const ssize_t count = recv(tracy, bytes, sizeof bytes, MSG_WAITALL);
+
+	printf("heard %zd bytes\n", count > 0 ? count : 0);
+}
+
 static void do_disconnect(void)
 {
 	close(tracy);
@@ -329,6 +337,7 @@ static const struct {
 	{ "exit", do_exit },
 	{ "filter", do_filter },
 	{ "flood", do_flood },
+	{ "hear", do_hear },
 	{ "ignore", do_ignore },
 	{ "new-call", do_new_call },
 	{ "pause", do_pause },

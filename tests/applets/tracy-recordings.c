@@ -1,0 +1,150 @@
+/*
+ * The built-in recorder with no real client: on recordings of real ones, which
+ * --replay also turns back into clients, and on fakes that misbehave.
+ */
+#include "tests/support/everything.h"
+
+#define DATA "$TESTS/data/tracy-"
+#define RECORD "tracy-capture-run --backend builtin "
+
+const char *suite_prepare(void)
+{
+	suite_use_fakes();
+	return suite_isolate();
+}
+
+static const char *const versions[] = { "0.11.0", "0.11.1", "0.12.2", "0.13.1",
+					"0.14.0" };
+
+TEST_EACH(recording_of_each_release_opens_whole, versions)
+{
+	shell("cp " DATA "%s.tracyrec r", versions[row]);
+	check_report("r");
+	check_timeline("r");
+	shell("tracy-capture-run --convert r -o - | cmp - t.json");
+	assert_same(shell("jq -r .report.end r.json"), "finished");
+}
+
+TEST_EACH(replayed_recording_is_recorded_the_same, versions)
+{
+	assert_keeps_android_rules(shell(
+		"echo " RECORD "--port 8086 tracy-capture-run --replay " DATA
+		"%s.tracyrec",
+		versions[row]));
+	shell("tracy-capture-run --convert .tracy/* -o again.json; tracy-capture-run --convert " DATA
+	      "%s.tracyrec -o - | cmp - again.json",
+	      versions[row]);
+}
+
+TEST(names_that_a_cut_took_are_made_up_in_a_replay)
+{
+	shell("for size in $(seq 1300 700 $(stat -c %%s " DATA
+	      "0.14.0.tracyrec)); do head -c $size " DATA
+	      "0.14.0.tracyrec >cut;" RECORD
+	      "--json j --port 8086 tracy-capture-run --replay cut; jq -r '.traces[0].report.end' j; done | uniq >ends");
+	assert_same(shell("cat ends"), "finished");
+}
+
+TEST(without_the_tool_or_after_a_mismatch_auto_records_by_itself)
+{
+	const char *const paths[] = { "/nowhere", "$PATH" };
+
+	for (size_t i = 0; i < LENGTH(paths); i++) {
+		const struct run *r = run(
+			"env PATH=%s $(command -v tracy-capture-run) --json j --port 8086 $(command -v tracy-capture-run) --replay " DATA
+			"0.12.2.tracyrec",
+			paths[i]);
+
+		assert_status(r, 0);
+		assert_has(r->err, "backend: builtin");
+		assert_has(r->err, "work  zones.c:");
+		assert_same(shell("jq -r .backend j"), "builtin");
+	}
+	assert_same(shell("ls .tracy | cut -d. -f2- | xargs"),
+		    "tracyrec tracyrec");
+}
+
+TEST(quiet_prints_only_the_path)
+{
+	const struct run *r = run(
+		RECORD
+		"--quiet --port 8086 sh -c \"tracy-capture-run --replay " DATA
+		"0.13.1.tracyrec 2>said\"");
+
+	assert_same(
+		r->err,
+		shell("echo tracy-capture-run: trace: $PWD/.tracy/*; echo"));
+}
+
+static const struct {
+	const char *client, *message, *out;
+} failures[] = {
+	{ "connect 90 hear", "of Tracy protocol 90, which", "heard 0 bytes\n" },
+	{ "connect 64 hear", "of Tracy 0.10, which", "heard 0 bytes\n" },
+	{ "connect 999 pause", "no Tracy protocol that is known", "" },
+	{ "connect 76 zone $(printf %2000s | tr ' ' x) hear",
+	  "patched or unreleased", "heard 13 bytes\n" },
+	{ "connect 76 zone short", "nothing connected", "" },
+	{ "", "nothing connected", "" },
+};
+
+/* The 13 bytes are the farewell, which has no pointer. */
+TEST_EACH(strange_client_is_asked_nothing, failures)
+{
+	const struct run *r = run(RECORD "puppet %s", failures[row].client);
+
+	assert_status(r, 1);
+	assert_has(r->err, failures[row].message);
+	assert_same(r->out, failures[row].out);
+	assert_lacks(r->err, "trace: ");
+}
+
+TEST(viewer_of_another_release_is_told_and_the_next_is_served)
+{
+	struct run *r =
+		start("tracy-capture-run --replay " DATA "0.14.0.tracyrec");
+
+	await(r, "connect the profiler of Tracy 0.14 to 127.0.0.1:8086");
+	assert_status(run("tracy-capture -o t -f -a 127.0.0.1 -p 8086"), 1);
+	await(r, "that viewer is of Tracy 0.13");
+	assert_has(shell("tracy-capture-run --attach --address localhost"),
+		   " 1605 zones in ");
+	ck_assert_int_eq(finish(r), 0);
+}
+
+static const struct refusal refusals[] = {
+	{ "--attach puppet", 2, "give only one of" },
+	{ "--report r --replay r", 2, "give only one of" },
+	{ "--attach --backend capture", 2, "needs --backend builtin" },
+	{ "--attach --address board", 2, "needs a numeric --address" },
+	{ "--convert r", 2, "--convert and -o go together" },
+	{ "--convert r -o t.txt", 2, "ends in .json or .tracy" },
+	{ "--convert r -o no/t.json", 1, "cannot create no/t.json" },
+	{ "--convert same.json -o same.json", 1, "is the recording itself" },
+	{ "--convert r -o t.tracy --capture-tool typo", 1,
+	  "needs that of Tracy 0.14" },
+	{ "--convert r -o t.tracy", 1,
+	  "is of Tracy 0.13, and the recording needs that of Tracy 0.14" },
+	{ "--report typo", 1, "cannot read typo: No such file" },
+	{ "--report .", 1, "it is not a file" },
+	{ "--report /etc/passwd", 1, "is not a .tracyrec file" },
+	{ "--report tracy", 1, "is for Tracy's own tools" },
+	{ "--report newer", 1,
+	  "has format version 2, and needs a newer profbox" },
+};
+
+TEST_EACH(bad_input_is_refused, refusals)
+{
+	shell("cp " DATA
+	      "0.14.0.tracyrec r; cp r same.json; printf 'tr\\375P' >tracy; { printf 'TRACYREC\\2'; tail -c +10 r; } >newer");
+	assert_refused("tracy-capture-run", &refusals[row]);
+}
+
+TEST(waiting_in_vain_is_a_failure)
+{
+	assert_has(run("tracy-capture-run --attach --timeout 0.2")->err,
+		   "no client answered at 127.0.0.1:8086");
+	assert_status(run("tracy-capture-run --timeout 0.2 --replay " DATA
+			  "0.14.0.tracyrec"),
+		      1);
+}

@@ -1,0 +1,42 @@
+/* What the suites with real Tracy clients share. */
+#ifndef TEST_TRACY_H
+#define TEST_TRACY_H
+
+#include "tests/support/test.h"
+
+/* Two from the cache, and the libTracyClient.so in the folder $TRACY_CLIENT. */
+#define CLIENTS (getenv("TRACY_CLIENT") ? 3 : 2)
+
+static const char *client_folder(int number)
+{
+	static char path[4096];
+
+	if (number == 2)
+		return getenv("TRACY_CLIENT");
+	snprintf(path, sizeof path, "%s/tracy-%s/lib", suite_cache(),
+		 number ? "0.11.1" : "0.13.1");
+	return path;
+}
+
+static const char *prepare_for_clients(void)
+{
+	for (int i = 0; i < CLIENTS; i++)
+		if (access(client_folder(i), F_OK))
+			return "the clients are not in the cache; make test-all fetches them with micromamba";
+	/* As root, a client would trace the whole machine. */
+	setenv("TRACY_NO_CONTEXT_SWITCH", "1", 1);
+	setenv("TRACY_NO_VSYNC_CAPTURE", "1", 1);
+	setenv("TRACY_NO_SYS_TRACE", "1", 1);
+	setenv("TRACY_NO_SAMPLING", "1", 1);
+	setenv("TRACY_NO_INVARIANT_CHECK", "1", 1);
+	/* And it broadcasts, so it gets no network but loopback. */
+	return suite_isolate();
+}
+
+static void build_client(int number, const char *name)
+{
+	shell("lib=%s; cc -g -o %s $TESTS/workloads/zones.c -pthread -L$lib -lTracyClient -Wl,-rpath,$lib",
+	      client_folder(number), name);
+}
+
+#endif

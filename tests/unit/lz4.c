@@ -1,0 +1,110 @@
+/* Our LZ4 against liblz4. */
+#include <lz4.h>
+#include <lz4hc.h>
+
+#include "cmd/tracy-capture-run/stream.h"
+#include "tests/support/test.h"
+
+static uint32_t draw(uint32_t limit)
+{
+	static uint64_t state = 1;
+
+	state = state * UINT64_C(6364136223846793005) + 1442695040888963407;
+	return (uint32_t)(state >> 33) % limit;
+}
+
+/* Noise, and repeats of every distance and length. */
+static void fill(char *bytes, size_t size)
+{
+	for (size_t at = 0; at < size;) {
+		const size_t distance = 1 + draw(1U << draw(18));
+		const bool repeats = draw(3) && distance <= at;
+
+		for (size_t n = draw(1U << draw(11)); n-- && at < size; at++)
+			bytes[at] = repeats ? bytes[at - distance]
+					    : (char)draw(256);
+	}
+}
+
+static struct stream stream;
+static char block[BLOCK_MAX + LZ4_SLACK];
+
+TEST_TIMES(chain_of_blocks_decodes_to_what_was_encoded, 2)
+{
+	static char plain[8 << 20];
+	LZ4_stream_t *fast = LZ4_createStream();
+	LZ4_streamHC_t *tight = LZ4_createStreamHC();
+
+	fill(plain, sizeof plain);
+	stream_open(&stream, releases);
+	for (size_t at = 0, size; at + FRAME_MAX <= sizeof plain; at += size) {
+		size = draw(8) ? 1 + draw(1U << draw(19)) : FRAME_MAX;
+
+		const int length =
+			row ? LZ4_compress_HC_continue(tight, plain + at, block,
+						       (int)size, BLOCK_MAX)
+			    : LZ4_compress_fast_continue(fast, plain + at,
+							 block, (int)size,
+							 BLOCK_MAX, 1);
+
+		stream_feed(&stream, (uint8_t *)block, (size_t)length);
+		ck_assert(!stream.damaged);
+		ck_assert_int_eq(stream.end - stream.next, (int)size);
+		ck_assert(!memcmp(stream.next, plain + at, size));
+	}
+	LZ4_freeStream(fast);
+	LZ4_freeStreamHC(tight);
+}
+
+/* We are more lenient about how a block ends, and refuse a distance of 0. */
+TEST(damaged_block_is_refused_or_decodes_as_in_liblz4)
+{
+	int agreed = 0, refused = 0;
+
+	for (int round = 0; round < 20000; round++) {
+		char plain[600], theirs[sizeof plain];
+		uint8_t ours[sizeof plain + LZ4_SLACK];
+
+		fill(plain, sizeof plain);
+
+		const int whole = LZ4_compress_default(plain, block,
+						       sizeof plain, BLOCK_MAX);
+		const int size = draw(4) ? whole : (int)draw((uint32_t)whole);
+
+		block[draw((uint32_t)whole)] = (char)draw(256);
+
+		const int length =
+			LZ4_decompress_safe(block, theirs, size, sizeof theirs);
+		const uint8_t *end =
+			lz4_decode((uint8_t *)block, (size_t)size, ours, ours,
+				   ours + sizeof plain);
+
+		refused += !end;
+		if (!end || length < 0)
+			continue;
+		ck_assert_int_eq(end - ours, length);
+		ck_assert(!memcmp(ours, theirs, (size_t)length));
+		agreed++;
+	}
+	ck_assert_int_gt(agreed, 5000);
+	ck_assert_int_gt(refused, 5000);
+}
+
+static const size_t plain_sizes[] = { 1, 14, 15, 16, 269, 270, 271, FRAME_MAX };
+
+TEST_EACH(liblz4_reads_our_plain_block, plain_sizes)
+{
+	static char plain[FRAME_MAX], theirs[FRAME_MAX];
+	const size_t size = plain_sizes[row];
+
+	fill(plain, size);
+
+	const char *end =
+		mempcpy(lz4_put_plain((uint8_t *)block, size), plain, size);
+
+	ck_assert_int_le(end - block, BLOCK_MAX);
+	ck_assert_int_eq(LZ4_decompress_safe(block, theirs, (int)(end - block),
+					     FRAME_MAX),
+			 (int)size);
+	ck_assert(!memcmp(plain, theirs, size));
+}
