@@ -125,10 +125,11 @@ demo: build/tests/links
 bench-tools:
 	-@tests/setup/conda.sh python-3.11 python=3.11
 	-@tests/setup/conda.sh py-spy py-spy
+	-@tests/setup/conda.sh tracy-0.13.1 tracy-profiler-client=0.13.1
 	-@tests/setup/npm.sh typescript 5.4.5
 
 bench: bench-tools build/tests/links build/tests/workloads/puppet build/tests/fakes/tracy-capture
-	@status=0; for script in $(or $(BENCH),supervision gil d8); do \
+	@status=0; for script in $(or $(BENCH),supervision gil d8 tracy); do \
 		/usr/bin/python3 -B tests/bench/$$script.py || status=1; done; exit $$status
 
 C_FILES = $(SOURCES) $(wildcard tests/*/*.c)

@@ -36,6 +36,15 @@ static void ask(struct queries *q, enum query query, uint64_t pointer)
 		ask_anew(q, query, pointer);
 }
 
+static void note_zone(struct queries *q, uint64_t location)
+{
+	uint64_t *recent = &q->recent_locations[location / 32 %
+						LENGTH(q->recent_locations)];
+
+	if (*recent != location)
+		ask(q, QUERY_LOCATION, *recent = location);
+}
+
 static void note_answer(struct queries *q, const struct item *item)
 {
 	const enum role role = item->type->role;
@@ -69,6 +78,10 @@ void queries_note_frame(struct queries *queries, struct stream *stream)
 	for (struct item item; stream_next(stream, &item);) {
 		const struct item_type *type = item.type;
 
+		if (type->role == ROLE_ZONE) {
+			note_zone(queries, item_pointer(&item));
+			continue;
+		}
 		if (type->thread_at)
 			ask(queries, QUERY_THREAD,
 			    read32(item.bytes + type->thread_at));

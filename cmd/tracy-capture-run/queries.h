@@ -15,6 +15,7 @@ struct backlog {
 /* A zeroed one is empty. */
 struct queries {
 	struct table known[QUERIES];
+	uint64_t recent_locations[64]; /* most zones are at one of these */
 	struct backlog names, symbols; /* names first: symbols take long */
 	size_t unanswered;	       /* of those that were sent */
 	uint32_t subframes;	       /* that are still to come */

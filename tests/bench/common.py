@@ -1,12 +1,11 @@
 """What the benchmarks share."""
 
-import contextlib
-import subprocess
+import os
 import sys
 import time
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
 
 BUILD = Path(__file__).resolve().parents[2] / "build" / "tests"
 
@@ -25,14 +24,25 @@ def status_sum(pid: int, *fields: str) -> int:
     return sum(int(line.split()[1]) for line in lines if line.split(":")[0] in fields)
 
 
-def watch_peak(command: Sequence[str], output: IO[str]) -> int:
-    """Run it, and give its own peak in bytes: wait4 would count its children."""
-    peak = 0
-    with subprocess.Popen(command, stdout=output, stderr=output) as run:
-        while run.poll() is None:
-            with contextlib.suppress(OSError):
-                peak = status_sum(run.pid, "VmHWM") or peak
-            time.sleep(0.005)
-    if run.returncode:
+@dataclass
+class Cost:
+    wall: float
+    cpu: float
+    peak: int
+
+    def __str__(self) -> str:
+        return f"{self.wall:.2f} s, {self.cpu:.2f} s of CPU, {self.peak / 1e6:.1f} MB"
+
+
+def measure(command: Sequence[str]) -> Cost:
+    """The peak is watched, since wait4 would count its children's and ours."""
+    peak, start = 0, time.perf_counter()
+    quiet = [(os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_WRONLY, 0) for fd in (1, 2)]
+    pid = os.posix_spawn(command[0], list(command), os.environ, file_actions=quiet)
+    while not (ending := os.wait4(pid, os.WNOHANG))[0]:
+        peak = status_sum(pid, "VmHWM") or peak
+        time.sleep(0.005)
+    _, status, usage = ending
+    if status:
         sys.exit(f"failed: {command}")
-    return peak * 1024
+    return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, peak * 1024)

@@ -11,7 +11,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from common import BUILD, applet, verdict, watch_peak
+from common import BUILD, applet, measure, verdict
 
 ROUNDS = 3
 TESTS = BUILD.parents[1] / "tests"
@@ -43,8 +43,7 @@ def seconds_since_end() -> float:
 def run_ours(times: int) -> Outcome:
     shutil.rmtree("out", ignore_errors=True)
     options = ["--backend", "builtin", "--skip-pprof", "--perf-data-dir", "out"]
-    with open("report", "w") as report:
-        peak = watch_peak([applet("d8-perf"), *options, *node(times)], report)
+    peak = measure([applet("d8-perf"), *options, *node(times)]).peak
     seconds, files = seconds_since_end(), len(os.listdir("out"))
     again = [applet("d8-perf"), "--report", "out", "--json", "-", "--perf-data-dir", "again"]
     facts = json.loads(subprocess.run(again, capture_output=True, check=True).stdout)

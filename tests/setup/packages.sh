@@ -81,7 +81,7 @@ need_group() {
 	bench)
 		need_group demo
 		need_perf
-		need_package python3-psutil bpftrace
+		need_package python3-psutil bpftrace iproute2
 		need_program chromium
 		need_program npm
 		;;
