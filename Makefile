@@ -25,7 +25,7 @@ APPLETS = $(notdir $(patsubst %/main.c,%,$(wildcard cmd/*/main.c)))
 all: build/profbox
 
 build/profbox: $(SOURCES:%.c=build/obj/%.o)
-	$(CC) $(CFLAGS) $(LDFLAGS) -static -Wl,--gc-sections -o $@ $^
+	$(CC) $(CFLAGS) $(LDFLAGS) -static -Wl,--gc-sections -o $@ $^ -lm
 
 build/obj/%.o: %.c build/flags | $(EMBEDDED) build/kernel
 	@mkdir -p $(@D)

@@ -22,6 +22,7 @@
 enum {
 	STATUS_FAILURE = 1,
 	STATUS_USAGE = 2,
+	STATUS_OVER = 3, /* a threshold of --fail-over */
 	STATUS_CANNOT_RUN = 126,
 	STATUS_NOT_FOUND = 127,
 	STATUS_SIGNAL = 128, /* plus the signal's number */

@@ -59,17 +59,31 @@ void json_print_in_page(FILE *out, const char *text)
 	print_string(out, text, '<');
 }
 
+static void print_text(const struct json *json, const char *text)
+{
+	print_string(json->out, text, json->in_page ? '<' : '\0');
+}
+
+static void break_line(const struct json *json)
+{
+	if (!json->in_page)
+		fprintf(json->out, "\n%*s", 2 * json->depth, "");
+}
+
 /* Print all that goes before a value. False if there is no file. */
 static bool start_member(struct json *json, const char *key)
 {
 	if (!json->out)
 		return false;
+	if (json->depth && !json->empty)
+		putc(',', json->out);
 	if (json->depth)
-		fprintf(json->out, "%s\n%*s", json->empty ? "" : ",",
-			2 * json->depth, "");
+		break_line(json);
 	json->empty = false;
-	if (key)
-		fprintf(json->out, "\"%s\": ", key);
+	if (key) {
+		print_text(json, key);
+		fputs(": ", json->out);
+	}
 	return true;
 }
 
@@ -99,7 +113,7 @@ void json_end(struct json *json)
 		return;
 	json->depth--;
 	if (!json->empty)
-		fprintf(json->out, "\n%*s", 2 * json->depth, "");
+		break_line(json);
 	putc(json->arrays & 1 ? ']' : '}', json->out);
 	json->arrays >>= 1;
 	json->empty = false;
@@ -110,7 +124,7 @@ void json_string(struct json *json, const char *key, const char *value)
 	if (!start_member(json, key))
 		return;
 	if (value)
-		json_print_string(json->out, value);
+		print_text(json, value);
 	else
 		fputs("null", json->out);
 }
@@ -129,6 +143,18 @@ void json_number(struct json *json, const char *key, double value)
 		json_string(json, key, NULL);
 	else if (start_member(json, key))
 		fprintf(json->out, "%.15g", value);
+}
+
+void json_numbers(struct json *json, const char *key, const double *list,
+		  size_t count)
+{
+	if (!start_member(json, key))
+		return;
+	putc('[', json->out);
+	for (size_t i = 0; i < count; i++)
+		fprintf(json->out, isfinite(list[i]) ? "%s%.15g" : "%snull",
+			i ? ", " : "", list[i]);
+	putc(']', json->out);
 }
 
 void json_integer(struct json *json, const char *key, int64_t value)

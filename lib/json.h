@@ -15,6 +15,7 @@ struct json {
 	FILE *out;
 	int depth;
 	uint32_t arrays; /* a bit for each level, set if it is an array */
+	bool in_page;	 /* in a script element, and with no line breaks */
 	bool empty;	 /* the innermost level has no member yet */
 };
 
@@ -40,6 +41,8 @@ void json_end(struct json *json);
 void json_string(struct json *json, const char *key, const char *value);
 void json_strings(struct json *json, const char *key, const char *const *list);
 void json_number(struct json *json, const char *key, double value);
+void json_numbers(struct json *json, const char *key, const double *list,
+		  size_t count);
 void json_integer(struct json *json, const char *key, int64_t value);
 void json_bool(struct json *json, const char *key, bool value);
 

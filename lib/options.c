@@ -146,17 +146,20 @@ static int store_integer(const struct option *option, const char *word,
 			  option->name, option->min, option->max, word);
 }
 
-static int store_seconds(const struct option *option, const char *word,
-			 double *field)
+static int store_amount(const struct option *option, const char *word,
+			double *field)
 {
+	const bool is_percent = !strcmp(option->value, "PERCENT");
 	char *end;
 
 	*field = strtod(word, &end);
-	if (ends_number(word, end) && *field >= (double)option->min &&
-	    *field <= (double)SECONDS_MAX)
+	if (end > word &&
+	    ends_number(word, end + (is_percent && *end == '%')) &&
+	    *field >= (double)option->min && *field <= (double)SECONDS_MAX)
 		return 0;
-	return fail_usage("--%s takes a number of seconds%s, not '%s'",
-			  option->name, option->min ? "" : " from 0", word);
+	return fail_usage("--%s takes a %s%s, not '%s'", option->name,
+			  is_percent ? "percentage" : "number of seconds",
+			  option->min ? "" : " from 0", word);
 }
 
 static int store(const struct option *option, const char *word, void *field)
@@ -176,8 +179,8 @@ static int store(const struct option *option, const char *word, void *field)
 					  : check_word(option, word);
 	case OPTION_INTEGER:
 		return store_integer(option, word, field);
-	case OPTION_SECONDS:
-		return store_seconds(option, word, field);
+	case OPTION_AMOUNT:
+		return store_amount(option, word, field);
 	}
 	return STATUS_FAILURE;
 }

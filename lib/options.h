@@ -8,7 +8,7 @@
  *	const char *	a word; one of a|b|c if its value is named so
  *	struct words	a word, as often as it is given
  *	int64_t		a whole number from min to max
- *	double		seconds, from min
+ *	double		seconds, or PERCENT if its value is named so; from min
  */
 #ifndef OPTIONS_H
 #define OPTIONS_H
@@ -20,7 +20,7 @@ enum option_type {
 	OPTION_WORD,
 	OPTION_WORDS,
 	OPTION_INTEGER,
-	OPTION_SECONDS,
+	OPTION_AMOUNT,
 };
 
 /* clang-format off */
@@ -31,7 +31,7 @@ enum option_type {
 		const char *: OPTION_WORD,                                     \
 		struct words: OPTION_WORDS,                                    \
 		int64_t: OPTION_INTEGER,                                       \
-		double: OPTION_SECONDS)
+		double: OPTION_AMOUNT)
 /* clang-format on */
 
 struct option {

@@ -117,6 +117,16 @@ int outfile_create(struct outfile *file, const char *path)
 	       claim_part(file);
 }
 
+int outfile_offer(struct outfile *file, const char *path)
+{
+	if (path && !means_stdout(path))
+		return outfile_create(file, path);
+	*file = (struct outfile){ .path = "stdout" };
+	return path ? attach_stream(file,
+				    fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0))
+		    : 0;
+}
+
 int outfile_create_new(struct outfile *file, const char *stem,
 		       const char *extension)
 {

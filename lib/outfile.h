@@ -25,6 +25,9 @@ struct outfile {
  */
 int outfile_create(struct outfile *file, const char *path);
 
+/* The same for an option: NULL leaves it closed, and "-" is stdout. */
+int outfile_offer(struct outfile *file, const char *path);
+
 /* For a name that we chose: the first free one of STEM, STEM-2, STEM-3... */
 int outfile_create_new(struct outfile *file, const char *stem,
 		       const char *extension);

@@ -61,6 +61,21 @@ void text_print(FILE *out, const char *text)
 	}
 }
 
+void text_print_cell(FILE *out, const char *text)
+{
+	const bool is_number = *text == '-' && text[1] &&
+			       !text[1 + strspn(text + 1, "0123456789.")];
+
+	fputs(*text && strchr("=+-@\t\r", *text) && !is_number ? "\"'" : "\"",
+	      out);
+	for (; *text; text++) {
+		if (*text == '"')
+			putc('"', out);
+		putc(*text, out);
+	}
+	putc('"', out);
+}
+
 bool starts_with(const char *text, const char *prefix)
 {
 	return !strncmp(text, prefix, strlen(prefix));

@@ -15,6 +15,16 @@ char *utf8_put(char *out, uint32_t code);
 /* Print text, with \xNN for control characters and for what is not UTF-8. */
 void text_print(FILE *out, const char *text);
 
+/* A cell of a table, in quotes, and so that no spreadsheet takes it for a
+ * formula. */
+void text_print_cell(FILE *out, const char *text);
+
+static inline bool is_word_character(char c)
+{
+	return (unsigned)((c | ' ') - 'a') < 26 || (unsigned)(c - '0') < 10 ||
+	       c == '_';
+}
+
 bool starts_with(const char *text, const char *prefix);
 bool ends_with(const char *text, const char *suffix);
 

@@ -42,7 +42,7 @@ build/host/profbox.a: $(patsubst %.c,build/host/%.o,$(filter-out %/main.c,$(SOUR
 
 $(SUITES) $(MORE_SUITES): build/%: build/host/%.o $(SUPPORT) build/host/profbox.a
 	@mkdir -p $(@D)
-	$(HOST_CC) $(HOST_FLAGS) -o $@ $^ $$(pkg-config --libs check liblz4)
+	$(HOST_CC) $(HOST_FLAGS) -o $@ $^ $$(pkg-config --libs check liblz4) -lm
 
 build/tests/workloads/puppet build/tests/workloads/spin \
 build/tests/fakes/tracy-capture: build/%: build/obj/%.o

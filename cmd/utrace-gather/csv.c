@@ -1,92 +1,271 @@
 #include "cmd/utrace-gather/csv.h"
 
-#include <ctype.h>
 #include <errno.h>
-#include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "lib/path.h"
 #include "lib/text.h"
 
-enum {
-	BLOCK = 32768,
-	LINE_START = 80, /* three 64-bit numbers, and the start of a name */
-	NUMBERS = 3,
-};
+#define BOM "\xef\xbb\xbf"
+#define CONTEXT "ctx="
 
-/* Lines can be of any length, and only their starts matter. */
-struct line {
-	char start[LINE_START + 1];
-	size_t length;
-};
-
-static bool is_event(const char *text)
+bool csv_open(struct csv *csv, const char *path)
 {
-	uint64_t number;
+	/* This is left if it is there, and no file. */
+	errno = EINVAL;
+	*csv = (struct csv){ open_plain(path) };
+	if (csv->fd < 0)
+		return false;
+	csv->next = csv->end = csv->buffer = malloc(CSV_LINE_MAX + 1);
+	if (!csv->buffer)
+		close(csv->fd);
+	return csv->buffer;
+}
 
-	for (int i = 0; i < NUMBERS; i++) {
-		text += strspn(text, " \t");
-		if (!scan_number(&text, UINT64_MAX, &number))
-			return false;
-		text += strspn(text, " \t");
-		if (*text++ != ',')
-			return false;
+bool csv_close(struct csv *csv)
+{
+	csv->seen.unusable += csv->doubtful;
+	free(csv->buffer);
+	close(csv->fd);
+	errno = csv->error;
+	return !csv->error;
+}
+
+static bool refill(struct csv *csv)
+{
+	size_t kept = (size_t)(csv->end - csv->next);
+
+	if (kept == CSV_LINE_MAX) {
+		csv->skips_line = true;
+		kept = 0;
 	}
-	text += strspn(text, " \t");
-	return isalpha((uint8_t)*text) || *text == '_';
+	memmove(csv->buffer, csv->next, kept);
+
+	const ssize_t count =
+		read(csv->fd, csv->buffer + kept, CSV_LINE_MAX - kept);
+	const size_t size = count > 0 ? (size_t)count : 0;
+
+	csv->error = count < 0 ? errno : 0;
+	csv->seen.bytes += size;
+	csv->next = csv->buffer;
+	csv->end = csv->buffer + kept + size;
+	*csv->end = '\0';
+	return size;
 }
 
-static void end_line(struct line *line, struct csv_survey *survey)
+/* One search finds the end of a line, or the NUL that spoils it. */
+static char *find_line_end(struct csv *csv, bool *has_nul)
 {
-	line->start[line->length] = '\0';
-	if (is_event(line->start))
-		survey->events++;
-	else if (strstr(line->start, "frame,batch,time_ns"))
-		survey->has_header = true;
-	else if (line->start[strspn(line->start, " \t\r")])
-		survey->has_other_text = true;
-	line->length = 0;
+	do {
+		char *end = csv->next;
+
+		while ((end = strchrnul(end, '\n')) < csv->end && !*end) {
+			csv->seen.has_nuls = *has_nul = true;
+			while (end < csv->end && !*end)
+				end++;
+		}
+		if (end < csv->end)
+			return end;
+	} while (refill(csv));
+	csv->seen.is_cut |= csv->next < csv->end || csv->skips_line;
+	return csv->next < csv->end || csv->skips_line ? csv->end : NULL;
 }
 
-static void survey_block(const char *block, size_t size, struct line *line,
-			 struct csv_survey *survey)
+static bool is_blank(char c)
 {
-	survey->bytes += size;
-	survey->has_nuls |= !!memchr(block, '\0', size);
-	survey->is_cut = block[size - 1] != '\n';
-	for (const char *end = block + size; block < end;) {
-		const char *newline =
-			memchr(block, '\n', (size_t)(end - block));
-		size_t length = (size_t)((newline ? newline : end) - block);
+	return c == ' ' || c == '\t' || c == '\r';
+}
 
-		if (length > LINE_START - line->length)
-			length = LINE_START - line->length;
-		memcpy(line->start + line->length, block, length);
-		line->length += length;
-		if (!newline)
-			break;
-		end_line(line, survey);
-		block = newline + 1;
+static bool is_digit(char c)
+{
+	return (unsigned)(c - '0') < 10;
+}
+
+static const char *skip_blanks(const char *text)
+{
+	while (is_blank(*text))
+		text++;
+	return text;
+}
+
+/* Each takes a field and its comma, and passes a NULL on. */
+static const char *take_comma(const char *text)
+{
+	text = skip_blanks(text);
+	return *text == ',' ? text + 1 : NULL;
+}
+
+static const char *take_number(const char *text, uint64_t *number)
+{
+	const char *const start = text = text ? skip_blanks(text) : "";
+	uint64_t value = 0;
+
+	while (is_digit(*text))
+		value = 10 * value + (uint64_t)(*text++ - '0');
+	*number = value;
+	return text > start && text - start <= 20 ? take_comma(text) : NULL;
+}
+
+static const char *take_name(const char *text, struct row *row)
+{
+	const char *const start = text = text ? skip_blanks(text) : "";
+
+	while (is_word_character(*text))
+		text++;
+	row->name = start;
+	row->name_size = (size_t)(text - start);
+	return row->name_size && !is_digit(*start) ? take_comma(text) : NULL;
+}
+
+/* Returns where the parameters start, or NULL if this is no row. */
+static const char *parse_start(const char *line, struct row *row)
+{
+	uint64_t batch;
+
+	line = take_number(take_number(line, &row->frame), &batch);
+	return take_name(take_number(line, &row->time), row);
+}
+
+/* The blank line may have split even the start of a row. */
+static const char *mend_start(struct csv *csv, const char *line,
+			      const char *end, struct row *row)
+{
+	const size_t kept = csv->stub_size, length = (size_t)(end - line);
+	const size_t added =
+		length < CSV_START_MAX ? length : CSV_START_MAX - 1;
+
+	csv->stub_size = 0;
+	if (!is_digit(csv->stub[kept - 1]) || strchr(csv->stub, ','))
+		if (parse_start(line, row))
+			return NULL;
+	*(char *)mempcpy(csv->stub + kept, line, added) = '\0';
+
+	const char *params = parse_start(csv->stub, row);
+
+	csv->doubtful -= params && csv->doubtful;
+	return params ? line + (params - (csv->stub + kept)) : NULL;
+}
+
+/* In a recent Mesa the rows of devices may mix, and each says whose it is. */
+static void find_device(const char *params, const char *end, struct row *row)
+{
+	const char *digits = end;
+	uint64_t device;
+
+	while (digits > params && is_digit(digits[-1]))
+		digits--;
+	if (digits - params >= (ptrdiff_t)strlen(CONTEXT) &&
+	    starts_with(digits - strlen(CONTEXT), CONTEXT) &&
+	    scan_number(&digits, UINT32_MAX, &device))
+		row->device = (uint32_t)device;
+}
+
+static uint64_t offset_of(const struct csv *csv, const char *at)
+{
+	return csv->seen.bytes - (uint64_t)(csv->end - at);
+}
+
+static bool take_row(struct csv *csv, const char *line, const char *end,
+		     bool is_whole)
+{
+	struct row row = { .device = csv->row.device };
+	const char *params =
+		csv->stub_size ? mend_start(csv, line, end, &row) : NULL;
+
+	if (!params)
+		params = parse_start(line, &row);
+	if (!params || params > end || (!is_whole && end[-1] != ','))
+		return false;
+	find_device(params, end, &row);
+	row.params.offset = offset_of(csv, params) & EXTENT_OFFSET_MASK;
+	row.params.size = (size_t)(end - params) & EXTENT_SIZE_MASK;
+	csv->row = row;
+	csv->has_row = true;
+	csv->seen.events++;
+	csv->seen.unusable += csv->doubtful;
+	csv->doubtful = 0;
+	return true;
+}
+
+static bool take_other(struct csv *csv, const char *line, const char *end)
+{
+	const uint64_t size = offset_of(csv, end) - csv->row.params.offset;
+	const size_t length = (size_t)(end - line);
+	const bool may_be_stub = is_digit(*line) && length < CSV_START_MAX &&
+				 !memchr(line, '=', length);
+
+	if (memmem(line, length, "frame,batch,time_ns",
+		   strlen("frame,batch,time_ns"))) {
+		csv->seen.has_header = true;
+		csv->row.device += csv->has_row;
+		csv->has_row = false;
+	} else if (may_be_stub) {
+		*(char *)mempcpy(csv->stub, line, csv->stub_size = length) =
+			'\0';
+		csv->doubtful++;
+	} else if (csv->has_row && end[-1] == ',' && size <= CSV_LINE_MAX) {
+		csv->row.params.size = size & EXTENT_SIZE_MASK;
+		csv->doubtful = 0;
+		return csv->row.runs_on = true;
+	} else {
+		csv->doubtful++;
+	}
+	return false;
+}
+
+bool csv_next(struct csv *csv)
+{
+	for (;;) {
+		bool is_spoiled = false;
+		char *end = find_line_end(csv, &is_spoiled);
+		const char *line = csv->next;
+
+		if (!end)
+			return false;
+
+		const bool is_whole = end < csv->end;
+
+		csv->next = end + is_whole;
+		if (is_spoiled || csv->skips_line) {
+			csv->seen.unusable++;
+			csv->skips_line = csv->has_row = false;
+			continue;
+		}
+		if (*line == BOM[0] && starts_with(line, BOM))
+			line += strlen(BOM);
+		while (end > line && is_blank(end[-1]))
+			end--;
+		if (end > line && (take_row(csv, line, end, is_whole) ||
+				   take_other(csv, line, end)))
+			return true;
 	}
 }
 
 bool csv_survey(const char *path, struct csv_survey *survey)
 {
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
-	struct line line = { .length = 0 };
-	char block[BLOCK];
-	ssize_t count;
+	struct csv csv;
 
 	*survey = (struct csv_survey){ 0 };
-	if (fd < 0)
+	if (!csv_open(&csv, path))
 		return false;
-	while ((count = read(fd, block, sizeof block)) > 0)
-		survey_block(block, (size_t)count, &line, survey);
+	while (csv_next(&csv))
+		;
 
-	int error = errno;
+	const bool is_read = csv_close(&csv);
 
-	end_line(&line, survey);
-	close(fd);
-	errno = error;
-	return !count;
+	*survey = csv.seen;
+	return is_read;
+}
+
+const char *csv_explain(const struct csv_survey *survey)
+{
+	if (!survey->bytes)
+		return "it is empty, as after an abort";
+	if (survey->has_nuls)
+		return "it has NUL bytes, as UTF-16 does, or after two processes wrote at once";
+	if (survey->unusable)
+		return "no line starts with FRAME,BATCH,TIME,NAME, as Mesa writes it; did a spreadsheet or an editor save it?";
+	return "the driver wrote none";
 }

@@ -46,7 +46,7 @@ struct gather {
 	struct gather_settings settings;
 	struct launcher launcher;
 	struct trace_list list;
-	struct faults faults;
+
 	struct kmsg kmsg;
 	struct supervisor sv;
 	char results[PATH_MAX];

@@ -34,7 +34,8 @@ static bool reject(struct loop *loop, const char *format, ...)
 static void read_kernel_log(struct gather *g, int64_t latest)
 {
 	for (const char *message; (message = kmsg_next(&g->kmsg));) {
-		if (g->fault.time || !faults_match(&g->faults, message))
+		if (g->fault.time ||
+		    !faults_match(&g->settings.fault_patterns, message))
 			continue;
 		g->fault.time = earlier_of(clock_now(), latest);
 		snprintf(g->fault.message, sizeof g->fault.message, "%s",
@@ -172,7 +173,7 @@ static bool check_csv(struct loop *loop, const struct loopset *set,
 		return reject(
 			loop,
 			"no events were written: the CSV is empty; MESA_GPU_TRACES did not reach the program, or it skips Mesa's clean-up at exit");
-	if (!csv.events && csv.has_other_text)
+	if (!csv.events && csv.unusable)
 		return reject(
 			loop,
 			"no events were written: no line of the CSV is FRAME,BATCH,TIME,NAME; is MESA_GPU_TRACES still print_csv?");

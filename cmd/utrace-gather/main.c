@@ -1,14 +1,11 @@
-/* utrace-gather: collect the GPU timings of Mesa's u_trace. */
-#include <stdlib.h>
+/* utrace-gather: collect and compare the GPU timings of Mesa's u_trace. */
 #include <string.h>
-#include <unistd.h>
 
 #include "cmd/applets.h"
-#include "cmd/utrace-gather/needs.h"
-#include "cmd/utrace-gather/tally.h"
+#include "cmd/utrace-gather/commands.h"
+#include "cmd/utrace-gather/gather.h"
+#include "cmd/utrace-gather/selection.h"
 #include "lib/message.h"
-#include "lib/outcome.h"
-#include "lib/path.h"
 
 #define SET(field) STORE(struct gather_settings, field)
 
@@ -79,153 +76,101 @@ static const struct usage one_usage = {
 	.takes_command = true,
 };
 
+#undef SET
+#define SET(field) STORE(struct compare_settings, field)
+
+/* clang-format off */
+#define RESULTS_OPTION                                                         \
+	{ "results", "DIR", "the folder that was gathered into",               \
+	  SET(results), .script = true, .required = true }
+#define EVENT_OPTIONS                                                          \
+	{ "event-start", "NAME", "such as start_render_pass", SET(start),      \
+	  .script = true, .required = true },                                  \
+	{ "event-end", "NAME", "where it ends (its partner)", SET(end),        \
+	  .script = true },                                                    \
+	{ "loops-merged", "BOOL", "true if each frame is a loop (false)",      \
+	  SET(merged), .script = true, .may_be_empty = true },                 \
+	{ "filter", "EXPRESSION", "which events, such as 'drawCount > 10'",    \
+	  SET(filter), .script = true, .may_be_empty = true },                 \
+	{ "json", "FILE", "also write the figures as JSON; - is stdout",       \
+	  SET(json) }
+/* clang-format on */
+
+static const struct option compare_options[] = {
+	RESULTS_OPTION,
+	{ "alias-a", "NAME", "the build from before", SET(aliases[0]),
+	  .script = true, .required = true },
+	{ "alias-b", "NAME", "the build to judge", SET(aliases[1]),
+	  .script = true, .required = true },
+	EVENT_OPTIONS,
+	{ "csv", "FILE", "also write a table of all events", SET(csv),
+	  .script = true },
+	{ "html", "FILE", "also write a page that plots those that changed",
+	  SET(html) },
+	{ "all", NULL, "list every event, with its parameters", SET(all) },
+	{ "fail-over", "PERCENT", "exit 3 if the changes add more to the time",
+	  SET(fail_over) },
+	{ "quiet", NULL, "print only problems and the totals", SET(quiet) },
+	{ 0 },
+};
+
+static const struct option details_options[] = {
+	RESULTS_OPTION,
+	{ "trace-name", "NAME", "the workload", SET(trace_name), .script = true,
+	  .required = true },
+	{ "alias", "NAME", "the build", SET(aliases[0]), .script = true,
+	  .required = true },
+	EVENT_OPTIONS,
+	{ "quiet", NULL, "print only problems", SET(quiet) },
+	{ 0 },
+};
+
+static const struct usage compare_usage = {
+	.name = "utrace-gather compare",
+	.operands = "OPTION...",
+	.summary = "Compare two aliases. The first four options are required.",
+	.example =
+		"utrace-gather compare --results out --alias-a old --alias-b new \\\n"
+		"      --event-start start_render_pass --html changes.html",
+	.options = compare_options,
+};
+
+static const struct usage details_usage = {
+	.name = "utrace-gather details",
+	.operands = "OPTION...",
+	.summary =
+		"List a workload's events. The first four options are required.",
+	.example =
+		"utrace-gather details --results out --trace-name cube --alias old \\\n"
+		"      --event-start start_render_pass",
+	.options = details_options,
+};
+
 const struct usage utrace_gather_usage = {
 	.name = "utrace-gather",
 	.operands = "SUBCOMMAND [--help] ...",
-	.summary = "Collect the GPU timings of Mesa's u_trace.",
+	.summary = "Collect and compare the GPU timings of Mesa's u_trace.",
 	.example =
 		"utrace-gather gather --name cube --results out --alias old -- vkcube --c 500",
-	.subcommands =
-		(const struct usage *const[]){ &all_usage, &one_usage, NULL },
+	.subcommands = (const struct usage *const[]){ &all_usage, &one_usage,
+						      &compare_usage,
+						      &details_usage, NULL },
 	.takes_command = true,
 };
 
-static int read_list(struct gather *g, const char **operands)
-{
-	const struct gather_settings *settings = &g->settings;
-
-	if (operands[0])
-		return fail_usage("unexpected argument %s; see %s --help",
-				  operands[0], all_usage.name);
-
-	if (settings->json && path_is_same(settings->json, settings->list))
-		return fail("--json would replace the list");
-
-	int status = launcher_split(&g->launcher, settings->launcher);
-
-	/* An empty folder and a slash make the root. */
-	return status ? status
-		      : list_read(&g->list, settings->list,
-				  settings->traces_dir[0] ? settings->traces_dir
-							  : "/");
-}
-
-static int read_command(struct gather *g, const char **operands)
-{
-	if (!operands[0])
-		return fail_usage("no command to run; see %s --help",
-				  one_usage.name);
-	words_add_all(&g->launcher.argv, operands);
-	return words_check(&g->launcher.argv)
-		       ? STATUS_FAILURE
-		       : list_of_name(&g->list, g->settings.name);
-}
-
-static int read_inputs(struct gather *g, const char **operands)
-{
-	const struct gather_settings *settings = &g->settings;
-
-	if (strchr(settings->alias, '/'))
-		return fail_usage(
-			"--alias goes into file names, so it cannot hold a slash");
-
-	int status = faults_compile(&g->faults, &settings->fault_patterns);
-
-	if (!status)
-		status = settings->list ? read_list(g, operands)
-					: read_command(g, operands);
-	return status ? status : launcher_check(&g->launcher);
-}
-
-static int prepare(struct gather *g, struct json *json)
-{
-	const struct gather_settings *settings = &g->settings;
-	struct lack lack;
-
-	if (kmsg_open(&g->kmsg, settings->kmsg) ||
-	    (g->kmsg.wake_fd >= 0 &&
-	     supervisor_watch(&g->sv, g->kmsg.wake_fd)) ||
-	    folder_make(g->results, settings->results))
-		return STATUS_FAILURE;
-	if (access(g->results, W_OK))
-		return fail("cannot write to %s: %m", g->results);
-	if (!log_is_open(&g->kmsg, &lack))
-		lack_warn(&lack);
-	return json_open(json, settings->json);
-}
-
-static int gather_traces(struct gather *g, struct trace_result *results,
-			 struct json *json)
-{
-	FILE *out = json_report_stream(json);
-	bool failed = false;
-
-	for (size_t i = 0; i < g->list.count && !g->settings.resume; i++)
-		loopset_outdate(g->results, g->list.traces[i].name,
-				g->settings.alias);
-
-	for (size_t i = 0; i < g->list.count && !supervisor_stopping(&g->sv);
-	     i++) {
-		gather_trace(g, i, &results[i]);
-		failed |= results[i].state == TRACE_FAILED;
-		if (!g->settings.quiet)
-			tally_print_trace(out, g, i, &results[i]);
-	}
-	tally_print(out, g, results);
-	json_begin(json);
-	tally_write_json(json, g, results);
-	return json_finish(json, outcome_of_batch(&g->sv, failed));
-}
-
-static int supervise(struct gather *g)
-{
-	struct trace_result *results = calloc(g->list.count, sizeof *results);
-	struct json json = { 0 };
-
-	if (!results)
-		return fail_memory();
-
-	int status = supervisor_open(&g->sv) || prepare(g, &json);
-
-	if (!status)
-		status = gather_traces(g, results, &json);
-	json_discard(&json);
-	supervisor_close(&g->sv);
-	kmsg_close(&g->kmsg);
-	for (size_t i = 0; i < g->list.count; i++)
-		free(results[i].error);
-	free(results);
-	return status;
-}
-
-static int gather_main(const struct usage *usage, const char **argv)
-{
-	struct gather g = { .settings = { .loops = 1, .settle = 0.5 } };
-	int status = options_parse(usage, argv, &g.settings);
-
-	if (status == OPTIONS_PROCEED) {
-		message_set_quiet(g.settings.quiet);
-		status = read_inputs(&g, argv);
-		if (!status)
-			status = supervise(&g);
-	}
-	list_free(&g.list);
-	launcher_free(&g.launcher);
-	faults_free(&g.faults);
-	words_free(&g.settings.fault_patterns);
-	return status;
-}
-
 int utrace_gather_main(const char **argv)
 {
+	static int (*const mains[])(const struct usage *, const char **) = {
+		gather_main, gather_main, compare_main, details_main
+	};
 	const struct usage *usage = &utrace_gather_usage;
-	int status = options_parse(usage, argv, NULL);
+	const int status = options_parse(usage, argv, NULL);
 
 	if (status != OPTIONS_PROCEED)
 		return status;
-	for (size_t i = 0; argv[0] && usage->subcommands[i]; i++)
+	for (size_t i = 0; argv[0] && i < LENGTH(mains); i++)
 		if (!strcmp(argv[0], usage_word(usage->subcommands[i])))
-			return gather_main(usage->subcommands[i], argv);
+			return mains[i](usage->subcommands[i], argv);
 	return fail_usage(
-		"the first word must be gather_all or gather; see utrace-gather --help");
+		"the first word must be gather_all, gather, compare or details; see utrace-gather --help");
 }

@@ -10,6 +10,8 @@ static const char *const commands[] = {
 	"utrace-gather",
 	"utrace-gather gather_all",
 	"utrace-gather gather",
+	"utrace-gather compare",
+	"utrace-gather details",
 };
 
 TEST_EACH(help_fits_a_screen, commands)

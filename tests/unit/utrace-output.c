@@ -29,8 +29,9 @@ static void check_survey(const char *script, int row)
 	ck_assert(csv_survey("saved", &survey) && survey.has_header);
 	ck_assert_uint_eq(
 		survey.events,
-		strtoull(shell("grep -cE '^([0-9]+,){3}[a-z]' clean || :"),
-			 NULL, 10));
+		strtoull(
+			shell("grep -cE '^([0-9]+,){3}[a-z_0-9]+,' clean || :"),
+			NULL, 10));
 	ck_assert(survey.is_cut == csvs[row].is_cut && !survey.has_nuls);
 }
 
@@ -56,7 +57,7 @@ static const struct {
 
 TEST_EACH(messages_are_told_apart, logs)
 {
-	const struct faults faults = { 0 };
+	const struct words faults = { 0 };
 	struct kmsg kmsg;
 	long count = 0;
 

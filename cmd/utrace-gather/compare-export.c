@@ -1,0 +1,240 @@
+/* A comparison for other programs: as a table, as JSON, and as a page. */
+#include <math.h>
+#include <string.h>
+
+#include "cmd/utrace-gather/comparison.h"
+#include "lib/message.h"
+#include "lib/text.h"
+
+enum {
+	COLUMNS_MAX = 1024, /* of parameters */
+};
+
+static const char page[] = {
+#include "cmd/utrace-gather/compare.html.inc"
+};
+
+static const char script[] = {
+#include "cmd/utrace-gather/compare.js.inc"
+};
+
+/* The keys of the first side, and those that differ on the second. */
+struct columns {
+	struct names all, differing;
+};
+
+static bool differs(const struct close_up *look, const char *key)
+{
+	const char *a = params_get(look->params[0], key),
+		   *b = params_get(look->params[1], key);
+
+	return a && b ? strcmp(a, b) != 0 : a != b;
+}
+
+static int find_columns(const struct comparison *c, struct columns *columns)
+{
+	struct close_up look;
+
+	for (size_t i = 0; i < c->changes.count; i++) {
+		if (!comparison_look_at(c, &c->changes.list[i], &look))
+			return STATUS_FAILURE;
+		for (int side = 0; side < 2; side++) {
+			for (size_t k = 0; k < look.params[side]->count; k++) {
+				const char *key =
+					look.params[side]->list[k].key;
+
+				if (!side &&
+				    columns->all.texts.count < COLUMNS_MAX)
+					names_add(&columns->all, key, SIZE_MAX);
+				if (columns->differing.texts.count <
+					    COLUMNS_MAX &&
+				    differs(&look, key))
+					names_add(&columns->differing, key,
+						  SIZE_MAX);
+			}
+		}
+	}
+	return columns->all.failed || columns->differing.failed ? fail_memory()
+								: 0;
+}
+
+static void print_next(FILE *out, const char *text)
+{
+	putc('\t', out);
+	text_print_cell(out, text ? text : "");
+}
+
+static void print_both(FILE *out, const char *stem,
+		       const char *const aliases[2])
+{
+	for (int i = 0; i < 2; i++) {
+		char name[PATH_MAX];
+
+		snprintf(name, sizeof name, "%s_%s", stem, aliases[i]);
+		print_next(out, name);
+	}
+}
+
+static void print_header(FILE *out, const struct columns *columns,
+			 const char *const aliases[2])
+{
+	fputs("\"workload\"\t\"event_idx\"\t\"event_name\"", out);
+	print_both(out, "mean", aliases);
+	fputs("\t\"mean_diff\"\t\"ks_statistic\"\t\"pvalue\"", out);
+	for (uint32_t i = 1; i <= columns->all.texts.count; i++)
+		print_next(out, names_get(&columns->all, i));
+	for (uint32_t i = 1; i <= columns->differing.texts.count; i++)
+		print_both(out, names_get(&columns->differing, i), aliases);
+	putc('\n', out);
+}
+
+static void print_fraction(FILE *out, double number)
+{
+	fprintf(out, number == floor(number) ? "\t\"%.1f\"" : "\t\"%.15g\"",
+		number);
+}
+
+static int print_line(FILE *out, const struct comparison *c,
+		      const struct columns *columns,
+		      const struct change *change)
+{
+	struct close_up look;
+
+	if (!comparison_look_at(c, change, &look))
+		return STATUS_FAILURE;
+	text_print_cell(out, look.workload->name);
+	fprintf(out, "\t\"%u\"", change->event);
+	print_next(out, c->selection->settings.start);
+	/* Adding 0 turns -0 into 0. */
+	fprintf(out, "\t\"%.0f\"\t\"%.0f\"\t\"%.0f\"", trunc(change->means[0]),
+		trunc(change->means[1]),
+		trunc(change->means[1] - change->means[0]) + 0);
+	print_fraction(out, change->statistic);
+	print_fraction(out, floor(change->p * 1e4 + 0.5) / 1e4);
+	for (uint32_t i = 1; i <= columns->all.texts.count; i++)
+		print_next(out, params_get(look.params[0],
+					   names_get(&columns->all, i)));
+	for (uint32_t i = 1; i <= columns->differing.texts.count; i++) {
+		const char *key = names_get(&columns->differing, i);
+
+		for (int side = 0; side < 2; side++)
+			print_next(out,
+				   differs(&look, key)
+					   ? params_get(look.params[side], key)
+					   : NULL);
+	}
+	putc('\n', out);
+	return 0;
+}
+
+int comparison_write_csv(FILE *out, const struct comparison *c)
+{
+	struct columns columns = { 0 };
+	int status = find_columns(c, &columns);
+
+	if (!status)
+		print_header(out, &columns, c->selection->settings.aliases);
+	for (size_t i = 0; i < c->changes.count && !status; i++)
+		status = print_line(out, c, &columns, &c->changes.list[i]);
+	names_free(&columns.all);
+	names_free(&columns.differing);
+	return status;
+}
+
+static void write_total(struct json *json, const char *key,
+			const struct total *total)
+{
+	json_object(json, key);
+	json_integer(json, "events", (int64_t)total->count);
+	json_number(json, "a_ns", total->times[0]);
+	json_number(json, "b_ns", total->times[1]);
+	json_number(json, "change_percent", percent_between(total->times));
+	json_end(json);
+}
+
+static void write_totals(struct json *json, const struct total *all,
+			 const struct total by_effect[EFFECTS])
+{
+	write_total(json, "total", all);
+	write_total(json, "helped", &by_effect[EFFECT_HELPED]);
+	write_total(json, "hurt", &by_effect[EFFECT_HURT]);
+}
+
+static int write_change(struct json *json, const struct comparison *c,
+			const struct change *change)
+{
+	static const char effects[EFFECTS][10] = { "unchanged", "helped",
+						   "hurt" };
+	struct close_up look;
+
+	if (!comparison_look_at(c, change, &look))
+		return STATUS_FAILURE;
+	json_object(json, NULL);
+	json_string(json, "workload", look.workload->name);
+	json_integer(json, "index", change->event);
+	json_string(json, "verdict", effects[change->effect]);
+	json_number(json, "change_percent", percent_between(change->means));
+	json_number(json, "ks_statistic", change->statistic);
+	json_number(json, "pvalue", change->p);
+	for (int i = 0; i < 2; i++) {
+		json_object(json, i ? "b" : "a");
+		json_number(json, "mean_ns", change->means[i]);
+		json_numbers(json, "measurements_ns", look.lengths[i],
+			     look.counts[i]);
+		params_write_json(json, "params", look.params[i]);
+		json_end(json);
+	}
+	json_end(json);
+	return 0;
+}
+
+/* A page has only the events that changed. */
+int comparison_write_json(struct json *json, const struct comparison *c)
+{
+	int status = 0;
+
+	selection_write_json(c->selection, json);
+	json_string(json, "alias_a", c->selection->settings.aliases[0]);
+	json_string(json, "alias_b", c->selection->settings.aliases[1]);
+	write_totals(json, &c->all, c->by_effect);
+	json_number(json, "significant_change_percent",
+		    comparison_net_percent(c));
+	json_integer(json, "workloads_with_too_few_loops",
+		     (int64_t)c->hopeless);
+	json_array(json, "workloads");
+	for (size_t i = 0; i < c->workloads.count; i++) {
+		const struct workload *w = &c->workloads.list[i];
+
+		json_object(json, NULL);
+		json_string(json, "name", w->name);
+		json_string(json, "left_out", w->fault[0] ? w->fault : NULL);
+		write_totals(json, &w->all, w->by_effect);
+		side_write_json(json, "a", &w->sides[0]);
+		side_write_json(json, "b", &w->sides[1]);
+		json_end(json);
+	}
+	json_end(json);
+	json_array(json, "events");
+	for (size_t i = 0; i < c->changes.count && json->out && !status; i++)
+		if (!json->in_page || c->changes.list[i].effect)
+			status = write_change(json, c, &c->changes.list[i]);
+	json_end(json);
+	return status;
+}
+
+int comparison_write_page(FILE *out, const struct comparison *c)
+{
+	struct json json = { .out = out, .in_page = true };
+
+	fwrite(page, 1, sizeof page, out);
+	fputs("<script id=\"data\" type=\"application/json\">", out);
+	json_object(&json, NULL);
+
+	const int status = comparison_write_json(&json, c);
+
+	json_end(&json);
+	fputs("</script>\n<script>\n", out);
+	fwrite(script, 1, sizeof script, out);
+	fputs("</script>\n", out);
+	return status;
+}

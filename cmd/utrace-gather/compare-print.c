@@ -1,0 +1,139 @@
+/* A comparison for people. The last lines are those of Mesa's script. */
+#include <math.h>
+#include <string.h>
+
+#include "cmd/utrace-gather/comparison.h"
+#include "lib/message.h"
+
+#define FASTER "\u0394"
+#define SLOWER "\u2207"
+
+enum {
+	CHANGES_SHOWN = 5,
+};
+
+static void print_workloads(FILE *out, const struct comparison *c)
+{
+	const char *const *aliases = c->selection->settings.aliases;
+
+	report(out, "%7s %6s %6s %9s %10.10s %10.10s %8s  %s", "Events",
+	       "Helped", "Hurt",
+	       c->selection->source.pairing.drops_outer_frames ? "Frames"
+							       : "Loops",
+	       aliases[0], aliases[1], "Change", "Workload");
+	for (size_t i = 0; i < c->workloads.count; i++) {
+		const struct workload *w = &c->workloads.list[i];
+		char rounds[48];
+
+		snprintf(rounds, sizeof rounds, "%zu/%zu", w->sides[0].rounds,
+			 w->sides[1].rounds);
+		if (w->fault[0])
+			report(out, "%62s  %s", "left out", w->name);
+		else
+			report(out, "%7zu %6zu %6zu %9s %10s %10s %+7.2f%%  %s",
+			       w->all.count, w->by_effect[EFFECT_HELPED].count,
+			       w->by_effect[EFFECT_HURT].count, rounds,
+			       stamp_nanoseconds(w->all.times[0]).text,
+			       stamp_nanoseconds(w->all.times[1]).text,
+			       percent_between(w->all.times), w->name);
+	}
+}
+
+static int print_change(FILE *out, const struct comparison *c,
+			const struct change *change)
+{
+	static const char effects[EFFECTS][10] = { "", ", helped", ", hurt" };
+	const struct compare_settings *settings = &c->selection->settings;
+	struct close_up look;
+
+	if (!comparison_look_at(c, change, &look))
+		return STATUS_FAILURE;
+	report(out, "[%s] %s [%u] %s to %s, %+.1f%% (D %.2f, p %.2g)%s",
+	       look.workload->name, settings->start, change->event,
+	       stamp_nanoseconds(change->means[0]).text,
+	       stamp_nanoseconds(change->means[1]).text,
+	       percent_between(change->means), change->statistic, change->p,
+	       settings->all ? effects[change->effect] : "");
+	if (settings->all)
+		params_print(out, "", look.params[0], NULL);
+	params_print(out, settings->aliases[0], look.params[0], look.params[1]);
+	params_print(out, settings->aliases[1], look.params[1], look.params[0]);
+	return 0;
+}
+
+static bool is_greater(const struct change *a, const struct change *b)
+{
+	const double first = fabs(a->means[1] - a->means[0]),
+		     second = fabs(b->means[1] - b->means[0]);
+
+	return first > second || (first == second && a < b);
+}
+
+/* Each round finds the greatest below the one before. */
+static int print_greatest(FILE *out, const struct comparison *c,
+			  enum effect effect)
+{
+	const size_t count = c->by_effect[effect].count;
+	const struct change *last = NULL;
+
+	if (count)
+		report(out, "Most %s, by time:",
+		       effect == EFFECT_HELPED ? "helped" : "hurt");
+	for (size_t shown = 0; shown < count && shown < CHANGES_SHOWN;
+	     shown++) {
+		const struct change *best = NULL;
+
+		for (const struct change *x = c->changes.list;
+		     x < c->changes.list + c->changes.count; x++)
+			if (x->effect == effect &&
+			    (!last || is_greater(last, x)) &&
+			    (!best || is_greater(x, best)))
+				best = x;
+		if (!best || print_change(out, c, last = best))
+			return STATUS_FAILURE;
+	}
+	if (count > CHANGES_SHOWN)
+		report(out, "and %zu more, which --all lists",
+		       count - CHANGES_SHOWN);
+	if (count)
+		report(out, "%s", "");
+	return 0;
+}
+
+static int print_changes(FILE *out, const struct comparison *c)
+{
+	print_workloads(out, c);
+	report(out, "%s", "");
+	if (!c->selection->settings.all)
+		return print_greatest(out, c, EFFECT_HELPED) ||
+		       print_greatest(out, c, EFFECT_HURT);
+	for (size_t i = 0; i < c->changes.count && !ferror(out); i++)
+		if (print_change(out, c, &c->changes.list[i]))
+			return STATUS_FAILURE;
+	report(out, "%s", "");
+	return 0;
+}
+
+int comparison_print(FILE *out, const struct comparison *c)
+{
+	const struct compare_settings *settings = &c->selection->settings;
+	const char *a = settings->aliases[0], *b = settings->aliases[1];
+	const struct total *helped = &c->by_effect[EFFECT_HELPED],
+			   *hurt = &c->by_effect[EFFECT_HURT];
+	const double percent = percent_between(c->all.times);
+
+	if (!settings->quiet && print_changes(out, c))
+		return STATUS_FAILURE;
+	report(out, "TOTAL: %zu %s %.5f%%", c->all.count,
+	       percent < 0 ? FASTER : SLOWER, percent);
+	report(out,
+	       "TOTAL HELPED: %zu " FASTER
+	       " %.1f%% (where '%s' is faster than '%s')",
+	       helped->count, percent_between(helped->times), b, a);
+	report(out,
+	       "TOTAL HURT: %zu " SLOWER
+	       " %.1f%% (where '%s' is slower than '%s')",
+	       hurt->count, percent_between(hurt->times), b, a);
+	report(out, "FILTER: %s", settings->filter ? settings->filter : "None");
+	return 0;
+}

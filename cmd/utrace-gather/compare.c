@@ -1,0 +1,105 @@
+/* compare: whether one alias is faster than another. */
+#include "cmd/utrace-gather/commands.h"
+#include "cmd/utrace-gather/comparison.h"
+#include "lib/message.h"
+#include "lib/outcome.h"
+#include "lib/path.h"
+
+struct exports {
+	struct outfile csv, page;
+};
+
+static void warn_of_doubts(const struct comparison *c)
+{
+	if (c->hopeless)
+		warning("workloads with too few %s for anything to be significant: %zu; it takes 3 on each side, and 5 are better%s",
+			c->selection->source.pairing.drops_outer_frames
+				? "frames"
+				: "loops",
+			c->hopeless,
+			c->selection->source.pairing.drops_outer_frames
+				? ""
+				: "; if the program loops by itself, give --loops-merged true");
+	if (c->all.times[0] == 0 && c->all.times[1] == 0)
+		warning("every time is 0; the driver has no real GPU, or no timestamps");
+}
+
+static int export(const struct comparison *c, struct outfile *file,
+		  int (*write)(FILE *, const struct comparison *))
+{
+	return file->stream && (write(file->stream, c) || outfile_commit(file));
+}
+
+static int conclude(const struct comparison *c, struct exports *exports)
+{
+	struct selection *s = c->selection;
+	const struct compare_settings *settings = &s->settings;
+	const double added = comparison_net_percent(c);
+	const bool is_taken = means_stdout(settings->json) ||
+			      means_stdout(settings->csv) ||
+			      means_stdout(settings->html);
+
+	warn_of_doubts(c);
+
+	int status = comparison_print(is_taken ? stderr : stdout, c) ||
+		     (export(c, &exports->csv, comparison_write_csv) |
+		      export(c, &exports->page, comparison_write_page));
+
+	json_begin(&s->json);
+	if (comparison_write_json(&s->json, c))
+		return outcome_of_batch(&s->source.sv, true);
+	status = outcome_of_batch(&s->source.sv, status);
+	if (!status && settings->fail_over >= 0 &&
+	    added > settings->fail_over) {
+		fail("the significant changes add %.2f%% to the total time, which is over %g%%",
+		     added, settings->fail_over);
+		status = STATUS_OVER;
+	}
+	return json_finish(&s->json, status);
+}
+
+static int compare(struct selection *s, struct exports *exports)
+{
+	const struct compare_settings *settings = &s->settings;
+	struct comparison c;
+
+	if (shelf_check_alias(&s->source.shelf, NULL, settings->aliases[0]) ||
+	    shelf_check_alias(&s->source.shelf, NULL, settings->aliases[1]) ||
+	    json_open(&s->json, settings->json) ||
+	    outfile_offer(&exports->csv, settings->csv) ||
+	    outfile_offer(&exports->page, settings->html))
+		return STATUS_FAILURE;
+
+	const int status = comparison_make(&c, s)
+				   ? outcome_of_batch(&s->source.sv, true)
+				   : conclude(&c, exports);
+
+	comparison_free(&c);
+	return status;
+}
+
+int compare_main(const struct usage *usage, const char **argv)
+{
+	struct selection s = { .settings.fail_over = -1 };
+	const struct compare_settings *settings = &s.settings;
+	struct exports exports = { 0 };
+	int status = options_parse(usage, argv, &s.settings);
+
+	if (status != OPTIONS_PROCEED)
+		return status;
+	if (argv[0])
+		return fail_usage("unexpected argument %s; see %s --help",
+				  argv[0], usage->name);
+	if (means_stdout(settings->json) + means_stdout(settings->csv) +
+		    means_stdout(settings->html) >
+	    1)
+		return fail_usage(
+			"only one of --json, --csv and --html can have stdout");
+	status = selection_open(&s);
+	if (!status)
+		status = compare(&s, &exports);
+	outfile_discard(&exports.csv);
+	outfile_discard(&exports.page);
+	selection_close(&s);
+	return status;
+}

@@ -1,0 +1,112 @@
+#include "cmd/utrace-gather/params.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "lib/text.h"
+
+#define BLANKS " \t\r\n"
+#define FREE_TEXT "text" /* the key of what comes before any other */
+
+static void set(struct params *params, const char *key, const char *value)
+{
+	size_t i = 0;
+
+	while (i < params->count && strcmp(params->list[i].key, key) != 0)
+		i++;
+	if (i == PARAMS_MAX)
+		return;
+	params->list[i] = (struct param){ key, value };
+	params->count += i == params->count;
+}
+
+const char *params_get(const struct params *params, const char *key)
+{
+	for (size_t i = 0; i < params->count; i++)
+		if (!strcmp(params->list[i].key, key))
+			return params->list[i].value;
+	return NULL;
+}
+
+/* The "=" after a key that starts here, or NULL. */
+static char *find_key_end(char *text)
+{
+	char *end = text;
+
+	while (is_word_character(*end))
+		end++;
+	return end > text && *end == '=' ? end : NULL;
+}
+
+/* A value may hold anything, so only ", KEY=" ends it. Returns that key. */
+static char *cut_value(char *value)
+{
+	for (char *comma = value; (comma = strchr(comma, ',')); comma++) {
+		char *key = comma + 1 + strspn(comma + 1, BLANKS);
+
+		if (key > comma + 1 && find_key_end(key)) {
+			*comma = '\0';
+			return key;
+		}
+	}
+	/* A spreadsheet pads a row with more commas. */
+	for (char *end = strchr(value, '\0');
+	     end > value && strchr("," BLANKS, end[-1]);)
+		*--end = '\0';
+	return NULL;
+}
+
+static void drop_returns(char *text)
+{
+	char *out = text = strchrnul(text, '\r');
+
+	for (; *text; text++)
+		if (*text != '\r' || text[1] != '\n')
+			*out++ = *text;
+	*out = '\0';
+}
+
+void params_parse(struct params *params, char *text)
+{
+	drop_returns(text);
+	for (text += strspn(text, BLANKS); text && *text;) {
+		char *const equals = find_key_end(text);
+		char *const value = equals ? equals + 1 : text;
+		const char *key = equals ? text : FREE_TEXT;
+
+		if (equals)
+			*equals = '\0';
+		text = cut_value(value);
+		if (equals || *value)
+			set(params, key, value);
+	}
+}
+
+bool params_load(struct params *params, int fd, const struct extent rows[2])
+{
+	params->count = 0;
+	if (!array_reserve(&params->text,
+			   (size_t)rows[0].size + rows[1].size + 2))
+		return false;
+
+	char *text = params->text.list;
+
+	for (int i = 0; i < 2; text += rows[i++].size + 1) {
+		const ssize_t count =
+			rows[i].size
+				? pread(fd, text, rows[i].size, rows[i].offset)
+				: 0;
+
+		if (count < 0)
+			return false;
+		text[count] = '\0';
+		params_parse(params, text);
+	}
+	return true;
+}
+
+void params_free(struct params *params)
+{
+	free(params->text.list);
+}

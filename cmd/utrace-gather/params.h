@@ -1,0 +1,33 @@
+/* The parameters of an event. They are read from its file when they are needed.
+ */
+#ifndef UTRACE_PARAMS_H
+#define UTRACE_PARAMS_H
+
+#include "cmd/utrace-gather/csv.h"
+#include "lib/array.h"
+
+enum {
+	PARAMS_MAX = 256, /* any more are part of the last */
+};
+
+/* A zeroed one is empty. */
+struct params {
+	struct param {
+		const char *key, *value;
+	} list[PARAMS_MAX];
+	size_t count;
+	ARRAY(char) text; /* that they point into */
+};
+
+/* Those of the start, and then of the end, which win. False and errno. */
+bool params_load(struct params *params, int fd, const struct extent rows[2]);
+
+/* Add those of a text, which is changed and has to last. */
+void params_parse(struct params *params, char *text);
+
+/* NULL if there is none. */
+const char *params_get(const struct params *params, const char *key);
+
+void params_free(struct params *params);
+
+#endif

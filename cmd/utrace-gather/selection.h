@@ -1,0 +1,51 @@
+/* What compare and details share: their options, and the choice of events. */
+#ifndef UTRACE_SELECTION_H
+#define UTRACE_SELECTION_H
+
+#include "cmd/utrace-gather/filter.h"
+#include "cmd/utrace-gather/side.h"
+#include "lib/json.h"
+
+struct compare_settings {
+	const char *results, *aliases[2], *start, *end, *merged, *filter;
+	const char *json, *csv, *html, *trace_name;
+	double fail_over; /* a percentage, or below 0 */
+	bool all, quiet;
+};
+
+struct selection {
+	struct compare_settings settings;
+	struct source source;
+	struct json json;
+	char partner[CSV_START_MAX];
+
+	/* Of the filter. */
+	uint64_t tried, undecided;
+	struct verdict first_problem;
+	struct names keys; /* of the first event that it could not decide */
+};
+
+/* Check the options, and look at the results. Close it either way. */
+int selection_open(struct selection *s);
+void selection_close(struct selection *s);
+
+/* Whether the filter passes the event on any of the sides. -1 on a failure. */
+int selection_passes(struct selection *s, const struct side *sides, int count,
+		     size_t event);
+
+/* At the end: tell of the events that it could not decide, or that none passed.
+ */
+int selection_check(struct selection *s, size_t passed);
+
+/* The members that both commands have. */
+void selection_write_json(const struct selection *s, struct json *json);
+void side_write_json(struct json *json, const char *key,
+		     const struct side *side);
+void params_write_json(struct json *json, const char *key,
+		       const struct params *params);
+
+/* "key=value, ...", leaving out those that the others have too. */
+void params_print(FILE *out, const char *label, const struct params *params,
+		  const struct params *others);
+
+#endif

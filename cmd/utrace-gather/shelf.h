@@ -1,0 +1,47 @@
+/* What is in a folder of results: NAME/trace_NAME_ALIAS_LOOP.csv */
+#ifndef UTRACE_SHELF_H
+#define UTRACE_SHELF_H
+
+#include <limits.h>
+
+#include "lib/table.h"
+
+/* The texts are in the shelf's names, so the same ones are at one address. */
+struct shelved {
+	const char *workload, *alias;
+	uint32_t loop;
+};
+
+struct shelf {
+	const char *folder;
+	struct names names;
+	ARRAY(struct shelved) files; /* in order */
+};
+
+/* Close it either way. */
+int shelf_open(struct shelf *shelf, const char *folder);
+void shelf_close(struct shelf *shelf);
+
+int shelf_path(const struct shelf *shelf, const struct shelved *file,
+	       char path[PATH_MAX]);
+
+/* Some of the files, which follow each other. */
+struct loops {
+	const struct shelved *first;
+	size_t count;
+};
+
+struct loops shelf_find(const struct shelf *shelf, const char *workload,
+			const char *alias);
+
+/* Each says what there is, if what was asked for is not. */
+int shelf_check_alias(const struct shelf *shelf, const char *workload,
+		      const char *alias);
+int shelf_check_workload(const struct shelf *shelf, const char *workload);
+
+/* "PROBLEM; there are: A, B, C". It frees the names, and returns
+ * STATUS_FAILURE. */
+int fail_with_choices(struct names *choices, const char *format, ...)
+	PRINTF(2, 3);
+
+#endif
