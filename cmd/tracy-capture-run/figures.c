@@ -52,7 +52,7 @@ static bool add_frame(struct track_figures *set, uint64_t length)
 
 static bool keep_up(struct figures *f)
 {
-	while (f->zones.count < f->story->sites.count)
+	while (f->zones.count < f->story->sites.all.count)
 		if (!array_push(&f->zones, (struct zone_figures){
 						   (uint32_t)f->zones.count }))
 			return false;

@@ -5,14 +5,9 @@
 
 #include "lib/message.h"
 
-#define UNNAMED "(unnamed)"
-
 enum {
 	TRACKS_MAX = 1 << 18,
-	SITES_MAX = 1 << 17, /* any more count as site 0 */
 	OPEN_ZONES_MAX = 1 << 20,
-	DYNAMIC_LINE = 4, /* offsets in a dynamic location */
-	DYNAMIC_TEXTS = 8,
 };
 
 static bool has_room(struct story *s, bool room)
@@ -39,77 +34,15 @@ static uint32_t find_track(struct story *s, enum query kind, uint64_t key)
 
 	if (known)
 		return known;
-	return is_within(s, next, TRACKS_MAX,
-			 "threads, fibers and sets of frames") &&
-			       has_room(s,
-					array_push(
-						&s->tracks,
-						(struct track){ kind, key }) &&
-						table_set(&s->track_index[kind],
-							  key, next))
-		       ? next
-		       : 0;
-}
-
-static uint32_t add_site(struct story *s, struct table *index, uint64_t key,
-			 struct site site)
-{
-	const uint32_t next = (uint32_t)s->sites.count;
-
-	return next < SITES_MAX &&
-			       has_room(s, array_push(&s->sites, site) &&
-						   table_set(index, key, next))
-		       ? next
-		       : 0;
-}
-
-static uint32_t find_site(struct story *s, uint64_t pointer)
-{
-	const uint32_t known = table_get(&s->site_index, pointer);
-
-	return known ? known
-		     : add_site(s, &s->site_index, pointer,
-				(struct site){ pointer });
-}
-
-static uint32_t take_text(struct story *s, struct tail *tail)
-{
-	const size_t length = strnlen(tail->bytes, tail->size);
-	const size_t step = length + (length < tail->size);
-	const uint32_t number = names_add(&s->names, tail->bytes, length);
-
-	tail->bytes += step;
-	tail->size -= step;
-	return number;
-}
-
-/* A colour, a line, the function, the file and perhaps a name. */
-static uint32_t find_dynamic_site(struct story *s, struct tail tail)
-{
-	uint64_t hash = 0;
-
-	if (tail.size < DYNAMIC_TEXTS)
+	if (!is_within(s, next, TRACKS_MAX,
+		       "threads, fibers and sets of frames"))
 		return 0;
-	/* Two sites with one hash of 64 bits are not worth telling apart. */
-	for (size_t i = DYNAMIC_LINE; i < tail.size; i++)
-		hash = (hash ^ hash >> 32 ^ (uint8_t)tail.bytes[i]) *
-			       GOLDEN_RATIO +
-		       1;
 
-	const uint32_t known = table_get(&s->dynamic_index, hash);
-	struct site site = { .line = read32((const uint8_t *)tail.bytes +
-					    DYNAMIC_LINE) };
+	const bool added =
+		array_push(&s->tracks, (struct track){ kind, key }) &&
+		table_set(&s->track_index[kind], key, next);
 
-	if (known || s->sites.count == SITES_MAX)
-		return known;
-	tail = (struct tail){ tail.bytes + DYNAMIC_TEXTS,
-			      tail.size - DYNAMIC_TEXTS };
-	site.function = take_text(s, &tail);
-	site.file = take_text(s, &tail);
-	site.name = take_text(s, &tail);
-	return has_room(s, !s->names.failed)
-		       ? add_site(s, &s->dynamic_index, hash, site)
-		       : 0;
+	return has_room(s, added) ? next : 0;
 }
 
 struct story *story_open(struct recording *recording, bool names_first)
@@ -122,13 +55,9 @@ struct story *story_open(struct recording *recording, bool names_first)
 	}
 	s->recording = recording;
 	s->collected = names_first;
-
-	const struct site rest = { .name = names_add(&s->names, "(other zones)",
-						     SIZE_MAX) };
-
 	if (has_room(s,
 		     array_push(&s->tracks, (struct track){ QUERY_THREAD }) &&
-			     array_push(&s->sites, rest)) &&
+			     sites_open(&s->sites)) &&
 	    (!names_first || !answers_collect(&s->answers, recording)))
 		return s;
 	story_close(s);
@@ -158,10 +87,7 @@ void story_close(struct story *s)
 		table_free(&s->track_index[i]);
 	free_remarks(s->spent);
 	free(s->tracks.list);
-	free(s->sites.list);
-	table_free(&s->site_index);
-	table_free(&s->dynamic_index);
-	names_free(&s->names);
+	sites_free(&s->sites);
 	answers_free(&s->answers);
 	free(s);
 }
@@ -206,7 +132,7 @@ static void begin_zone(struct story *s, uint32_t site)
 	const struct open_zone zone = { site, to_time(s, s->ticks) };
 
 	if (is_within(s, s->open_zones, OPEN_ZONES_MAX, "zones open at once") &&
-	    has_room(s, array_push(&track->stack, zone)))
+	    has_room(s, !s->sites.failed && array_push(&track->stack, zone)))
 		s->open_zones++;
 }
 
@@ -245,10 +171,10 @@ static void append_text(struct story *s, char **text)
 			       ? realloc(*text, length + strlen(s->text) + 2)
 			       : NULL;
 
-	if (longer)
-		stpcpy(stpcpy(longer + length, length ? "\n" : ""), s->text);
-	if (longer)
-		*text = longer;
+	if (!longer)
+		return;
+	stpcpy(stpcpy(longer + length, length ? "\n" : ""), s->text);
+	*text = longer;
 }
 
 /* Only a timeline shows them, and that has its names first. */
@@ -357,7 +283,7 @@ static void note_prefix(struct story *s, const struct item *item)
 	if (item->type->role == ROLE_TEXT)
 		*(char *)mempcpy(s->text, tail.bytes, tail.size) = '\0';
 	else if (item->type->role == ROLE_DYNAMIC_LOCATION)
-		s->dynamic_site = find_dynamic_site(s, tail);
+		s->dynamic_site = sites_find_dynamic(&s->sites, tail);
 	if (!s->collected)
 		answers_note(&s->answers, s->recording, item);
 }
@@ -378,7 +304,7 @@ static bool follow(struct story *s, const struct item *item,
 		s->ticks = 0;
 		return false;
 	case ROLE_ZONE:
-		begin_zone(s, find_site(s, item_pointer(item)));
+		begin_zone(s, sites_find(&s->sites, item_pointer(item)));
 		return false;
 	case ROLE_DYNAMIC_ZONE:
 		begin_zone(s, s->dynamic_site);
@@ -438,35 +364,9 @@ bool story_next(struct story *s, struct happening *happening)
 	return true;
 }
 
-static const char *string_at(const struct story *s, const uint8_t *pointer)
+struct place story_place(const struct story *s, uint32_t site)
 {
-	return answers_name(&s->answers, QUERY_STRING, read64(pointer));
-}
-
-struct place story_place(const struct story *s, uint32_t number)
-{
-	const struct site *site = &s->sites.list[number];
-	size_t size;
-	const uint8_t *answer = answers_items(&s->answers, QUERY_LOCATION,
-					      site->pointer, &size);
-	struct place place = { 0 };
-
-	if (!site->pointer)
-		place = (struct place){
-			site->name ? names_get(&s->names, site->name) : NULL,
-			names_get(&s->names, site->function),
-			names_get(&s->names, site->file), site->line
-		};
-	else if (answer)
-		place = (struct place){
-			string_at(s, answer + AT_FIRST),
-			string_at(s, answer + AT_LOCATION_FUNCTION),
-			string_at(s, answer + AT_LOCATION_FILE),
-			read32(answer + AT_LOCATION_LINE)
-		};
-	if (!place.name)
-		place.name = place.function ? place.function : UNNAMED;
-	return place;
+	return sites_place(&s->sites, &s->answers, site);
 }
 
 const char *story_track_name(const struct story *s, uint32_t number)

@@ -8,7 +8,7 @@
 #ifndef TRACY_STORY_H
 #define TRACY_STORY_H
 
-#include "cmd/tracy-capture-run/answers.h"
+#include "cmd/tracy-capture-run/sites.h"
 
 /* What a program adds to one zone while it is open. */
 struct remarks {
@@ -31,12 +31,6 @@ struct track {
 	bool is_used;
 	bool in_frame;
 	int64_t frame_start;
-};
-
-/* Where zones begin: a pointer of the client's, or texts that came with it. */
-struct site {
-	uint64_t pointer;
-	uint32_t name, function, file, line;
 };
 
 enum happening_kind {
@@ -67,15 +61,14 @@ struct story {
 	struct answers answers;
 	bool collected; /* the answers, beforehand */
 	ARRAY(struct track) tracks;
-	ARRAY(struct site) sites;
+	struct sites sites;
 	uint64_t counts[ROLES];
 	uint64_t strays; /* ends of zones that never began */
 	uint64_t crash;	 /* the pointer to its report */
 	int64_t last_time;
 
 	/* The rest is the story's. */
-	struct table track_index[QUERIES], site_index, dynamic_index;
-	struct names names;
+	struct table track_index[QUERIES];
 	uint32_t thread, dynamic_site;
 	uint64_t ticks; /* of the thread's last item */
 	size_t open_zones, unwound;
@@ -91,14 +84,9 @@ void story_close(struct story *story);
 /* False at the end; or if the recording has failed. */
 bool story_next(struct story *story, struct happening *happening);
 
-struct place {
-	const char *name, *function, *file; /* the last two may be NULL */
-	uint32_t line;
-};
-
 struct place story_place(const struct story *story, uint32_t site);
 
 /* NULL if the client never told. */
-const char *story_track_name(const struct story *story, uint32_t track);
+const char *story_track_name(const struct story *story, uint32_t number);
 
 #endif

@@ -79,7 +79,7 @@ static int64_t count_zones(const char *path)
 	if (!recording)
 		return -1;
 	ck_assert(!figures_gather(&figures, recording));
-	for (uint32_t i = 0; i < figures.story->sites.count; i++)
+	for (uint32_t i = 0; i < figures.story->sites.all.count; i++)
 		ck_assert(story_place(figures.story, i).name);
 	last_end = recording->end;
 	figures_free(&figures);
