@@ -10,7 +10,7 @@ enum {
 	LEAD_MAX = 2 * FRAME_MAX,
 };
 
-static bool append(byte_array *array, const void *bytes, size_t size)
+bool bytes_append(byte_array *array, const void *bytes, size_t size)
 {
 	if (!array_reserve(array, size + 1))
 		return false;
@@ -24,7 +24,7 @@ static bool append(byte_array *array, const void *bytes, size_t size)
 /* Returns its place, or 0. */
 static size_t start_answer(struct answers *a)
 {
-	return append(&a->store, "\0\0\0\0", 1 + sizeof(uint32_t))
+	return bytes_append(&a->store, "\0\0\0\0", 1 + sizeof(uint32_t))
 		       ? a->store.count
 		       : 0;
 }
@@ -34,8 +34,8 @@ static bool add_item(struct answers *a, const struct item *item, bool with_lead)
 	const size_t size = with_lead ? a->lead.count : 0;
 
 	a->lead.count = 0;
-	return append(&a->store, a->lead.list, size) &&
-	       append(&a->store, item->bytes, item->size);
+	return bytes_append(&a->store, a->lead.list, size) &&
+	       bytes_append(&a->store, item->bytes, item->size);
 }
 
 static bool file_answer(struct answers *a, enum query query, uint64_t pointer,
@@ -82,10 +82,10 @@ static bool take(struct answers *a, const struct recording *r,
 	case ROLE_TEXT:
 	case ROLE_EXTERNAL_THREAD:
 		a->lead.count = 0;
-		return append(&a->lead, item->bytes, item->size);
+		return bytes_append(&a->lead, item->bytes, item->size);
 	case ROLE_SECOND_TEXT:
 		return a->lead.count > LEAD_MAX ||
-		       append(&a->lead, item->bytes, item->size);
+		       bytes_append(&a->lead, item->bytes, item->size);
 	case ROLE_NAME:
 	case ROLE_SYMBOL:
 		return add_answer(a, item, item->type->query,

@@ -10,6 +10,9 @@
 
 typedef ARRAY(uint8_t) byte_array;
 
+/* A NUL follows them, which does not count. False without memory. */
+bool bytes_append(byte_array *array, const void *bytes, size_t size);
+
 /* A zeroed one is empty. Lack of memory fails the recording. */
 struct answers {
 	struct table places[QUERIES]; /* in the store, of an answer's items */

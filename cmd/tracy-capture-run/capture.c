@@ -313,8 +313,7 @@ static void record(struct capture *c, const char *tool)
 	if (c->hands_over)
 		return;
 	if (c->failed) {
-		/* Its client would wait at exit for a capture that never comes.
-		 */
+		/* At its exit, the client would wait for ever. */
 		child_call_off(&run->sv, &run->workload);
 		return;
 	}

@@ -36,8 +36,7 @@ static int start_file(struct intake *in, size_t welcome_size)
 	return 0;
 }
 
-/* From an offset in the buffer; returns where the first unfinished one starts.
- */
+/* From an offset in the buffer; returns where the whole ones end. */
 static size_t take_frames(struct intake *in, size_t start)
 {
 	size_t at = start;

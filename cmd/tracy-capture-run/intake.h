@@ -20,8 +20,7 @@ struct intake {
 	int socket;
 	const struct release *release;
 	struct queries queries;
-	uint64_t
-		bytes; /* so far; 0 until the welcome, which opens run->trace */
+	uint64_t bytes; /* so far; 0 until the welcome opens run->trace */
 
 	/* The rest is the intake's. */
 	struct stream stream;

@@ -14,8 +14,7 @@
 #define PAUSE_MIN 0.001
 #define PAUSE_MAX 0.1
 
-/* After the releases that we know, these are tried for the sake of a message.
- */
+/* After the releases that we know, these are tried to name the protocol. */
 enum {
 	FIRST_GUESS = 40,
 	TURNS = 160,

@@ -8,9 +8,7 @@
 
 /* Seconds. */
 #define PROGRESS_INTERVAL 0.2
-#define ADDRESS_WAIT                                                           \
-	2.0 /* with a client on loopback, and none at --address                \
-	     */
+#define ADDRESS_WAIT 2.0 /* for a client that listens only on loopback */
 
 struct recorder {
 	struct tracy_run *run;

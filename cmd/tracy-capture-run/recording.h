@@ -1,5 +1,4 @@
-/* The file of the built-in recorder, as tracyrec(5) specifies it; its reader.
- */
+/* The file of the built-in recorder, as in tracyrec(5), and its reader. */
 #ifndef TRACY_RECORDING_H
 #define TRACY_RECORDING_H
 

@@ -10,7 +10,7 @@
 
 #include "lib/message.h"
 
-#define NO_NAME "???"
+static const uint8_t no_name[] = { '?', '?', '?' };
 
 enum {
 	HEAD_MAX = sizeof(uint32_t) + BLOCK_MAX - FRAME_MAX,
@@ -91,7 +91,7 @@ static void add_items(struct replay *p, const uint8_t *bytes, size_t size)
 	}
 }
 
-/* A blank item with a pointer, and NO_NAME if it has room for a text. */
+/* A blank item with a pointer, and no_name if it has room for a text. */
 static uint8_t *make_up(struct replay *p, enum role role, enum query query,
 			uint64_t pointer)
 {
@@ -102,7 +102,7 @@ static uint8_t *make_up(struct replay *p, enum role role, enum query query,
 	       type->flags & BIASED)
 		type++;
 
-	const size_t length = type->length_size ? strlen(NO_NAME) : 0;
+	const size_t length = type->length_size ? sizeof no_name : 0;
 	const size_t head = (size_t)type->size + type->length_size;
 	const size_t at = type->pointer_at ? type->pointer_at : AT_FIRST;
 	uint8_t *item = memset(make_room(p, head + length), 0, head);
@@ -113,7 +113,7 @@ static uint8_t *make_up(struct replay *p, enum role role, enum query query,
 						: sizeof pointer);
 	if (length) {
 		item[type->size] = (uint8_t)length;
-		memcpy(item + head, NO_NAME, length);
+		memcpy(item + head, no_name, length);
 	}
 	return item;
 }
@@ -208,16 +208,10 @@ static void pass_on(struct replay *p, const struct item *item)
 
 	if (role >= FIRST_PREFIX && role < FIRST_ANSWER) {
 		if (p->held.count > HELD_MAX ||
-		    !array_reserve(&p->held, item->size))
+		    !bytes_append(&p->held, item->bytes, item->size))
 			p->recording->failed =
 				fail("%s is damaged, or memory is short",
 				     p->recording->path);
-		else
-			p->held.count =
-				(size_t)((uint8_t *)mempcpy(
-						 p->held.list + p->held.count,
-						 item->bytes, item->size) -
-					 p->held.list);
 		return;
 	}
 	if (role < FIRST_PREFIX && role != ROLE_TERMINATE) {
@@ -231,8 +225,7 @@ static void pass_on(struct replay *p, const struct item *item)
 
 static void say_farewell(struct replay *p, double patience)
 {
-	/* Unless the client has crashed, a viewer waits for open zones to end.
-	 */
+	/* Without a crash, a viewer would wait for open zones to end. */
 	make_up(p, ROLE_CRASH, 0, 0);
 	make_up(p, ROLE_TERMINATE, 0, 0);
 	for (int64_t deadline = deadline_in(patience); flush(p), !p->is_over;) {

@@ -58,7 +58,7 @@ static bool await_input(struct server *s, int fd, int64_t deadline)
 static uint32_t read_hello(struct server *s, int fd)
 {
 	const int64_t deadline = deadline_in(HELLO_WAIT);
-	uint8_t hello[HELLO_SIZE];
+	uint8_t hello[HELLO_SIZE] = { 0 };
 	ssize_t count;
 
 	for (size_t size = 0; size < sizeof hello; size += (size_t)count)
@@ -71,8 +71,7 @@ static uint32_t read_hello(struct server *s, int fd)
 		       : read32(hello + strlen(HELLO));
 }
 
-/* Returns the socket of a viewer that suits; or -1, and the last that did not.
- */
+/* A suitable viewer's socket; or -1, and the protocol of the last other. */
 static int await_viewer(struct server *s, double timeout, uint32_t *other)
 {
 	const int64_t deadline =

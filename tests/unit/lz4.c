@@ -21,8 +21,8 @@ static void fill(char *bytes, size_t size)
 		const bool repeats = draw(3) && distance <= at;
 
 		for (size_t n = draw(1U << draw(11)); n-- && at < size; at++)
-			bytes[at] = repeats ? bytes[at - distance]
-					    : (char)draw(256);
+			bytes[at] = (char)(repeats ? bytes[at - distance]
+						   : (int)draw(256));
 	}
 }
 
