@@ -8,6 +8,7 @@
 enum {
 	TRACKS_MAX = 1 << 18,
 	OPEN_ZONES_MAX = 1 << 20,
+	EDGE_GAP = 3, /* in nanoseconds; a viewer may round two away */
 };
 
 static bool has_room(struct story *s, bool room)
@@ -45,7 +46,7 @@ static uint32_t find_track(struct story *s, enum query kind, uint64_t key)
 	return has_room(s, added) ? next : 0;
 }
 
-struct story *story_open(struct recording *recording, bool names_first)
+struct story *story_open(struct recording *recording, bool for_timeline)
 {
 	struct story *s = calloc(1, sizeof *s);
 
@@ -54,11 +55,11 @@ struct story *story_open(struct recording *recording, bool names_first)
 		return NULL;
 	}
 	s->recording = recording;
-	s->collected = names_first;
+	s->for_timeline = for_timeline;
 	if (has_room(s,
 		     array_push(&s->tracks, (struct track){ QUERY_THREAD }) &&
 			     sites_open(&s->sites)) &&
-	    (!names_first || !answers_collect(&s->answers, recording)))
+	    (!for_timeline || !answers_collect(&s->answers, recording)))
 		return s;
 	story_close(s);
 	return NULL;
@@ -126,10 +127,25 @@ static uint32_t current_track(const struct story *s)
 	return fiber ? fiber : s->thread;
 }
 
+/*
+ * A viewer tells nesting by times alone, and a coarse timer, as on ARM, gives
+ * a zone and its child the same. So on a timeline no two edges meet.
+ */
+static int64_t place_edge(const struct story *s, struct track *track,
+			  int64_t time)
+{
+	if (s->for_timeline && time < track->next_edge)
+		time = track->next_edge;
+	track->next_edge = time + EDGE_GAP;
+	return time;
+}
+
 static void begin_zone(struct story *s, uint32_t site)
 {
 	struct track *track = &s->tracks.list[current_track(s)];
-	const struct open_zone zone = { site, to_time(s, s->ticks) };
+	const struct open_zone zone = {
+		site, place_edge(s, track, to_time(s, s->ticks))
+	};
 
 	if (is_within(s, s->open_zones, OPEN_ZONES_MAX, "zones open at once") &&
 	    has_room(s, !s->sites.failed && array_push(&track->stack, zone)))
@@ -145,6 +161,7 @@ static bool end_zone(struct story *s, uint32_t number, int64_t end,
 		s->strays++;
 		return false;
 	}
+	end = place_edge(s, track, end);
 
 	struct open_zone *zone = &track->stack.list[--track->stack.count];
 	const int64_t length = end > zone->start ? end - zone->start : 0;
@@ -177,12 +194,11 @@ static void append_text(struct story *s, char **text)
 	*text = longer;
 }
 
-/* Only a timeline shows them, and that has its names first. */
 static void add_remark(struct story *s, const struct item *item)
 {
 	const struct track *track = &s->tracks.list[current_track(s)];
 
-	if (!s->collected || !track->stack.count)
+	if (!s->for_timeline || !track->stack.count)
 		return;
 
 	struct remarks **at =
@@ -284,7 +300,7 @@ static void note_prefix(struct story *s, const struct item *item)
 		*(char *)mempcpy(s->text, tail.bytes, tail.size) = '\0';
 	else if (item->type->role == ROLE_DYNAMIC_LOCATION)
 		s->dynamic_site = sites_find_dynamic(&s->sites, tail);
-	if (!s->collected)
+	if (!s->for_timeline)
 		answers_note(&s->answers, s->recording, item);
 }
 

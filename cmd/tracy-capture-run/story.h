@@ -2,8 +2,8 @@
  * What happened in a recording: items put together into zones, frames, plots
  * and messages. Times are nanoseconds from the client's start.
  *
- * A name comes after its first use, so it is known only at the end, unless the
- * answers were collected beforehand.
+ * A name comes after its first use, so it is known only at the end. For a
+ * timeline, the names are collected beforehand, and zones keep their remarks.
  */
 #ifndef TRACY_STORY_H
 #define TRACY_STORY_H
@@ -30,7 +30,7 @@ struct track {
 	uint32_t fiber; /* the track that a thread's zones go to now */
 	bool is_used;
 	bool in_frame;
-	int64_t frame_start;
+	int64_t frame_start, next_edge;
 };
 
 enum happening_kind {
@@ -59,7 +59,7 @@ struct happening {
 struct story {
 	struct recording *recording;
 	struct answers answers;
-	bool collected; /* the answers, beforehand */
+	bool for_timeline;
 	ARRAY(struct track) tracks;
 	struct sites sites;
 	uint64_t counts[ROLES];
@@ -78,7 +78,7 @@ struct story {
 };
 
 /* NULL once it has said why. */
-struct story *story_open(struct recording *recording, bool names_first);
+struct story *story_open(struct recording *recording, bool for_timeline);
 void story_close(struct story *story);
 
 /* False at the end; or if the recording has failed. */

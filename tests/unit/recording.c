@@ -2,6 +2,7 @@
 #include <fcntl.h>
 
 #include "cmd/tracy-capture-run/figures.h"
+#include "cmd/tracy-capture-run/timeline.h"
 #include "lib/path.h"
 #include "tests/support/test.h"
 
@@ -181,6 +182,26 @@ TEST_EACH(each_width_of_a_delta_starts_where_the_last_ends, zone_ends)
 	ck_assert_uint_eq(figures.zones.list[0].total, zone_ends[row].length);
 	figures_free(&figures);
 	recording_close(recording);
+}
+
+TEST(zones_on_one_tick_nest_in_a_timeline)
+{
+	begin();
+	put(21, 1000, 2, 8);
+	put(21, 0, 2, 8);
+	put(27, 1000, 2, 0);
+	put(27, 0, 2, 0);
+	flush();
+	hush();
+
+	struct recording *recording = recording_open("r");
+	FILE *out = fopen("t.json", "w");
+
+	ck_assert(!convert_to_json(out, recording));
+	fclose(out);
+	recording_close(recording);
+	assert_same(shell("jq -c '.traceEvents[1:] | map([.ts, .dur])' t.json"),
+		    "[[1.003,0.997],[1,1.003]]");
 }
 
 static const uint64_t frame_counts[] = { 1000, 2500000 };
