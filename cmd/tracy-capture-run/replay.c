@@ -118,12 +118,20 @@ static uint8_t *make_up(struct replay *p, enum role role, enum query query,
 	return item;
 }
 
+/* To a viewer, the text at 0 is "Frame". No client has one at 1. */
+static void make_up_location(struct replay *p)
+{
+	uint8_t *item = make_up(p, ROLE_LOCATION, QUERY_LOCATION, 0);
+
+	item[AT_LOCATION_FUNCTION] = item[AT_LOCATION_FILE] = 1;
+}
+
 /* The viewer waits for an answer to everything. */
 static void make_up_answer(struct replay *p, enum query query, uint64_t pointer)
 {
 	switch (query) {
 	case QUERY_LOCATION:
-		make_up(p, ROLE_LOCATION, query, 0);
+		make_up_location(p);
 		break;
 	case QUERY_STACK_FRAME:
 		make_up(p, ROLE_TEXT, 0, 0);

@@ -41,8 +41,9 @@ TEST(names_that_a_cut_took_are_made_up_in_a_replay)
 	shell("for size in $(seq 1300 700 $(stat -c %%s " DATA
 	      "0.14.0.tracyrec)); do head -c $size " DATA
 	      "0.14.0.tracyrec >cut;" RECORD
-	      "--json j --port 8086 tracy-capture-run --replay cut; jq -r '.traces[0].report.end' j; done | uniq >ends");
-	assert_same(shell("cat ends"), "finished");
+	      "--json j --port 8086 tracy-capture-run --replay cut; jq -r '.traces[0].report | .end, .zones[].name' j; done | sort -u >said");
+	assert_same(shell("grep -E '^([?(]|finished|hung_up|stopped)' said"),
+		    "???\nfinished");
 }
 
 TEST(without_the_tool_or_after_a_mismatch_auto_records_by_itself)
