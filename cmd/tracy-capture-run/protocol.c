@@ -185,6 +185,7 @@ enum {
 	PID_BEFORE_FLAGS = 16,
 	PROGRAM_AFTER_FLAGS = 18,
 	END_AFTER_FLAGS = PROGRAM_AFTER_FLAGS + 64 + 1024,
+	ON_DEMAND_TIME = END_AFTER_FLAGS + 8,
 	ON_DEMAND_SIZE = 16,
 };
 
@@ -237,6 +238,9 @@ struct welcome welcome_parse(const struct release *release,
 	struct welcome welcome = { .start = read64(bytes + WELCOME_START),
 				   .pid = read32(flags - PID_BEFORE_FLAGS) };
 
+	welcome.first_tick = *flags & WELCOME_ON_DEMAND
+				     ? read64(flags + ON_DEMAND_TIME)
+				     : welcome.start;
 	memcpy(&welcome.ns_per_tick, bytes, sizeof welcome.ns_per_tick);
 	memcpy(welcome.program, flags + PROGRAM_AFTER_FLAGS,
 	       sizeof welcome.program - 1);

@@ -157,6 +157,8 @@ enum {
 struct welcome {
 	double ns_per_tick;
 	uint64_t start; /* in ticks */
+	uint64_t
+		first_tick; /* that is recorded; on demand, of the connection */
 	uint32_t pid;
 	char program[64];
 };

@@ -45,6 +45,11 @@ static uint64_t sum(const struct story *story, const struct tally *tally)
 	return count;
 }
 
+static uint64_t duration_of(const struct story *story)
+{
+	return (uint64_t)(story->last_time - story->first_time);
+}
+
 static const char *find_crash(const struct story *story)
 {
 	const char *text =
@@ -184,7 +189,7 @@ void figures_print(FILE *out, const struct figures *f)
 	report(out, "%s, pid %u, %s: %" PRIu64 " zones in %s",
 	       r->welcome.program, r->welcome.pid,
 	       release_name(r->release->protocol).text, f->zone_count,
-	       time_text((uint64_t)f->story->last_time).text);
+	       time_text(duration_of(f->story)).text);
 	print_tallies(out, f->story);
 	print_doubts(out, f);
 	if (f->zone_count)
@@ -261,7 +266,7 @@ void figures_write_json(struct json *json, const struct figures *f)
 	json_string(json, "program", r->welcome.program);
 	json_integer(json, "pid", r->welcome.pid);
 	json_string(json, "tracy", r->release->name);
-	write_time(json, "duration_s", (uint64_t)story->last_time);
+	write_time(json, "duration_s", duration_of(story));
 	json_string(json, "end", end_names[r->end]);
 	json_string(json, "crash", find_crash(story));
 	json_integer(json, "unmatched_ends", (int64_t)story->strays);

@@ -46,6 +46,19 @@ static uint32_t find_track(struct story *s, enum query kind, uint64_t key)
 	return has_room(s, added) ? next : 0;
 }
 
+/* Never negative, and small enough for a sum of two. */
+static int64_t to_time(struct story *s, uint64_t ticks)
+{
+	const struct welcome *welcome = &s->recording->welcome;
+	const double ns = (double)(int64_t)(ticks - welcome->start) *
+			  welcome->ns_per_tick;
+	const int64_t time = ns < 0 || ns > 0x1p61 ? 0 : (int64_t)ns;
+
+	if (time > s->last_time)
+		s->last_time = time;
+	return time;
+}
+
 struct story *story_open(struct recording *recording, bool for_timeline)
 {
 	struct story *s = calloc(1, sizeof *s);
@@ -56,6 +69,7 @@ struct story *story_open(struct recording *recording, bool for_timeline)
 	}
 	s->recording = recording;
 	s->for_timeline = for_timeline;
+	s->first_time = to_time(s, recording->welcome.first_tick);
 	if (has_room(s,
 		     array_push(&s->tracks, (struct track){ QUERY_THREAD }) &&
 			     sites_open(&s->sites)) &&
@@ -91,19 +105,6 @@ void story_close(struct story *s)
 	sites_free(&s->sites);
 	answers_free(&s->answers);
 	free(s);
-}
-
-/* Never negative, and small enough for a sum of two. */
-static int64_t to_time(struct story *s, uint64_t ticks)
-{
-	const struct welcome *welcome = &s->recording->welcome;
-	const double ns = (double)(int64_t)(ticks - welcome->start) *
-			  welcome->ns_per_tick;
-	const int64_t time = ns < 0 || ns > 0x1p61 ? 0 : (int64_t)ns;
-
-	if (time > s->last_time)
-		s->last_time = time;
-	return time;
 }
 
 static uint64_t read_delta(const struct item *item)

@@ -65,7 +65,7 @@ struct story {
 	uint64_t counts[ROLES];
 	uint64_t strays; /* ends of zones that never began */
 	uint64_t crash;	 /* the pointer to its report */
-	int64_t last_time;
+	int64_t first_time, last_time;
 
 	/* The rest is the story's. */
 	struct table track_index[QUERIES];

@@ -149,3 +149,14 @@ TEST(waiting_in_vain_is_a_failure)
 			  "0.14.0.tracyrec"),
 		      1);
 }
+
+/* A tick is 1 ns. It is 4096 at the connection, and 4352 at a frame's mark. */
+TEST(duration_on_demand_counts_from_the_connection)
+{
+	shell("zeros() { head -c $1 /dev/zero; }; { "
+	      "printf 'TRACYREC\\1\\0\\0\\0R\\0\\0\\0\\242\\4\\0W'; zeros 6; printf '\\360?';"
+	      "zeros 56; printf '\\1'; zeros 1114; printf '\\20'; zeros 6;"
+	      "printf '\\23\\0\\0\\0\\360\\2S\\0\\21'; zeros 14; } >r");
+	assert_has(run("tracy-capture-run --report r")->out,
+		   "0 zones in 256 ns");
+}
