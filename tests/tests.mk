@@ -129,7 +129,7 @@ bench-tools:
 	-@tests/setup/npm.sh typescript 5.4.5
 
 bench: bench-tools build/tests/links build/tests/workloads/puppet build/tests/fakes/tracy-capture
-	@status=0; for script in $(or $(BENCH),supervision gil d8 tracy); do \
+	@status=0; for script in $(or $(BENCH),supervision gil d8 tracy compare); do \
 		/usr/bin/python3 -B tests/bench/$$script.py || status=1; done; exit $$status
 
 C_FILES = $(SOURCES) $(wildcard tests/*/*.c)

@@ -52,21 +52,23 @@ static size_t take_frames(struct intake *in, size_t start)
 		queries_note_frame(&in->queries, &in->stream);
 		at += sizeof size + size;
 	}
-	fwrite(in->buffer + start, 1, at - start, in->run->trace.stream);
+	if (!in->discards)
+		fwrite(in->buffer + start, 1, at - start,
+		       in->run->trace.stream);
 	return at;
 }
 
 static int take_buffer(struct intake *in)
 {
-	const struct outfile *file = &in->run->trace;
+	struct outfile *file = &in->run->trace;
 	size_t used =
 		in->bytes ? 0
 			  : welcome_size(in->release, in->buffer, in->filled);
 
 	if (used > in->filled)
 		return 0;
-	if (used && start_file(in, used))
-		return STATUS_FAILURE;
+	if (used && !in->discards)
+		in->discards = start_file(in, used);
 	used = take_frames(in, used);
 	in->bytes += used;
 	in->filled -= used;
@@ -78,9 +80,13 @@ static int take_buffer(struct intake *in)
 			release_name(in->release->protocol).text);
 	if (in->queries.failed)
 		return fail_memory();
+	if (in->discards)
+		return 0;
 	queries_send(&in->queries, in->socket, file->stream);
-	if (fflush(file->stream) || ferror(file->stream))
-		return fail("cannot write %s: %m", file->path);
+	if (fflush(file->stream) || ferror(file->stream)) {
+		in->discards = fail("cannot write %s: %m", file->path);
+		outfile_abandon(file);
+	}
 	return 0;
 }
 
@@ -121,8 +127,9 @@ int intake_close(struct intake *intake, enum intake_state state)
 
 	send(intake->socket, farewell, sizeof farewell, MSG_NOSIGNAL);
 
-	const int status = intake->run->trace.stream ? end_file(intake, state)
-						     : state == INTAKE_FAILED;
+	const int status = intake->run->trace.stream
+				   ? end_file(intake, state)
+				   : state == INTAKE_FAILED || intake->discards;
 
 	outfile_abandon(&intake->run->trace);
 	queries_free(&intake->queries);

@@ -20,6 +20,7 @@ struct intake {
 	int socket;
 	const struct release *release;
 	struct queries queries;
+	bool discards;	/* there is no file to write to */
 	uint64_t bytes; /* so far; 0 until the welcome opens run->trace */
 
 	/* The rest is the intake's. */

@@ -15,7 +15,8 @@ struct recorder {
 	struct link link;
 	struct intake *intake; /* while a client is being recorded */
 	bool found_any;
-	bool failed;  /* from then on, clients are only sent away */
+	bool failed;  /* from then on, nothing is kept */
+	bool misread; /* and from then on, clients are only sent away */
 	bool leaving; /* as soon as the client has answered all */
 	bool hurried;
 	int64_t last_progress;
@@ -24,6 +25,7 @@ struct recorder {
 static void end_intake(struct recorder *r, enum intake_state state)
 {
 	r->failed |= intake_close(r->intake, state);
+	r->misread |= state == INTAKE_FAILED;
 	r->intake = NULL;
 	link_drop(&r->link);
 }
@@ -34,6 +36,10 @@ static bool has_all(const struct recorder *r)
 	const struct queries *queries = &r->intake->queries;
 	struct pollfd client = { r->link.fd, POLLIN };
 
+	/* One that works on demand cannot exit well unless it is heard out. */
+	if (r->intake->discards)
+		return queries->terminated || r->leaving ||
+		       r->run->settings.attach;
 	return !queries_count_open(queries) &&
 	       (queries->terminated ||
 		(r->leaving && r->intake->bytes && !poll(&client, 1, 0)));
@@ -60,14 +66,17 @@ static void meet_client(struct recorder *r)
 	const struct release *release = release_find(r->link.protocol);
 
 	r->found_any = true;
-	if (!r->failed && (!release || !release->flags_at))
-		r->failed = fail(
-			"the client is of %s, which the built-in recorder does not know; use its own tracy-capture",
-			release_name(r->link.protocol).text);
-	if (!r->failed &&
-	    !(r->intake = intake_open(r->run, r->link.fd, release)))
+	if (!release || !release->flags_at)
+		r->failed =
+			r->failed ||
+			fail("the client is of %s, which the built-in recorder does not know; use its own tracy-capture",
+			     release_name(r->link.protocol).text);
+	else if (!r->misread &&
+		 !(r->intake = intake_open(r->run, r->link.fd, release)))
 		r->failed = fail_memory();
-	if (r->failed)
+	if (r->intake)
+		r->intake->discards = r->failed;
+	else
 		link_drop(&r->link);
 }
 

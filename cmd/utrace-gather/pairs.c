@@ -137,7 +137,7 @@ static void sift(struct reading *r)
 					      pair.frame == d->last_frame))
 			continue;
 		r->flaws->starts += pair.length == UNPAIRED;
-		r->flaws->backwards += !!isnan(pair.length);
+		r->flaws->backwards += (bool)isnan(pair.length);
 		pair.device = d->number;
 		if (pair.length != UNPAIRED)
 			p->pairs.list[kept++] = pair;

@@ -73,6 +73,11 @@ TEST(utrace_gather_works)
 		0);
 	assert_same(shell("cat r/t/*1.log r/t/*1.csv"),
 		    "read: nothing\n/t\n0,0,0,start_x,");
+	shell("sed -i 's/$/\\n0,0,5,end_x,/' r/t/*.csv");
+	assert_has(
+		shell(INSIDE
+		      "/bin/utrace-gather compare --results r --alias-a x --alias-b x --event-start start_x"),
+		"TOTAL: 1 ");
 }
 
 TEST(tp_bench_times_and_asks_for_proc)

@@ -292,7 +292,7 @@ TEST(duplicate_entry_runs_once)
 }
 
 static const struct refusal refusals[] = {
-	{ "utrace-gather", 2, "gather_all or gather" },
+	{ "utrace-gather", 2, "gather_all, gather, compare or details" },
 	{ "utrace-gather gather_all --loops 1", 2,
 	  "--traces-list is required" },
 	{ "utrace-gather gather --name n --results r --alias x", 2,

@@ -32,6 +32,18 @@ TEST(each_loop_has_every_frame)
 		"r/two words/trace_two words_x_0.csv 20\nr/two words/trace_two words_x_1.csv 20");
 }
 
+TEST(results_go_through_compare_and_details)
+{
+	shell("echo 6 >t; echo t >list; for alias in x y; do " GATHER
+	      "--alias $alias --launcher \"$MESA vulkan\"; done");
+	assert_has(
+		shell("utrace-gather compare --results r --alias-a x --alias-b y --event-start start_render_pass --filter 'width > 0'"),
+		"TOTAL: 6 ");
+	assert_has(
+		shell("utrace-gather details --results r --trace-name t --alias y --event-start start_render_pass --loops-merged true"),
+		"[t] start_render_pass [0] in frame 1: 0 ns, the mean of 5\n    maxSamples=1, ");
+}
+
 static const char *const failures[][3] = {
 	{ "0", "", "no events were written" },
 	{ "3", "env -u MESA_GPU_TRACES", "MESA_GPU_TRACES did not reach" },

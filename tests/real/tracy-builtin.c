@@ -5,7 +5,7 @@
 #define RECORD "tracy-capture-run --backend builtin --json j "
 #define RECORDING ".tracy/*.tracyrec"
 #define COUNTS                                                                 \
-	"jq -r '.traces | map(.report.zones | map(\"\\(.name) \\(.count)\") | sort | join(\" \")) | join(\"; \")' j"
+	"jq -r '.traces | map(.report.zones | map(select(.name == \"work\") | \"\\(.name) \\(.count)\") | sort | join(\" \")) | join(\"; \")' j"
 
 const char *suite_prepare(void)
 {
@@ -70,7 +70,7 @@ TEST_TIMES(programs_in_turn_get_a_file_each, CLIENTS)
 	build_client(!row, "other");
 	assert_status(
 		run(RECORD
-		    "sh -c './zones 300000 return; ./other 2 return; exit 3'"),
+		    "sh -c './zones 300000 return all; ./other 2 return all; exit 3'"),
 		3);
 	assert_same(shell(COUNTS), "work 300000; work 2");
 	shell("test -s .tracy/*-sh.tracyrec; test $(jq -r .trace j) = $PWD/.tracy/*-sh-2.tracyrec");
@@ -79,7 +79,7 @@ TEST_TIMES(programs_in_turn_get_a_file_each, CLIENTS)
 TEST_TIMES(client_in_the_background_is_waited_for, CLIENTS)
 {
 	build_client(row, "zones");
-	assert_status(run(RECORD "sh -c './zones 5 return &'"), 0);
+	assert_status(run(RECORD "sh -c './zones 5 return all &'"), 0);
 	assert_same(shell(COUNTS), "work 5");
 }
 

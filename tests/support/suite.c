@@ -163,3 +163,11 @@ int main(int argc, char **argv)
 		nftw(scratch, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
 	return !!failed;
 }
+
+uint32_t draw(uint32_t limit)
+{
+	static uint64_t state = 1;
+
+	state = state * UINT64_C(6364136223846793005) + 1442695040888963407;
+	return (uint32_t)(state >> 33) % limit;
+}

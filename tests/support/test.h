@@ -84,6 +84,9 @@ struct run *run(const char *format, ...) PRINTF(1, 2);
 /* Run any script, which has to succeed. Its output, less the last newline. */
 const char *shell(const char *format, ...) PRINTF(1, 2);
 
+/* Numbers below the limit, the same in each run. */
+uint32_t draw(uint32_t limit);
+
 void write_file(const char *path, const char *bytes, size_t size);
 
 /* Send a signal, late enough not to pass for an echo of the one before. */

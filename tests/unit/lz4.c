@@ -5,14 +5,6 @@
 #include "cmd/tracy-capture-run/stream.h"
 #include "tests/support/test.h"
 
-static uint32_t draw(uint32_t limit)
-{
-	static uint64_t state = 1;
-
-	state = state * UINT64_C(6364136223846793005) + 1442695040888963407;
-	return (uint32_t)(state >> 33) % limit;
-}
-
 /* Noise, and repeats of every distance and length. */
 static void fill(char *bytes, size_t size)
 {

@@ -1,0 +1,96 @@
+/* The statistics, against SciPy's values and published tables. */
+#include "lib/stats.h"
+
+#include <math.h>
+
+#include "tests/support/test.h"
+
+static size_t read_sorted(char **rest, double *values)
+{
+	size_t count = 0;
+
+	do
+		values[count++] = strtod(*rest, rest);
+	while (*(*rest)++ == ',');
+	stats_sort(values, count);
+	return count;
+}
+
+TEST(ks_agrees_with_the_reference)
+{
+	FILE *file = fopen(SOURCE_ROOT "/tests/data/ks-reference.tsv", "r");
+	char line[8192];
+	int count = 0;
+
+	ck_assert(fgets(line, sizeof line, file));
+	for (; fgets(line, sizeof line, file); count++) {
+		double a[200], b[200];
+		char *rest = line;
+		const size_t n = read_sorted(&rest, a),
+			     m = read_sorted(&rest, b);
+		const uint64_t gap = stats_ks_gap(a, n, b, m);
+		const double exact = strtod(strrchr(rest, '\t'), NULL);
+
+		ck_assert_double_eq_tol((double)gap / (double)(n * m),
+					strtod(rest, NULL), 1e-15);
+		ck_assert_double_eq_tol(stats_ks_p(gap, n, m) / exact, 1,
+					1e-12);
+	}
+	ck_assert_int_eq(count, 42);
+	fclose(file);
+}
+
+static const double statistics[] = { 0.002, 0.008, 0.015, 0.02, 0.03 };
+
+TEST_EACH(limit_of_ks_takes_over_smoothly, statistics)
+{
+	const size_t n = KS_EXACT_MAX;
+	const uint64_t gap = (uint64_t)(statistics[row] * 1e8);
+
+	ck_assert_double_eq_tol(
+		stats_ks_p(gap, n, n + 1) / stats_ks_p(gap, n, n - 1), 1, 0.05);
+}
+
+static const struct {
+	size_t count;
+	double confidence, t;
+} quantiles[] = {
+	{ 2, 0.95, 12.706 }, { 3, 0.95, 4.303 },   { 4, 0.99, 5.841 },
+	{ 10, 0.95, 2.262 }, { 10, 0.995, 3.690 }, { 121, 0.95, 1.980 },
+};
+
+TEST_EACH(interval_has_students_width, quantiles)
+{
+	const size_t count = quantiles[row].count;
+	double values[121];
+
+	for (size_t i = 0; i < count; i++)
+		values[i] = (double)i;
+
+	const struct interval mean =
+		stats_mean_interval(values, count, quantiles[row].confidence);
+
+	ck_assert_double_eq(mean.value, (double)(count - 1) / 2);
+	ck_assert_double_eq_tol((mean.high - mean.value) /
+					sqrt((double)(count + 1) / 12),
+				quantiles[row].t, 0.001);
+}
+
+TEST(single_value_has_no_spread_and_quantiles_interpolate)
+{
+	const double values[] = { 1, 2, 4, 10 };
+
+	ck_assert(isnan(stats_mean_interval(values, 1, 0.95).low));
+	ck_assert_double_eq(stats_quantile(values, 1, 0.5), 1);
+	ck_assert_double_eq(stats_quantile(values, 4, 0.5), 3);
+	ck_assert_double_eq(stats_quantile(values, 4, 1), 10);
+}
+
+TEST(drift_that_pairs_share_does_not_widen_a_ratio)
+{
+	const struct interval ratio = stats_ratio_interval(
+		(double[]){ 11, 22, 33 }, (double[]){ 10, 20, 30 }, 3, 0.95);
+
+	ck_assert_double_eq_tol(ratio.low, 1.1, 1e-12);
+	ck_assert_double_eq_tol(ratio.high, 1.1, 1e-12);
+}
