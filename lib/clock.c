@@ -45,6 +45,11 @@ double seconds_between(int64_t start, int64_t end)
 	return (double)(end - start) / NS_PER_SECOND;
 }
 
+double seconds_of(struct timeval time)
+{
+	return (double)time.tv_sec + (double)time.tv_usec / 1e6;
+}
+
 struct stamp stamp_now(const char *format)
 {
 	struct stamp stamp = { "" };

@@ -2,6 +2,7 @@
 #ifndef CLOCK_H
 #define CLOCK_H
 
+#include <sys/time.h>
 #include <time.h>
 
 #include "lib/base.h"
@@ -17,6 +18,7 @@ int64_t clock_now(void);
 int64_t deadline_in(double seconds);
 int64_t earlier_of(int64_t a, int64_t b);
 double seconds_between(int64_t start, int64_t end);
+double seconds_of(struct timeval time);
 
 struct stamp {
 	char text[32];

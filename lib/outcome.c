@@ -32,11 +32,6 @@ void outcome_tidy_up(struct supervisor *sv, const struct child *workload)
 		     strays == 1 ? "" : "es", workload->name);
 }
 
-static double seconds_of(struct timeval time)
-{
-	return (double)time.tv_sec + (double)time.tv_usec / 1e6;
-}
-
 void outcome_write_json(struct json *json, const char *const *argv,
 			const struct child *workload)
 {

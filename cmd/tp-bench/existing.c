@@ -45,7 +45,7 @@ int existing_end(struct bench *bench)
 	if (!process_list(&all))
 		return fail("cannot list the processes: %m");
 	for (size_t i = 0; !status && i < all.count; i++) {
-		const char *name = identify(all.list[i], bench->out);
+		const char *name = identify(all.list[i], bench->builds->folder);
 		struct child process;
 
 		if (!name)

@@ -25,7 +25,7 @@ struct heap {
 	struct bench *bench;
 	struct traced traced;
 	struct child session;
-	struct shell shell;
+	struct shell *shell;
 	struct outfile profile;
 };
 
@@ -42,7 +42,8 @@ static const char *find_missing_file(const struct bench *bench)
 {
 	char path[PATH_MAX];
 
-	if (path_format(path, "%s/" LIBRARY, bench->out) || access(path, R_OK))
+	if (path_format(path, "%s/" LIBRARY, bench->builds->folder) ||
+	    access(path, R_OK))
 		return LIBRARY;
 	if (!has_program(bench, "traced"))
 		return "traced";
@@ -59,8 +60,8 @@ bool heap_is_possible(const struct bench *bench)
 	if (!settings->result || !settings->prefix)
 		warning("the heap runs are skipped: they need --result and --result-prefix");
 	else if (missing)
-		warning("the heap runs are skipped: %s has no %s", bench->out,
-			missing);
+		warning("the heap runs are skipped: %s has no %s",
+			bench->builds->folder, missing);
 	else
 		return true;
 	return false;
@@ -113,7 +114,7 @@ static int start_session(struct heap *heap, bool at_max)
 	struct child launcher;
 
 	if (!traced_find_program(&argv, bench, "perfetto"))
-		return fail("perfetto is gone from %s", bench->out);
+		return fail("perfetto is gone from %s", bench->builds->folder);
 	words_add_all(&argv, WORDS("--background-wait", "-c", "-", "--txt",
 				   "-o", heap->profile.part));
 
@@ -153,12 +154,12 @@ static void add_preload(struct words *env, struct shell *shell,
 
 static int load_trace(struct heap *heap)
 {
-	struct shell *shell = &heap->shell;
+	struct shell *shell = heap->shell;
 	struct words env = { 0 };
 
 	words_add_all(&env, WORDS(heap->traced.producer, heap->traced.consumer,
 				  "PERFETTO_HEAPPROFD_BLOCKING_INIT=1"));
-	add_preload(&env, shell, heap->bench->out);
+	add_preload(&env, shell, heap->bench->builds->folder);
 	shell->env = env.list;
 
 	int status = words_check(&env) || shell_load(shell, heap->bench);
@@ -201,23 +202,23 @@ static int save_profile(struct outfile *profile)
 	return outfile_commit(profile);
 }
 
-int heap_run(struct bench *bench, bool at_max, const char *path,
-	     struct measurement *measured)
+int heap_run(struct bench *bench, struct shell *shell, enum run_kind kind)
 {
-	struct heap heap = { .bench = bench };
+	const char *path = shell->trial->profiles[kind];
+	struct heap heap = { .bench = bench, .shell = shell };
 	int status = create_profile(&heap.profile, path) ||
 		     traced_start(&heap.traced, bench) ||
-		     start_session(&heap, at_max) || load_trace(&heap) ||
-		     end_session(&heap);
+		     start_session(&heap, kind == RUN_HEAP_MAX) ||
+		     load_trace(&heap) || end_session(&heap);
 
 	/* After a failure there is nothing that it should linger to save. */
 	child_kill(&heap.session);
 	child_wait(&bench->sv, &heap.session);
-	status = shell_finish(&heap.shell, bench, status);
+	status = shell_finish(shell, bench, status);
 	child_end(&bench->sv, &heap.traced.child);
 	if (!status)
 		status = save_profile(&heap.profile);
 	outfile_discard(&heap.profile);
-	*measured = heap.shell.measured;
+	shell->trial->is_hollow[kind] = !status && profile_is_hollow(path);
 	return status;
 }

@@ -7,8 +7,8 @@
 /* Whether heap runs can be made. If they were wanted, warns why not. */
 bool heap_is_possible(const struct bench *bench);
 
-/* Profile the heap at its largest, or else at rest after the load. */
-int heap_run(struct bench *bench, bool at_max, const char *path,
-	     struct measurement *measured);
+/* Make the run of a shell that is set up, into the trial's profile of that
+ * kind. */
+int heap_run(struct bench *bench, struct shell *shell, enum run_kind kind);
 
 #endif

@@ -1,17 +1,20 @@
 /* tp-bench: the time and memory that Perfetto's trace processor needs. */
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include "cmd/applets.h"
+#include "cmd/tp-bench/doubts.h"
 #include "cmd/tp-bench/existing.h"
-#include "cmd/tp-bench/heap.h"
+#include "cmd/tp-bench/export.h"
+#include "cmd/tp-bench/figures.h"
+#include "cmd/tp-bench/inputs.h"
+#include "cmd/tp-bench/runs.h"
+#include "cmd/tp-bench/shell.h"
+#include "cmd/tp-bench/tables.h"
 #include "lib/message.h"
-#include "lib/need.h"
 #include "lib/outcome.h"
 #include "lib/path.h"
+
+enum {
+	RUNS_FOR_A_VERDICT = 10,
+};
 
 #define SET(field) STORE(struct bench_settings, field)
 
@@ -32,224 +35,174 @@ static const struct option options[] = {
 	{ "heap-interval", "BYTES",
 	  "sample the heap this often (1; 4096 is fast)", SET(heap_interval),
 	  .min = 1, .max = UINT32_MAX },
+	{ "runs", "N", "how often to measure each load (1; 10 to compare)",
+	  SET(runs), .min = 1, .max = RUNS_MAX },
+	{ "warmup", "N", "loads before those (0; 1 to compare)", SET(warmup),
+	  .max = RUNS_MAX },
+	{ "baseline", "DIR", "another build folder, to compare with",
+	  SET(baseline) },
+	{ "fail-over", "PERCENT",
+	  "exit 3 if time or peak memory is that much worse", SET(fail_over) },
 	{ "timeout", "SECONDS", "fail a run that takes longer", SET(timeout) },
 	{ "json", "FILE", "also write the figures as JSON; - is stdout",
 	  SET(json) },
-	{ "quiet", NULL, "print only problems and the report", SET(quiet) },
+	{ "csv", "FILE", "or as a table", SET(csv) },
+	{ "markdown", "FILE", "or as Markdown", SET(markdown) },
+	{ "quiet", NULL, "print only problems and the figures, with no plot",
+	  SET(quiet) },
 	{ 0 },
 };
 
 const struct usage tp_bench_usage = {
 	.name = "tp-bench",
-	.operands = "--out DIR [OPTION...] TRACE",
+	.operands = "--out DIR [OPTION...] TRACE...",
 	.summary =
 		"Measure the time and memory that Perfetto needs to load a trace.",
 	.example =
-		"tp-bench --out out/release --result heap --result-prefix new_ a.pftrace",
+		"tp-bench --out out/new --baseline out/old --no-heap --fail-over 2 a.pftrace",
 	.options = options,
 };
 
-enum run_kind {
-	RUN_HEAP_MAX,
-	RUN_HEAP_REST,
-	RUN_REGULAR,
-	RUN_SORT_ONLY,
-	RUN_KINDS,
+struct exports {
+	struct json json;
+	struct outfile csv, markdown;
 };
 
-static const struct {
-	const char *key, *heading, *suffix;
-} kinds[RUN_KINDS] = {
-	[RUN_HEAP_MAX] = { "heap_max", "Heap profile dump at max", "max" },
-	[RUN_HEAP_REST] = { "heap_rest", "Heap profile dump at resting",
-			    "rest" },
-	[RUN_REGULAR] = { "regular", "Regular run", NULL },
-	[RUN_SORT_ONLY] = { "sort_only", "Only sort run", NULL },
-};
-
-struct run {
-	bool tried, failed;
-	char profile[PATH_MAX]; /* empty if there is to be none */
-	struct measurement measured;
-};
-
-static int check_inputs(struct bench *bench, const char *trace)
+static int count_takers_of_stdout(const struct bench_settings *s)
 {
-	struct stat st;
-
-	if (!realpath(bench->settings.out, bench->out))
-		return fail("cannot use --out %s: %m", bench->settings.out);
-	if (path_format(bench->shell, "%s/" SHELL_NAME, bench->out))
-		return STATUS_FAILURE;
-	if (!is_program(bench->shell))
-		return fail("cannot run %s: %m", bench->shell);
-	if (stat(trace, &st) || access(trace, R_OK))
-		return fail("cannot read the trace %s: %m", trace);
-	if (!S_ISREG(st.st_mode))
-		return fail(
-			"the trace %s is not a plain file, which each run could read afresh",
-			trace);
-	if (bench->settings.json && path_is_same(bench->settings.json, trace))
-		return fail("--json would replace the trace");
-	/* Recent shells take some relative names for subcommands or URLs. */
-	return path_absolute(bench->trace, trace);
+	return means_stdout(s->json) + means_stdout(s->csv) +
+	       means_stdout(s->markdown);
 }
 
-/* The prefix may bring folders of its own, or be a whole path. */
-static int name_profiles(const struct bench_settings *settings,
-			 struct run *runs)
+static int settle_options(struct bench_settings *s, const char *trace)
 {
-	const char *prefix = settings->prefix, *name = path_base(prefix);
-	bool whole = prefix[0] == '/' || !settings->result[0];
-	char wanted[PATH_MAX], folder[PATH_MAX];
-
-	if (path_format(wanted, "%s%s%.*s", whole ? "" : settings->result,
-			whole ? "" : "/", (int)(name - prefix), prefix) ||
-	    folder_make(folder, wanted))
-		return STATUS_FAILURE;
-	if (access(folder, W_OK))
-		return fail("cannot write to %s: %m", folder);
-	for (size_t i = 0; i < RUN_KINDS; i++)
-		if (kinds[i].suffix &&
-		    path_format(runs[i].profile, "%s/%s%s", folder, name,
-				kinds[i].suffix))
-			return STATUS_FAILURE;
+	if (!s->runs)
+		s->runs = s->baseline ? RUNS_FOR_A_VERDICT : 1;
+	if (s->warmup < 0)
+		s->warmup = !!s->baseline;
+	if (!trace)
+		return fail_usage(
+			"give one trace to load, or several; see tp-bench --help");
+	if (s->baseline && s->runs < 2)
+		return fail_usage("--baseline needs --runs 2 or more");
+	if (s->fail_over >= 0 && !s->baseline)
+		return fail_usage("--fail-over needs a --baseline");
+	if (count_takers_of_stdout(s) > 1)
+		return fail_usage(
+			"only one of --json, --csv and --markdown can have stdout");
 	return 0;
 }
 
-static void warn_of_no_memory(struct bench *bench)
+static int try_trace(struct bench *bench, struct trial *trial,
+		     struct pace *pace)
 {
-	struct lack lack;
+	struct words doubts = { 0 };
 
-	if (has_own_proc(&bench->sv, &lack))
-		warning("the shell was gone before its memory could be read");
-	else
-		lack_warn(&lack);
-}
-
-/* MiB under the label MB, to the last digit, as the line has always had it. */
-static void print_figures(struct bench *bench,
-			  const struct measurement *measured, bool with_memory)
-{
-	char memory[48] = "";
-
-	if (with_memory && measured->anonymous_bytes < 0) {
-		warn_of_no_memory(bench);
-	} else if (with_memory) {
-		int length =
-			snprintf(memory, sizeof memory, ", Memory: %.10f",
-				 (double)measured->anonymous_bytes / (1 << 20));
-
-		while (memory[length - 1] == '0' && memory[length - 2] != '.')
-			length--;
-		memcpy(memory + length, "MB", sizeof "MB");
+	if (bench->trial_count > 1 && !trial->refused) {
+		if (trial > bench->trials)
+			report(bench->report, "%s", "");
+		report(bench->report, "Trace: %s", trial->trace);
 	}
-	report(bench->report, "Time taken: %ss%s", measured->load.seconds_text,
-	       memory);
+
+	const int status = runs_make(bench, trial, pace);
+
+	trial_print(bench->report, bench, trial);
+	doubts_find(&doubts, trial);
+	for (size_t i = 0; i < doubts.count; i++)
+		warning("%s: %s", path_base(trial->trace), doubts.list[i]);
+	words_free(&doubts);
+	return status;
 }
 
-static int make_run(struct bench *bench, enum run_kind kind, struct run *run)
+static bool is_over(const struct bench *bench, const struct trial *trial)
 {
-	struct shell shell = { .sort_only = kind == RUN_SORT_ONLY };
+	static const uint8_t figures[] = { FIGURE_LOAD, FIGURE_WALL,
+					   FIGURE_PEAK };
+	bool any = false;
 
-	report(bench->report, "%s", kinds[kind].heading);
-	progress("run %d of %d: loading %s", kind + 1, RUN_KINDS,
-		 path_base(bench->trace));
-	if (kinds[kind].suffix) {
-		if (heap_run(bench, kind == RUN_HEAP_MAX, run->profile,
-			     &run->measured))
-			return STATUS_FAILURE;
-		note("profile: %s", run->profile);
+	for (enum run_kind kind = RUN_REGULAR; kind < RUN_KINDS; kind++) {
+		for (size_t i = 0; i < LENGTH(figures); i++) {
+			const struct contrast c = contrast(
+				trial, kind, figures[i], bench->trial_count);
+			const double percent = 100 * (c.ratio.value - 1);
+
+			if (c.judgement == JUDGED_WORSE &&
+			    percent > bench->settings.fail_over)
+				any = fail(
+					"%s, %s: %s is %.1f%% worse, which is over %g%%",
+					path_base(trial->trace),
+					run_names[kind].key,
+					figure_names[figures[i]].key, percent,
+					bench->settings.fail_over);
+		}
+	}
+	return any;
+}
+
+static int save(const struct bench *bench, struct outfile *file,
+		void (*write)(FILE *, const struct bench *))
+{
+	if (!file->stream)
 		return 0;
-	}
-	if (shell_finish(&shell, bench, shell_load(&shell, bench)))
+	write(file->stream, bench);
+	return outfile_commit(file);
+}
+
+static int run_bench(struct bench *bench, const char *const *traces,
+		     struct exports *exports)
+{
+	const struct bench_settings *settings = &bench->settings;
+	struct pace pace = { 0 };
+	bool failed = false, over = false;
+
+	if (inputs_check(bench, traces) ||
+	    json_open(&exports->json, settings->json) ||
+	    outfile_offer(&exports->csv, settings->csv) ||
+	    outfile_offer(&exports->markdown, settings->markdown) ||
+	    (settings->kill_existing && existing_end(bench)))
 		return STATUS_FAILURE;
-	run->measured = shell.measured;
-	print_figures(bench, &run->measured, kind == RUN_REGULAR);
-	return 0;
-}
+	bench->report = count_takers_of_stdout(settings) ? stderr : stdout;
+	for (size_t i = 0;
+	     i < bench->build_count && (settings->json || settings->markdown);
+	     i++)
+		shell_ask_version(bench, &bench->builds[i]);
+	for (size_t i = 0;
+	     i < bench->trial_count && !supervisor_stopping(&bench->sv); i++)
+		failed |= try_trace(bench, &bench->trials[i], &pace);
+	for (size_t i = 0; i < bench->trial_count && settings->fail_over >= 0;
+	     i++)
+		over |= is_over(bench, &bench->trials[i]);
+	failed |= save(bench, &exports->csv, export_csv);
+	failed |= save(bench, &exports->markdown, tables_write_markdown);
+	json_begin(&exports->json);
+	export_json(&exports->json, bench);
 
-static void write_run(struct json *json, const struct run *run, const char *key)
-{
-	const struct measurement *measured = &run->measured;
+	const int outcome = outcome_of_batch(&bench->sv, failed);
 
-	json_object(json, NULL);
-	json_string(json, "kind", key);
-	json_string(json, "status",
-		    !run->tried	  ? "skipped"
-		    : run->failed ? "failed"
-				  : "ok");
-	if (run->tried && !run->failed) {
-		json_number(json, "load_s", measured->load.seconds);
-		json_number(json, "wall_s", measured->wall_s);
-		json_number(json, "anonymous_bytes",
-			    measured->anonymous_bytes < 0
-				    ? NAN
-				    : (double)measured->anonymous_bytes);
-		json_integer(json, "peak_rss_bytes", measured->peak_rss_bytes);
-		if (run->profile[0])
-			json_string(json, "profile", run->profile);
-	}
-	json_end(json);
-}
-
-static int write_json(struct json *json, const struct bench *bench,
-		      const struct run *runs, int outcome)
-{
-	json_begin(json);
-	json_string(json, "shell", bench->shell);
-	json_string(json, "trace", bench->trace);
-	json_integer(json, "trace_bytes", path_size(bench->trace));
-	json_array(json, "runs");
-	for (size_t i = 0; i < RUN_KINDS; i++)
-		write_run(json, &runs[i], kinds[i].key);
-	json_end(json);
-	return json_finish(json, outcome);
-}
-
-static int make_runs(struct bench *bench, const char *trace, struct json *json)
-{
-	struct run runs[RUN_KINDS] = { 0 };
-	bool failed = false;
-
-	if (check_inputs(bench, trace) ||
-	    (heap_is_possible(bench) &&
-	     name_profiles(&bench->settings, runs)) ||
-	    json_open(json, bench->settings.json) ||
-	    (bench->settings.kill_existing && existing_end(bench)))
-		return STATUS_FAILURE;
-	bench->report = json_report_stream(json);
-	for (enum run_kind kind = 0; kind < RUN_KINDS; kind++) {
-		struct run *run = &runs[kind];
-
-		if (bench->trace_refused || supervisor_stopping(&bench->sv))
-			break;
-		if (kinds[kind].suffix && !run->profile[0])
-			continue;
-		run->tried = true;
-		run->failed = make_run(bench, kind, run);
-		failed |= run->failed;
-	}
-	return write_json(json, bench, runs,
-			  outcome_of_batch(&bench->sv, failed));
+	return json_finish(&exports->json,
+			   over && !outcome ? STATUS_OVER : outcome);
 }
 
 int tp_bench_main(const char **argv)
 {
-	struct bench bench = { .settings.heap_interval = 1 };
-	struct json json = { 0 };
+	struct bench bench = { .settings = { .heap_interval = 1,
+					     .warmup = -1,
+					     .fail_over = -1 } };
+	struct exports exports = { 0 };
 	int status = options_parse(&tp_bench_usage, argv, &bench.settings);
 
 	if (status != OPTIONS_PROCEED)
 		return status;
-	if (!argv[0] || argv[1])
-		return fail_usage(
-			"give one trace to load; see tp-bench --help");
+	if (settle_options(&bench.settings, argv[0]))
+		return STATUS_USAGE;
 	message_set_quiet(bench.settings.quiet);
 	if (supervisor_open(&bench.sv))
 		return STATUS_FAILURE;
-	status = make_runs(&bench, argv[0], &json);
-	json_discard(&json);
+	status = run_bench(&bench, argv, &exports);
+	json_discard(&exports.json);
+	outfile_discard(&exports.csv);
+	outfile_discard(&exports.markdown);
 	supervisor_close(&bench.sv);
+	inputs_free(&bench);
 	return status;
 }

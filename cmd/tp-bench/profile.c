@@ -5,9 +5,13 @@
 #include "cmd/tp-bench/bench.h"
 #include "lib/path.h"
 
+/* Of protocol buffers. */
 enum {
-	PACKET_TAG = 0x0a, /* protobuf: field 1, with a length */
-	LENGTH_BITS = 35,
+	WIRE_VARINT = 0,
+	WIRE_64_BITS = 1,
+	WIRE_BYTES = 2,
+	WIRE_32_BITS = 5,
+	PACKET_TAG = 1 << 3 | WIRE_BYTES,
 };
 
 void profile_write_config(int fd, int64_t interval, bool at_max)
@@ -33,21 +37,62 @@ void profile_write_config(int fd, int64_t interval, bool at_max)
 		interval, at_max ? "    dump_at_max: true\n" : "");
 }
 
+/* -1 at the end of the file. Only the lower 62 bits are kept. */
+static int64_t read_varint(FILE *file)
+{
+	uint64_t number = 0;
+
+	for (int shift = 0, byte; shift < 64 && (byte = getc(file)) != EOF;
+	     shift += 7) {
+		number |= (uint64_t)(byte & 0x7f) << shift;
+		if (byte < 0x80)
+			return (int64_t)(number << 2 >> 2);
+	}
+	return -1;
+}
+
 /* Step over a packet whose tag has been read. */
 static bool skip_packet(FILE *file)
 {
-	int64_t length = 0;
+	const int64_t length = read_varint(file);
 
-	for (int shift = 0; shift < LENGTH_BITS; shift += 7) {
-		int byte = getc(file);
+	return length >= 0 && !fseeko(file, length, SEEK_CUR);
+}
 
-		if (byte == EOF)
-			break;
-		length |= (int64_t)(byte & 0x7f) << shift;
-		if (byte < 0x80)
-			return !fseeko(file, length, SEEK_CUR);
+/* Whether the message up to there has a field at that path, or cannot be read.
+ */
+static bool may_have(FILE *file, int64_t end, const uint8_t *path)
+{
+	while (ftello(file) < end) {
+		const int64_t tag = read_varint(file), wire = tag & 7;
+		const int64_t number = wire == WIRE_VARINT || wire == WIRE_BYTES
+					       ? read_varint(file)
+				       : wire == WIRE_64_BITS ? 8
+				       : wire == WIRE_32_BITS ? 4
+							      : -1;
+		const int64_t next =
+			ftello(file) + (wire == WIRE_VARINT ? 0 : number);
+
+		if (number < 0 || next > end ||
+		    (tag == (*path << 3 | WIRE_BYTES) &&
+		     (!path[1] || may_have(file, next, path + 1))) ||
+		    fseeko(file, next, SEEK_SET))
+			return true;
 	}
 	return false;
+}
+
+bool profile_is_hollow(const char *path)
+{
+	/* Trace.packet, .profile_packet, .process_dumps, .samples */
+	static const uint8_t to_a_sample[] = { 1, 37, 5, 2, 0 };
+	FILE *file = fopen(path, "re");
+	const bool is_hollow =
+		file && !may_have(file, path_size(path), to_a_sample);
+
+	if (file)
+		fclose(file);
+	return is_hollow;
 }
 
 const char *profile_fault(const char *path)

@@ -11,4 +11,7 @@ void profile_write_config(int fd, int64_t interval, bool at_max);
 /* What is wrong with a saved profile, or NULL. An unknown form is no fault. */
 const char *profile_fault(const char *path);
 
+/* Whether it is a trace of Perfetto's, and yet has no sampled allocation. */
+bool profile_is_hollow(const char *path);
+
 #endif

@@ -21,30 +21,54 @@ int bench_wait(struct bench *bench, struct child *child)
 	return !!bench->sv.stop_signal;
 }
 
-/* Releases to v34 refuse the flags, and those from v49 ignore the variable. */
-static bool takes_sort_only_flags(struct bench *bench)
+/* Whether it succeeds. The version is its first line. */
+static bool probe(struct bench *bench, const char *const *argv, char *version,
+		  size_t size)
 {
-	const struct command command = {
-		.argv = WORDS(bench->shell, SORT_ONLY_FLAGS, "--version"),
-		.tool = true,
-		.timeout = PATIENCE,
-	};
-	struct child probe;
+	const struct command command = { .argv = argv,
+					 .tool = true,
+					 .timeout = PATIENCE };
+	struct child child;
 
-	if (child_start(&bench->sv, &probe, &command))
+	if (child_start(&bench->sv, &child, &command))
 		return false;
-	bench_wait(bench, &probe);
-	child_end(&bench->sv, &probe);
-	return !child_failed(&probe);
+	while (child.running && !bench->sv.stop_signal) {
+		const struct event ev =
+			supervisor_next(&bench->sv, NO_DEADLINE);
+
+		if (ev.kind == EVENT_LINE && size && !*version)
+			snprintf(version, size, "%s", ev.line);
+	}
+	child_end(&bench->sv, &child);
+	return !child_failed(&child);
+}
+
+void shell_ask_version(struct bench *bench, struct build *build)
+{
+	if (!probe(bench, WORDS(build->shell, "--version"), build->version,
+		   sizeof build->version))
+		build->version[0] = '\0';
+}
+
+/* Releases to v34 refuse the flags, and those from v49 ignore the variable. */
+static bool takes_sort_only_flags(struct bench *bench, struct build *build)
+{
+	if (!build->is_probed)
+		build->takes_sort_only_flags =
+			probe(bench,
+			      WORDS(build->shell, SORT_ONLY_FLAGS, "--version"),
+			      NULL, 0);
+	build->is_probed = true;
+	return build->takes_sort_only_flags;
 }
 
 static void build_command(const struct shell *shell, struct bench *bench,
 			  struct words *argv, struct words *env)
 {
-	words_add_all(argv, WORDS(bench->shell, bench->trace));
+	words_add_all(argv, WORDS(shell->build->shell, shell->trial->trace));
 	if (!bench->settings.ftrace_raw)
 		words_add(argv, "--no-ftrace-raw");
-	if (shell->sort_only && takes_sort_only_flags(bench))
+	if (shell->sort_only && takes_sort_only_flags(bench, shell->build))
 		words_add_all(argv, WORDS(SORT_ONLY_FLAGS));
 
 	/* A mapped trace would count as the shell's memory. */
@@ -69,7 +93,9 @@ static int start_shell(struct shell *shell, struct bench *bench)
 	build_command(shell, bench, &argv, &env);
 
 	const struct command command = {
-		.name = SHELL_NAME,
+		.name = shell->build == bench->builds
+				? SHELL_NAME
+				: "the baseline's " SHELL_NAME,
 		.argv = argv.list,
 		.env = env.list,
 		.in = ends[0],
@@ -107,25 +133,61 @@ static int64_t read_anonymous_bytes(pid_t pid)
 	return bytes >= 0 ? bytes : read_kilobytes(pid, "status", "\nRssAnon:");
 }
 
-static int fail_unloaded(const struct shell *shell, struct bench *bench)
+/* Unlike smaps, this neither walks the shell's pages nor holds it up. */
+static void look_at_memory(struct shell *shell)
+{
+	const int64_t bytes =
+		read_kilobytes(shell->child.pid, "status", "\nVmRSS:");
+
+	if (bytes > 0)
+		curve_add(&shell->curve,
+			  seconds_between(shell->child.started, clock_now()),
+			  bytes);
+}
+
+static int fail_shell(const struct shell *shell, const char *when)
+{
+	const struct child *child = &shell->child;
+	char last[64] = "";
+
+	child_fail(child, when);
+	if (child->timed_out || !WIFSIGNALED(child->status))
+		return STATUS_FAILURE;
+	if (shell->curve.last)
+		snprintf(last, sizeof last,
+			 "%.1f MiB resident when last seen, and ",
+			 (double)shell->curve.last / (1 << 20));
+	return fail("it had %s%.1f MiB at its peak%s", last,
+		    (double)child->usage.ru_maxrss / 1024,
+		    child_died_of(child, SIGKILL)
+			    ? "; unless someone killed it, it ran out of memory"
+			    : "");
+}
+
+static int fail_unloaded(const struct shell *shell)
 {
 	const struct child *child = &shell->child;
 
 	/* A preloaded library that fails would be no verdict on the trace. */
-	bench->trace_refused = !child->timed_out && WIFEXITED(child->status) &&
-			       child_exit_code(child) < STATUS_CANNOT_RUN;
-	return child_fail(child, "without loading the trace");
+	shell->trial->refused = !child->timed_out && WIFEXITED(child->status) &&
+				child_exit_code(child) < STATUS_CANNOT_RUN;
+	return fail_shell(shell, "without loading the trace");
 }
 
 static int await_line(struct shell *shell, struct bench *bench)
 {
-	for (;;) {
-		struct event ev = supervisor_next(&bench->sv, NO_DEADLINE);
+	for (int64_t look = bench->settings.quiet ? NO_DEADLINE : 0;;) {
+		struct event ev = supervisor_next(&bench->sv, look);
+
+		if (shell->child.running && clock_now() >= look) {
+			look_at_memory(shell);
+			look = deadline_in(CURVE_STEP);
+		}
 
 		if (bench->sv.stop_signal)
 			return STATUS_FAILURE;
 		if (ev.kind == EVENT_EXIT && ev.child == &shell->child)
-			return fail_unloaded(shell, bench);
+			return fail_unloaded(shell);
 		if (ev.kind == EVENT_EXIT)
 			return child_fail(ev.child,
 					  "while the trace was loading");
@@ -137,8 +199,8 @@ static int await_line(struct shell *shell, struct bench *bench)
 		enum load_line kind =
 			load_line_parse(ev.line, &shell->measured.load);
 
-		bench->trace_refused = kind == LOAD_LINE_UNTIMED;
-		if (bench->trace_refused)
+		shell->trial->refused = kind == LOAD_LINE_UNTIMED;
+		if (shell->trial->refused)
 			return fail("there is no time in '%s'; " SHELL_NAME
 				    " prints one from v22 on",
 				    ev.line);
@@ -154,6 +216,8 @@ int shell_load(struct shell *shell, struct bench *bench)
 	if (start_shell(shell, bench) || await_line(shell, bench))
 		return STATUS_FAILURE;
 	measured->wall_s = seconds_between(shell->child.started, clock_now());
+	if (shell->curve.count && process_is_child(shell->child.pid))
+		look_at_memory(shell);
 	measured->anonymous_bytes =
 		process_is_child(shell->child.pid)
 			? read_anonymous_bytes(shell->child.pid)
@@ -170,11 +234,13 @@ int shell_finish(struct shell *shell, struct bench *bench, int status)
 	if (!status)
 		status = bench_wait(bench, child);
 	if (!status && child_failed(child))
-		status = child_fail(child, "after loading the trace");
+		status = fail_shell(shell, "after loading the trace");
 	/* TERM, because a loaded shell swallows INT. */
 	child_end(&bench->sv, child);
 	/* The heap profiler leaves a daemon. */
 	supervisor_end_strays(&bench->sv);
+	shell->measured.cpu_s = seconds_of(child->usage.ru_utime) +
+				seconds_of(child->usage.ru_stime);
 	shell->measured.peak_rss_bytes = (int64_t)child->usage.ru_maxrss * 1024;
 	return status;
 }

@@ -6,17 +6,11 @@
 #define TP_SHELL_H
 
 #include "cmd/tp-bench/bench.h"
-#include "cmd/tp-bench/loadline.h"
-
-struct measurement {
-	struct load load;
-	double wall_s;		 /* from exec to the line, by our clock */
-	int64_t anonymous_bytes; /* at the line; -1 if it could not be read */
-	int64_t peak_rss_bytes;
-};
 
 struct shell {
 	/* The caller's to set. */
+	struct build *build;
+	struct trial *trial;
 	bool sort_only;
 	const char *const *env; /* more changes to the environment */
 	int pass;		/* a descriptor for it, or 0 */
@@ -24,7 +18,10 @@ struct shell {
 	struct child child;
 	int input;
 	struct measurement measured;
+	struct curve curve;
 };
+
+void shell_ask_version(struct bench *bench, struct build *build);
 
 /* Start it and wait for the line. The exit of any other child is a failure. */
 int shell_load(struct shell *shell, struct bench *bench);

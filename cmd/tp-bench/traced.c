@@ -15,9 +15,10 @@ bool traced_find_program(struct words *argv, const struct bench *bench,
 {
 	char path[PATH_MAX];
 
-	if (!path_format(path, "%s/%s", bench->out, name) && is_program(path))
+	if (!path_format(path, "%s/%s", bench->builds->folder, name) &&
+	    is_program(path))
 		words_add(argv, "%s", path);
-	else if (!path_format(path, "%s/tracebox", bench->out) &&
+	else if (!path_format(path, "%s/tracebox", bench->builds->folder) &&
 		 is_program(path))
 		words_add_all(argv, WORDS(path, name));
 	else
@@ -49,7 +50,7 @@ static int spawn_traced(struct traced *traced, struct bench *bench,
 	name_sockets(traced);
 	snprintf(notify, sizeof notify, "TRACED_NOTIFY_FD=%d", notify_fd);
 	if (!traced_find_program(&argv, bench, "traced"))
-		return fail("traced is gone from %s", bench->out);
+		return fail("traced is gone from %s", bench->builds->folder);
 
 	const struct command command = {
 		.name = "traced",

@@ -19,7 +19,7 @@ TEST(four_runs_look_like_the_scripts)
 	shell("FAKE_MARK=kept TRACE_PROCESSOR_SORT_ONLY=1 " BENCH
 	      "--json j trace >report");
 	assert_same(
-		shell("sed -E 's/8\\.[0-9]+MB/8.xMB/' report"),
+		shell("sed -E 's/8\\.[0-9]+MB/8.xMB/; /^$/,$d' report"),
 		"Heap profile dump at max\nHeap profile dump at resting\nRegular run\n"
 		"Time taken: 1.50s, Memory: 8.xMB\nOnly sort run\nTime taken: 1.50s");
 	assert_same(
@@ -94,6 +94,16 @@ TEST(tracebox_serves_and_the_folder_may_have_spaces)
 		run("tp-bench --out 'o u:t' --result r --result-prefix sub/ trace"),
 		0);
 	assert_same(shell("echo r/sub/*"), "r/sub/max r/sub/rest");
+}
+
+TEST(several_traces_get_profiles_of_their_own)
+{
+	make_build(GOOD);
+	shell("mkdir sub; cp trace sub; cp trace other;" BENCH
+	      "trace other sub/trace");
+	assert_same(
+		shell("ls r | xargs"),
+		"p_other_max p_other_rest p_trace_1_max p_trace_1_rest p_trace_3_max p_trace_3_rest");
 }
 
 TEST(profile_behind_a_link_is_spared_too)

@@ -74,7 +74,7 @@ def gather(*verbs: str) -> Command:
 
 def load(script: str) -> Command:
     Path("trace").write_text(script)
-    return [applet("tp-bench"), "--out", str(BUILD.parents[1] / "tests/fakes/perfetto"), "trace"]
+    return [applet("tp-bench"), "--out", str(BUILD.parents[1] / "tests/fakes/perfetto"), "--quiet", "trace"]
 
 
 def check_added_time() -> list[bool]:

@@ -23,6 +23,7 @@ TEST_EACH(all_four_runs_complete, intervals)
 {
 	make_trace(2000);
 	assert_status(run(BENCH "%s trace", intervals[row]), 0);
+	assert_lacks(shell("cat j"), "no allocations");
 	assert_same(
 		shell("jq -c '[.runs[] | .status == \"ok\" and .anonymous_bytes > 1e6] | unique' j"),
 		"[true]");
@@ -30,6 +31,25 @@ TEST_EACH(all_four_runs_complete, intervals)
 		shell("echo 'select sum(size) > 1e5 from heap_profile_allocation;' >query;"
 		      "for profile in r/*; do echo $profile; \"$PERFETTO_OUT\"/trace_processor_shell -q query $profile | tail -n 1; done | xargs"),
 		"r/p_max 1 r/p_rest 1");
+}
+
+TEST(profile_with_no_allocations_is_doubted)
+{
+	make_trace(10);
+	assert_has(run(BENCH "--heap-interval 4000000000 trace")->err,
+		   "p_rest has no allocations");
+}
+
+TEST(build_is_compared_with_itself)
+{
+	make_trace(20000);
+	assert_status(
+		run(BENCH
+		    "--no-heap --baseline \"$PERFETTO_OUT\" --fail-over 50 trace"),
+		0);
+	assert_same(
+		shell("jq -r '.shell_version[:10], .traces[0].out.regular.peak_rss_bytes.verdict' j"),
+		"Perfetto v\nno difference found");
 }
 
 TEST(two_benches_do_not_share_a_service)

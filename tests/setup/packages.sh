@@ -56,7 +56,7 @@ need_group() {
 	test)
 		need_group demo
 		need_perf
-		need_package libc6-dev check liblz4-dev
+		need_package libc6-dev check liblz4-dev time
 		need_program pkg-config
 		need_program jq
 		need_program strace
