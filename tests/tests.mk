@@ -3,6 +3,9 @@
 # make test               the unit and applet suites, and real tools from Debian
 # make test-all           those, and the tools that are fetched into the cache
 # make test-vm            of those, only the ARM virtual machine
+# make fuzz               each parser for FUZZ_SECONDS; with -j, several at once
+# make faults             the suite of faults at full length
+# make coverage           of cmd/ and lib/, by the suites
 # make lint
 # make bench
 
@@ -18,8 +21,8 @@ SUPPORT = $(patsubst %.c,build/host/%.o,$(wildcard tests/support/*.c))
 HELPERS = build/tests/links build/tests/workloads/puppet build/tests/workloads/spin \
 	build/tests/fakes/tracy-capture build/tests/workloads/libempty.so
 
-GOALS = $(MAKECMDGOALS:test-vm=test-all)
-SETUP_GROUPS = $(filter demo test test-all lint bench,$(GOALS)) \
+GOALS = $(patsubst faults,test,$(patsubst coverage,test-all,$(MAKECMDGOALS:test-vm=test-all)))
+SETUP_GROUPS = $(filter demo test test-all fuzz lint bench,$(GOALS)) \
 	$(if $(filter dist test-all,$(GOALS)),$(ARCHES)) \
 	$(if $(filter all install dist,$(GOALS)),build)
 
@@ -112,7 +115,27 @@ test-vm: $(VM_FILES) fetch
 test-more: $(MORE_SUITES) $(HELPERS) build/tests/workloads/vulkan dist fetch
 	$(call run_suites,$(MORE_SUITES))
 
-test-all: test test-more test-vm
+FUZZ_SECONDS = 300
+FUZZ_TARGETS = $(shell sed -n 's/^.{ "\(.*\)", fuzz_.*/\1/p' tests/fuzz/main.c)
+FUZZ_FLAGS = -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
+
+build/fuzz/obj/%.o: %.c | $(EMBEDDED)
+	@mkdir -p $(@D)
+	clang $(COMPILE) $(FUZZ_FLAGS) -c -o $@ $<
+
+build/fuzz/fuzzer: $(patsubst %.c,build/fuzz/obj/%.o,$(filter-out %/main.c,$(filter-out $(wildcard cmd/*.c),$(SOURCES))) $(wildcard tests/fuzz/*.c))
+	clang $(FUZZ_FLAGS) -o $@ $^
+
+fuzz-%: build/fuzz/fuzzer build/profbox
+	@tests/fuzz/run $* -max_total_time=$(FUZZ_SECONDS)
+
+quick-fuzz-%: build/fuzz/fuzzer build/profbox
+	@tests/fuzz/run $* -seed=1 -runs=3000
+
+fuzz: $(FUZZ_TARGETS:%=fuzz-%)
+test-fuzz: $(FUZZ_TARGETS:%=quick-fuzz-%)
+
+test-all: test test-more test-vm test-fuzz
 
 demo: build/tests/links
 	@rm -rf build/demo
@@ -152,4 +175,4 @@ build/tidy/%.ok: %.c .clang-tidy $(HEADERS) $(wildcard tests/*/*.h) | $(EMBEDDED
 	@clang-tidy --quiet $< -- $(LANGUAGE) $(WARNINGS) -DSOURCE_ROOT='""' -DCACHE='""' 2>$@.log || { cat $@.log; exit 1; }
 	@touch $@
 
-.PHONY: setup fetch test test-vm test-more test-all demo bench-tools bench lint
+.PHONY: fuzz test-fuzz faults coverage setup fetch test test-vm test-more test-all demo bench-tools bench lint

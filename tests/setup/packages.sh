@@ -2,8 +2,8 @@
 # usage: packages.sh GROUP...
 #
 # Install the Debian or Ubuntu packages that a group of make targets needs and
-# this machine lacks.  The groups are build, demo, test, test-all, lint and
-# bench, and the architectures of make dist.
+# this machine lacks.  The groups are build, demo, test, test-all, fuzz, lint
+# and bench, and the architectures of make dist.
 set -eu
 # shellcheck source-path=SCRIPTDIR
 . "$(dirname "$0")/common.sh"
@@ -62,8 +62,12 @@ need_group() {
 		need_program strace
 		need_program zsh
 		;;
-	test-all)
+	fuzz)
 		need_group test
+		need_package clang libclang-rt-dev
+		;;
+	test-all)
+		need_group fuzz
 		need_package libvulkan-dev debian-archive-keyring
 		need_program qemu-system-aarch64 qemu-system-arm
 		need_program cpio

@@ -1,0 +1,108 @@
+/* What d8-perf reads. */
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "cmd/d8-perf/analysis.h"
+#include "cmd/d8-perf/demangle.h"
+#include "cmd/d8-perf/exports.h"
+#include "cmd/d8-perf/jitdump.h"
+#include "cmd/d8-perf/naming.h"
+#include "cmd/d8-perf/symfile.h"
+#include "cmd/d8-perf/tables.h"
+#include "tests/fuzz/fuzz.h"
+
+static struct profile profile;
+
+void fuzz_perf_data(const struct input *in)
+{
+	struct perfdata survey;
+	struct analysis analysis = { in->path, "/nowhere/x", "/nowhere",
+				     &survey };
+
+	perfdata_scan(in->path, &survey);
+	for (size_t i = 0; i < survey.dumps.count; i++)
+		survey.dumps.list[i].moved = true;
+	if (survey.readable && !survey.opaque) {
+		perfdata_redirect(in->path, in->sink, &survey, "/elsewhere");
+		if (!analyse(&analysis, &profile)) {
+			tables_print(in->sink, &profile, &survey);
+			write_flame_graph(in->sink, &profile, "");
+			write_pprof(in->sink, &profile);
+			write_folded(in->sink, &profile);
+		}
+		profile_free(&profile);
+	}
+	perfdata_free(&survey);
+}
+
+static void name_code(void *names, const struct code *code)
+{
+	function_of_code(names, code->name, code->address % 2);
+}
+
+static void read_code(const char *dump, const char *map)
+{
+	struct names names = { 0 };
+	uint64_t recovered = 0;
+
+	jitdump_read(dump, map, &(struct dump){ 0 }, name_code, &names,
+		     &recovered);
+	names_free(&names);
+}
+
+void fuzz_jitdump(const struct input *in)
+{
+	uint64_t recovered = 0;
+
+	read_code(in->path, "");
+	jitdump_mend(in->path, "", &(struct dump){ 0 }, &recovered);
+}
+
+void fuzz_perf_map(const struct input *in)
+{
+	read_code("", in->path);
+}
+
+static void look_up(struct object *object)
+{
+	struct names names = { 0 };
+
+	for (uint64_t offset = 0; offset < 1 << 14; offset += 256) {
+		const struct symbol *symbol =
+			object_find(object, offset, "/nowhere");
+
+		function_of_symbol(&names, symbol ? symbol->name : NULL,
+				   object->path);
+	}
+	names_free(&names);
+}
+
+void fuzz_symbols(const struct input *in)
+{
+	struct atlas atlas = { &profile };
+
+	symfile_read(&atlas, in->path);
+	for (size_t i = 0; i < atlas.objects.count; i++) {
+		atlas.objects.list[i].path = "[not here]";
+		look_up(&atlas.objects.list[i]);
+	}
+	atlas_free(&atlas);
+}
+
+void fuzz_elf(const struct input *in)
+{
+	struct object object = { in->path };
+
+	look_up(&object);
+	object_free(&object);
+	fuzz_python(in);
+}
+
+void fuzz_demangler(const struct input *in)
+{
+	const size_t size = in->size % 2 ? 1024 : 1 + in->size % 64;
+	char *name = malloc(size);
+
+	demangle(in->text, name, size);
+	free(name);
+}

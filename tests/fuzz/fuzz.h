@@ -1,0 +1,30 @@
+/* One program for libFuzzer, with a target for each parser. See ./run. */
+#ifndef FUZZ_H
+#define FUZZ_H
+
+#include <stdio.h>
+
+#include "lib/base.h"
+
+struct input {
+	const uint8_t *bytes;
+	size_t size;
+	char *text;	  /* a copy, with a NUL after it */
+	const char *path; /* of a file with the same bytes */
+	FILE *sink;	  /* for output that no one reads */
+};
+
+/* Replace what the input's file holds. */
+void refill(const void *bytes, size_t size);
+
+typedef void fuzz_target(const struct input *in);
+
+fuzz_target fuzz_perf_data, fuzz_jitdump, fuzz_perf_map, fuzz_symbols, fuzz_elf,
+	fuzz_demangler;
+fuzz_target fuzz_python;
+fuzz_target fuzz_lz4, fuzz_tracy_stream, fuzz_tracy_recording;
+fuzz_target fuzz_csv, fuzz_filter, fuzz_pattern, fuzz_trace_list, fuzz_launcher,
+	fuzz_kernel_record;
+fuzz_target fuzz_load_line, fuzz_heap_profile;
+
+#endif

@@ -1,0 +1,70 @@
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "tests/fuzz/fuzz.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
+
+static const struct {
+	const char *name;
+	fuzz_target *run;
+} targets[] = {
+	{ "perf-data", fuzz_perf_data },
+	{ "jitdump", fuzz_jitdump },
+	{ "perf-map", fuzz_perf_map },
+	{ "symbols", fuzz_symbols },
+	{ "elf", fuzz_elf },
+	{ "demangler", fuzz_demangler },
+	{ "lz4", fuzz_lz4 },
+	{ "tracy-stream", fuzz_tracy_stream },
+	{ "tracy-recording", fuzz_tracy_recording },
+	{ "csv", fuzz_csv },
+	{ "filter", fuzz_filter },
+	{ "pattern", fuzz_pattern },
+	{ "trace-list", fuzz_trace_list },
+	{ "launcher", fuzz_launcher },
+	{ "kernel-record", fuzz_kernel_record },
+	{ "load-line", fuzz_load_line },
+	{ "heap-profile", fuzz_heap_profile },
+};
+
+static int fd;
+
+void refill(const void *bytes, size_t size)
+{
+	if (ftruncate(fd, 0) || pwrite(fd, bytes, size, 0) != (ssize_t)size)
+		abort();
+}
+
+static fuzz_target *find_target(const char *name)
+{
+	for (size_t i = 0; name && i < LENGTH(targets); i++)
+		if (!strcmp(name, targets[i].name))
+			return targets[i].run;
+	abort();
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+	static fuzz_target *run;
+	static char path[32];
+	static FILE *sink;
+
+	if (!run) {
+		run = find_target(getenv("FUZZ_TARGET"));
+		fd = memfd_create("input", 0);
+		snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
+		sink = fopen("/dev/null", "w");
+	}
+
+	const struct input in = { bytes, size, calloc(1, size + 1), path,
+				  sink };
+
+	memcpy(in.text, bytes, size);
+	refill(bytes, size);
+	run(&in);
+	free(in.text);
+	return 0;
+}

@@ -1,0 +1,73 @@
+/* What utrace-gather reads. */
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cmd/utrace-gather/faults.h"
+#include "cmd/utrace-gather/filter.h"
+#include "cmd/utrace-gather/launcher.h"
+#include "cmd/utrace-gather/list.h"
+#include "cmd/utrace-gather/pairs.h"
+#include "cmd/utrace-gather/pattern.h"
+#include "cmd/utrace-gather/record.h"
+#include "lib/path.h"
+#include "tests/fuzz/fuzz.h"
+
+void fuzz_csv(const struct input *in)
+{
+	struct pairing pairing = { "start_render_pass", "end_render_pass",
+				   in->size % 2 };
+	struct params params = { 0 };
+	const int fd = open_plain(in->path);
+
+	pairs_read(&pairing, in->path, &(struct flaws){ 0 });
+	for (size_t i = 0; i < pairing.pairs.count; i++)
+		params_load(&params, fd, pairing.pairs.list[i].rows);
+	params_free(&params);
+	free(pairing.pairs.list);
+	close(fd);
+}
+
+void fuzz_filter(const struct input *in)
+{
+	char text[] = "n=12, x=-0.5, t=true, s=a b, h=0xff, e=, ";
+	struct params params = { 0 };
+
+	params_parse(&params, text);
+	if (!filter_apply(in->text, NULL).column)
+		filter_apply(in->text, &params);
+}
+
+/* A pattern, and a line after it. */
+void fuzz_pattern(const struct input *in)
+{
+	char *line = in->text;
+	const char *pattern = strsep(&line, "\n");
+
+	if (!pattern_fault(pattern) && line)
+		pattern_is_in(pattern, line);
+}
+
+void fuzz_trace_list(const struct input *in)
+{
+	struct trace_list list = { 0 };
+
+	list_read(&list, in->path, "/nowhere");
+	list_free(&list);
+}
+
+void fuzz_launcher(const struct input *in)
+{
+	struct launcher launcher;
+
+	launcher_split(&launcher, in->text);
+	launcher_free(&launcher);
+}
+
+void fuzz_kernel_record(const struct input *in)
+{
+	const char *message = record_message(in->text);
+
+	if (message)
+		faults_match(&(struct words){ 0 }, message);
+}
