@@ -123,7 +123,7 @@ build/fuzz/obj/%.o: %.c | $(EMBEDDED)
 	@mkdir -p $(@D)
 	clang $(COMPILE) $(FUZZ_FLAGS) -c -o $@ $<
 
-build/fuzz/fuzzer: $(patsubst %.c,build/fuzz/obj/%.o,$(filter-out %/main.c,$(filter-out $(wildcard cmd/*.c),$(SOURCES))) $(wildcard tests/fuzz/*.c))
+build/fuzz/fuzzer: $(patsubst %.c,build/fuzz/obj/%.o,$(wildcard cmd/*/*.c lib/*.c lib/*/*.c) $(wildcard tests/fuzz/*.c))
 	clang $(FUZZ_FLAGS) -o $@ $^
 
 fuzz-%: build/fuzz/fuzzer build/profbox
