@@ -115,6 +115,9 @@ test-vm: $(VM_FILES) fetch
 test-more: $(MORE_SUITES) $(HELPERS) build/tests/workloads/vulkan dist fetch
 	$(call run_suites,$(MORE_SUITES))
 
+faults: build/tests/real/faults $(HELPERS)
+	FAULT_SIGNALS=200 FAULT_ROUNDS=20 $<
+
 FUZZ_SECONDS = 300
 FUZZ_TARGETS = $(shell sed -n 's/^.{ "\(.*\)", fuzz_.*/\1/p' tests/fuzz/main.c)
 FUZZ_FLAGS = -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all

@@ -98,7 +98,7 @@ TEST(memory_agrees_with_proc_and_time)
 {
 	make_shell("new", "1.00", "allocate 100");
 	shell("tp-bench --no-heap --out new --json j trace;"
-	      "{ until grep -qs loaded said; do sleep 0.01; done; awk '/RssAnon/ { print $2 }' /proc/$(cat pid)/status >anon; } |"
+	      "{ until grep -qs loaded said; do sleep 0.01; done; awk '/RssAnon/ { print $2 }' /proc/$(cat pid)/status >anon; :; } |"
 	      "env time -f %%M -o peak sh -c 'echo $$ >pid; exec new/trace_processor_shell trace' 2>said");
 	assert_same(
 		shell("jq -c --argjson anon $(cat anon) --argjson peak $(cat peak) '.runs[2] | "

@@ -1,0 +1,221 @@
+/*
+ * Every applet and backend under seeded faults. Whatever happens, there is no
+ * hang, no crash, no process left, no broken file under a finished name, and no
+ * success without its result. $FAULT_SIGNALS and $FAULT_ROUNDS say how often.
+ */
+#include <sys/mount.h>
+#include <sys/wait.h>
+
+#include "lib/clock.h"
+#include "tests/support/test.h"
+
+#define JSON " --json o/$$.json "
+#define NODE                                                                   \
+	"--skip-pprof --freq 1000 --perf-data-dir o" JSON                      \
+	"node -e 'for (let i = 0; i < 3e7; i++);'"
+
+static const struct {
+	const char *command;
+	const char *result; /* a pattern for its name */
+	bool is_numbered;   /* runs at once each get their own */
+} jobs[] = {
+	{ "d8-perf --backend perf " NODE, "*.jitted", true },
+	{ "d8-perf --backend builtin " NODE, "*.html", true },
+	{ "gil-trace --backend builtin -o o/$$-timeline.json" JSON
+	  "-- /usr/bin/python3 -Sc 'import time; time.sleep(0.05)'",
+	  "*timeline.json", true },
+	{ "gil-trace --backend systrace --pid 1 --duration 0.05" JSON, "*.json",
+	  true },
+	{ "tp-bench --out out --result o --result-prefix p --runs 2 --csv o/$$.csv --markdown o/$$.md" JSON
+	  "trace",
+	  "prest" },
+	{ "tracy-capture-run --backend capture --output-dir o" JSON
+	  "puppet connect 76 zone z sleep 20",
+	  "*.tracy", true },
+	{ "tracy-capture-run --backend builtin --output-dir o" JSON
+	  "sh -c 'exec tracy-capture-run --replay rec --port $TRACY_PORT'",
+	  "*.tracyrec", true },
+	{ "tracy-capture-run --convert rec -o o/$$-timeline.json" JSON,
+	  "*timeline.json", true },
+	{ "utrace-gather gather --name n --results o --alias a --loops 3 --settle 0.01 --kmsg /dev/null" JSON
+	  "puppet append %MESA_GPU_TRACEFILE 0,0,0,start_x,",
+	  "*_2.csv" },
+	{ "utrace-gather compare --results r --alias-a a --alias-b a --event-start start_render_pass --csv o/$$.csv --html o/$$.html" JSON,
+	  "*.html", true },
+};
+
+static int count_from(const char *variable, int otherwise)
+{
+	const char *text = getenv(variable);
+
+	return text ? (int)strtol(text, NULL, 10) : otherwise;
+}
+
+#define JOBS ((int)LENGTH(jobs))
+#define SIGNALS count_from("FAULT_SIGNALS", 4)
+#define ROUNDS count_from("FAULT_ROUNDS", 2)
+
+const char *suite_prepare(void)
+{
+	const char *missing = suite_need_perf();
+
+	suite_use_fakes();
+	return missing ? missing : suite_isolate();
+}
+
+/* Each row draws other numbers. Returns its job. */
+static int prepare(int row)
+{
+	for (int i = 0; i < 8 * row; i++)
+		draw(1);
+	shell("mkdir -p o out r/w; cp $TESTS/fakes/perfetto/* out; cp $TESTS/../build/tests/workloads/libempty.so out/libheapprofd_glibc_preload.so;"
+	      "echo \"warn 'Trace loaded: 1 MB in 2.00s' read\" >trace; cp $TESTS/data/tracy-0.14.0.tracyrec rec;"
+	      "cp $TESTS/data/turnip-26.1.6.csv r/w/trace_w_a_0.csv");
+	return row % JOBS;
+}
+
+static long count_results(int job)
+{
+	return strtol(shell("find o -name '%s' | wc -l", jobs[job].result),
+		      NULL, 10);
+}
+
+static void check_ending(int job, const struct run *r, int signal)
+{
+	ck_assert_msg(r->status >= 0 || r->status == -signal,
+		      "died of signal %d:\n%.900s", -r->status, r->err);
+	ck_assert_msg(waitpid(-1, NULL, WNOHANG) < 0,
+		      "a process was left behind:\n%.900s", r->err);
+	if (!r->status && !signal)
+		ck_assert_msg(count_results(job),
+			      "a success with no result:\n%.900s", r->err);
+	assert_same(shell("$TESTS/support/sound o"), "");
+	/* A part is left only on purpose, and then the user is told. */
+	if (!strstr(r->err, "what was written is in"))
+		assert_same(shell("find o -name '*.part'"), "");
+}
+
+/* Somewhere in the time that the job takes, or just after. */
+static struct run *start_and_wait_a_while(int job)
+{
+	const int64_t start_time = clock_now();
+
+	assert_status(run("%s", jobs[job].command), 0);
+
+	const int64_t length = clock_now() - start_time;
+
+	shell("rm -r o; mkdir o");
+
+	struct run *r = start("%s", jobs[job].command);
+
+	usleep(draw((uint32_t)(length / 900)));
+	return r;
+}
+
+TEST_TIMES(signal_at_any_moment, SIGNALS *JOBS)
+{
+	static const int signals[] = { SIGINT, SIGTERM, SIGHUP };
+	const int job = prepare(row), signal = signals[draw(LENGTH(signals))];
+	struct run *r = start_and_wait_a_while(job);
+
+	kill(r->pid, signal);
+	finish(r);
+	check_ending(job, r, signal);
+	/* Attached, a stop is a success; but only once there is something to
+	 * save. */
+	if (!r->status)
+		ck_assert_msg(count_results(job),
+			      "a success with no result:\n%.900s", r->err);
+}
+
+TEST_TIMES(child_is_killed_at_any_moment, ROUNDS *JOBS)
+{
+	const int job = prepare(row);
+	struct run *r = start_and_wait_a_while(job);
+
+	shell("set -- $(cat /proc/%d/task/%d/children); [ $# = 0 ] || { shift $((%u %% $#)); kill -KILL $1 || :; }",
+	      r->pid, r->pid, draw(6));
+	finish(r);
+	check_ending(job, r, 0);
+}
+
+static void run_on_disk(int job, unsigned long flags, unsigned kilobytes)
+{
+	char options[32];
+
+	snprintf(options, sizeof options, "size=%uk", kilobytes);
+	ck_assert(!mount("none", "o", "tmpfs", flags, options));
+
+	const struct run *r = run("%s", jobs[job].command);
+
+	ck_assert_msg(!flags || (r->status == 1 && strstr(r->err, "Read-only")),
+		      "%d: %.900s", r->status, r->err);
+	check_ending(job, r, 0);
+	ck_assert(!umount2("o", MNT_DETACH));
+}
+
+TEST_TIMES(disk_fills_up, ROUNDS *JOBS)
+{
+	const int job = prepare(row);
+
+	run_on_disk(job, 0, 4 + draw(4U << draw(job < 2 ? 12 : 6)));
+}
+
+TEST_TIMES(folder_is_read_only, JOBS)
+{
+	run_on_disk(prepare(row), MS_RDONLY, 64);
+}
+
+TEST_TIMES(output_is_closed, 2 * JOBS)
+{
+	const int job = prepare(row);
+	struct run *r = start("%s %s", jobs[job].command,
+			      row < JOBS ? "<&- >&- 2>&-" : "");
+
+	close(r->out_fd);
+	close(r->err_fd);
+	r->out_fd = r->err_fd = -1;
+	finish(r);
+	check_ending(job, r, 0);
+	ck_assert_int_eq(count_results(job), 1);
+}
+
+TEST_TIMES(descriptors_are_few, ROUNDS *JOBS)
+{
+	const int job = prepare(row);
+
+	check_ending(job,
+		     run("prlimit --core=0 --nofile=%u %s", 4 + draw(20),
+			 jobs[job].command),
+		     0);
+}
+
+TEST_TIMES(memory_is_capped, ROUNDS *JOBS)
+{
+	const int job = prepare(row);
+
+	check_ending(job,
+		     run("prlimit --core=0 --data=%u %s",
+			 (32 + draw(32U << draw(16))) << 10, jobs[job].command),
+		     0);
+}
+
+TEST_TIMES(twenty_run_at_once, JOBS)
+{
+	const int job = prepare(row);
+
+	write_file("job", jobs[job].command, strlen(jobs[job].command));
+
+	const long successes = strtol(
+		shell("{ for i in $(seq 20); do sh job >said-$i 2>&1 && echo & done; wait; } | wc -l"),
+		NULL, 10);
+
+	check_ending(job, &(struct run){ .status = !successes }, 0);
+	if (jobs[job].is_numbered) {
+		ck_assert_msg(successes == 20, "%s",
+			      shell("tail -qn 1 said-* | sort -u | head -n 3"));
+		ck_assert_int_eq(count_results(job), 20);
+	} else {
+		ck_assert_int_ge(successes, 1);
+	}
+}
