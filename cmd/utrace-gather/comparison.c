@@ -6,8 +6,7 @@
 #include "lib/message.h"
 #include "lib/stats.h"
 
-/* Three against three gives exactly a tenth, and rounding must not undo that.
- */
+/* Three against three gives exactly a tenth, which rounding must not undo. */
 #define P_MAX (0.1 + 1e-12)
 #define STATISTIC_MIN 0.8
 

@@ -43,15 +43,13 @@ struct comparison {
 int comparison_make(struct comparison *c, struct selection *selection);
 void comparison_free(struct comparison *c);
 
-/* From the first to the second, in percent. Infinite from 0 to anything else.
- */
+/* From the first to the second. Infinite from 0 to anything else. */
 double percent_between(const double times[2]);
 
 /* What the helped and the hurt together add to the time of all, in percent. */
 double comparison_net_percent(const struct comparison *c);
 
-/* All about a change. It lasts until the next; false once it has said why not.
- */
+/* All about a change. */
 struct close_up {
 	const struct workload *workload;
 	const struct params *params[2];
@@ -59,6 +57,7 @@ struct close_up {
 	size_t counts[2];
 };
 
+/* It lasts until the next. False after an error or a stop request. */
 bool comparison_look_at(const struct comparison *c, const struct change *change,
 			struct close_up *out);
 

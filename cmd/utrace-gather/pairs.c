@@ -27,8 +27,7 @@ struct reading {
 	struct flaws *flaws;
 	ARRAY(struct device) devices;
 	size_t current;
-	size_t last[2]; /* the pairs, from 1, that the last row starts and ends
-			 */
+	size_t last[2]; /* the pairs, from 1, that the last row starts, ends */
 };
 
 static struct device *find_device(struct reading *r, const struct row *row)
@@ -99,8 +98,7 @@ static bool read_rows(struct reading *r, struct csv *csv)
 				return false;
 			device->last_frame = (uint32_t)row->frame;
 			r->last[0] = r->last[1] = 0;
-			/* An event may be its own partner, and then ends the
-			 * last. */
+			/* The end comes first: one row may be both. */
 			if (is_named(row, p->end, end_size))
 				end_pair(r, device, row);
 			if (is_named(row, p->start, start_size) &&

@@ -24,8 +24,9 @@ struct pairing {
 	bool drops_outer_frames; /* each device's first and last */
 
 	bool saw_start, saw_end; /* in any file so far */
-	ARRAY(struct pair)
-	pairs; /* of the last: by device, in order of start */
+
+	/* Of the last file. The pairs are by device, in order of start. */
+	ARRAY(struct pair) pairs;
 	struct csv_survey survey;
 };
 

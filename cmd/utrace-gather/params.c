@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "lib/message.h"
 #include "lib/text.h"
 
 #define BLANKS " \t\r\n"
@@ -109,4 +110,35 @@ bool params_load(struct params *params, int fd, const struct extent rows[2])
 void params_free(struct params *params)
 {
 	free(params->text.list);
+}
+
+void params_write_json(struct json *json, const char *key,
+		       const struct params *params)
+{
+	json_object(json, key);
+	for (size_t i = 0; i < params->count; i++)
+		json_string(json, params->list[i].key, params->list[i].value);
+	json_end(json);
+}
+
+void params_print(FILE *out, const char *label, const struct params *params,
+		  const struct params *others)
+{
+	char text[4096];
+	size_t length = 0;
+
+	for (size_t i = 0; i < params->count && length < sizeof text; i++) {
+		const struct param *param = &params->list[i];
+		const char *other =
+			others ? params_get(others, param->key) : NULL;
+
+		/* A handle differs in every run. */
+		if (!other || (strcmp(other, param->value) != 0 &&
+			       !ends_with(param->key, "_handle")))
+			length += (size_t)snprintf(
+				text + length, sizeof text - length, "%s%s=%s",
+				length ? ", " : "", param->key, param->value);
+	}
+	if (length)
+		report(out, "    %s%s%s", label, *label ? ": " : "", text);
 }

@@ -1,13 +1,13 @@
-/* The parameters of an event. They are read from its file when they are needed.
- */
+/* The parameters of an event, read from its file when they are needed. */
 #ifndef UTRACE_PARAMS_H
 #define UTRACE_PARAMS_H
 
 #include "cmd/utrace-gather/csv.h"
 #include "lib/array.h"
+#include "lib/json.h"
 
 enum {
-	PARAMS_MAX = 256, /* any more are part of the last */
+	PARAMS_MAX = 256, /* any more are dropped */
 };
 
 /* A zeroed one is empty. */
@@ -29,5 +29,12 @@ void params_parse(struct params *params, char *text);
 const char *params_get(const struct params *params, const char *key);
 
 void params_free(struct params *params);
+
+void params_write_json(struct json *json, const char *key,
+		       const struct params *params);
+
+/* "key=value, ...", leaving out those that the others have too. */
+void params_print(FILE *out, const char *label, const struct params *params,
+		  const struct params *others);
 
 #endif

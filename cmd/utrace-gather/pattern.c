@@ -117,8 +117,7 @@ static bool is_escaped(struct matcher *m, int c)
 			: is_word_character((char)c)) != !!isupper(letter);
 }
 
-/* Step over a simple part. How far it goes from a place: 0, 1, or -1 for not.
- */
+/* Step over a simple part. How far it goes from a place: 0, 1, or -1. */
 static int try_simple(struct matcher *m, size_t place)
 {
 	const int c = (uint8_t)m->line[place], sign = (uint8_t)*m->at++;

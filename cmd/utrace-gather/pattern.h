@@ -8,8 +8,7 @@
 #include "lib/base.h"
 
 enum {
-	PATTERN_LINE_MAX =
-		1023, /* as the kernel's; the rest is not looked at */
+	PATTERN_LINE_MAX = 1023, /* as the kernel's; the rest is ignored */
 };
 
 /* What is wrong with it, or NULL. */

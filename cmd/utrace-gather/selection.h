@@ -33,19 +33,10 @@ void selection_close(struct selection *s);
 int selection_passes(struct selection *s, const struct side *sides, int count,
 		     size_t event);
 
-/* At the end: tell of the events that it could not decide, or that none passed.
- */
+/* At the end: tell of the undecided events, or that none passed. */
 int selection_check(struct selection *s, size_t passed);
 
 /* The members that both commands have. */
 void selection_write_json(const struct selection *s, struct json *json);
-void side_write_json(struct json *json, const char *key,
-		     const struct side *side);
-void params_write_json(struct json *json, const char *key,
-		       const struct params *params);
-
-/* "key=value, ...", leaving out those that the others have too. */
-void params_print(FILE *out, const char *label, const struct params *params,
-		  const struct params *others);
 
 #endif

@@ -3,14 +3,8 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "lib/message.h"
-#include "lib/path.h"
-
-enum {
-	NAMES_MAX = 1000,
-};
 
 struct round {
 	size_t size;
@@ -48,8 +42,7 @@ static bool add_rounds(struct side *side, round_list *rounds,
 	return true;
 }
 
-/* The size of most rounds. In a tie the larger, since a cut makes one smaller.
- */
+/* The size of most rounds. In a tie the larger, as a cut makes one smaller. */
 static size_t find_usual_size(const round_list *rounds, bool *has_room)
 {
 	struct table votes = { 0 };
@@ -102,23 +95,6 @@ static bool take_sightings(struct side *side, const struct pairing *p,
 	return true;
 }
 
-static int read_file(struct source *source, const struct shelved *file,
-		     struct flaws *flaws)
-{
-	const struct csv_survey *survey = &source->pairing.survey;
-	char path[PATH_MAX];
-
-	progress("reading %s, %s, loop %u", file->workload, file->alias,
-		 file->loop);
-	if (supervisor_stopping(&source->sv) ||
-	    shelf_path(&source->shelf, file, path) ||
-	    pairs_read(&source->pairing, path, flaws))
-		return STATUS_FAILURE;
-	if (!survey->events)
-		warning("%s has no events: %s", path, csv_explain(survey));
-	return 0;
-}
-
 static int read_rounds(struct side *side, struct source *source,
 		       struct loops loops, round_list *rounds)
 {
@@ -128,7 +104,7 @@ static int read_rounds(struct side *side, struct source *source,
 
 	/* The first loop nearly always has the usual size. */
 	for (size_t i = 0; i < count && has_room; i++) {
-		if (read_file(source, loops.first + i, &side->flaws))
+		if (source_read(source, loops.first + i, &side->flaws))
 			return STATUS_FAILURE;
 		has_room = add_rounds(side, rounds, p, loops.first + i) &&
 			   (i || take_sightings(
@@ -140,7 +116,7 @@ static int read_rounds(struct side *side, struct source *source,
 	side->file = loops.first;
 	drop_odd_rounds(side, rounds);
 	if (has_room && side->file != loops.first) {
-		if (read_file(source, side->file, &(struct flaws){ 0 }))
+		if (source_read(source, side->file, &(struct flaws){ 0 }))
 			return STATUS_FAILURE;
 		has_room = take_sightings(side, p, side->events);
 	}
@@ -201,86 +177,26 @@ size_t side_measurements(const struct side *side, size_t event, double *out)
 	return count;
 }
 
-static void close_opened(struct opened *opened)
-{
-	if (opened->file && opened->fd >= 0)
-		close(opened->fd);
-}
-
 const struct params *side_params(const struct side *side, size_t event,
 				 struct source *source, int slot)
 {
-	struct opened *opened = &source->opened[slot];
-	char path[PATH_MAX];
-
-	if (opened->file != side->file) {
-		close_opened(opened);
-		opened->file = side->file;
-		opened->fd = shelf_path(&source->shelf, side->file, path)
-				     ? -1
-				     : open_plain(path);
-	}
-	if (opened->fd >= 0 && params_load(&opened->params, opened->fd,
-					   side->sightings.list[event].rows))
-		return &opened->params;
-	fail("cannot read the parameters of %s: %m", side->file->workload);
-	return NULL;
+	return source_params(source, slot, side->file,
+			     side->sightings.list[event].rows);
 }
 
-static void list_events(struct names *names, const char *path)
+void side_write_json(struct json *json, const char *key,
+		     const struct side *side)
 {
-	struct csv csv;
+	const struct flaws *flaws = &side->flaws;
 
-	if (!csv_open(&csv, path))
-		return;
-	while (names->texts.count < NAMES_MAX && csv_next(&csv))
-		if (!csv.row.runs_on)
-			names_add(names, csv.row.name, csv.row.name_size);
-	csv_close(&csv);
-}
-
-int source_check_events(struct source *source, const char *workload,
-			const char *alias)
-{
-	const struct pairing *p = &source->pairing;
-	const struct shelf *shelf = &source->shelf;
-	struct names names = { 0 };
-	char path[PATH_MAX];
-
-	if (p->saw_start && p->saw_end)
-		return 0;
-	if (p->saw_start && !*p->end)
-		return fail("'%s' has no partner by its name; give --event-end",
-			    p->start);
-	for (size_t i = 0;
-	     i < shelf->files.count && !supervisor_stopping(&source->sv); i++) {
-		const struct shelved *file = &shelf->files.list[i];
-
-		if (file == shelf_find(shelf,
-				       workload ? workload : file->workload,
-				       alias)
-				    .first &&
-		    !shelf_path(shelf, file, path))
-			list_events(&names, path);
-	}
-	return fail_with_choices(&names, "no event is called '%s'",
-				 p->saw_start ? p->end : p->start);
-}
-
-const char *source_explain_no_events(const struct source *source)
-{
-	return source->pairing.drops_outer_frames
-		       ? "no such event between its first and last frames"
-		       : "no such event";
-}
-
-void source_close(struct source *source)
-{
-	for (size_t i = 0; i < LENGTH(source->opened); i++) {
-		close_opened(&source->opened[i]);
-		params_free(&source->opened[i].params);
-	}
-	free(source->pairing.pairs.list);
-	shelf_close(&source->shelf);
-	supervisor_close(&source->sv);
+	json_object(json, key);
+	json_integer(json, "events", (int64_t)side->events);
+	json_integer(json, "loops", (int64_t)side->rounds);
+	json_integer(json, "loops_left_out", (int64_t)side->odd_rounds);
+	json_integer(json, "cut_files", (int64_t)flaws->cut_files);
+	json_integer(json, "unusable_lines", (int64_t)flaws->lines);
+	json_integer(json, "unpaired_rows",
+		     (int64_t)(flaws->starts + flaws->ends));
+	json_integer(json, "backward_events", (int64_t)flaws->backwards);
+	json_end(json);
 }
