@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "lib/message.h"
+#include "lib/table.h"
 
 enum {
 	DEVICES_MAX = 1 << 16,
@@ -26,25 +27,28 @@ struct reading {
 	struct pairing *pairing;
 	struct flaws *flaws;
 	ARRAY(struct device) devices;
+	struct table places; /* from a number to its device, from 1 */
 	size_t current;
 	size_t last[2]; /* the pairs, from 1, that the last row starts, ends */
 };
 
 static struct device *find_device(struct reading *r, const struct row *row)
 {
-	for (size_t i = 0; i < r->devices.count; i++) {
-		if (r->devices.list[r->current].number == row->device)
-			return &r->devices.list[r->current];
-		r->current = (r->current + 1) % r->devices.count;
-	}
-	r->current = r->devices.count;
-	return r->current < DEVICES_MAX &&
-			       array_push(
-				       &r->devices,
-				       (struct device){ row->device,
-							(uint32_t)row->frame })
-		       ? &r->devices.list[r->current]
-		       : NULL;
+	if (r->devices.count &&
+	    r->devices.list[r->current].number == row->device)
+		return &r->devices.list[r->current];
+
+	const uint32_t place = table_get(&r->places, row->device);
+
+	r->current = place ? place - 1 : r->devices.count;
+	if (!place &&
+	    (r->current == DEVICES_MAX ||
+	     !array_push(
+		     &r->devices,
+		     (struct device){ row->device, (uint32_t)row->frame }) ||
+	     !table_set(&r->places, row->device, (uint32_t)r->devices.count)))
+		return NULL;
+	return &r->devices.list[r->current];
 }
 
 static bool start_pair(struct reading *r, struct device *d,
@@ -167,5 +171,6 @@ int pairs_read(struct pairing *pairing, const char *path, struct flaws *flaws)
 	flaws->lines += csv.seen.unusable;
 	flaws->cut_files += csv.seen.is_cut && csv.doubtful;
 	free(r.devices.list);
+	table_free(&r.places);
 	return status;
 }

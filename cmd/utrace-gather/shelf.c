@@ -61,10 +61,11 @@ static int note_workload(struct shelf *shelf, const char *workload)
 static int by_name(const void *first, const void *second)
 {
 	const struct shelved *a = first, *b = second;
+	int order = strcmp(a->workload, b->workload);
 
-	return a->workload != b->workload ? strcmp(a->workload, b->workload)
-	       : a->alias != b->alias	  ? strcmp(a->alias, b->alias)
-					  : ORDER(a->loop, b->loop);
+	if (!order)
+		order = strcmp(a->alias, b->alias);
+	return order ? order : ORDER(a->loop, b->loop);
 }
 
 int shelf_open(struct shelf *shelf, const char *name)
@@ -108,14 +109,34 @@ static bool is_of(const struct shelved *file, const char *workload,
 	       (!alias || !strcmp(file->alias, alias));
 }
 
+/* Where such files are, or would be. */
+static const struct shelved *seek(const struct shelf *shelf,
+				  const char *workload, const char *alias)
+{
+	const struct shelved wanted = { workload, alias ? alias : "" };
+	size_t low = 0, high = shelf->files.count;
+
+	while (low < high) {
+		const size_t middle = low + (high - low) / 2;
+
+		if (by_name(&shelf->files.list[middle], &wanted) < 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return shelf->files.list + low;
+}
+
 struct loops shelf_find(const struct shelf *shelf, const char *workload,
 			const char *alias)
 {
 	const struct shelved *const end =
 		shelf->files.list + shelf->files.count;
-	struct loops loops = { shelf->files.list };
+	struct loops loops = { workload ? seek(shelf, workload, alias)
+					: shelf->files.list };
 
-	while (loops.first < end && !is_of(loops.first, workload, alias))
+	while (!workload && loops.first < end &&
+	       !is_of(loops.first, NULL, alias))
 		loops.first++;
 	while (loops.first + loops.count < end &&
 	       is_of(loops.first + loops.count, workload, alias))

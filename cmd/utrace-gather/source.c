@@ -1,6 +1,7 @@
 #include "cmd/utrace-gather/source.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "lib/message.h"
@@ -79,15 +80,14 @@ int source_check_events(struct source *source, const char *workload,
 		return fail("'%s' has no partner by its name; give --event-end",
 			    p->start);
 	for (size_t i = 0;
-	     i < shelf->files.count && !supervisor_stopping(&source->sv); i++) {
-		const struct shelved *file = &shelf->files.list[i];
+	     i < shelf->files.count && !supervisor_stopping(&source->sv);) {
+		const char *name = shelf->files.list[i].workload;
+		const struct loops loops = shelf_find(shelf, name, alias);
 
-		if (file == shelf_find(shelf,
-				       workload ? workload : file->workload,
-				       alias)
-				    .first &&
-		    !shelf_path(shelf, file, path))
+		if (loops.count && (!workload || !strcmp(name, workload)) &&
+		    !shelf_path(shelf, loops.first, path))
 			list_events(&names, path);
+		i += shelf_find(shelf, name, NULL).count;
 	}
 	return fail_with_choices(&names, "no event is called '%s'",
 				 p->saw_start ? p->end : p->start);

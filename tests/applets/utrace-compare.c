@@ -101,6 +101,21 @@ TEST(cut_loop_is_left_out_even_if_it_is_the_first)
 		"[12,3,1]");
 }
 
+TEST(many_workloads_and_devices_are_each_found)
+{
+	shell("mkdir r; cd r; seq 3000 | xargs mkdir; seq 3000 | awk '{ for (i = 0; i < 3; i++) {"
+	      "file = $1 \"/trace_\" $1 \"_\" substr(\"abc\", i + 1, 1) \"_0.csv\";"
+	      "print \"0,0,0,start_x,\\n0,0,\" $1 * (i + 1) \",end_x,\" >file; close(file) } }'");
+	assert_has(shell(COMPARE "--event-start start_x --quiet"),
+		   "TOTAL: 3000 \u2207 100.00000%");
+	shell("mkdir r/w; seq 65536 | sed 's/.*/0,0,0,start_x,ctx=&/' >x; sed s/0,start/7,end/ x | cat x - >r/w/trace_w_a_0.csv");
+	assert_same(shell(DETAILS "--event-start start_x | grep -c ': 7 ns'"),
+		    "65536");
+	shell("echo 0,0,0,x,ctx=0 >>r/w/trace_w_a_0.csv");
+	assert_has(run(DETAILS "--event-start start_x")->err,
+		   "has over 65536 devices");
+}
+
 static const char *details(const char *rows, const char *options)
 {
 	shell("mkdir -p r/w; printf '%s' >r/w/trace_w_a_0.csv", rows);
