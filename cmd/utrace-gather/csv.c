@@ -149,17 +149,19 @@ static const char *mend_start(struct csv *csv, const char *line,
 }
 
 /* In a recent Mesa the rows of devices may mix, and each says whose it is. */
-static void find_device(const char *params, const char *end, struct row *row)
+static const char *find_context(const char *params, const char *end)
 {
-	const char *digits = end;
-	uint64_t device;
+	while (end > params && is_digit(end[-1]))
+		end--;
+	if (end - params < (ptrdiff_t)strlen(CONTEXT) || end[-1] != '=')
+		return NULL;
 
-	while (digits > params && is_digit(digits[-1]))
-		digits--;
-	if (digits - params >= (ptrdiff_t)strlen(CONTEXT) &&
-	    starts_with(digits - strlen(CONTEXT), CONTEXT) &&
-	    scan_number(&digits, UINT32_MAX, &device))
-		row->device = (uint32_t)device;
+	const char *key = end - strlen(CONTEXT);
+
+	return starts_with(key, CONTEXT) &&
+			       (key == params || !is_word_character(key[-1]))
+		       ? end
+		       : NULL;
 }
 
 static uint64_t offset_of(const struct csv *csv, const char *at)
@@ -178,7 +180,12 @@ static bool take_row(struct csv *csv, const char *line, const char *end,
 		params = parse_start(line, &row);
 	if (!params || params > end || (!is_whole && end[-1] != ','))
 		return false;
-	find_device(params, end, &row);
+
+	const char *digits = find_context(params, end);
+	uint64_t device;
+
+	if (digits && scan_number(&digits, UINT32_MAX, &device))
+		row.device = (uint32_t)device;
 	row.params.offset = offset_of(csv, params) & EXTENT_OFFSET_MASK;
 	row.params.size = (size_t)(end - params) & EXTENT_SIZE_MASK;
 	csv->row = row;
@@ -187,6 +194,29 @@ static bool take_row(struct csv *csv, const char *line, const char *end,
 	csv->seen.unusable += csv->doubtful;
 	csv->doubtful = 0;
 	return true;
+}
+
+static void doubt_line(struct csv *csv)
+{
+	if (!csv->seen.unusable && !csv->doubtful)
+		csv->seen.first_unusable = csv->seen.lines;
+	csv->doubtful++;
+}
+
+/* Whether it can be the end of the last row's parameters. */
+static bool may_run_on(const struct csv *csv, const char *line, const char *end)
+{
+	uint64_t number;
+
+	/* With a frame and a batch, it is a damaged row. */
+	if (!csv->has_row || take_number(take_number(line, &number), &number))
+		return false;
+	if (end[-1] == ',')
+		return true;
+	/* Gallium's have no last comma, nor do those that name their device. */
+	return !csv->seen.is_cut && (find_context(line, end) ||
+				     (!csv->row.params.size &&
+				      memchr(line, '=', (size_t)(end - line))));
 }
 
 static bool take_other(struct csv *csv, const char *line, const char *end)
@@ -204,13 +234,13 @@ static bool take_other(struct csv *csv, const char *line, const char *end)
 	} else if (may_be_stub) {
 		*(char *)mempcpy(csv->stub, line, csv->stub_size = length) =
 			'\0';
-		csv->doubtful++;
-	} else if (csv->has_row && end[-1] == ',' && size <= CSV_LINE_MAX) {
+		doubt_line(csv);
+	} else if (may_run_on(csv, line, end) && size <= CSV_LINE_MAX) {
 		csv->row.params.size = size & EXTENT_SIZE_MASK;
 		csv->doubtful = 0;
 		return csv->row.runs_on = true;
 	} else {
-		csv->doubtful++;
+		doubt_line(csv);
 	}
 	return false;
 }
@@ -228,8 +258,10 @@ bool csv_next(struct csv *csv)
 		const bool is_whole = end < csv->end;
 
 		csv->next = end + is_whole;
+		csv->seen.lines++;
 		if (is_spoiled || csv->skips_line) {
-			csv->seen.unusable++;
+			doubt_line(csv);
+			csv->stub_size = 0;
 			csv->skips_line = csv->has_row = false;
 			continue;
 		}
@@ -265,7 +297,10 @@ const char *csv_explain(const struct csv_survey *survey)
 		return "it is empty, as after an abort";
 	if (survey->has_nuls)
 		return "it has NUL bytes, as UTF-16 does, or after two processes wrote at once";
+	if (survey->is_cut && survey->lines > 1 &&
+	    survey->first_unusable == survey->lines)
+		return "it is cut short, as after an abort";
 	if (survey->unusable)
-		return "no line starts with FRAME,BATCH,TIME,NAME, as Mesa writes it; did a spreadsheet or an editor save it?";
+		return "a row starts with FRAME,BATCH,TIME,NAME, as Mesa writes it; did a spreadsheet, an editor or another process write to it?";
 	return "the driver wrote none";
 }

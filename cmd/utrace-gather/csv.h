@@ -31,8 +31,9 @@ struct row {
 };
 
 struct csv_survey {
-	uint64_t bytes, events;
-	uint64_t unusable; /* lines, other than blank ones and headers */
+	uint64_t bytes, lines, events;
+	uint64_t unusable;	 /* lines, other than blank ones and headers */
+	uint64_t first_unusable; /* from 1, if there is any */
 	bool has_header;
 	bool has_nuls; /* as when two processes write at once */
 	bool is_cut;   /* it ends inside a line */
@@ -63,7 +64,7 @@ bool csv_close(struct csv *csv);
 /* Read all of a file. False and errno. */
 bool csv_survey(const char *path, struct csv_survey *survey);
 
-/* Why a file that was read has no rows. */
+/* Why a file that was read has no rows, or has unusable lines. */
 const char *csv_explain(const struct csv_survey *survey);
 
 #endif

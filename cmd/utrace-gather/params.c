@@ -40,6 +40,13 @@ static char *find_key_end(char *text)
 	return end > text && *end == '=' ? end : NULL;
 }
 
+static void trim(const char *start, char *end, const char *padding)
+{
+	while (end > start && strchr(padding, end[-1]))
+		end--;
+	*end = '\0';
+}
+
 /* A value may hold anything, so only ", KEY=" ends it. Returns that key. */
 static char *cut_value(char *value)
 {
@@ -47,14 +54,12 @@ static char *cut_value(char *value)
 		char *key = comma + 1 + strspn(comma + 1, BLANKS);
 
 		if (key > comma + 1 && find_key_end(key)) {
-			*comma = '\0';
+			trim(value, comma, BLANKS);
 			return key;
 		}
 	}
 	/* A spreadsheet pads a row with more commas. */
-	for (char *end = strchr(value, '\0');
-	     end > value && strchr("," BLANKS, end[-1]);)
-		*--end = '\0';
+	trim(value, strchr(value, '\0'), "," BLANKS);
 	return NULL;
 }
 

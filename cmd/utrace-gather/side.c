@@ -106,6 +106,11 @@ static int read_rounds(struct side *side, struct source *source,
 	for (size_t i = 0; i < count && has_room; i++) {
 		if (source_read(source, loops.first + i, &side->flaws))
 			return STATUS_FAILURE;
+		if (p->survey.unusable && !side->first_unusable.cause)
+			side->first_unusable =
+				(struct blemish){ loops.first[i].loop,
+						  p->survey.first_unusable,
+						  csv_explain(&p->survey) };
 		has_room = add_rounds(side, rounds, p, loops.first + i) &&
 			   (i || take_sightings(
 					 side, p,
@@ -143,13 +148,28 @@ static void warn_of(const struct side *side, uint64_t count, const char *what,
 			side->file->alias, what, name, count);
 }
 
+static void warn_of_lines(const struct side *side, const struct shelf *shelf)
+{
+	const struct blemish *first = &side->first_unusable;
+	struct shelved file = *side->file;
+	char path[PATH_MAX];
+
+	file.loop = first->loop;
+	if (!shelf_path(shelf, &file, path))
+		warning("%s, %s: lines that cannot be used: %" PRIu64
+			"; the first is %s:%" PRIu64 ": %s",
+			file.workload, file.alias, side->flaws.lines, path,
+			first->line, first->cause);
+}
+
 void side_warn(const struct side *side, const struct source *source)
 {
 	const struct pairing *p = &source->pairing;
 	const struct flaws *flaws = &side->flaws;
 
 	warn_of(side, flaws->cut_files, "files that are cut short", "");
-	warn_of(side, flaws->lines, "lines that cannot be used", "");
+	if (flaws->lines)
+		warn_of_lines(side, &source->shelf);
 	warn_of(side, flaws->starts, "rows with no partner, of ", p->start);
 	warn_of(side, flaws->ends, "rows with no partner, of ", p->end);
 	warn_of(side, flaws->backwards, "events that end before they start",

@@ -18,6 +18,11 @@ struct side {
 	size_t events, rounds; /* only rounds with the usual number count */
 	size_t odd_rounds;
 	struct flaws flaws;
+	struct blemish {
+		uint32_t loop;
+		uint64_t line;
+		const char *cause;
+	} first_unusable;
 	ARRAY(double) lengths; /* round after round; some may be NaN */
 	ARRAY(struct sighting) sightings;
 	const struct shelved *file; /* that those are in */

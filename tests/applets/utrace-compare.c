@@ -219,6 +219,43 @@ TEST(lines_that_are_no_rows_are_counted)
 		"[12,3]");
 }
 
+static const struct {
+	const char *rows, *expected;
+} shapes[] = {
+	{ "0 , 0 , 1 , start_x , n=a b , m=1 , \n0,0,3,end_x,\n",
+	  "[[[2],\"a b\"]]\n0" },
+	{ "0,0,1,start_x,\nm=1, n=2\n0,0,3,end_x,\n", "[[[2],\"2\"]]\n0" },
+	{ "0,0,1,start_x,m=a\nb, n=2, ctx=0\n0,0,3,end_x,ctx=0\n",
+	  "[[[2],\"2\"]]\n0" },
+	{ "0,0,1,start_x,n=1, gl_ctx=5\n0,0,3,end_x,\n", "[[[2],\"1\"]]\n0" },
+	{ "0,0,1,start_x,n=1, \n0,0,2E+0,y,m=0, n=2, \n0,0,3,end_x,\n",
+	  "[[[2],\"1\"]]\n0" },
+};
+
+TEST_EACH(parameters_stay_with_their_row, shapes)
+{
+	assert_same(details(shapes[row].rows, ""), shapes[row].expected);
+}
+
+static const struct {
+	const char *damage, *warning;
+} damages[] = {
+	{ "sed -i '3s/^/0,0,1.5E+9,start_y,n=1, \\n/' $file",
+	  "1; the first is r/w/trace_w_a_1.csv:3: a row starts with FRAME" },
+	{ "sed -i '4,5s/^/\\x00\\n/' $file",
+	  "2; the first is r/w/trace_w_a_1.csv:4: it has NUL bytes" },
+	{ "head -n 5 $file | head -c -4 >x; mv x $file",
+	  "1; the first is r/w/trace_w_a_1.csv:5: it is cut short" },
+};
+
+TEST_EACH(first_unusable_line_is_named_with_its_cause, damages)
+{
+	plant("w", "a", 3, "frames=1");
+	shell("file=r/w/trace_w_a_1.csv; %s", damages[row].damage);
+	assert_has(run(DETAILS "--event-start start_render_pass")->err,
+		   damages[row].warning);
+}
+
 TEST(table_has_the_scripts_columns_and_no_formulas)
 {
 	shell("mkdir -p r/=w; for i in 0 1 2; do for side in 'a 100 y' 'b 9'$i' -1'; do set -- $side;"
