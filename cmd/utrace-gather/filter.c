@@ -130,6 +130,15 @@ static const char *spell(struct parser *p, struct value value)
 	return text == buffer ? make_text(p, buffer, strlen(buffer)) : text;
 }
 
+/* Python fails on None here; its name must not pass for a parameter's text. */
+static const char *need_text(struct parser *p, const char *where,
+			     struct value value)
+{
+	if (p->params && value.type == VALUE_NONE)
+		refuse(p, where, "None is no text");
+	return spell(p, value);
+}
+
 static const char *look_up(struct parser *p, const char *where, const char *key)
 {
 	const char *text = p->params ? params_get(p->params, key) : "";
@@ -176,14 +185,16 @@ static struct value parse_base(struct parser *p, const char *where,
 	const double base = parse_expression(p).number;
 	const char *text = spell(p, digits);
 	char *end = NULL;
-	const double number = base >= 0 && base <= 36
-				      ? (double)strtoll(text, &end, (int)base)
-				      : 0;
+	const bool is_negative = *text == '-';
+	const double number =
+		base >= 0 && base <= 36
+			? (double)strtoull(text + is_negative, &end, (int)base)
+			: 0;
 
-	if (p->params && (!end || end == text || *end))
+	if (p->params && (!end || end == text + is_negative || *end))
 		return refuse(p, where, "'%.60s' is not a number of that base",
 			      text);
-	return (struct value){ VALUE_INTEGER, number };
+	return (struct value){ VALUE_INTEGER, is_negative ? -number : number };
 }
 
 static struct value parse_call(struct parser *p, const char *where,
@@ -205,7 +216,8 @@ static struct value parse_call(struct parser *p, const char *where,
 	if (is_int || is_float)
 		return make_number(p, where, value,
 				   is_int ? VALUE_INTEGER : VALUE_FLOAT);
-	value = value_text(spell(p, value));
+	value = value_text(is_len ? need_text(p, where, value)
+				  : spell(p, value));
 	for (const char *c = value.text; is_len && *c; c++)
 		value.number += (*c & 0xc0) != 0x80;
 	return is_len ? (struct value){ VALUE_INTEGER, value.number } : value;
@@ -246,12 +258,9 @@ static struct value parse_atom(struct parser *p)
 		const struct value value =
 			value_guess(make_text(p, start, (size_t)(end - start)));
 
-		return is_word_character(*end)
+		return is_word_character(*end) || value.type == VALUE_TEXT
 			       ? refuse(p, start, "this is no number")
-			       : (struct value){ value.type == VALUE_FLOAT
-							 ? VALUE_FLOAT
-							 : VALUE_INTEGER,
-						 value.number };
+			       : (struct value){ value.type, value.number };
 	}
 	if (is_word_character(*start))
 		return parse_name(p);
@@ -272,17 +281,17 @@ static bool is_same(struct parser *p, struct value a, struct value b)
 
 static bool is_start(struct parser *p, struct value a, struct value b)
 {
-	return starts_with(spell(p, a), spell(p, b));
+	return starts_with(a.text, need_text(p, p->at, b));
 }
 
 static bool is_end(struct parser *p, struct value a, struct value b)
 {
-	return ends_with(spell(p, a), spell(p, b));
+	return ends_with(a.text, need_text(p, p->at, b));
 }
 
 static bool is_part(struct parser *p, struct value a, struct value b)
 {
-	return strstr(spell(p, b), spell(p, a));
+	return strstr(need_text(p, p->at, b), need_text(p, p->at, a));
 }
 
 typedef bool relation(struct parser *p, struct value a, struct value b);
@@ -326,15 +335,13 @@ static struct value parse_method(struct parser *p, struct value subject)
 	if (!test && !accept(p, "lower"))
 		return refuse(p, where,
 			      "the methods are startswith, endswith and lower");
-	if (p->params && subject.type == VALUE_NONE)
-		return refuse(p, where, "None is no text");
+	subject = value_text(need_text(p, where, subject));
 	expect(p, "(");
 	if (test) {
 		subject = value_truth(parse_choices(p, subject, test, test,
 						    parse_expression));
 	} else {
-		const char *text = spell(p, subject);
-		char *lower = make_text(p, text, strlen(text));
+		char *lower = make_text(p, subject.text, strlen(subject.text));
 
 		for (subject = value_text(lower); *lower; lower++)
 			*lower = (char)tolower((uint8_t)*lower);

@@ -20,6 +20,7 @@ static const char *const truths[] = {
 	"params.get('height') is None and params.get('why') is not None",
 	"params['lrz'] == 'false' and params['lrz'] and not lrz and lrz == false and lrz != True",
 	"drawCount > 10 and params['drawCount'] > 9 and params['drawCount'] < '9'",
+	"int('0xf000000000000000', 16) == 0xf000000000000000 and int('-ff', 16) == -255",
 	"1 < drawCount <= 12 != 13",
 	"-7 // 2 == -4 and -7 % 3 == 2 and 7 / 2 == 3.5 and 1 + 2 * 3 - 4 == 3",
 	"-2 ** 2 == -4 and 2 ** 3 ** 2 == 512 and 2 ** -1 == .5 and 1e3 == 1000",
@@ -64,6 +65,10 @@ static const struct {
 	{ "width % 0", 7, "division by zero" },
 	{ "9 ** 999", 3, "too large" },
 	{ "params.get('x').lower()", 17, "None is no text" },
+	{ "len(params.get('x')) > 0", 1, "None is no text" },
+	{ "'on' in params.get('x')", 24, "None is no text" },
+	{ "'None'.endswith(None)", 21, "None is no text" },
+	{ "width < 1e999", 9, "no number" },
 };
 
 TEST_EACH(mistake_is_pointed_at, mistakes)
