@@ -35,6 +35,7 @@ struct memo {
 
 enum {
 	MEMOS = 1024,
+	STOP_CHECK_INTERVAL = 1024, /* events, or measurements of one */
 };
 
 static double recall_p(struct memo *memos, uint64_t gap, const size_t counts[2])
@@ -98,7 +99,8 @@ static int test_workload(struct comparison *c, uint32_t number)
 		struct change change = { number, event };
 
 		if (passes < 0 ||
-		    (a + b > MEMOS &&
+		    ((event % STOP_CHECK_INTERVAL == 0 ||
+		      a + b > STOP_CHECK_INTERVAL) &&
 		     supervisor_stopping(&c->selection->source.sv)))
 			return STATUS_FAILURE;
 		if (!passes || !test(c, &change, memos))
@@ -211,7 +213,8 @@ bool comparison_look_at(const struct comparison *c, const struct change *change,
 	struct source *source = &c->selection->source;
 
 	out->workload = &c->workloads.list[change->workload];
-	if (change->event % 1024 == 0 && supervisor_stopping(&source->sv))
+	if ((change - c->changes.list) % STOP_CHECK_INTERVAL == 0 &&
+	    supervisor_stopping(&source->sv))
 		return false;
 	for (int i = 0; i < 2; i++) {
 		const struct side *side = &out->workload->sides[i];

@@ -122,7 +122,7 @@ int selection_check(struct selection *s, size_t passed)
 		warning("events left out, since --filter cannot decide them: %" PRIu64
 			"; the first at column %zu: %s",
 			s->undecided, first->column, first->problem);
-	return passed || !s->tried
+	return passed || !s->tried || !s->settings.filter
 		       ? 0
 		       : fail("--filter passes none of the %" PRIu64 " events",
 			      s->tried);

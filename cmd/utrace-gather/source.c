@@ -89,7 +89,8 @@ int source_check_events(struct source *source, const char *workload,
 			list_events(&names, path);
 		i += shelf_find(shelf, name, NULL).count;
 	}
-	return fail_with_choices(&names, "no event is called '%s'",
+	return fail_with_choices(&names, "--event-%s: no event is called '%s'",
+				 p->saw_start ? "end" : "start",
 				 p->saw_start ? p->end : p->start);
 }
 

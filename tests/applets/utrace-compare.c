@@ -280,7 +280,8 @@ static const struct refusal refusals[] = {
 	  "r has no alias 'c'; there are: a, a_1, b" },
 	{ COMPARE "--event-start start_renderpass", 1,
 	  "no event is called 'start_renderpass'; there are: start_cmd_buffer, " },
-	{ COMPARE "--event-end end", 1, "no event is called 'end'; there are" },
+	{ COMPARE "--event-end end", 1,
+	  "--event-end: no event is called 'end'; there are" },
 	{ COMPARE "--event-start end_render_pass", 1, "give --event-end" },
 	{ COMPARE "--loops-merged maybe", 2, "takes true or false" },
 	{ COMPARE "--results r/w", 1, "has no NAME/trace_NAME_ALIAS_LOOP.csv" },
@@ -298,6 +299,13 @@ TEST_EACH(bad_input_is_refused, refusals)
 {
 	plant("w", "a a_1 b", 3, "frames=1");
 	assert_refused("env", &refusals[row]);
+}
+
+TEST(events_without_a_time_are_not_blamed_on_a_filter)
+{
+	shell("mkdir -p r/w; printf '0,0,9,start_x,\\n0,0,1,end_x,\\n' | tee r/w/trace_w_a_0.csv >r/w/trace_w_b_0.csv");
+	assert_has(run(COMPARE "--event-start start_x")->err,
+		   "there is nothing to compare");
 }
 
 TEST(bad_filter_is_pointed_at)
