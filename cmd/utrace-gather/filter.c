@@ -350,9 +350,26 @@ static struct value parse_method(struct parser *p, struct value subject)
 	return subject;
 }
 
+static struct value join(struct parser *p, const char *first,
+			 const char *second)
+{
+	const char *text = make_text(p, first, strlen(first));
+
+	if (!*text)
+		return value_text(second);
+	/* The second takes the place of the NUL. */
+	p->used--;
+	make_text(p, second, strlen(second));
+	p->used += !*second;
+	return value_text(text);
+}
+
 static struct value calculate(struct parser *p, const char *where,
 			      struct value a, char sign, struct value b)
 {
+	if (sign == '+' && a.type == VALUE_TEXT && b.type == VALUE_TEXT)
+		return join(p, a.text, b.text);
+
 	const char *problem = p->params ? value_calculate(&a, sign, b) : NULL;
 
 	return problem ? refuse(p, where, "%s", problem) : a;

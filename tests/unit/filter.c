@@ -21,6 +21,7 @@ static const char *const truths[] = {
 	"params['lrz'] == 'false' and params['lrz'] and not lrz and lrz == false and lrz != True",
 	"drawCount > 10 and params['drawCount'] > 9 and params['drawCount'] < '9'",
 	"int('0xf000000000000000', 16) == 0xf000000000000000 and int('-ff', 16) == -255",
+	"params['width'] + params['drawCount'] == '25612' and why + 'a' + why + 'b' == 'ab' and params['width'] + 1 == 257",
 	"1 < drawCount <= 12 != 13",
 	"-7 // 2 == -4 and -7 % 3 == 2 and 7 / 2 == 3.5 and 1 + 2 * 3 - 4 == 3",
 	"-2 ** 2 == -4 and 2 ** 3 ** 2 == 512 and 2 ** -1 == .5 and 1e3 == 1000",
