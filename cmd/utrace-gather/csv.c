@@ -18,7 +18,7 @@ bool csv_open(struct csv *csv, const char *path)
 	*csv = (struct csv){ open_plain(path) };
 	if (csv->fd < 0)
 		return false;
-	csv->next = csv->end = csv->buffer = malloc(CSV_LINE_MAX + 1);
+	csv->next = csv->end = csv->buffer = calloc(CSV_LINE_MAX + 1, 1);
 	if (!csv->buffer)
 		close(csv->fd);
 	return csv->buffer;

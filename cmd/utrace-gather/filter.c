@@ -375,6 +375,8 @@ static struct value calculate(struct parser *p, const char *where,
 	return problem ? refuse(p, where, "%s", problem) : a;
 }
 
+/* NOLINTBEGIN(misc-no-recursion): FILTER_DEPTH_MAX bounds it. */
+
 /* Every way down to another value goes through here. */
 static struct value parse_unary(struct parser *p)
 {
@@ -420,6 +422,8 @@ static struct value parse_level(struct parser *p, size_t level)
 	}
 	return value;
 }
+
+/* NOLINTEND(misc-no-recursion) */
 
 static struct value parse_sum(struct parser *p)
 {

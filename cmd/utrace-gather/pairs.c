@@ -158,14 +158,16 @@ int pairs_read(struct pairing *pairing, const char *path, struct flaws *flaws)
 	if (!csv_open(&csv, path))
 		return fail("cannot read %s: %m", path);
 
-	int status = read_rows(&r, &csv) ? 0
-		     : r.current == DEVICES_MAX
-			     ? fail("%s has over %d devices", path, DEVICES_MAX)
-			     : fail_memory();
+	int status = 0;
 
+	if (!read_rows(&r, &csv))
+		status = r.current == DEVICES_MAX
+				 ? fail("%s has over %d devices", path,
+					DEVICES_MAX)
+				 : fail_memory();
 	if (!csv_close(&csv) && !status)
 		status = fail("cannot read %s: %m", path);
-	if (!status)
+	if (!status && r.devices.count)
 		sift(&r);
 	pairing->survey = csv.seen;
 	flaws->lines += csv.seen.unusable;

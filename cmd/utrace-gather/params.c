@@ -99,10 +99,10 @@ bool params_load(struct params *params, int fd, const struct extent rows[2])
 	char *text = params->text.list;
 
 	for (int i = 0; i < 2; text += rows[i++].size + 1) {
-		const ssize_t count =
-			rows[i].size
-				? pread(fd, text, rows[i].size, rows[i].offset)
-				: 0;
+		const ssize_t count = rows[i].size
+					      ? pread(fd, text, rows[i].size,
+						      (off_t)rows[i].offset)
+					      : 0;
 
 		if (count < 0)
 			return false;

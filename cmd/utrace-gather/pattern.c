@@ -140,6 +140,7 @@ static int try_simple(struct matcher *m, size_t place)
 	return fits && place < m->length ? 1 : -1;
 }
 
+/* NOLINTBEGIN(misc-no-recursion): DEPTH_MAX bounds it. */
 static struct places match_choice(struct matcher *m, const struct places *from);
 
 static struct places match_part(struct matcher *m, const char *part,
@@ -240,6 +241,8 @@ static struct places match_choice(struct matcher *m, const struct places *from)
 	} while (*m->at == '|' && m->at++);
 	return all;
 }
+
+/* NOLINTEND(misc-no-recursion) */
 
 static bool match(struct matcher *m)
 {

@@ -19,7 +19,7 @@ struct shelf {
 };
 
 /* Close it either way. */
-int shelf_open(struct shelf *shelf, const char *folder);
+int shelf_open(struct shelf *shelf, const char *name);
 void shelf_close(struct shelf *shelf);
 
 int shelf_path(const struct shelf *shelf, const struct shelved *file,

@@ -41,7 +41,7 @@ bool value_is_true(struct value value)
 
 bool value_make_number(struct value *value)
 {
-	if (value->type == VALUE_TEXT)
+	if (value->text)
 		*value = value_guess(value->text);
 	return value->type != VALUE_NONE && value->type != VALUE_TEXT;
 }
@@ -82,10 +82,11 @@ static double raise_to(double base, double exponent)
 {
 	double power = 1;
 
-	for (uint64_t bits = (uint64_t)fabs(exponent); bits;
-	     bits /= 2, base *= base)
+	for (uint64_t bits = (uint64_t)fabs(exponent); bits; bits /= 2) {
 		if (bits % 2)
 			power *= base;
+		base *= base;
+	}
 	return exponent < 0 ? 1 / power : power;
 }
 

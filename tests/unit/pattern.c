@@ -5,6 +5,7 @@
 
 #include "tests/support/test.h"
 
+/* NOLINTNEXTLINE(misc-no-recursion) */
 static void add_part(char **end, int depth)
 {
 	static const char *const simple[] = {
