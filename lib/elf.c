@@ -144,23 +144,3 @@ char *elf_visit_symbols(const struct elf *elf, uint32_t type,
 	free(entries);
 	return strings;
 }
-
-int64_t elf_offset_of(const struct elf *elf, uint64_t address)
-{
-	for (size_t i = 0; i < elf->segment_count; i++) {
-		const Elf64_Phdr *segment = &elf->segments[i];
-
-		if (segment->p_type == PT_LOAD &&
-		    address - segment->p_vaddr < segment->p_filesz)
-			return (int64_t)(address - segment->p_vaddr +
-					 segment->p_offset);
-	}
-	return -1;
-}
-
-bool elf_read(const struct elf *elf, uint64_t address, void *out, size_t size)
-{
-	int64_t offset = elf_offset_of(elf, address);
-
-	return offset >= 0 && read_at(elf, (uint64_t)offset, out, size);
-}

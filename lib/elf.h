@@ -36,10 +36,4 @@ typedef void elf_visitor(void *context, const Elf64_Sym *symbol, size_t index,
 char *elf_visit_symbols(const struct elf *elf, uint32_t type,
 			elf_visitor *visit, void *context);
 
-/* Where in the file an address is, or -1. */
-int64_t elf_offset_of(const struct elf *elf, uint64_t address);
-
-/* Read what an address holds at the start of the program. */
-bool elf_read(const struct elf *elf, uint64_t address, void *out, size_t size);
-
 #endif

@@ -121,10 +121,11 @@ int outfile_offer(struct outfile *file, const char *path)
 {
 	if (path && !means_stdout(path))
 		return outfile_create(file, path);
-	*file = (struct outfile){ .path = "stdout" };
-	return path ? attach_stream(file,
-				    fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0))
-		    : 0;
+	*file = (struct outfile){ 0 };
+	if (!path)
+		return 0;
+	file->path[0] = '-';
+	return attach_stream(file, fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0));
 }
 
 int outfile_create_new(struct outfile *file, const char *stem,

@@ -52,7 +52,7 @@ void pids_free(struct pids *pids)
 	*pids = (struct pids){ 0 };
 }
 
-static pid_t parse_pid(const char *text)
+pid_t pid_parse(const char *text)
 {
 	uint64_t pid;
 
@@ -65,7 +65,7 @@ static bool proc_is_ours(void)
 	char self[16] = "";
 
 	return readlink("/proc/self", self, sizeof self - 1) > 0 &&
-	       parse_pid(self) == getpid();
+	       pid_parse(self) == getpid();
 }
 
 static bool scan_proc(struct pids *pids, bool only_children)
@@ -75,7 +75,7 @@ static bool scan_proc(struct pids *pids, bool only_children)
 	if (!proc)
 		return false;
 	for (const struct dirent *entry; (entry = readdir(proc));) {
-		pid_t pid = parse_pid(entry->d_name);
+		pid_t pid = pid_parse(entry->d_name);
 
 		if (pid && (!only_children || process_is_child(pid)))
 			pids_add(pids, pid);
@@ -126,7 +126,7 @@ void process_list_children(struct pids *pids)
 	} while (pid != end);
 }
 
-static size_t read_file(pid_t pid, const char *name, char *text, size_t size)
+size_t process_read(pid_t pid, const char *name, char *text, size_t size)
 {
 	char path[80];
 
@@ -142,41 +142,6 @@ static size_t read_file(pid_t pid, const char *name, char *text, size_t size)
 	close(fd);
 	text[length > 0 ? length : 0] = '\0';
 	return length > 0 ? (size_t)length : 0;
-}
-
-bool process_read(pid_t pid, const char *name, char *text, size_t size)
-{
-	return read_file(pid, name, text, size);
-}
-
-bool process_describe(pid_t pid, char *text, size_t size)
-{
-	const size_t length = read_file(pid, "cmdline", text, size);
-
-	for (size_t i = 0; i + 1 < length; i++)
-		if ((uint8_t)text[i] < ' ')
-			text[i] = ' ';
-	return length;
-}
-
-void process_list_threads(pid_t pid, struct pids *tids)
-{
-	const bool was_empty = !tids->count;
-	char path[32];
-
-	snprintf(path, sizeof path, "/proc/%d/task", pid);
-
-	DIR *folder = opendir(path);
-
-	if (!folder)
-		return;
-	for (const struct dirent *entry; (entry = readdir(folder));) {
-		pid_t tid = parse_pid(entry->d_name);
-
-		if (tid && (was_empty || !pids_contain(tids, tid)))
-			pids_add(tids, tid);
-	}
-	closedir(folder);
 }
 
 /* The second field is a name in brackets that may hold anything. */

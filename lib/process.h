@@ -21,6 +21,9 @@ bool pids_contain(const struct pids *pids, pid_t pid);
 void pids_remove(struct pids *pids, pid_t pid);
 void pids_free(struct pids *pids);
 
+/* A name in /proc; 0 if it is no pid. */
+pid_t pid_parse(const char *text);
+
 /* Add every process. False without a /proc of our own pid namespace. */
 bool process_list(struct pids *pids);
 
@@ -34,16 +37,10 @@ bool process_is_child(pid_t pid);
 /* When it started, in ticks; 0 if that is hidden; -1 if it has ended. */
 int64_t process_start_time(pid_t pid);
 
-/* Add the threads that are not in the set yet. */
-void process_list_threads(pid_t pid, struct pids *tids);
-
-/* The start of its command line, with spaces. */
-bool process_describe(pid_t pid, char *text, size_t size);
-
 /* 0 if it is hidden or gone. */
 pid_t process_parent(pid_t pid);
 
-/* Read the start of /proc/PID/NAME as a string. */
-bool process_read(pid_t pid, const char *name, char *text, size_t size);
+/* Read the start of /proc/PID/NAME as a string, and return its length. */
+size_t process_read(pid_t pid, const char *name, char *text, size_t size);
 
 #endif

@@ -118,6 +118,12 @@ test-more: $(MORE_SUITES) $(HELPERS) build/tests/workloads/vulkan dist fetch
 faults: build/tests/real/faults $(HELPERS)
 	FAULT_SIGNALS=200 FAULT_ROUNDS=20 $<
 
+# Only the binary that users run is counted, and not what the unit suites reach.
+coverage:
+	rm -rf build/obj
+	-$(MAKE) -k CC=cc CFLAGS='-O0 --coverage -fprofile-update=single' test test-more
+	@gcov -n $(SOURCES:%.c=build/obj/%.o) | sed -n '$$p'
+
 FUZZ_SECONDS = 300
 FUZZ_TARGETS = $(shell sed -n 's/^.{ "\(.*\)", fuzz_.*/\1/p' tests/fuzz/main.c)
 FUZZ_FLAGS = -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all

@@ -5,9 +5,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cmd/d8-perf/textfile.h"
 #include "lib/message.h"
 #include "lib/path.h"
-#include "lib/text.h"
 
 enum {
 	MAGIC = 0x4a695444, /* "JiTD" */

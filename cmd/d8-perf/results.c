@@ -18,8 +18,7 @@ int results_open(struct results *results, const struct d8_settings *settings)
 			       ? stdout
 			       : stderr;
 	return json_open(&results->json, settings->json) ||
-	       (folded && !means_stdout(folded) &&
-		outfile_create(&results->folded, folded));
+	       outfile_offer(&results->folded, folded);
 }
 
 void results_close(struct results *results)
@@ -57,8 +56,6 @@ static int write_files(struct results *results, const struct d8_run *run,
 	const struct profile *profile = &results->profile;
 	struct outfile *flame = &results->flame, *pprof = &results->pprof;
 
-	if (means_stdout(run->settings.folded))
-		write_folded(stdout, profile);
 	if (results->folded.stream) {
 		progress("writing the folded stacks");
 		write_folded(results->folded.stream, profile);

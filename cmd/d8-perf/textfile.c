@@ -12,7 +12,7 @@ enum {
 
 char *read_text(const char *path)
 {
-	const int fd = open_plain(path);
+	const int fd = path_size(path) < TEXT_MAX ? open_plain(path) : -1;
 	ARRAY(char) text = { 0 };
 	ssize_t count = -1;
 
@@ -29,4 +29,21 @@ char *read_text(const char *path)
 	}
 	text.list[text.count] = '\0';
 	return text.list;
+}
+
+bool scan_hex(const char **text, uint64_t *number)
+{
+	if (**text == '0' && (*text)[1] == 'x')
+		*text += 2;
+
+	const char *start = *text;
+
+	for (*number = 0;; ++*text) {
+		const unsigned digit = (unsigned)(**text - '0');
+		const unsigned letter = (unsigned)((**text | ' ') - 'a');
+
+		if (digit > 9 && letter > 5)
+			return *text != start && *text - start <= 16;
+		*number = *number << 4 | (digit > 9 ? letter + 10 : digit);
+	}
 }

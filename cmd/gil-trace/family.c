@@ -1,4 +1,5 @@
 /* Following forks, execs and exits: from perf's records, or else from /proc. */
+#include "cmd/gil-trace/procfs.h"
 #include "cmd/gil-trace/tracer.h"
 
 /* Seconds between readings of /proc, when sampling. */

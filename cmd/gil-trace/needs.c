@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "cmd/applets.h"
+#include "cmd/gil-trace/procfs.h"
 #include "lib/path.h"
 
 bool is_root(struct supervisor *sv, struct lack *lack)

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cmd/gil-trace/procfs.h"
 #include "lib/process.h"
 #include "lib/text.h"
 

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "cmd/gil-trace/procfs.h"
 #include "lib/clock.h"
 #include "lib/process.h"
 

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "cmd/gil-trace/needs.h"
+#include "cmd/gil-trace/procfs.h"
 #include "lib/message.h"
 
 /*

@@ -83,13 +83,11 @@ int compare_main(const struct usage *usage, const char **argv)
 	struct selection s = { .settings.fail_over = -1 };
 	const struct compare_settings *settings = &s.settings;
 	struct exports exports = { 0 };
-	int status = options_parse(usage, argv, &s.settings);
+	int status = selection_parse(&s, usage, argv);
 
 	if (status != OPTIONS_PROCEED)
 		return status;
-	if (argv[0])
-		return fail_usage("unexpected argument %s; see %s --help",
-				  argv[0], usage->name);
+
 	if (means_stdout(settings->json) + means_stdout(settings->csv) +
 		    means_stdout(settings->html) >
 	    1)

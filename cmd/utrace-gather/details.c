@@ -86,13 +86,11 @@ int details_main(const struct usage *usage, const char **argv)
 {
 	struct selection s = { 0 };
 	struct side side = { 0 };
-	int status = options_parse(usage, argv, &s.settings);
+	int status = selection_parse(&s, usage, argv);
 
 	if (status != OPTIONS_PROCEED)
 		return status;
-	if (argv[0])
-		return fail_usage("unexpected argument %s; see %s --help",
-				  argv[0], usage->name);
+
 	status = selection_open(&s);
 	if (!status)
 		status = look_up(&s, &side);

@@ -62,6 +62,17 @@ static int check_filter(struct selection *s)
 	return STATUS_USAGE;
 }
 
+int selection_parse(struct selection *s, const struct usage *usage,
+		    const char **argv)
+{
+	const int status = options_parse(usage, argv, &s->settings);
+
+	if (status == OPTIONS_PROCEED && argv[0])
+		return fail_usage("unexpected argument %s; see %s --help",
+				  argv[0], usage->name);
+	return status;
+}
+
 int selection_open(struct selection *s)
 {
 	message_set_quiet(s->settings.quiet);

@@ -5,6 +5,7 @@
 #include "cmd/utrace-gather/filter.h"
 #include "cmd/utrace-gather/side.h"
 #include "lib/json.h"
+#include "lib/options.h"
 
 struct compare_settings {
 	const char *results, *aliases[2], *start, *end, *merged, *filter;
@@ -24,6 +25,10 @@ struct selection {
 	struct verdict first_problem;
 	struct names keys; /* of the first event that it could not decide */
 };
+
+/* As options_parse(), and there may be no operand. */
+int selection_parse(struct selection *s, const struct usage *usage,
+		    const char **argv);
 
 /* Check the options, and look at the results. Close it either way. */
 int selection_open(struct selection *s);

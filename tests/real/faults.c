@@ -12,7 +12,7 @@
 #define JSON " --json o/$$.json "
 #define NODE                                                                   \
 	"--skip-pprof --freq 1000 --perf-data-dir o" JSON                      \
-	"node -e 'for (let i = 0; i < 3e7; i++);'"
+	"./node -e 'for (let i = 0; i < 3e7; i++);'"
 
 static const struct {
 	const char *command;
@@ -71,6 +71,8 @@ static int prepare(int row)
 	shell("mkdir -p o out r/w; cp $TESTS/fakes/perfetto/* out; cp $TESTS/../build/tests/workloads/libempty.so out/libheapprofd_glibc_preload.so;"
 	      "echo \"warn 'Trace loaded: 1 MB in 2.00s' read\" >trace; cp $TESTS/data/tracy-0.14.0.tracyrec rec;"
 	      "cp $TESTS/data/turnip-26.1.6.csv r/w/trace_w_a_0.csv");
+	/* Under a cap on its memory, node hangs by itself. */
+	shell("printf '#!/bin/sh\\nulimit -d unlimited; exec node \"$@\"' >node; chmod +x node");
 	return row % JOBS;
 }
 
@@ -195,7 +197,7 @@ TEST_TIMES(memory_is_capped, ROUNDS *JOBS)
 	const int job = prepare(row);
 
 	check_ending(job,
-		     run("prlimit --core=0 --data=%u %s",
+		     run("prlimit --core=0 --data=%u: %s",
 			 (32 + draw(32U << draw(16))) << 10, jobs[job].command),
 		     0);
 }

@@ -1,0 +1,34 @@
+#include "cmd/gil-trace/procfs.h"
+
+#include <dirent.h>
+#include <stdio.h>
+
+bool process_describe(pid_t pid, char *text, size_t size)
+{
+	const size_t length = process_read(pid, "cmdline", text, size);
+
+	for (size_t i = 0; i + 1 < length; i++)
+		if ((uint8_t)text[i] < ' ')
+			text[i] = ' ';
+	return length;
+}
+
+void process_list_threads(pid_t pid, struct pids *tids)
+{
+	const bool was_empty = !tids->count;
+	char path[32];
+
+	snprintf(path, sizeof path, "/proc/%d/task", pid);
+
+	DIR *folder = opendir(path);
+
+	if (!folder)
+		return;
+	for (const struct dirent *entry; (entry = readdir(folder));) {
+		pid_t tid = pid_parse(entry->d_name);
+
+		if (tid && (was_empty || !pids_contain(tids, tid)))
+			pids_add(tids, tid);
+	}
+	closedir(folder);
+}
