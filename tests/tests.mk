@@ -118,11 +118,15 @@ test-more: $(MORE_SUITES) $(HELPERS) build/tests/workloads/vulkan dist fetch
 faults: build/tests/real/faults $(HELPERS)
 	FAULT_SIGNALS=200 FAULT_ROUNDS=20 $<
 
-# Only the binary that users run is counted, and not what the unit suites reach.
+# The unit suites' objects are counted along with the binary's.
 coverage:
-	rm -rf build/obj
-	-$(MAKE) -k CC=cc CFLAGS='-O0 --coverage -fprofile-update=single' test test-more
-	@gcov -n $(SOURCES:%.c=build/obj/%.o) | sed -n '$$p'
+	rm -rf build/obj build/host
+	-$(MAKE) -k CC=cc CFLAGS='-O0 --coverage' HOST_CC='cc --coverage' test test-more
+	@for file in $(SOURCES:%.c=%); do gcov -t build/obj/$$file.o build/host/$$file.o; done 2>/dev/null | \
+		awk -F: '$$3 == "Source" { file = $$4 } file ~ /\.c$$/ && $$1 ~ /[0-9#]/ && $$2 > 0 \
+		{ ran[file, $$2 + 0] += $$1 ~ /[0-9]/ } END { for (line in ran) { all++; hit += ran[line] > 0 } \
+		printf "%d of %d lines, %.1f%%\n", hit, all, 100 * hit / all }'
+	rm -rf build/obj build/host
 
 FUZZ_SECONDS = 300
 FUZZ_TARGETS = $(shell sed -n 's/^.{ "\(.*\)", fuzz_.*/\1/p' tests/fuzz/main.c)

@@ -4,6 +4,7 @@
 
 #include "cmd/d8-perf/demangle.h"
 #include "cmd/d8-perf/perffile.h"
+#include "cmd/d8-perf/textfile.h"
 #include "lib/path.h"
 #include "lib/text.h"
 

@@ -8,7 +8,7 @@
 #include "lib/table.h"
 
 enum {
-	DEVICES_MAX = 1 << 16,
+	DEVICES_MAX = 4096,
 	OPEN_MAX = 64, /* pairs inside each other; an older start is given up */
 };
 
