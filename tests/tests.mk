@@ -31,7 +31,7 @@ setup:
 
 # Even with -j, nothing starts before what it needs is installed.
 ifneq ($(filter setup,$(MAKECMDGOALS)),)
-build/kernel $(EMBEDDED) fetch bench-tools: | setup
+build/kernel $(EMBEDDED) fetch bench-tools test-all: | setup
 endif
 
 build/host/%.o: %.c | $(EMBEDDED)
@@ -148,7 +148,10 @@ quick-fuzz-%: build/fuzz/fuzzer build/profbox
 fuzz: $(FUZZ_TARGETS:%=fuzz-%)
 test-fuzz: $(FUZZ_TARGETS:%=quick-fuzz-%)
 
-test-all: test test-more test-vm test-fuzz
+# One after the other even with -j: a profiler's tests want the machine.
+test-all: test
+	@status=0; for part in test-more test-vm test-fuzz; do \
+		$(MAKE) $$part || status=1; done; exit $$status
 
 demo: build/tests/links
 	@rm -rf build/demo

@@ -59,8 +59,8 @@ static bool skip_packet(FILE *file)
 	return length >= 0 && !fseeko(file, length, SEEK_CUR);
 }
 
-/* Whether the message up to there has a field at that path, or cannot be read.
- */
+/* Whether the message has a field at that path, or cannot be read. */
+/* NOLINTNEXTLINE(misc-no-recursion): the path bounds it. */
 static bool may_have(FILE *file, int64_t end, const uint8_t *path)
 {
 	while (ftello(file) < end) {

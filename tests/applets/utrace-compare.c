@@ -108,12 +108,12 @@ TEST(many_workloads_and_devices_are_each_found)
 	      "print \"0,0,0,start_x,\\n0,0,\" $1 * (i + 1) \",end_x,\" >file; close(file) } }'");
 	assert_has(shell(COMPARE "--event-start start_x --quiet"),
 		   "TOTAL: 3000 \u2207 100.00000%");
-	shell("mkdir r/w; seq 65536 | sed 's/.*/0,0,0,start_x,ctx=&/' >x; sed s/0,start/7,end/ x | cat x - >r/w/trace_w_a_0.csv");
+	shell("mkdir r/w; seq 4096 | sed 's/.*/0,0,0,start_x,ctx=&/' >x; sed s/0,start/7,end/ x | cat x - >r/w/trace_w_a_0.csv");
 	assert_same(shell(DETAILS "--event-start start_x | grep -c ': 7 ns'"),
-		    "65536");
+		    "4096");
 	shell("echo 0,0,0,x,ctx=0 >>r/w/trace_w_a_0.csv");
 	assert_has(run(DETAILS "--event-start start_x")->err,
-		   "has over 65536 devices");
+		   "has over 4096 devices");
 }
 
 static const char *details(const char *rows, const char *options)

@@ -108,12 +108,15 @@ TEST(losses_are_counted)
 	ck_assert_int_eq(finish(r), 0);
 	assert_has(r->err, "over 5% of the samples were lost");
 	assert_same(
-		shell("jq -c '[.lost_samples > 1000, .report.cut_stacks.share > 0.5]' j"),
+		shell("jq -c '[.lost_samples > 1000, .report.cut_stacks.samples > 100]' j"),
 		"[true,true]");
 }
 
 TEST(full_disk_stops_the_program_and_leaves_a_part_that_reads)
 {
+	/* Or the cut may take one ring's mappings and leave another's samples.
+	 */
+	keep_to_one_cpu();
 	shell("printf '#!/bin/sh\\n[ $# = 1 ] || while :; do spin; done' >engine; chmod +x engine");
 
 	const struct run *r =

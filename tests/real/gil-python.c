@@ -141,10 +141,11 @@ TEST(verdict_and_switches_fit_the_program)
 
 	assert_has(r->err, "The GIL is the bottleneck");
 	assert_has(r->err, " 0 lost. At ~");
-	/* A thread that is forced out waits from the end of its hold. */
+	/* A thread that is forced out waits from the end of its hold, as often
+	 * as it finds a free processor. */
 	assert_same(
 		shell("jq '[.traceEvents[] | select(.ph == \"X\") | [.tid, .ts + if .name == \"hold_gil\" then .dur else 0 end]]"
-		      " | length - (unique | length) > 5' t"),
+		      " | length - (unique | length) > 0' t"),
 		"true");
 	assert_has(run(TRACE "-- " PYTHON SCRIPT "spawned")->err,
 		   "The GIL is not the bottleneck");

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <ftw.h>
 #include <limits.h>
+#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
@@ -170,4 +171,13 @@ uint32_t draw(uint32_t limit)
 
 	state = state * UINT64_C(6364136223846793005) + 1442695040888963407;
 	return (uint32_t)(state >> 33) % limit;
+}
+
+void keep_to_one_cpu(void)
+{
+	cpu_set_t one;
+
+	CPU_ZERO(&one);
+	CPU_SET((size_t)sched_getcpu(), &one);
+	ck_assert(!sched_setaffinity(0, sizeof one, &one));
 }

@@ -51,6 +51,9 @@ const char *suite_cache(void);
 /* A prefix for a command to run with no privilege, and yet reach our files. */
 const char *unprivileged(void);
 
+/* For the rest of the test, and all that it starts. */
+void keep_to_one_cpu(void);
+
 /* Put tests/fakes ahead of the real tools on PATH. */
 void suite_use_fakes(void);
 

@@ -5,7 +5,7 @@
 /** @param {number} milliseconds */
 function hotFunction(milliseconds) {
   let sum = 0;
-  for (const end = Date.now() + milliseconds; Date.now() < end;)
+  for (const end = cpuTime() + milliseconds; cpuTime() < end;)
     for (let i = 0; i < 100000; i++) sum = (sum + i * i) % 1000003;
   return sum;
 }
@@ -13,9 +13,15 @@ function hotFunction(milliseconds) {
 /** @param {number} milliseconds */
 function otherFunction(milliseconds) {
   let sum = 0;
-  for (const end = Date.now() + milliseconds; Date.now() < end;)
+  for (const end = cpuTime() + milliseconds; cpuTime() < end;)
     for (let i = 0; i < 100000; i++) sum = (sum + i * 3) % 1000033;
   return sum;
+}
+
+// In milliseconds. By the wall's clock, a busy machine would give few samples.
+function cpuTime() {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1000;
 }
 
 const programs = {
