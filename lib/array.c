@@ -23,6 +23,7 @@ bool array_grow(void *list_address, size_t *room, size_t count, size_t more,
 		return false;
 	memcpy(list_address, &larger, sizeof larger);
 	*room = wanted;
+	/* cppcheck-suppress memleak ; the array has it */
 	return true;
 }
 

@@ -77,8 +77,8 @@ TEST_EACH(false_alarms_are_rare_and_a_tenth_is_found, machines)
 	       machines[row].slowdown, machines[row].deviation,
 	       100.0 * found / TRIALS);
 	fflush(stdout);
-	ck_assert_int_ge(100 * found, machines[row].least * TRIALS);
-	ck_assert_int_le(100 * found, machines[row].most * TRIALS);
+	ck_assert_double_ge(100.0 * found / TRIALS, machines[row].least);
+	ck_assert_double_le(100.0 * found / TRIALS, machines[row].most);
 }
 
 TEST(curve_keeps_a_brief_peak_at_any_length)
