@@ -101,7 +101,7 @@ TEST(install_replaces_only_its_own_links)
 
 TEST(make_install_honours_prefix_and_destdir)
 {
-	shell("make -C $TESTS/.. -o build/profbox install DESTDIR=\"$PWD/a root\" PREFIX=/opt/p");
+	shell("make -s -C $TESTS/.. -o build/profbox install DESTDIR=\"$PWD/a root\" PREFIX=/opt/p");
 	assert_same(shell("cd a*/opt/p/bin; ls | grep -vx profbox"),
 		    shell("profbox --list"));
 	assert_same(shell("cd a*/opt/p/bin; readlink tp-bench"), "profbox");

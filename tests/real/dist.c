@@ -75,7 +75,7 @@ TEST(sums_cover_everything_and_the_tarball_is_whole)
 TEST(build_elsewhere_is_identical)
 {
 	shell("umask 077; mkdir -p other/place; cd other/place; for part in Makefile README.md LICENSE cmd lib man; do cp -R $TESTS/../$part .; done;"
-	      "TZ=Asia/Tokyo make -j2 dist PROFBOX_CACHE=%s",
+	      "TZ=Asia/Tokyo make -s -j2 dist PROFBOX_CACHE=%s",
 	      suite_cache());
 	assert_same(shell("cat other/place/build/dist/SHA256SUMS"),
 		    shell("cat " DIST "/SHA256SUMS"));
