@@ -26,9 +26,9 @@ static const struct {
 	  "*timeline.json", true },
 	{ "gil-trace --backend systrace --pid 1 --duration 0.05" JSON, "*.json",
 	  true },
-	{ "tp-bench --out out --result o --result-prefix p --runs 2 --csv o/$$.csv --markdown o/$$.md" JSON
+	{ "tp-bench --out out --result o --result-prefix $$- --runs 2 --csv o/$$.csv --markdown o/$$.md" JSON
 	  "trace",
-	  "prest" },
+	  "*-rest", true },
 	{ "tracy-capture-run --backend capture --output-dir o" JSON
 	  "puppet connect 76 zone z sleep 20",
 	  "*.tracy", true },

@@ -92,6 +92,8 @@ static void reset_inheritance(void)
 	setenv("LC_ALL", "C", 1);
 	setenv("TERM", "xterm", 1);
 	setenv("TESTS", SOURCE_ROOT "/tests", 1);
+	/* A user's PATH lacks chroot. */
+	prepend_to_path("/usr/sbin");
 	prepend_to_path(SOURCE_ROOT "/build/tests/workloads");
 	prepend_to_path(SOURCE_ROOT "/build/tests/links");
 }
