@@ -82,6 +82,6 @@ TEST(flame_graph_zooms_searches_and_inverts)
 	assert_same(
 		shell("sed 's|^/.*/||; s/%s.*/SHARE/; /^Self/d; s/^node .*js//' seen",
 		      share),
-		"</script>\nhot.js:42\nJavaScript\nTotal: SHARE\ntrue\ntrue\nMatched: SHARE\n"
+		"</script>\nhot.js:48\nJavaScript\nTotal: SHARE\ntrue\ntrue\nMatched: SHARE\n"
 		"hotFunction,</script>\n hostile '</title><!--'");
 }
