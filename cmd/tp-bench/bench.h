@@ -45,7 +45,7 @@ extern const struct run_name {
 
 struct measurement {
 	struct load load;
-	double wall_s;		 /* from exec to the line, by our clock */
+	double wall_s;		 /* from fork to the line, by our clock */
 	double cpu_s;		 /* to the exit */
 	int64_t anonymous_bytes; /* at the line; -1 if it could not be read */
 	int64_t peak_rss_bytes;

@@ -105,6 +105,9 @@ static int start_shell(struct shell *shell, struct bench *bench)
 		.pass = { shell->pass },
 		.timeout = settings->timeout,
 	};
+
+	shell->started = clock_now();
+
 	int status = words_check(&argv) || words_check(&env) ||
 		     bench->sv.stop_signal ||
 		     child_start(&bench->sv, &shell->child, &command);
@@ -141,8 +144,7 @@ static void look_at_memory(struct shell *shell)
 
 	if (bytes > 0)
 		curve_add(&shell->curve,
-			  seconds_between(shell->child.started, clock_now()),
-			  bytes);
+			  seconds_between(shell->started, clock_now()), bytes);
 }
 
 static int fail_shell(const struct shell *shell, const char *when)
@@ -215,7 +217,7 @@ int shell_load(struct shell *shell, struct bench *bench)
 
 	if (start_shell(shell, bench) || await_line(shell, bench))
 		return STATUS_FAILURE;
-	measured->wall_s = seconds_between(shell->child.started, clock_now());
+	measured->wall_s = seconds_between(shell->started, clock_now());
 	if (shell->curve.count && process_is_child(shell->child.pid))
 		look_at_memory(shell);
 	measured->anonymous_bytes =

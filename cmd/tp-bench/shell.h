@@ -17,6 +17,7 @@ struct shell {
 
 	struct child child;
 	int input;
+	int64_t started; /* the child's own is when we next got a processor */
 	struct measurement measured;
 	struct curve curve;
 };

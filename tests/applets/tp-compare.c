@@ -164,6 +164,16 @@ TEST(progress_has_the_time_left_and_a_stop_keeps_the_runs)
 		    "true");
 }
 
+/* Sharing a processor, the shell may get ahead of us as soon as it starts. */
+TEST(our_clock_covers_the_whole_load)
+{
+	make_shell("new", "1.00", "sleep 5");
+	shell("taskset -c $(taskset -cp $$ | sed 's/.*[ ,-]//') "
+	      "tp-bench --no-heap --out new --runs 40 --json j trace");
+	assert_same(shell("jq '[.runs[2:][].wall_s] | min >= 0.005' j"),
+		    "true");
+}
+
 static const struct refusal refusals[] = {
 	{ "--baseline gone trace", 1, "cannot use --baseline gone" },
 	{ "--baseline new --runs 1 trace", 2, "needs --runs 2" },
