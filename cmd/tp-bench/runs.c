@@ -85,9 +85,10 @@ static int make_series(struct bench *bench, struct trial *trial,
 				       kind == RUN_SORT_ONLY };
 
 		show_progress(bench, trial, kind, i, pace);
-		series->failed = make_run(bench, &shell, kind, pace);
-		if (series->failed)
+		if (make_run(bench, &shell, kind, pace)) {
+			series->failed = !bench->sv.stop_signal;
 			return STATUS_FAILURE;
+		}
 		series->curve = shell.curve;
 		if (i >= warmups && !array_push(&series->runs, shell.measured))
 			return fail_memory();

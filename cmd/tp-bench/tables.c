@@ -204,6 +204,8 @@ void tables_write_markdown(FILE *out, const struct bench *bench)
 			print_markdown_line(
 				out, "Its shell: ", bench->builds[i].version);
 	}
+	if (bench->sv.stop_signal)
+		fputs("\n**Stopped before all runs were made.**\n", out);
 	for (const struct trial *trial = bench->trials;
 	     trial < bench->trials + bench->trial_count; trial++) {
 		struct words doubts = { 0 };

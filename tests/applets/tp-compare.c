@@ -174,6 +174,19 @@ TEST(our_clock_covers_the_whole_load)
 		    "true");
 }
 
+TEST(stop_is_not_blamed_on_the_trace)
+{
+	make_shell("new", "1.00",
+		   "${TRACE_PROCESSOR_SORT_ONLY:+signal-parent TERM pause}");
+	assert_status(
+		run("tp-bench --no-heap --out new --json j --markdown m trace"),
+		-SIGTERM);
+	assert_same(shell("jq -c '[.runs[2:][].status, .traces[0].failed]' j"),
+		    "[\"ok\",\"skipped\",false]");
+	assert_same(shell("grep '^[*]' m"),
+		    "**Stopped before all runs were made.**");
+}
+
 static const struct refusal refusals[] = {
 	{ "--baseline gone trace", 1, "cannot use --baseline gone" },
 	{ "--baseline new --runs 1 trace", 2, "needs --runs 2" },
