@@ -6,6 +6,7 @@
 #include "cmd/tp-bench/doubts.h"
 #include "cmd/tp-bench/figures.h"
 #include "lib/message.h"
+#include "lib/text.h"
 
 enum {
 	TITLE_WIDTH = 14,
@@ -186,10 +187,15 @@ void trial_print(FILE *out, const struct bench *bench,
 static void print_markdown_line(FILE *out, const char *start, const char *text)
 {
 	fprintf(out, "\n%s", start);
-	for (; *text; text++) {
+	while (*text) {
+		const size_t length = utf8_length(text);
+		char character[5] = "";
+
 		if (strchr("\\`*_[]<>&|~#$", *text))
 			putc('\\', out);
-		putc((uint8_t)*text < ' ' ? ' ' : *text, out);
+		memcpy(character, text, length ? length : 1);
+		text_print(out, character);
+		text += strlen(character);
 	}
 	putc('\n', out);
 }

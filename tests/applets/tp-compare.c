@@ -187,6 +187,14 @@ TEST(stop_is_not_blamed_on_the_trace)
 		    "**Stopped before all runs were made.**");
 }
 
+TEST(markdown_is_text_whatever_the_name)
+{
+	make_shell("new", "1.00", "");
+	shell("cp trace \"$(printf 'odd\\303\\251\\377\\302\\233\\n*')\";"
+	      "tp-bench --no-heap --out new --markdown m odd*");
+	assert_has(shell("cat m"), "/odd\303\251\\xff\\xc2\\x9b\\x0a\\*\n");
+}
+
 static const struct refusal refusals[] = {
 	{ "--baseline gone trace", 1, "cannot use --baseline gone" },
 	{ "--baseline new --runs 1 trace", 2, "needs --runs 2" },
