@@ -37,10 +37,15 @@ static double deviation_from(const double *a, const double *b, size_t count,
 	return count > 1 ? sqrt(sum / (double)(count - 1)) : NAN;
 }
 
+/* The mean is taken from the first value on, so that equal ones give just 0. */
 double stats_deviation(const double *values, size_t count)
 {
+	double sum = 0;
+
+	for (size_t i = 0; i < count; i++)
+		sum += values[i] - *values;
 	return deviation_from(values, values, count, 0,
-			      stats_mean(values, count));
+			      *values + sum / (double)count);
 }
 
 double stats_quantile(const double *sorted, size_t count, double share)
@@ -95,9 +100,13 @@ struct interval stats_ratio_interval(const double *a, const double *b,
 {
 	const double base = stats_mean(b, count);
 	const double ratio = stats_mean(a, count) / base;
+	struct interval interval =
+		surround(ratio, deviation_from(a, b, count, ratio, 0) / base,
+			 count, confidence);
 
-	return surround(ratio, deviation_from(a, b, count, ratio, 0) / base,
-			count, confidence);
+	if (interval.low < 0)
+		interval.low = 0;
+	return interval;
 }
 
 static uint64_t gap_at(uint64_t i, uint64_t j, size_t a_count, size_t b_count)

@@ -24,7 +24,7 @@ struct interval {
 struct interval stats_mean_interval(const double *values, size_t count,
 				    double confidence);
 
-/* For the mean of a over that of b, where the two were measured in pairs. */
+/* For the mean of a over that of b: amounts from 0 up, measured in pairs. */
 struct interval stats_ratio_interval(const double *a, const double *b,
 				     size_t count, double confidence);
 

@@ -86,6 +86,25 @@ TEST(single_value_has_no_spread_and_quantiles_interpolate)
 	ck_assert_double_eq(stats_quantile(values, 4, 1), 10);
 }
 
+TEST(equal_values_have_no_deviation)
+{
+	double values[10];
+
+	for (size_t i = 0; i < LENGTH(values); i++)
+		values[i] = 0.44;
+	ck_assert_double_eq(stats_deviation(values, LENGTH(values)), 0);
+}
+
+/* Student's t is 12.706 here, and the standard error 0.5. */
+TEST(ratio_is_never_negative)
+{
+	const struct interval ratio = stats_ratio_interval(
+		(double[]){ 1, 3 }, (double[]){ 2, 2 }, 2, 0.95);
+
+	ck_assert_double_eq(ratio.low, 0);
+	ck_assert_double_eq_tol(ratio.high, 7.353, 0.001);
+}
+
 TEST(drift_that_pairs_share_does_not_widen_a_ratio)
 {
 	const struct interval ratio = stats_ratio_interval(
