@@ -16,6 +16,9 @@ enum {
 	RUNS_FOR_A_VERDICT = 10,
 };
 
+/* 1.1 over 1 comes to a little more than 10%. */
+#define ROUNDING_ERROR 1e-9
+
 #define SET(field) STORE(struct bench_settings, field)
 
 static const struct option options[] = {
@@ -114,28 +117,37 @@ static int try_trace(struct bench *bench, struct trial *trial,
 	return status;
 }
 
+static bool is_figure_over(const struct bench *bench, const struct trial *trial,
+			   enum run_kind kind, enum figure figure)
+{
+	const struct contrast c =
+		contrast(trial, kind, figure, bench->trial_count);
+	const double percent = 100 * (c.ratio.value - 1),
+		     limit = bench->settings.fail_over;
+	const char *name = path_base(trial->trace);
+
+	if (c.judgement == JUDGED_UNKNOWN || percent <= limit + ROUNDING_ERROR)
+		return false;
+	if (c.judgement == JUDGED_WORSE)
+		fail("%s, %s: %s is %.1f%% worse, which is over %g%%", name,
+		     run_names[kind].key, figure_names[figure].key, percent,
+		     limit);
+	else if (c.ratio.low <= 1)
+		warning("%s, %s: %s is %.1f%% higher, but too noisy for --fail-over to tell; try more --runs",
+			name, run_names[kind].key, figure_names[figure].key,
+			percent);
+	return c.judgement == JUDGED_WORSE;
+}
+
 static bool is_over(const struct bench *bench, const struct trial *trial)
 {
 	static const uint8_t figures[] = { FIGURE_LOAD, FIGURE_WALL,
 					   FIGURE_PEAK };
 	bool any = false;
 
-	for (enum run_kind kind = RUN_REGULAR; kind < RUN_KINDS; kind++) {
-		for (size_t i = 0; i < LENGTH(figures); i++) {
-			const struct contrast c = contrast(
-				trial, kind, figures[i], bench->trial_count);
-			const double percent = 100 * (c.ratio.value - 1);
-
-			if (c.judgement == JUDGED_WORSE &&
-			    percent > bench->settings.fail_over)
-				any = fail(
-					"%s, %s: %s is %.1f%% worse, which is over %g%%",
-					path_base(trial->trace),
-					run_names[kind].key,
-					figure_names[figures[i]].key, percent,
-					bench->settings.fail_over);
-		}
-	}
+	for (enum run_kind kind = RUN_REGULAR; kind < RUN_KINDS; kind++)
+		for (size_t i = 0; i < LENGTH(figures); i++)
+			any |= is_figure_over(bench, trial, kind, figures[i]);
 	return any;
 }
 

@@ -195,6 +195,20 @@ TEST(markdown_is_text_whatever_the_name)
 	assert_has(shell("cat m"), "/odd\303\251\\xff\\xc2\\x9b\\x0a\\*\n");
 }
 
+TEST(limit_that_noise_hides_gets_a_warning)
+{
+	make_shell("old", "1.00", "");
+	make_shell("new",
+		   "$(test $(wc -l <order) = 4 && echo 2.10 || echo 1.10)", "");
+
+	const char *err = run(COMPARE "--fail-over 10 trace")->err;
+
+	assert_has(
+		err,
+		"warning: trace, regular: load_s is 20.0% higher, but too noisy");
+	ck_assert_ptr_null(strstr(err, "sort_only: load_s"));
+}
+
 static const struct refusal refusals[] = {
 	{ "--baseline gone trace", 1, "cannot use --baseline gone" },
 	{ "--baseline new --runs 1 trace", 2, "needs --runs 2" },
