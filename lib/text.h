@@ -19,12 +19,6 @@ void text_print(FILE *out, const char *text);
  * formula. */
 void text_print_cell(FILE *out, const char *text);
 
-static inline bool is_word_character(char c)
-{
-	return (unsigned)((c | ' ') - 'a') < 26 || (unsigned)(c - '0') < 10 ||
-	       c == '_';
-}
-
 bool starts_with(const char *text, const char *prefix);
 bool ends_with(const char *text, const char *suffix);
 

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cmd/utrace-gather/word.h"
 #include "lib/path.h"
 #include "lib/text.h"
 

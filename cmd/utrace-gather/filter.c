@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "cmd/utrace-gather/value.h"
+#include "cmd/utrace-gather/word.h"
 #include "lib/text.h"
 
 struct parser {

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cmd/utrace-gather/word.h"
 #include "lib/message.h"
 #include "lib/text.h"
 

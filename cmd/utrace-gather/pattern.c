@@ -8,6 +8,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "cmd/utrace-gather/word.h"
 #include "lib/text.h"
 
 enum {
