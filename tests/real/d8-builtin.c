@@ -1,4 +1,8 @@
-/* The built-in sampler and --report, on a native program and on node. */
+/*
+ * The built-in sampler and --report, on a native program and on node.  No test
+ * runs a clock faster than the default: near the kernel's limit, its timer can
+ * take the whole machine.
+ */
 #include "tests/support/test.h"
 
 #define BUILTIN "d8-perf --backend builtin --perf-data-dir out --json j "
@@ -15,7 +19,6 @@ const char *suite_prepare(void)
 
 static const char *const options[][2] = {
 	{ "--freq 500", "sample_freq }: 500," },
-	{ "--freq max", "freq: 1," },
 	{ "--count 1000000 --event task-clock", "sample_freq }: 1000000," },
 	{ "--event cpu-clock:u", "exclude_kernel: 1" },
 	{ "--clockid CLOCK_MONOTONIC", "clockid: 1" },
@@ -33,6 +36,14 @@ TEST_EACH(options_reach_the_event_and_perf_reads_the_file, options)
 		    "600");
 }
 
+TEST(max_is_what_the_kernel_allows)
+{
+	shell(BUILTIN "--event page-faults --freq max d8");
+	assert_same(
+		shell("perf evlist -F -i out/*.perf.data | sed 's/.*sample_freq=//'"),
+		shell("cat /proc/sys/kernel/perf_event_max_sample_rate"));
+}
+
 TEST(count_is_the_number_of_events_for_a_sample)
 {
 	shell("printf '%%s\\n' \"#!$(command -v puppet) script\" allocate 64 >engine; chmod +x engine");
@@ -43,12 +54,9 @@ TEST(count_is_the_number_of_events_for_a_sample)
 		"[true,\"page-faults\",null]");
 }
 
-TEST(count_of_a_clock_gives_true_times_or_none)
+TEST(count_of_a_clock_gives_true_times)
 {
-	assert_has(run(BUILTIN "--event cpu-clock --count 9999 d8")->err,
-		   "has no times");
-	assert_same(shell("jq .report.all.time_s j"), "null");
-	shell("rm -r out;" BUILTIN "--event cpu-clock --count 10000 spin");
+	shell(BUILTIN "--event cpu-clock --count 100000 spin");
 	assert_same(shell("jq '.report.all.time_s > 0' j"), "true");
 	/* Without this, ticks that came late would be missing from the time. */
 	assert_has(shell("perf evlist -v -i out/*.perf.data"), "|PERIOD");
@@ -99,7 +107,7 @@ TEST_EACH(empty_root_will_do, confinements)
 
 TEST(losses_are_counted)
 {
-	struct run *r = start(BUILTIN "--freq max --timeout 60" HOT "deep");
+	struct run *r = start(BUILTIN "--timeout 60" HOT "deep");
 
 	await(r, "warm");
 	kill(r->pid, SIGSTOP);
@@ -119,8 +127,7 @@ TEST(full_disk_stops_the_program_and_leaves_a_part_that_reads)
 	keep_to_one_cpu();
 	shell("printf '#!/bin/sh\\n[ $# = 1 ] || while :; do spin; done' >engine; chmod +x engine");
 
-	const struct run *r =
-		run("prlimit --fsize=100000 " BUILTIN "--freq max ./engine");
+	const struct run *r = run("prlimit --fsize=100000 " BUILTIN "./engine");
 
 	assert_status(r, 1);
 	assert_has(r->err, ".perf.data.part");

@@ -85,8 +85,11 @@ TEST_EACH(d8_talks_to_perf, modes)
 
 static const char *const options[][2] = {
 	{ "", "--call-graph=fp --clockid=mono --freq=10000" },
-	{ "--freq max --call-graph dwarf --clockid monotonic",
-	  "--call-graph=dwarf --clockid=monotonic --freq=max" },
+	{ "--freq 500 --call-graph dwarf --clockid monotonic",
+	  "--call-graph=dwarf --clockid=monotonic --freq=500" },
+	/* Not of a clock, whose timer could take the whole machine. */
+	{ "--freq max --event page-faults",
+	  "--call-graph=fp --clockid=mono --freq=max --event=page-faults" },
 	{ "--count 500000 --event cpu-clock --no-inherit",
 	  "--call-graph=fp --clockid=mono --count=500000 --event=cpu-clock --no-inherit" },
 	{ "--freq= --count=500000 --raw-samples=yes",

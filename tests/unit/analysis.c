@@ -111,14 +111,14 @@ static void put_sample(uint32_t pid, uint64_t time, uint64_t leaf,
 }
 
 /* Process 7, with a dump, and its main function at 0x1000. */
-static void begin(void)
+static void begin_with(uint64_t rate, bool is_frequency)
 {
 	const struct perf_event_attr attr = {
 		.type = PERF_TYPE_SOFTWARE,
 		.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
 			       PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN,
-		.sample_freq = 10000,
-		.freq = 1,
+		.sample_period = rate,
+		.freq = is_frequency,
 		.use_clockid = 1,
 		.clockid = CLOCK_MONOTONIC,
 	};
@@ -143,6 +143,11 @@ static void begin(void)
 	put_code(2, 0x1000, "JS:main");
 }
 
+static void begin(void)
+{
+	begin_with(10000, true);
+}
+
 static void end(void)
 {
 	const long size = ftell(data);
@@ -158,6 +163,7 @@ static void end(void)
 }
 
 static struct perfdata survey;
+static bool has_times;
 
 /* The folded stacks, or what is wrong with the file. */
 static const char *fold(void)
@@ -174,6 +180,7 @@ static const char *fold(void)
 		ck_assert(!analyse(&analysis, &profile));
 		write_folded(out, &profile);
 		fclose(out);
+		has_times = profile.in_nanoseconds;
 		profile_free(&profile);
 	}
 	perfdata_free(&survey);
@@ -239,6 +246,17 @@ TEST(late_ticks_weigh_in_and_are_not_lost)
 	assert_same(fold(), "main 4\n");
 	ck_assert_uint_eq(survey.late_ticks, 2);
 	ck_assert_uint_eq(survey.lost, 5);
+}
+
+static const uint64_t counts[] = { 9999, 10000 };
+
+TEST_EACH(count_that_the_timer_cannot_keep_gives_no_times, counts)
+{
+	begin_with(counts[row], false);
+	put_sample(7, 5, 0x1000, 0);
+	end();
+	ck_assert(starts_with(fold(), "main "));
+	ck_assert_int_eq(has_times, counts[row] == 10000);
 }
 
 TEST(file_cut_at_any_byte_gives_its_whole_samples_or_a_cause)
