@@ -2,6 +2,7 @@
 # make demo               profile a node program, and trace a Python one
 # make test               the unit and applet suites, and real tools from Debian
 # make test-all           those, and the tools that are fetched into the cache
+# make test-dist          of those, only make test on the binary that we ship
 # make test-vm            of those, only the ARM virtual machine
 # make fuzz               each parser for FUZZ_SECONDS; with -j, several at once
 # make faults             the suite of faults at full length
@@ -21,7 +22,7 @@ SUPPORT = $(patsubst %.c,build/host/%.o,$(wildcard tests/support/*.c))
 HELPERS = build/tests/links build/tests/workloads/puppet build/tests/workloads/spin \
 	build/tests/fakes/tracy-capture build/tests/workloads/libempty.so
 
-GOALS = $(patsubst faults,test,$(patsubst coverage,test-all,$(MAKECMDGOALS:test-vm=test-all)))
+GOALS = $(patsubst faults,test,$(patsubst coverage,test-all,$(MAKECMDGOALS:test-%=test-all)))
 SETUP_GROUPS = $(filter demo test test-all fuzz lint bench,$(GOALS)) \
 	$(if $(filter dist test-all,$(GOALS)),$(ARCHES)) \
 	$(if $(filter all install dist,$(GOALS)),build)
@@ -115,6 +116,12 @@ test-vm: $(VM_FILES) fetch
 test-more: $(MORE_SUITES) $(HELPERS) build/tests/workloads/vulkan dist fetch
 	$(call run_suites,$(MORE_SUITES))
 
+# Optimised as a whole, the binary that we ship is other code than build/profbox.
+test-dist: build/dist/profbox-$(shell uname -m)
+	install -D $< build/tests/shipped/profbox
+	build/tests/shipped/profbox --install build/tests/shipped
+	PROFBOX_LINKS='$(CURDIR)/build/tests/shipped' $(MAKE) test
+
 faults: build/tests/real/faults $(HELPERS)
 	FAULT_SIGNALS=200 FAULT_ROUNDS=20 $<
 
@@ -150,7 +157,7 @@ test-fuzz: $(FUZZ_TARGETS:%=quick-fuzz-%)
 
 # One after the other even with -j: a profiler's tests want the machine.
 test-all: test
-	@status=0; for part in test-more test-vm test-fuzz; do \
+	@status=0; for part in test-more test-dist test-vm test-fuzz; do \
 		$(MAKE) $$part || status=1; done; exit $$status
 
 demo: build/tests/links
@@ -191,4 +198,4 @@ build/tidy/%.ok: %.c .clang-tidy $(HEADERS) $(wildcard tests/*/*.h) | $(EMBEDDED
 	@clang-tidy --quiet $< -- $(LANGUAGE) $(WARNINGS) -DSOURCE_ROOT='""' -DCACHE='""' 2>$@.log || { cat $@.log; exit 1; }
 	@touch $@
 
-.PHONY: fuzz test-fuzz faults coverage setup fetch test test-vm test-more test-all demo bench-tools bench lint
+.PHONY: fuzz test-fuzz faults coverage setup fetch test test-vm test-dist test-more test-all demo bench-tools bench lint

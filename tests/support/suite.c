@@ -81,6 +81,7 @@ static void reset_inheritance(void)
 		"IREE_TRACY_CAPTURE", "NODE_OPTIONS", "MAKEFLAGS",
 		"MAKELEVEL",	      "LD_PRELOAD",
 	};
+	const char *links = getenv("PROFBOX_LINKS");
 	sigset_t none;
 
 	sigemptyset(&none);
@@ -95,7 +96,7 @@ static void reset_inheritance(void)
 	/* A user's PATH lacks chroot. */
 	prepend_to_path("/usr/sbin");
 	prepend_to_path(SOURCE_ROOT "/build/tests/workloads");
-	prepend_to_path(SOURCE_ROOT "/build/tests/links");
+	prepend_to_path(links ? links : SOURCE_ROOT "/build/tests/links");
 }
 
 static void enter_folder(void)
