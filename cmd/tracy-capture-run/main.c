@@ -76,6 +76,10 @@ static int check_command_line(const struct tracy_settings *s,
 	if (!jobs)
 		return fail_usage(
 			"no command to run; see tracy-capture-run --help");
+	if (command && (s->report || s->convert || s->replay))
+		return fail_usage(
+			"--report, --convert and --replay take one recording and run nothing, so '%s' is too much",
+			command);
 	if (jobs > 1)
 		return fail_usage(
 			"give only one of a command, --attach, --report, --convert and --replay");

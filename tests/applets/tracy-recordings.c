@@ -114,6 +114,7 @@ TEST(viewer_of_another_release_is_told_and_the_next_is_served)
 }
 
 static const struct refusal refusals[] = {
+	{ "--convert r other -o t.json", 2, "so 'other' is too much" },
 	{ "--attach puppet", 2, "give only one of" },
 	{ "--report r --replay r", 2, "give only one of" },
 	{ "--attach --backend capture", 2, "needs --backend builtin" },
