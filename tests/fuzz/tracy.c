@@ -8,7 +8,6 @@
 
 enum {
 	OUT_SIZE = 4096,
-	READABLE_RELEASES = 5,
 };
 
 void fuzz_lz4(const struct input *in)
@@ -39,6 +38,15 @@ void fuzz_tracy_recording(const struct input *in)
 	recording_close(recording);
 }
 
+static const struct release *pick_release(size_t number)
+{
+	size_t readable = 1;
+
+	while (releases[readable].flags_at)
+		readable++;
+	return &releases[number % readable];
+}
+
 /* A release, and then items as they are after LZ4: to the recorder, and on. */
 void fuzz_tracy_stream(const struct input *in)
 {
@@ -51,8 +59,7 @@ void fuzz_tracy_stream(const struct input *in)
 	if (in->size < 2 || in->size > FRAME_MAX)
 		return;
 
-	const struct release *release =
-		&releases[*in->bytes % READABLE_RELEASES];
+	const struct release *release = pick_release(*in->bytes);
 	const uint8_t *end = mempcpy(lz4_put_plain(block, in->size - 1),
 				     in->bytes + 1, in->size - 1);
 	FILE *file = open_memstream(&bytes, &size);
