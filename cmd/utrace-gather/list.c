@@ -7,6 +7,7 @@
 #include "cmd/utrace-gather/textfile.h"
 #include "lib/message.h"
 #include "lib/path.h"
+#include "lib/table.h"
 #include "lib/text.h"
 
 /* What cannot be seen around a name, in UTF-8. */
@@ -85,6 +86,7 @@ static int append(struct trace_list *list, const char *name, const char *path,
 
 struct parser {
 	struct trace_list *list;
+	struct names *names; /* numbered as the traces, from 1 */
 	const char *file;
 	char folder[PATH_MAX];
 	size_t line;
@@ -110,11 +112,14 @@ static int add_entry(const struct parser *parser, const char *entry)
 	if (!can_name_folder(name))
 		return fail("%s:%zu: '%s' names no trace", parser->file,
 			    parser->line, entry);
-	for (size_t i = 0; i < list->count; i++) {
-		const struct trace *other = &list->traces[i];
 
-		if (strcmp(other->name, name) != 0)
-			continue;
+	const uint32_t number = names_add(parser->names, name, SIZE_MAX);
+
+	if (!number)
+		return fail_memory();
+	if (number <= list->count) {
+		const struct trace *other = &list->traces[number - 1];
+
 		if (strcmp(other->path, path) != 0)
 			return fail(
 				"%s:%zu: %s collides with line %zu: both results would be called %s",
@@ -182,7 +187,8 @@ static int add_line(const struct parser *parser, char *line)
 
 int list_read(struct trace_list *list, const char *path, const char *folder)
 {
-	struct parser parser = { .list = list, .file = path };
+	struct names names = { 0 };
+	struct parser parser = { .list = list, .names = &names, .file = path };
 
 	*list = (struct trace_list){ 0 };
 	/* The launcher may change its directory. */
@@ -206,6 +212,7 @@ int list_read(struct trace_list *list, const char *path, const char *folder)
 				: fail("%s:%zu: the line is too long for a path",
 				       path, parser.line);
 	}
+	names_free(&names);
 	free(text);
 	return status || list->count ? status
 				     : fail("%s lists no traces", path);

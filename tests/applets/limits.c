@@ -29,6 +29,7 @@ static const struct {
 } inputs[] = {
 	{ "truncate -s 9G in", GATHER, "16 MiB" },
 	{ "seq 20001 >in", GATHER, "20000" },
+	{ "seq -f %0800g 20001 >in", GATHER, "20000" },
 	{ "truncate -s 1G " CSV, DETAILS, "NUL bytes" },
 	{ "seq -f '0,0,0,start_x,ctx=%g' 5000 >" CSV, DETAILS,
 	  "over 4096 devices" },
