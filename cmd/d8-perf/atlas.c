@@ -106,7 +106,7 @@ static uint32_t search(struct atlas *atlas, uint32_t pid, uint64_t address,
 {
 	struct period of_ancestor = *period;
 
-	for (int generation = 0; generation < ANCESTORS_MAX; generation++) {
+	for (int generation = 0; generation <= ANCESTORS_MAX; generation++) {
 		const struct range *birth =
 			ranges_find(&atlas->births, pid, 0, time, period);
 		const struct range *code =

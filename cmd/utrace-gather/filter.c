@@ -384,7 +384,7 @@ static struct value parse_unary(struct parser *p)
 	const char *where = here(p);
 	struct value value;
 
-	if (++p->depth > FILTER_DEPTH_MAX)
+	if (p->depth++ > FILTER_DEPTH_MAX)
 		return refuse(p, where, "this is nested over %d deep",
 			      FILTER_DEPTH_MAX);
 	if (accept(p, "-") || accept(p, "+")) {
@@ -440,7 +440,7 @@ static bool parse_membership(struct parser *p, struct value subject)
 	     (accept(p, "keys") && accept(p, "(") && accept(p, ")"))))
 		return p->params && params_get(p->params, spell(p, subject));
 	p->at = start;
-	if (++p->depth > FILTER_DEPTH_MAX)
+	if (p->depth++ > FILTER_DEPTH_MAX)
 		refuse(p, start, "this is nested over %d deep",
 		       FILTER_DEPTH_MAX);
 

@@ -217,6 +217,19 @@ TEST(child_has_what_its_parent_had_until_it_execs)
 	assert_same(fold(), "main;old 1\n[unknown] 2\n");
 }
 
+TEST(code_is_inherited_through_64_forks)
+{
+	begin();
+	for (uint32_t pid = 8; pid <= 7 + 65; pid++)
+		put_record(PERF_RECORD_FORK, 0,
+			   WORD_LIST(PAIR(pid, pid - 1), PAIR(pid, pid - 1),
+				     20 + pid));
+	put_sample(7 + 64, 100, 0x1000, 0);
+	put_sample(7 + 65, 100, 0x1000, 0);
+	end();
+	assert_same(fold(), "main 1\n[unknown] 1\n");
+}
+
 TEST(chain_that_goes_astray_is_not_a_cut_stack)
 {
 	uint64_t words[5 + DEFAULT_STACK_LIMIT] = {

@@ -94,3 +94,15 @@ TEST_EACH(depth_and_length_are_limited, openings)
 	assert_has(apply(filter).problem,
 		   row < 7 ? "nested over 64" : "longer than 4096");
 }
+
+static const char *nest(int depth)
+{
+	return shell("f=1; for i in $(seq %d); do f=\"($f)\"; done; echo $f",
+		     depth);
+}
+
+TEST(filter_may_nest_64_deep)
+{
+	ck_assert(!apply(nest(64)).column);
+	assert_has(apply(nest(65)).problem, "nested over 64");
+}
