@@ -15,6 +15,7 @@ enum {
 	CODE_LOAD = 0,
 	STDIO_BLOCK = 4096,
 	CODE_SIZE_MAX = 1 << 28,
+	MAP_SIZE_MAX = 1 << 30,
 	ENTRY_SIZE = 8192, /* a longer name is cut */
 	WINDOW_SIZE = 1 << 16,
 };
@@ -47,8 +48,13 @@ struct extent {
 extern const ElfW(Ehdr) own_header __asm__("__ehdr_start")
 	__attribute__((visibility("hidden")));
 
-static FILE *open_to_read(const char *path)
+static FILE *open_map(const char *path)
 {
+	if (path_size(path) > MAP_SIZE_MAX) {
+		warning("%s is over 1 GB, and is not used", path);
+		return NULL;
+	}
+
 	const int fd = open_plain(path);
 
 	return fd < 0 ? NULL : fdopen(fd, "r");
@@ -164,7 +170,7 @@ static bool read_entry(FILE *map, char line[ENTRY_SIZE], struct code *code)
 static bool walk_map(const char *path, const struct code_load *last,
 		     code_visitor *visit, void *context, uint64_t *recovered)
 {
-	FILE *map = open_to_read(path);
+	FILE *map = open_map(path);
 	char line[ENTRY_SIZE];
 	struct code code = { .time = last->head.time };
 	off_t after = 0;

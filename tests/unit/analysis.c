@@ -230,6 +230,17 @@ TEST(code_is_inherited_through_64_forks)
 	assert_same(fold(), "main 1\n[unknown] 1\n");
 }
 
+TEST(map_over_its_limit_is_not_used)
+{
+	begin();
+	put_sample(7, 5, 0x2000, 0x1010);
+	end();
+	shell("echo >>jit-7.dump; echo 2000 100 JS:late >perf-7.map");
+	assert_same(fold(), "main;late 1\n");
+	shell("truncate -s 2G perf-7.map");
+	assert_same(fold(), "main;[unknown] 1\n");
+}
+
 TEST(chain_that_goes_astray_is_not_a_cut_stack)
 {
 	uint64_t words[5 + DEFAULT_STACK_LIMIT] = {
