@@ -3,7 +3,7 @@
 #define TP_FIGURES_H
 
 #include "cmd/tp-bench/bench.h"
-#include "lib/stats.h"
+#include "cmd/tp-bench/spread.h"
 
 #define CONFIDENCE 0.95
 

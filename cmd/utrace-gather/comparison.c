@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "cmd/utrace-gather/ks.h"
 #include "lib/message.h"
 #include "lib/stats.h"
 
@@ -46,7 +47,7 @@ static double recall_p(struct memo *memos, uint64_t gap, const size_t counts[2])
 	    memo->counts[1] != counts[1])
 		*memo = (struct memo){ { counts[0], counts[1] },
 				       gap,
-				       stats_ks_p(gap, counts[0], counts[1]) };
+				       ks_p(gap, counts[0], counts[1]) };
 	return memo->p;
 }
 
@@ -66,8 +67,8 @@ static bool test(struct comparison *c, struct change *change,
 		change->means[i] = stats_mean(c->lengths[i], counts[i]);
 	}
 
-	const uint64_t gap = stats_ks_gap(c->lengths[0], counts[0],
-					  c->lengths[1], counts[1]);
+	const uint64_t gap =
+		ks_gap(c->lengths[0], counts[0], c->lengths[1], counts[1]);
 	const double percent = percent_between(change->means);
 
 	change->statistic =
@@ -92,7 +93,7 @@ static int test_workload(struct comparison *c, uint32_t number)
 	const size_t a = w->sides[0].rounds, b = w->sides[1].rounds;
 	struct memo memos[MEMOS] = { 0 };
 
-	c->hopeless += a < 20 && b < 20 && stats_ks_p(a * b, a, b) > P_MAX;
+	c->hopeless += a < 20 && b < 20 && ks_p(a * b, a, b) > P_MAX;
 	for (uint32_t event = 0; event < w->sides[0].events; event++) {
 		const int passes =
 			selection_passes(c->selection, w->sides, 2, event);

@@ -1,8 +1,8 @@
 /* The statistics, against SciPy's values and published tables. */
-#include "lib/stats.h"
-
 #include <math.h>
 
+#include "cmd/tp-bench/spread.h"
+#include "cmd/utrace-gather/ks.h"
 #include "tests/support/test.h"
 
 static size_t read_sorted(char **rest, double *values)
@@ -28,13 +28,12 @@ TEST(ks_agrees_with_the_reference)
 		char *rest = line;
 		const size_t n = read_sorted(&rest, a),
 			     m = read_sorted(&rest, b);
-		const uint64_t gap = stats_ks_gap(a, n, b, m);
+		const uint64_t gap = ks_gap(a, n, b, m);
 		const double exact = strtod(strrchr(rest, '\t'), NULL);
 
 		ck_assert_double_eq_tol((double)gap / (double)(n * m),
 					strtod(rest, NULL), 1e-15);
-		ck_assert_double_eq_tol(stats_ks_p(gap, n, m) / exact, 1,
-					1e-12);
+		ck_assert_double_eq_tol(ks_p(gap, n, m) / exact, 1, 1e-12);
 	}
 	ck_assert_int_eq(count, 42);
 	fclose(file);
@@ -47,8 +46,8 @@ TEST_EACH(limit_of_ks_takes_over_smoothly, statistics)
 	const size_t n = KS_EXACT_MAX;
 	const uint64_t gap = (uint64_t)(statistics[row] * 1e8);
 
-	ck_assert_double_eq_tol(
-		stats_ks_p(gap, n, n + 1) / stats_ks_p(gap, n, n - 1), 1, 0.05);
+	ck_assert_double_eq_tol(ks_p(gap, n, n + 1) / ks_p(gap, n, n - 1), 1,
+				0.05);
 }
 
 static const struct {
