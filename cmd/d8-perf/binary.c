@@ -92,10 +92,14 @@ static void take_symbols(struct object *object, const struct elf *elf,
 			 uint32_t table)
 {
 	struct harvest harvest = { object, elf->header.e_machine == EM_ARM };
+	Elf64_Shdr section;
 
+	if (object->strings || !elf_find_section(elf, table, &section))
+		return;
+	object->strings = elf_visit_symbols(elf, table, take_symbol, &harvest);
 	if (!object->strings)
-		object->strings =
-			elf_visit_symbols(elf, table, take_symbol, &harvest);
+		warning("a symbol table of %s is damaged, over 1 GB or too large for the memory, and is not used",
+			object->path);
 }
 
 static void load_debug_file(struct object *object, const char *folder)

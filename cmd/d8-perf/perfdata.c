@@ -84,7 +84,7 @@ static const char *scan_records(struct perffile *f, struct perfdata *summary)
 		else if (perffile_is_opaque(f))
 			summary->opaque = true;
 		else if (!note_dump(f, summary))
-			return "of too many processes";
+			return "of over 16384 processes with a jitdump";
 	}
 	if (lost_samples > summary->lost + summary->late_ticks)
 		summary->lost = lost_samples - summary->late_ticks;

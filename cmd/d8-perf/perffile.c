@@ -89,7 +89,7 @@ const char *perffile_open(struct perffile *f, const char *path)
 	if (h->size == offsetof(struct perf_header, attr_size))
 		return "in perf's format for pipes";
 	if (!read_attrs(f) || h->data.offset > (uint64_t)st.st_size)
-		return "cut or damaged in its header";
+		return "cut or damaged in its header, or has over 1024 events or 1048576 ids";
 	/* The size is filled in last. */
 	f->unfinished = !h->data.size;
 	if (f->unfinished)

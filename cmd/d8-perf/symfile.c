@@ -98,8 +98,11 @@ void symfile_read(struct atlas *atlas, const char *path)
 	size_t bad = 0;
 
 	if (!line || !ends_with(line, FIRST_LINE)) {
-		if (!access(path, F_OK))
-			warning("%s is unreadable, damaged or of a newer profbox, and is not used",
+		if (atlas->saved_text)
+			warning("%s is damaged or of a newer profbox, and is not used",
+				path);
+		else if (!access(path, F_OK))
+			warning("%s is unreadable, over 256 MB or too large for the memory, and is not used",
 				path);
 		return;
 	}

@@ -39,7 +39,7 @@ static bool refill(struct csv *csv)
 	size_t kept = (size_t)(csv->end - csv->next);
 
 	if (kept == CSV_LINE_MAX) {
-		csv->skips_line = true;
+		csv->seen.has_long_line = csv->skips_line = true;
 		kept = 0;
 	}
 	memmove(csv->buffer, csv->next, kept);
@@ -298,6 +298,8 @@ const char *csv_explain(const struct csv_survey *survey)
 		return "it is empty, as after an abort";
 	if (survey->has_nuls)
 		return "it has NUL bytes, as UTF-16 does, or after two processes wrote at once";
+	if (survey->has_long_line)
+		return "it has a line of over 256 KiB";
 	if (survey->is_cut && survey->lines > 1 &&
 	    survey->first_unusable == survey->lines)
 		return "it is cut short, as after an abort";

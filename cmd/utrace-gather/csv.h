@@ -34,7 +34,7 @@ struct csv_survey {
 	uint64_t bytes, lines, events;
 	uint64_t unusable;	 /* lines, other than blank ones and headers */
 	uint64_t first_unusable; /* from 1, if there is any */
-	bool has_header;
+	bool has_header, has_long_line;
 	bool has_nuls; /* as when two processes write at once */
 	bool is_cut;   /* it ends inside a line */
 };

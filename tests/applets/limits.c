@@ -31,6 +31,7 @@ static const struct {
 	{ "seq 20001 >in", GATHER, "20000" },
 	{ "seq -f %0800g 20001 >in", GATHER, "20000" },
 	{ "truncate -s 1G " CSV, DETAILS, "NUL bytes" },
+	{ "printf %0300000d\\\\n 1 >" CSV, DETAILS, "over 256 KiB" },
 	{ "seq -f '0,0,0,start_x,ctx=%g' 5000 >" CSV, DETAILS,
 	  "over 4096 devices" },
 	{ ":", DETAILS " --filter $(printf %05000d 1)", "longer than 4096" },
@@ -44,10 +45,8 @@ static const struct {
 	  "tracy-capture-run --report in", "(other zones)" },
 	{ "head -c 1190 $TESTS/data/tracy-0.14.0.tracyrec >in; printf '\\377\\377\\377' >>in; truncate -s 9G in",
 	  "tracy-capture-run --report in", "is damaged" },
-	{ PERF_DATA("1025", "0"), "d8-perf --report in",
-	  "damaged in its header" },
-	{ PERF_DATA("1", "1000000000"), "d8-perf --report in",
-	  "damaged in its header" },
+	{ PERF_DATA("1025", "0"), "d8-perf --report in", "over 1024 events" },
+	{ PERF_DATA("1", "1000000000"), "d8-perf --report in", "1048576 ids" },
 };
 
 TEST_EACH(input_past_a_limit_gets_its_message, inputs)

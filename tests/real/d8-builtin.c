@@ -200,6 +200,20 @@ TEST_EACH(rebuilt_program_lends_no_names, backends)
 	assert_same(shell(TOP "j"), "[engine]");
 }
 
+TEST(symbols_past_a_limit_are_said_to_be_unused)
+{
+	shell(COMPILE ";" BUILTIN "./engine; truncate -s 256M out/*.symbols");
+	/* The top of the size in .symtab's header. */
+	shell("set -- $(readelf -hSW engine | sed -n 's/.*Start of section headers: *\\([0-9]*\\).*/\\1/p; s/.*\\[ *\\([0-9]*\\)] .symtab .*/\\1/p');"
+	      "printf x | dd of=engine bs=1 seek=$(($1 + 64 * $2 + 36)) conv=notrunc");
+
+	const struct run *r = run("d8-perf --report out");
+
+	assert_status(r, 0);
+	assert_has(r->err, "over 256 MB");
+	assert_has(r->err, "engine is damaged, over 1 GB");
+}
+
 TEST(symbols_survive_an_editor)
 {
 	shell(COMPILE
