@@ -60,7 +60,16 @@ void fuzz_jitdump(const struct input *in)
 
 void fuzz_perf_map(const struct input *in)
 {
+	/* A header and the start of a record, which the map is to make up for.
+	 */
+	static const uint32_t cut_dump[11] = { 0x4a695444, 1, 40 };
+	FILE *dump = fopen("cut.dump", "w");
+	uint64_t recovered = 0;
+
+	fwrite(cut_dump, sizeof cut_dump, 1, dump);
+	fclose(dump);
 	read_code("", in->path);
+	jitdump_mend("cut.dump", in->path, &(struct dump){ 0 }, &recovered);
 }
 
 static void look_up(struct object *object)

@@ -20,6 +20,7 @@ static const struct {
 	{ "lz4", fuzz_lz4 },
 	{ "tracy-stream", fuzz_tracy_stream },
 	{ "tracy-recording", fuzz_tracy_recording },
+	{ "tracy-file", fuzz_tracy_file },
 	{ "csv", fuzz_csv },
 	{ "filter", fuzz_filter },
 	{ "pattern", fuzz_pattern },

@@ -4,6 +4,7 @@
 #include "cmd/tracy-capture-run/queries.h"
 #include "cmd/tracy-capture-run/report.h"
 #include "cmd/tracy-capture-run/timeline.h"
+#include "cmd/tracy-capture-run/tracefile.h"
 #include "tests/fuzz/fuzz.h"
 
 enum {
@@ -19,6 +20,11 @@ void fuzz_lz4(const struct input *in)
 	lz4_decode(block, in->size, out, out + in->size % 64, out + OUT_SIZE);
 	free(block);
 	free(out);
+}
+
+void fuzz_tracy_file(const struct input *in)
+{
+	tracefile_fault(in->path);
 }
 
 void fuzz_tracy_recording(const struct input *in)

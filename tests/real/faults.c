@@ -21,6 +21,7 @@ static const struct {
 } jobs[] = {
 	{ "d8-perf --backend perf " NODE, "*.jitted", true },
 	{ "d8-perf --backend builtin " NODE, "*.html", true },
+	{ "d8-perf --report old --perf-data-dir o" JSON, "*.html", true },
 	{ "gil-trace --backend builtin -o o/$$-timeline.json" JSON
 	  "-- /usr/bin/python3 -Sc 'import time; time.sleep(0.05)'",
 	  "*timeline.json", true },
@@ -37,6 +38,10 @@ static const struct {
 	  "*.tracyrec", true },
 	{ "tracy-capture-run --convert rec -o o/$$-timeline.json" JSON,
 	  "*timeline.json", true },
+	{ "tracy-capture-run --report rec" JSON, "*.json", true },
+	{ "utrace-gather gather_all --traces-list list --traces-dir . --results o --alias a --loops 2 --settle 0.01 --kmsg /dev/null" JSON
+	  "--launcher 'puppet append %MESA_GPU_TRACEFILE 0,0,0,start_x, warn'",
+	  "*trace_a_1.csv" },
 	{ "utrace-gather gather --name n --results o --alias a --loops 3 --settle 0.01 --kmsg /dev/null" JSON
 	  "puppet append %MESA_GPU_TRACEFILE 0,0,0,start_x,",
 	  "*_2.csv" },
@@ -70,9 +75,11 @@ static int prepare(int row)
 		draw(1);
 	shell("mkdir -p o out r/w; cp $TESTS/fakes/perfetto/* out; cp $TESTS/../build/tests/workloads/libempty.so out/libheapprofd_glibc_preload.so;"
 	      "echo \"warn 'Trace loaded: 1 MB in 2.00s' read\" >trace; cp $TESTS/data/tracy-0.14.0.tracyrec rec;"
-	      "cp $TESTS/data/turnip-26.1.6.csv r/w/trace_w_a_0.csv");
+	      "cp $TESTS/data/turnip-26.1.6.csv r/w/trace_w_a_0.csv; printf 'rec\\ntrace' >list");
 	/* Under a cap on its memory, node hangs by itself. */
 	shell("printf '#!/bin/sh\\nulimit -d unlimited; exec node \"$@\"' >node; chmod +x node");
+	if (strstr(jobs[row % JOBS].command, "--report old"))
+		shell("d8-perf --backend builtin --skip-pprof --perf-data-dir old ./node -e 1");
 	return row % JOBS;
 }
 
