@@ -106,6 +106,9 @@ static void enter_folder(void)
 	snprintf(folder, sizeof folder, "%s/XXXXXX", scratch);
 	ck_assert(mkdtemp(folder) && !chdir(folder));
 	ck_assert(!prctl(PR_SET_CHILD_SUBREAPER, 1));
+	/* In a child that has yet to exec, Check's handler would end us all. */
+	signal(SIGINT, SIG_DFL);
+	signal(SIGTERM, SIG_DFL);
 }
 
 static void check_nothing_is_left(void)
