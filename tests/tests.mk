@@ -53,6 +53,9 @@ build/tests/fakes/tracy-capture: build/%: build/obj/%.o
 	@mkdir -p $(@D)
 	$(CC) -static -o $@ $<
 
+# Counting their lines would make calls that the tests forbid.
+build/obj/tests/%.o: override CFLAGS := $(filter-out --coverage,$(CFLAGS))
+
 build/tests/workloads/libempty.so: | build/kernel
 	@mkdir -p $(@D)
 	$(HOST_CC) -shared -o $@ -x c /dev/null
