@@ -37,6 +37,11 @@ TEST(workload_reads_the_terminal_across_ctrl_z_and_fg)
 	type(r, CTRL_Z);
 	await(r, "Stopped");
 	await(r, "ready:");
+	/* Until its read has been broken off, it would take the shell's line.
+	 */
+	shell("children() { cat /proc/$1/task/$1/children; };"
+	      "until for pid in $(children $(children %d)); do cat /proc/$pid/stat; done | grep '(puppet) T'; do :; done",
+	      r->pid);
 	type(r, "fg\nhello\n");
 	await(r, "read: hello");
 	log_out(r);
