@@ -75,7 +75,7 @@ static int prepare(int row)
 		draw(1);
 	shell("mkdir -p o out r/w; cp $TESTS/fakes/perfetto/* out; cp $TESTS/../build/tests/workloads/libempty.so out/libheapprofd_glibc_preload.so;"
 	      "echo \"warn 'Trace loaded: 1 MB in 2.00s' read\" >trace; cp $TESTS/data/tracy-0.14.0.tracyrec rec;"
-	      "cp $TESTS/data/turnip-26.1.6.csv r/w/trace_w_a_0.csv; printf 'rec\\ntrace' >list");
+	      "cp $TESTS/data/turnip-26.1.6.csv r/w/trace_w_a_0.csv; echo trace >list");
 	/* Under a cap on its memory, node hangs by itself. */
 	shell("printf '#!/bin/sh\\nulimit -d unlimited; exec node \"$@\"' >node; chmod +x node");
 	if (strstr(jobs[row % JOBS].command, "--report old"))
