@@ -188,11 +188,20 @@ static void set_holder(struct gil *gil, struct thread *thread, int64_t time)
 	gil->votes = 0;
 }
 
+/* The kernel reports no such loss. What we only assumed proves none. */
+static void count_missed(const struct move *move, pid_t expected)
+{
+	move->ledger->lost +=
+		move->gil->serial && expected && expected != move->thread->tid;
+}
+
 void move_take(const struct move *move)
 {
 	struct gil *gil = move->gil;
 	struct thread *thread = move->thread;
 
+	if (gil->holder)
+		count_missed(move, gil->holder->tid);
 	end_wait(move);
 	thread->forced_out = 0;
 	if (!move->ledger->sampled)
@@ -211,6 +220,9 @@ void move_drop(const struct move *move)
 	if (gil->holder == move->thread) {
 		end_hold(move);
 		move->thread->forced_out = gil->requested ? move->time : 0;
+	} else {
+		count_missed(move, gil->last_tid);
+		gil->last_tid = move->thread->tid;
 	}
 	set_holder(gil, NULL, move->time);
 }

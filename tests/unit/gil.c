@@ -68,6 +68,24 @@ TEST_EACH(moves_add_up, games)
 	ledger_free(&ledger);
 }
 
+static const struct {
+	const char *moves;
+	int lost;
+} gaps[] = {
+	{ "1T1 1D2 2T3 2D4", 0 },
+	{ "1T1 1T1 1D2 1D2", 0 },
+	{ "1D1 2T2", 0 },
+	{ "1T1 2T3 2D4", 1 },
+	{ "1T1 1D2 2D4 2D4 1T5", 1 },
+};
+
+TEST_EACH(move_that_was_never_heard_counts_as_lost, gaps)
+{
+	play(gaps[row].moves, 100);
+	ck_assert_int_eq(ledger.lost, gaps[row].lost);
+	ledger_free(&ledger);
+}
+
 TEST(wait_is_shared_among_the_holders)
 {
 	play("2T0 1W10 2D30 3T30 3D35 1T35 1D36", 40);
