@@ -5,7 +5,7 @@
 # The targets for testing are in tests/tests.mk.
 
 PREFIX = /usr/local
-CFLAGS = -Os -g
+CFLAGS ?= -Os -g
 
 ifeq ($(origin CC),default)
 CC = musl-gcc

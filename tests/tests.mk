@@ -54,7 +54,7 @@ build/tests/fakes/tracy-capture: build/%: build/obj/%.o
 	$(CC) -static -o $@ $<
 
 # Counting their lines would make calls that the tests forbid.
-build/obj/tests/%.o: override CFLAGS := $(filter-out --coverage,$(CFLAGS))
+build/obj/tests/%.o: private override CFLAGS := $(filter-out --coverage,$(CFLAGS))
 
 build/tests/workloads/libempty.so: | build/kernel
 	@mkdir -p $(@D)
