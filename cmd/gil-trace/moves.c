@@ -188,20 +188,11 @@ static void set_holder(struct gil *gil, struct thread *thread, int64_t time)
 	gil->votes = 0;
 }
 
-/* The kernel reports no such loss. What we only assumed proves none. */
-static void count_missed(const struct move *move, pid_t expected)
-{
-	move->ledger->lost +=
-		move->gil->serial && expected && expected != move->thread->tid;
-}
-
 void move_take(const struct move *move)
 {
 	struct gil *gil = move->gil;
 	struct thread *thread = move->thread;
 
-	if (gil->holder)
-		count_missed(move, gil->holder->tid);
 	end_wait(move);
 	thread->forced_out = 0;
 	if (!move->ledger->sampled)
@@ -214,15 +205,16 @@ void move_drop(const struct move *move)
 {
 	struct gil *gil = move->gil;
 
+	/* In a virtual machine, a wait may set off the drop's breakpoint too.
+	 */
+	if (gil->serial && gil->holder && gil->holder != move->thread)
+		return;
 	leave_queue(move->thread);
 	if (!gil->known)
 		gil_assume_holder(gil, move->thread);
 	if (gil->holder == move->thread) {
 		end_hold(move);
 		move->thread->forced_out = gil->requested ? move->time : 0;
-	} else {
-		count_missed(move, gil->last_tid);
-		gil->last_tid = move->thread->tid;
 	}
 	set_holder(gil, NULL, move->time);
 }

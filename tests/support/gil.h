@@ -28,14 +28,13 @@ static const char *need_exact_methods(void)
 	return "it needs uprobes, and so root, and hardware breakpoints; see profbox --doctor";
 }
 
-/* A breakpoint may miss a hit, and the hold with it, but has to say so. */
 static const char *check_truth(void)
 {
 	assert_same(
-		shell("jq -c '[.lost_events <= if .method == \"breakpoint\" then 1 else 0 end, .estimated, (.processes | length >= 3)]' j"),
-		"[true,false,true]");
+		shell("jq -c '[.lost_events, .estimated, (.processes | length >= 3)]' j"),
+		"[0,false,true]");
 	return shell(
-		"LC_ALL=C.UTF-8 /usr/bin/python3 $TESTS/workloads/gil-truth.py t $(jq .lost_events j)");
+		"LC_ALL=C.UTF-8 /usr/bin/python3 $TESTS/workloads/gil-truth.py t");
 }
 
 static struct run *start_tracing(const char *prefix, const char *options,

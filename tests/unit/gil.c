@@ -52,6 +52,8 @@ static const struct {
 	  2 },					/* it went to sleep instead */
 	{ "1T10 1T10 1D30 1D30", 20, 0, 0, 0 }, /* each event twice */
 	{ "1T10 2T50 2D60", 0, 0, 0, 1 },	/* its drop was missed */
+	{ "2T0 2D5 1T10 2D20 1D30", 20, 0, 0,
+	  1 }, /* a drop comes again, late */
 	{ "1T10 1L0 1D90", 0, 0, 0, 0 },
 };
 
@@ -65,24 +67,6 @@ TEST_EACH(moves_add_up, games)
 	ck_assert_int_eq(thread->waits.total, (int64_t)games[row].waited * MS);
 	ck_assert_int_eq(gil->contended, (int64_t)games[row].contended * MS);
 	ck_assert_int_eq(gil->switches, games[row].switches);
-	ledger_free(&ledger);
-}
-
-static const struct {
-	const char *moves;
-	int lost;
-} gaps[] = {
-	{ "1T1 1D2 2T3 2D4", 0 },
-	{ "1T1 1T1 1D2 1D2", 0 },
-	{ "1D1 2T2", 0 },
-	{ "1T1 2T3 2D4", 1 },
-	{ "1T1 1D2 2D4 2D4 1T5", 1 },
-};
-
-TEST_EACH(move_that_was_never_heard_counts_as_lost, gaps)
-{
-	play(gaps[row].moves, 100);
-	ck_assert_int_eq(ledger.lost, gaps[row].lost);
 	ledger_free(&ledger);
 }
 

@@ -1,7 +1,6 @@
 """Check a timeline against the truth-*.json files that its witnesses wrote.
 
-A second argument is the number of holds that may be missing.  Prints the name
-that the timeline gives each witness.
+Prints the name that the timeline gives each witness.
 """
 
 import bisect
@@ -30,15 +29,12 @@ for pid, spans in by_process.items():
         assert first[1] <= second[0], f"in {pid}, {first} overlaps {second}"
 
 seen = []
-missing: dict[tuple[int, int], str] = {}
 for path in Path().glob("truth-*.json"):
     truth = json.loads(path.read_text())
     holds = sorted(by_thread[truth["tid"]])
     starts = [start for start, _ in holds]
     for stamp in truth["stamps"]:
         index = bisect.bisect_right(starts, stamp) - 1
-        if index < 0 or stamp > holds[index][1]:
-            missing[truth["tid"], index] = f"{truth['name']} ran at {stamp} with no hold"
+        assert index >= 0 and stamp <= holds[index][1], f"{truth['name']} ran at {stamp} with no hold"
     seen.append(names[truth["tid"]])
-assert len(missing) <= int(sys.argv[2] if sys.argv[2:] else 0), missing
 print(*sorted(seen))
