@@ -205,17 +205,16 @@ void move_drop(const struct move *move)
 {
 	struct gil *gil = move->gil;
 
-	/* In a virtual machine, a wait may set off the drop's breakpoint too.
-	 */
-	if (gil->serial && gil->holder && gil->holder != move->thread)
-		return;
-	leave_queue(move->thread);
 	if (!gil->known)
 		gil_assume_holder(gil, move->thread);
 	if (gil->holder == move->thread) {
 		end_hold(move);
 		move->thread->forced_out = gil->requested ? move->time : 0;
+	} else if (gil->serial && gil->holder) {
+		/* In a virtual machine, a breakpoint may fire again. */
+		return;
 	}
+	leave_queue(move->thread);
 	set_holder(gil, NULL, move->time);
 }
 
