@@ -42,7 +42,8 @@ static void check_profile(int row, const struct run *r, int status)
 		shell("ls -A out | sed 's/\\([-_]\\)[0-9][-_0-9]*/\\1N/' | sort -u | xargs"),
 		row % 2 ? "d8_N.html d8_N.pb d8_N.perf.data d8_N.symbols j jit-N.dump perf-N.map"
 			: "d8_N.html d8_N.pb d8_N.perf.data d8_N.perf.data.jitted d8_N.symbols j jit-N.dump jitted-N.so perf-N.map");
-	shell("cd out; for map in *.map; do test ! -e /tmp/$map; done");
+	/* An older one is from another process that had the pid. */
+	shell("cd out; for map in *.map; do test ! /tmp/$map -nt ../home; done");
 	if (row % 2)
 		shell("perf --buildid-dir /dev/null inject --jit -i out/*.perf.data -o out/later.jitted");
 	assert_has(symbols(1), "hotFunction");
