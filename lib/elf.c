@@ -85,9 +85,11 @@ bool elf_open(struct elf *elf, int fd)
 		widen_header(&elf->header);
 	for (uint32_t i = 0; elf->segment_count < LENGTH(elf->segments) &&
 			     read_segment(elf, i, &segment);
-	     i++)
+	     i++) {
+		elf->has_loader |= segment.p_type == PT_INTERP;
 		if (segment.p_type == PT_LOAD || segment.p_type == PT_NOTE)
 			elf->segments[elf->segment_count++] = segment;
+	}
 	return true;
 }
 

@@ -12,7 +12,7 @@
 struct elf {
 	int fd;
 	uint64_t size;
-	bool is_64_bit;
+	bool is_64_bit, has_loader;
 	Elf64_Ehdr header;
 	Elf64_Phdr segments[24]; /* the first that are loaded, and notes */
 	size_t segment_count;

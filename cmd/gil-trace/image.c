@@ -28,17 +28,19 @@ static int open_mapped_file(pid_t pid, const struct mapping *mapping)
 }
 
 static void look_for_python(struct image *image, pid_t pid,
-			    const struct mapping *mapping)
+			    const struct mapping *mapping, bool is_program)
 {
 	int fd = open_mapped_file(pid, mapping);
 	struct elf elf;
 
 	if (fd < 0)
 		return;
-	if (elf_open(&elf, fd) && elf.is_64_bit)
+	if (elf_open(&elf, fd) && elf.is_64_bit) {
 		python_identify(
 			&image->python, &elf,
 			exports_bias(&elf, mapping->start, mapping->offset));
+		image->is_static = is_program && !elf.has_loader;
+	}
 	close(fd);
 }
 
@@ -53,7 +55,7 @@ void image_add_mapping(struct image *image, pid_t pid,
 	if (is_program)
 		image->program = *mapping;
 	if (!image->python.found && (is_program || strstr(name, "python")))
-		look_for_python(image, pid, mapping);
+		look_for_python(image, pid, mapping, is_program);
 	if (starts_with(name, "libpthread"))
 		image->libpthread = *mapping;
 	else if (starts_with(name, "libc.") || starts_with(name, "libc-") ||

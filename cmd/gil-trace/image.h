@@ -15,6 +15,7 @@ struct mapping {
 struct image {
 	struct python python;
 	struct mapping program, libc, libpthread;
+	bool is_static; /* a Python that will map no libc */
 };
 
 void image_add_mapping(struct image *image, pid_t pid,

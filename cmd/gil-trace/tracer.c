@@ -191,14 +191,14 @@ bool tracer_adopt(struct tracer *tracer, pid_t pid, struct lack *lack)
 	return placed;
 }
 
-/* The loader maps libc before anything can take a GIL. */
+/* The loader maps libc before anything can take a GIL, however slow it is. */
 static bool is_ripe(const struct tracer *tracer, const struct target *target)
 {
 	const struct image *image = &target->image;
 
 	return !target->gone && !target->settled && image->python.found &&
-	       (image->libc.end || tracer->method == METHOD_SAMPLE ||
-		(target->ripening && clock_now() > target->ripening));
+	       (image->libc.end || image->is_static ||
+		tracer->method == METHOD_SAMPLE);
 }
 
 static void settle_newcomers(struct tracer *tracer)
@@ -207,9 +207,6 @@ static void settle_newcomers(struct tracer *tracer)
 	     target = target->next) {
 		struct lack lack;
 
-		/* A static program never maps one. */
-		if (target->image.python.found && !target->ripening)
-			target->ripening = deadline_in(0.1);
 		if (!is_ripe(tracer, target) || settle(tracer, target, &lack))
 			continue;
 		if (target->account && !target->account->events) {

@@ -38,6 +38,9 @@ static const char *const wrappers[] = {
 	"env sh -c 'exec " PYTHON " \"$@\"' -",
 	"venv/bin/python",
 	("unshare --pid --fork --mount " PYTHON),
+	/* The loader hangs, as on a slow disk, before it has mapped libc. */
+	"sh -c 'mkfifo slow; { sleep 0.5; rm slow 3>slow; } & LD_PRELOAD=./slow exec " PYTHON
+	" \"$@\"' -",
 };
 
 TEST_TIMES(python_is_found_behind_a_wrapper, 2 * LENGTH(wrappers))

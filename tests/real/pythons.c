@@ -75,3 +75,16 @@ TEST_EACH(unknown_release_gets_no_figures, strangers)
 	kill(target->pid, SIGKILL);
 	finish(target);
 }
+
+/* It will never map a libc, which is otherwise what we wait for. */
+TEST(launched_python_without_a_loader_is_examined)
+{
+	shell("echo 'void Py_InitializeEx(void) {} void _start(void) { for (;;); }' |"
+	      "cc -nostdlib -static-pie -Wl,-E -o stranger -x c -");
+
+	struct run *r = start(TRACE "-- ./stranger");
+
+	await(r, "not one of 3.7 to 3.14");
+	kill(r->pid, SIGTERM);
+	ck_assert_int_eq(finish(r), -SIGTERM);
+}
