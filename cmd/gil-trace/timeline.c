@@ -3,6 +3,28 @@
 #include "lib/clock.h"
 #include "lib/path.h"
 
+enum {
+	EPOCH_TRIES = 16,
+};
+
+/* An interruption between the two clocks would shift the whole timeline. */
+static int64_t find_epoch(void)
+{
+	int64_t epoch = 0, narrowest = INT64_MAX;
+
+	for (int i = 0; i < EPOCH_TRIES; i++) {
+		const int64_t before = clock_now();
+		const int64_t date = clock_read(CLOCK_REALTIME);
+		const int64_t width = clock_now() - before;
+
+		if (width < narrowest) {
+			narrowest = width;
+			epoch = date - before - width / 2;
+		}
+	}
+	return epoch;
+}
+
 int timeline_open(struct timeline *timeline, const char *path)
 {
 	struct outfile *file = &timeline->file;
@@ -13,11 +35,7 @@ int timeline_open(struct timeline *timeline, const char *path)
 				 stamp_now("gil-trace-%Y%m%d-%H%M%S").text) ||
 			    outfile_create_new(file, stem, ".json"))
 		return STATUS_FAILURE;
-
-	const int64_t before = clock_now(), date = clock_read(CLOCK_REALTIME);
-
-	timeline->epoch = date - before - (clock_now() - before) / 2;
-
+	timeline->epoch = find_epoch();
 	chrome_begin(&timeline->chrome, file->stream);
 	return 0;
 }

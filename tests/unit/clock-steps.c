@@ -1,20 +1,25 @@
-/* Deadlines hold when the date is set. Here it leaps each time it is read. */
+/* A date that leaps each time it is read, and one that is slow to come. */
 #include <sys/syscall.h>
 #include <time.h>
 
+#include "cmd/gil-trace/timeline.h"
 #include "lib/supervisor.h"
 #include "tests/support/test.h"
 
-static time_t leap;
+static time_t leap, stall;
 
 /* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 int clock_gettime(clockid_t clock, struct timespec *now)
 {
-	static time_t offset;
+	static time_t offset, stalled;
 	int status = (int)syscall(SYS_clock_gettime, clock, now);
 
-	if (clock == CLOCK_REALTIME)
+	if (clock == CLOCK_REALTIME) {
 		now->tv_sec += offset += leap;
+		stalled += stall;
+		stall /= 4;
+	}
+	now->tv_sec += stalled;
 	return status;
 }
 
@@ -42,4 +47,16 @@ TEST_EACH(deadline_ignores_the_date, steps)
 	child_wait(&sv, &child);
 	ck_assert(child.timed_out == steps[row].timed_out);
 	supervisor_close(&sv);
+}
+
+TEST(interruption_does_not_shift_the_timeline)
+{
+	struct timeline calm = { 0 }, interrupted = { 0 };
+
+	ck_assert(!timeline_open(&calm, "calm"));
+	stall = 64;
+	ck_assert(!timeline_open(&interrupted, "interrupted"));
+	ck_assert_int_lt(llabs(interrupted.epoch - calm.epoch),
+			 NS_PER_SECOND / 4);
+	ck_assert(!timeline_commit(&calm) && !timeline_commit(&interrupted));
 }
