@@ -10,6 +10,14 @@
 #define SEARCH_PAUSE 0.01
 #define NAMING_PAUSE 0.01
 
+/*
+ * With thousands of threads naming is slow, so it gets one part in ten of our
+ * time. It may borrow some seconds: a short thread cannot wait for a name just
+ * because we were preempted during the last.
+ */
+#define NAMING_SHARE 10
+#define NAMING_CREDIT 5
+
 enum {
 	NAMINGS_MAX = 8,
 };
@@ -60,18 +68,19 @@ static void name_new_threads(struct target *target)
 						 deadline_in(NAMING_PAUSE));
 	}
 	target->account->has_new_thread = false;
-	if (target->namings == NAMINGS_MAX || clock_now() < target->next_naming)
-		return;
 
 	const int64_t start = clock_now();
 
+	if (target->namings == NAMINGS_MAX || start < target->next_naming ||
+	    deadline_in(NAMING_CREDIT) < target->naming_paid)
+		return;
 	target_name_threads(target);
-	/* With thousands of threads it is slow, and must not take over. */
-	target->next_naming =
-		deadline_in(NAMING_PAUSE * (target->namings < NAMINGS_MAX
-						    ? 1 << target->namings
-						    : 0)) +
-		10 * (clock_now() - start);
+	if (target->naming_paid < start)
+		target->naming_paid = start;
+	target->naming_paid += NAMING_SHARE * (clock_now() - start);
+	target->next_naming = deadline_in(
+		NAMING_PAUSE *
+		(target->namings < NAMINGS_MAX ? 1 << target->namings : 0));
 }
 
 /* What one look at a GIL showed. */

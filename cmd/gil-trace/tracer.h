@@ -22,7 +22,7 @@ struct target {
 	struct account *account; /* once it is being traced */
 	struct peek peek;
 	bool has_main_gil;
-	int64_t last_look, next_search, next_naming;
+	int64_t last_look, next_search, next_naming, naming_paid;
 	int namings;
 	uint64_t switches; /* as last read, when sampling */
 
