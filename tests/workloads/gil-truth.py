@@ -35,6 +35,8 @@ for path in Path().glob("truth-*.json"):
     starts = [start for start, _ in holds]
     for stamp in truth["stamps"]:
         index = bisect.bisect_right(starts, stamp) - 1
-        assert index >= 0 and stamp <= holds[index][1], f"{truth['name']} ran at {stamp} with no hold"
+        assert index >= 0 and stamp <= holds[index][1], (
+            f"{truth['name']} ran at {stamp} with no hold; the nearest are {holds[max(index, 0):index + 2]}"
+        )
     seen.append(names[truth["tid"]])
 print(*sorted(seen))

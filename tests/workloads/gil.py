@@ -42,6 +42,7 @@ def witness() -> None:
 
 def truth() -> None:
     """Six witnesses: two early, a late one, two in a fork, and a spawned one."""
+    time.sleep(0.2)  # Breakpoints are set while a new Python is already running.
     go = threading.Event()
 
     def early_witness() -> None:
@@ -75,7 +76,7 @@ def truth() -> None:
 
 
 def spawned() -> None:
-    time.sleep(0.1)
+    time.sleep(0.2)
     witness()
 
 
