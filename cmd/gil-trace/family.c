@@ -165,11 +165,13 @@ static void review(struct tracer *tracer, struct target *target)
 
 void tracer_scan(struct tracer *tracer)
 {
-	const int64_t start = clock_now();
+	if (clock_now() < tracer->next_scan)
+		return;
+
+	/* Not the time that passes: being preempted is no reason to rest. */
+	const int64_t start = clock_read(CLOCK_THREAD_CPUTIME_ID);
 	struct pids all = { 0 };
 
-	if (start < tracer->next_scan)
-		return;
 	process_list(&all);
 	/* Both are in rising order, which puts most parents first. */
 	for (size_t i = 0, old = 0; tracer->seen.count && i < all.count; i++) {
@@ -188,6 +190,6 @@ void tracer_scan(struct tracer *tracer)
 	     target = target->next)
 		if (!target->gone)
 			review(tracer, target);
-	tracer->next_scan =
-		deadline_in(SCAN_PAUSE) + 20 * (clock_now() - start);
+	tracer->next_scan = deadline_in(SCAN_PAUSE) +
+			    20 * (clock_read(CLOCK_THREAD_CPUTIME_ID) - start);
 }
