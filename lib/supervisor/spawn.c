@@ -100,7 +100,7 @@ static void run_command(const struct supervisor *sv,
 	    !set_up_environment(command->env))
 		return;
 	signals_restore(sv, command->tool);
-	if (command->held && read(ends->gate, &go, 1) != 1)
+	if (read(ends->gate, &go, 1) != 1)
 		return;
 	if (program_find(path, command->argv[0], NULL))
 		execv(path, (char *const *)command->argv);
@@ -142,7 +142,6 @@ static int await_exec(struct supervisor *sv, struct child *child)
 		errno = error;
 		return program_fail(child->program);
 	}
-	child->started = clock_now();
 	child_limit(child, child->timeout);
 	return 0;
 }
@@ -174,16 +173,21 @@ int child_start(struct supervisor *sv, struct child *child,
 		return fail("cannot start %s: %s", child->name,
 			    strerror(error));
 	}
-	/* A Ctrl-C from before the fork has not reached this child. */
+	/*
+	 * A Ctrl-C from before the fork has not reached this child. One from
+	 * after it has found the child at the gate, so no program gets two.
+	 */
 	signals_read(sv);
 	sv->request.from_terminal = false;
-	return full.held ? 0 : await_exec(sv, child);
+	return full.held ? 0 : child_release(sv, child);
 }
 
 int child_release(struct supervisor *sv, struct child *child)
 {
 	if (!child->running)
 		return 0;
+	if (child->stage != CHILD_ENDED)
+		child->started = clock_now();
 	send(child->gate, "", 1, MSG_NOSIGNAL);
 	return await_exec(sv, child);
 }
