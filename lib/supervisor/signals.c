@@ -5,8 +5,12 @@
 #include "lib/message.h"
 #include "lib/supervisor/internal.h"
 
-/* Seconds within which a signal may be an echo of the one before. */
-#define ECHO_WINDOW 0.1
+/*
+ * Seconds within which a signal may be an echo of the one before. A sender may
+ * be preempted between its two; a person at the keyboard must not be ignored.
+ */
+#define ECHO_WINDOW 1.0
+#define KEY_ECHO_WINDOW 0.1
 
 static const int stop_signals[] = { SIGINT, SIGTERM, SIGHUP };
 static const struct sigaction default_action = { .sa_handler = SIG_DFL };
@@ -63,25 +67,27 @@ void signals_restore(const struct supervisor *sv, bool for_tool)
  * timeout(1) signals its child and then its group, and systemd follows TERM
  * with HUP. Taking that for impatience would lose the result.
  */
-static bool is_echo(const struct supervisor *sv, int signal)
+static bool is_echo(const struct supervisor *sv, int signal, bool typed)
 {
 	return sv->stop_signal &&
 	       (signal == sv->last_request.signal || signal == SIGHUP) &&
 	       seconds_between(sv->last_request_time, clock_now()) <
-		       ECHO_WINDOW;
+		       (typed ? KEY_ECHO_WINDOW : ECHO_WINDOW);
 }
 
 static void take_request(struct supervisor *sv, int signal, int code)
 {
+	/* A hang-up is the kernel's too, but may reach only us. */
+	const bool typed = signal == SIGINT && code == SI_KERNEL;
+
 	sigaddset(&sv->stop_signals, signal);
-	if (is_echo(sv, signal))
+	if (is_echo(sv, signal, typed))
 		return;
 	sv->request = sv->last_request = (struct event){
 		.kind = EVENT_STOP_REQUEST,
 		.signal = signal,
 		.repeated = sv->stop_signal,
-		/* A hang-up is the kernel's too, but may reach only us. */
-		.from_terminal = signal == SIGINT && code == SI_KERNEL,
+		.from_terminal = typed,
 	};
 	sv->last_request_time = clock_now();
 	if (!sv->stop_signal)

@@ -10,7 +10,7 @@
 enum {
 	COMMAND_MAX = 8192,
 	SHOWN_MAX = 1500, /* Check limits the size of a message */
-	ECHO_WINDOW_MS = 100,
+	ECHO_WINDOW_MS = 1000,
 };
 
 #define FORMAT_COMMAND(command, lead, format)                                  \
@@ -204,7 +204,7 @@ void signal_again(const struct run *run, int signal)
 	/* The window opens when the first one is read. */
 	while (has_pending_signal(run->pid, signal))
 		;
-	poll(NULL, 0, 2 * ECHO_WINDOW_MS);
+	poll(NULL, 0, 3 * ECHO_WINDOW_MS / 2);
 	kill(run->pid, signal);
 }
 

@@ -245,6 +245,17 @@ TEST(adopted_daemon_has_a_status)
 	supervisor_close(&sv);
 }
 
+TEST(echo_may_be_late_by_a_preemption)
+{
+	ck_assert(!supervisor_open(&sv));
+	raise(SIGTERM);
+	next_of(EVENT_STOP_REQUEST);
+	sv.last_request_time = clock_now() - NS_PER_SECOND / 5;
+	raise(SIGTERM);
+	ck_assert_int_eq(supervisor_next(&sv, 0).kind, EVENT_DEADLINE);
+	supervisor_close(&sv);
+}
+
 TEST(echoes_are_not_repeated_requests)
 {
 	ck_assert(!supervisor_open(&sv));
