@@ -66,6 +66,8 @@ void loop_settle(struct gather *g, int64_t ended)
 	while (g->kmsg.source != KMSG_NONE && !g->sv.stop_signal &&
 	       clock_now() < deadline)
 		next_event(g, deadline);
+	/* We may have been preempted past the deadline. */
+	read_kernel_log(g, deadline);
 }
 
 static int start_launcher(struct gather *g, struct child *child,
