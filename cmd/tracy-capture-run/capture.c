@@ -30,6 +30,7 @@
 
 enum {
 	STATUS_LINE_MAX = 128,
+	NOTICE_TURNS = 3, /* NOTICE_WAIT, in looks between which the tool ran */
 };
 
 struct capture {
@@ -40,6 +41,7 @@ struct capture {
 	char last_line[STATUS_LINE_MAX];
 	int64_t last_progress;
 	int64_t file_size, cpu_time, last_look;
+	int turns;
 };
 
 static bool tool_shows(struct capture *c, const char *text)
@@ -227,6 +229,7 @@ static void look_for_progress(struct capture *c)
 	    seconds_between(c->cpu_time, cpu_time) >
 		    BUSY_SHARE * seconds_between(c->last_look, now))
 		c->last_progress = now;
+	c->turns += cpu_time != c->cpu_time;
 	c->file_size = size;
 	c->cpu_time = cpu_time;
 	c->last_look = now;
@@ -293,7 +296,8 @@ static void wait_for_save(struct capture *c)
 		deadline = deadline_in(LOOK_INTERVAL);
 		look_for_progress(c);
 		if (is_connecting(c))
-			c->failed = waited >= NOTICE_WAIT &&
+			c->failed = (c->turns >= NOTICE_TURNS ||
+				     waited >= CONNECT_WAIT) &&
 				    run_fail_unconnected(c->run);
 		else if (waited >= NOTICE_WAIT)
 			c->failed = check_for_stall(c);

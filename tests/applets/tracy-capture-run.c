@@ -120,7 +120,8 @@ TEST(timeout_stops_and_saves)
 }
 
 static const char *const slow_saves[] = { "slow-busy", "slow-growing",
-					  "slow-talking", "foreign" };
+					  "slow-talking", "foreign",
+					  "preempted" };
 
 TEST_EACH(save_that_moves_is_waited_for, slow_saves)
 {

@@ -137,6 +137,8 @@ int main(int argc, char **argv)
 		puts("\nThe client uses incompatible protocol version.");
 		return 1;
 	}
+	if (is_mode("preempted"))
+		poll(NULL, 0, 700);
 	puts("\nTimer resolution: 1 ns");
 	signal(SIGINT, on_interrupt);
 	if (is_mode("crash"))
