@@ -11,15 +11,16 @@
 #define NAMING_PAUSE 0.01
 
 /*
- * With thousands of threads naming is slow, so it gets one part in ten of our
- * time. It may borrow some seconds: a short thread cannot wait for a name just
- * because we were preempted during the last.
+ * With thousands of threads naming is slow, so it gets one part in ten of a
+ * processor. It may borrow some seconds, since a short thread cannot wait.
  */
 #define NAMING_SHARE 10
 #define NAMING_CREDIT 5
 
 enum {
 	NAMINGS_MAX = 8,
+	GAP_MAX =
+		50000000, /* the most that one look stands for, after a stall */
 };
 
 static void take_name(void *context, pid_t tid, const char *name)
@@ -74,10 +75,14 @@ static void name_new_threads(struct target *target)
 	if (target->namings == NAMINGS_MAX || start < target->next_naming ||
 	    deadline_in(NAMING_CREDIT) < target->naming_paid)
 		return;
+
+	const int64_t used = clock_read(CLOCK_THREAD_CPUTIME_ID);
+
 	target_name_threads(target);
 	if (target->naming_paid < start)
 		target->naming_paid = start;
-	target->naming_paid += NAMING_SHARE * (clock_now() - start);
+	target->naming_paid +=
+		NAMING_SHARE * (clock_read(CLOCK_THREAD_CPUTIME_ID) - used);
 	target->next_naming = deadline_in(
 		NAMING_PAUSE *
 		(target->namings < NAMINGS_MAX ? 1 << target->namings : 0));
@@ -117,7 +122,8 @@ static void take_sample(struct tracer *tracer, struct target *target,
 			struct gil *gil, const struct glance *glance)
 {
 	struct move move = { &tracer->ledger, target->account, gil, gil->holder,
-			     glance->time };
+			     earlier_of(glance->time,
+					target->last_look + GAP_MAX) };
 	const uint64_t switches = glance->state.switches;
 	const bool switched = gil->known && switches > target->switches;
 
@@ -126,6 +132,9 @@ static void take_sample(struct tracer *tracer, struct target *target,
 	target->switches = switches;
 	if (gil->holder && (switched || gil->holder->tid != glance->holder))
 		move_drop(&move);
+	move.time = glance->time;
+	if (!gil->known)
+		move.account->started = move.time;
 	gil->known = true;
 	if (glance->holder && !gil->holder &&
 	    (move.thread =
@@ -154,7 +163,7 @@ static void use_glance(struct tracer *tracer, struct target *target,
 
 	if (!function)
 		return;
-	function->time += glance->time - target->last_look;
+	function->time += earlier_of(glance->time - target->last_look, GAP_MAX);
 	if (glance->steady && gil->holder)
 		gil_vote(gil, function);
 }

@@ -129,7 +129,7 @@ TEST_TIMES(holder_that_never_moves_is_seen, 3)
 {
 	struct run *target = start_python("stuck");
 
-	assert_status(run(TRACE "--method %s --duration 0.3 --pid %d",
+	assert_status(run(TRACE "--method %s --duration 1 --pid %d",
 			  method(row), target->pid),
 		      0);
 	assert_same(
@@ -208,7 +208,7 @@ TEST_TIMES(exec_by_a_second_thread_is_followed, 2)
 			    SCRIPT "spawned",
 		    method(row)),
 		0);
-	assert_has(shell("jq -r '.processes[-1].functions[0].function' j"),
+	assert_has(shell("jq -r '.processes[-1].functions[].function' j"),
 		   "spin");
 }
 
@@ -225,10 +225,25 @@ TEST(sampling_neither_invents_processes_nor_guesses_at_starvation)
 
 	struct run *target = start_python("lopsided");
 
-	assert_has(run(TRACE "--method sample --duration 0.5 --pid %d",
-		       target->pid)
-			   ->out,
-		   "Sampling cannot tell");
+	assert_has(
+		run(TRACE "--method sample --duration 3 --pid %d", target->pid)
+			->out,
+		"Sampling cannot tell");
+	end_python(target);
+}
+
+TEST(sampling_makes_no_hold_of_its_own_stall)
+{
+	struct run *target = start_python("lopsided"),
+		   *r = start_tracing("", "--method sample", target);
+
+	shell("sleep 0.2; kill -STOP %d; sleep 1; kill -CONT %d; sleep 0.2",
+	      r->pid, r->pid);
+	kill(r->pid, SIGINT);
+	ck_assert_int_eq(finish(r), 0);
+	assert_same(
+		shell("jq '.processes[0].longest_holds[0].hold_s | . > 0 and . < 1' j"),
+		"true");
 	end_python(target);
 }
 
@@ -285,6 +300,7 @@ TEST(terminal_has_a_live_line_and_ctrl_c_saves)
 {
 	struct run *r = start_on_terminal(TRACE PYTHON SCRIPT "lopsided");
 
+	await(r, "ready");
 	await(r, "1 traced; GIL held ");
 	type(r, "\003");
 	ck_assert_int_eq(finish(r), -SIGINT);

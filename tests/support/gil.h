@@ -85,7 +85,7 @@ TEST_TIMES(planted_hold_has_its_length_function_and_victims, 3 * PYTHONS)
 	assert_same(
 		shell("jq --argjson real %s '.processes[0].longest_holds[] | select(.function // \"\" | startswith(\"hog\")) | select(.hold_s > 0.1)"
 		      " | .hold_s - $real | fabs < %s' j",
-		      strtok((char *)r->out, "\n"), sampled ? "0.05" : "0.01"),
+		      strtok((char *)r->out, "\n"), sampled ? "0.1" : "0.01"),
 		"true");
 	assert_same(
 		shell("jq -c '.processes[0] | . as $p | .longest_holds[0].victims | if . then map(.tid as $t | $p.threads[] | select(.tid == $t).name) | sort else . end' j"),

@@ -38,11 +38,12 @@ def witness() -> None:
             time.sleep(0.001)
     with open(f"truth-{tid}.json", "w") as file:
         json.dump({"tid": tid, "name": threading.current_thread().name, "stamps": stamps}, file)
+    time.sleep(0.2)  # A name is read from outside, while its thread lives.
 
 
 def truth() -> None:
     """Six witnesses: two early, a late one, two in a fork, and a spawned one."""
-    time.sleep(0.2)  # Breakpoints are set while a new Python is already running.
+    time.sleep(0.3)  # Breakpoints are set while a new Python is already running.
     go = threading.Event()
 
     def early_witness() -> None:
@@ -76,7 +77,7 @@ def truth() -> None:
 
 
 def spawned() -> None:
-    time.sleep(0.2)
+    time.sleep(0.3)
     witness()
 
 
