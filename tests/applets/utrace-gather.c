@@ -1,4 +1,6 @@
 /* utrace-gather with a fake launcher. real/mesa.c has the real driver. */
+#include <sys/wait.h>
+
 #include "tests/support/test.h"
 
 #define GATHER                                                                 \
@@ -142,6 +144,39 @@ TEST(late_fault_is_blamed_on_its_own_trace)
 	ck_assert_int_eq(finish(r), 1);
 	assert_same(loops_of("a"), "");
 	assert_same(loops_of("b"), "0new");
+}
+
+static bool has_reaped_launcher(pid_t gather)
+{
+	return !access("replayed", F_OK) &&
+	       !*shell("grep -sl '^PPid:.%d$' /proc/[0-9]*/status || :",
+		       gather);
+}
+
+/*
+ * strace stops the gather after each read of the log. The second one after the
+ * launcher is the last before it looks whether the settling time is over.
+ */
+TEST(fault_during_a_stall_past_the_settling_time_counts)
+{
+	add_trace("a", "event append replayed 1");
+
+	struct run *r = start(
+		"strace -D -I1 -P $PWD/kmsg -e trace=read -e inject=read:signal=STOP " GATHER
+		"--loops 1 --settle 0.5");
+
+	for (int reads = 0;; kill(r->pid, SIGCONT)) {
+		await(r, "stopped by SIGSTOP");
+		if (has_reaped_launcher(r->pid) && ++reads == 2)
+			break;
+	}
+	shell("puppet " FAULT
+	      "sleep 500; kill $(sed -n 's/^TracerPid:.//p' /proc/%d/status)",
+	      r->pid);
+	ck_assert_int_gt(wait(NULL), 0);
+	kill(r->pid, SIGCONT);
+	ck_assert_int_eq(finish(r), 1);
+	assert_same(loops_of("a"), "");
 }
 
 TEST(fault_takes_back_the_loops_that_ended_just_before)
