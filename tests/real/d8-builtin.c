@@ -1,11 +1,8 @@
-/*
- * The built-in sampler and --report, on a native program and on node.  No test
- * runs a clock faster than the default: near the kernel's limit, its timer can
- * take the whole machine.
- */
+/* The built-in sampler and --report, on a native program and on node. */
 #include "tests/support/test.h"
 
-#define BUILTIN "d8-perf --backend builtin --perf-data-dir out --json j "
+#define BARE "d8-perf --backend builtin --perf-data-dir out --json j "
+#define BUILTIN BARE LOW_RATE
 #define HOT " node $TESTS/workloads/hot.js "
 #define TOP "jq -r '.report.functions[0].name' "
 #define COMPILE                                                                \
@@ -20,13 +17,13 @@ const char *suite_prepare(void)
 static const char *const options[][2] = {
 	{ "--freq 500", "sample_freq }: 500," },
 	{ "--count 1000000 --event task-clock", "sample_freq }: 1000000," },
-	{ "--event cpu-clock:u", "exclude_kernel: 1" },
-	{ "--clockid CLOCK_MONOTONIC", "clockid: 1" },
+	{ LOW_RATE "--event cpu-clock:u", "exclude_kernel: 1" },
+	{ LOW_RATE "--clockid CLOCK_MONOTONIC", "clockid: 1" },
 };
 
 TEST_EACH(options_reach_the_event_and_perf_reads_the_file, options)
 {
-	assert_status(run(BUILTIN "%s spin", options[row][0]), 0);
+	assert_status(run(BARE "%s spin", options[row][0]), 0);
 	assert_same(shell(TOP "j"), "hot_function");
 	assert_has(shell("perf evlist -v -i out/*.perf.data"), options[row][1]);
 	assert_has(
@@ -36,9 +33,16 @@ TEST_EACH(options_reach_the_event_and_perf_reads_the_file, options)
 		    "600");
 }
 
+TEST(default_rate_is_ten_thousand)
+{
+	shell(BARE "--event page-faults d8");
+	assert_has(shell("perf evlist -v -i out/*.perf.data"),
+		   "sample_freq }: 10000,");
+}
+
 TEST(max_is_what_the_kernel_allows)
 {
-	shell(BUILTIN "--event page-faults --freq max d8");
+	shell(BARE "--event page-faults --freq max d8");
 	assert_same(
 		shell("perf evlist -F -i out/*.perf.data | sed 's/.*sample_freq=//'"),
 		shell("cat /proc/sys/kernel/perf_event_max_sample_rate"));
@@ -47,8 +51,8 @@ TEST(max_is_what_the_kernel_allows)
 TEST(count_is_the_number_of_events_for_a_sample)
 {
 	shell("printf '%%s\\n' \"#!$(command -v puppet) script\" allocate 64 >engine; chmod +x engine");
-	shell(BUILTIN "--event page-faults --count 1 ./engine; mv j all");
-	shell(BUILTIN "--event page-faults --count 8 ./engine");
+	shell(BARE "--event page-faults --count 1 ./engine; mv j all");
+	shell(BARE "--event page-faults --count 8 ./engine");
 	assert_same(
 		shell("jq -sc '[(.[0].samples / .[1].samples | . > 6 and . < 12), .[1].report.event, .[1].report.all.time_s]' all j"),
 		"[true,\"page-faults\",null]");
@@ -56,7 +60,7 @@ TEST(count_is_the_number_of_events_for_a_sample)
 
 TEST(count_of_a_clock_gives_true_times)
 {
-	shell(BUILTIN "--event cpu-clock --count 100000 spin");
+	shell(BARE "--event cpu-clock --count 500000 spin");
 	assert_same(shell("jq '.report.all.time_s > 0' j"), "true");
 	/* Without this, ticks that came late would be missing from the time. */
 	assert_has(shell("perf evlist -v -i out/*.perf.data"), "|PERIOD");
@@ -99,7 +103,8 @@ TEST_EACH(empty_root_will_do, confinements)
 {
 	shell("cp $(command -v profbox) $(command -v puppet) $(command -v spin) .");
 	assert_status(
-		run("env -i $(command -v unshare) $([ $(id -u) = 0 ] || echo -r) --root . %s /profbox d8-perf --json j /spin",
+		run("env -i $(command -v unshare) $([ $(id -u) = 0 ] || echo -r) --root . %s /profbox d8-perf --json j" LOW_RATE
+		    "/spin",
 		    confinements[row]),
 		0);
 	assert_same(shell(TOP "j"), "hot_function");
@@ -107,7 +112,10 @@ TEST_EACH(empty_root_will_do, confinements)
 
 TEST(losses_are_counted)
 {
-	struct run *r = start(BUILTIN "--timeout 60" HOT "deep");
+	/* So that one ring has to hold it all. */
+	keep_to_one_cpu();
+
+	struct run *r = start(BARE "--freq 2000 --timeout 60" HOT "deep");
 
 	await(r, "warm");
 	kill(r->pid, SIGSTOP);
@@ -189,7 +197,8 @@ static const char *const backends[] = { "builtin", "perf" };
 TEST_EACH(rebuilt_program_lends_no_names, backends)
 {
 	shell(COMPILE
-	      "; d8-perf --backend %s --no-inject --perf-data-dir out ./engine;" COMPILE
+	      "; d8-perf --backend %s --no-inject --perf-data-dir out" LOW_RATE
+	      "./engine;" COMPILE
 	      " -Dhot_function=cold_function; d8-perf --report out --json j",
 	      backends[row]);
 	assert_same(shell(TOP "j; ls out | grep -c jitted || :"),

@@ -47,7 +47,8 @@ static const char *const layouts[][2] = {
 TEST_EACH(report_reads_other_layouts_of_samples, layouts)
 {
 	const struct run *r =
-		run("d8-perf --no-inject --skip-pprof --json j %s node" SCRIPT,
+		run("d8-perf --no-inject --skip-pprof --json j" LOW_RATE
+		    "%s node" SCRIPT,
 		    layouts[row][0]);
 
 	assert_has(r->err, layouts[row][1]);
@@ -67,7 +68,9 @@ TEST(deaf_engine_under_perf_still_gives_a_profile)
 
 TEST(marks_are_answered_after_perf_has_had_enough)
 {
-	assert_status(profile(0, "--scope -- --max-size=100K", "marks"), 0);
+	/* perf looks at the size only when it empties its ring. */
+	assert_status(profile(0, "--scope -- --max-size=30K -m 4", "marks"), 0);
+	assert_same(shell("jq '.samples < 400' out/j"), "true");
 }
 
 TEST(perf_without_control_is_the_parent)
@@ -82,7 +85,8 @@ TEST(perf_without_control_is_the_parent)
 
 TEST(default_folder_is_the_promised_one_and_the_advice_works)
 {
-	const struct run *r = run("d8-perf --skip-pprof node" SCRIPT);
+	const struct run *r =
+		run("d8-perf --skip-pprof" LOW_RATE "node" SCRIPT);
 
 	assert_status(r, 0);
 	shell("test $(ls -A | grep -cxE 'perf_profile_d8_[0-9]{4}-[0-9]{2}-[0-9]{2}_[0-9]{6}') = $(ls -A | wc -l)");
@@ -93,9 +97,9 @@ TEST(default_folder_is_the_promised_one_and_the_advice_works)
 
 TEST(second_run_in_a_folder_harms_nothing_of_the_first)
 {
-	shell("mkdir 'o %%p'; cd 'o %%p'; d8-perf --skip-pprof --perf-data-dir . node" SCRIPT
-	      "; cksum * >../before;"
-	      "d8-perf --skip-pprof --perf-data-dir . node" SCRIPT);
+	shell("mkdir 'o %%p'; cd 'o %%p'; d8-perf --skip-pprof --perf-data-dir ." LOW_RATE
+	      "node" SCRIPT "; cksum * >../before;"
+	      "d8-perf --skip-pprof --perf-data-dir ." LOW_RATE "node" SCRIPT);
 	assert_same(
 		shell("cd o*; cksum $(cut -d' ' -f3 ../before) | cmp - ../before; ls *.dump *.jit/*.dump *.jitted | wc -l; ls | grep log || :"),
 		"4");

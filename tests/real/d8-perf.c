@@ -1,7 +1,8 @@
 /* The real perf, with a stand-in for d8, and with staged faults. */
 #include "tests/support/test.h"
 
-#define PROFILE "d8-perf --perf-data-dir out --json j "
+#define BARE "d8-perf --perf-data-dir out --json j "
+#define PROFILE BARE LOW_RATE
 #define STAGED                                                                 \
 	"env REAL_PERF=$(command -v perf) FAKE_PERF_LOG=calls PATH=$TESTS/fakes/failing-perf:$PATH "
 #define AT_GOOGLE "env PATH=$TESTS/fakes/google:$PATH "
@@ -21,10 +22,10 @@ static const char *const flags[][2] = {
 
 TEST_EACH(d8_gets_the_flags_that_it_has, flags)
 {
-	assert_status(
-		run("env FAKE_LOG=flags %s --perf-data-dir out d8 a.js -- x",
-		    flags[row][0]),
-		0);
+	assert_status(run("env FAKE_LOG=flags %s --perf-data-dir out" LOW_RATE
+			  "d8 a.js -- x",
+			  flags[row][0]),
+		      0);
 	assert_same(
 		shell("sed \"s|$PWD/out|OUT|; s/d8_[-_0-9]*/d8/\" flags | xargs"),
 		flags[row][1]);
@@ -84,10 +85,11 @@ TEST_EACH(d8_talks_to_perf, modes)
 }
 
 static const char *const options[][2] = {
-	{ "", "--call-graph=fp --clockid=mono --freq=10000" },
 	{ "--freq 500 --call-graph dwarf --clockid monotonic",
 	  "--call-graph=dwarf --clockid=monotonic --freq=500" },
 	/* Not of a clock, whose timer could take the whole machine. */
+	{ "--event page-faults",
+	  "--call-graph=fp --clockid=mono --freq=10000 --event=page-faults" },
 	{ "--freq max --event page-faults",
 	  "--call-graph=fp --clockid=mono --freq=max --event=page-faults" },
 	{ "--count 500000 --event cpu-clock --no-inherit",
@@ -100,7 +102,7 @@ static const char *const options[][2] = {
 
 TEST_EACH(perf_gets_and_accepts_the_options, options)
 {
-	assert_status(run(STAGED PROFILE "%s d8", options[row][0]), 0);
+	assert_status(run(STAGED BARE "%s d8", options[row][0]), 0);
 	assert_same(
 		shell("sed -n '/^record/{s/.*cache //; s/--output=[^ ]* //; s/ --user-callchains//; s/ --control.*//p}' calls"),
 		options[row][1]);

@@ -11,7 +11,7 @@
 
 #define JSON " --json o/$$.json "
 #define NODE                                                                   \
-	"--skip-pprof --freq 1000 --perf-data-dir o" JSON                      \
+	"--skip-pprof --perf-data-dir o" LOW_RATE JSON                         \
 	"./node -e 'for (let i = 0; i < 3e7; i++);'"
 
 static const struct {
@@ -76,10 +76,11 @@ static int prepare(int row)
 	shell("mkdir -p o out r/w; cp $TESTS/fakes/perfetto/* out; cp $TESTS/../build/tests/workloads/libempty.so out/libheapprofd_glibc_preload.so;"
 	      "echo \"warn 'Trace loaded: 1 MB in 2.00s' read\" >trace; cp $TESTS/data/tracy-0.14.0.tracyrec rec;"
 	      "cp $TESTS/data/turnip-26.1.6.csv r/w/trace_w_a_0.csv; echo trace >list");
-	/* Under a cap on its memory, node hangs by itself. */
-	shell("printf '#!/bin/sh\\nulimit -d unlimited; exec node \"$@\"' >node; chmod +x node");
+	/* Short of memory node hangs, and short of descriptors it crashes. */
+	shell("printf '#!/bin/sh\\nulimit -d unlimited; ulimit -n 256; exec node \"$@\"' >node; chmod +x node");
 	if (strstr(jobs[row % JOBS].command, "--report old"))
-		shell("d8-perf --backend builtin --skip-pprof --perf-data-dir old ./node -e 1");
+		shell("d8-perf --backend builtin --skip-pprof --perf-data-dir old" LOW_RATE
+		      "./node -e 1");
 	return row % JOBS;
 }
 
@@ -192,10 +193,12 @@ TEST_TIMES(output_is_closed, 2 * JOBS)
 TEST_TIMES(descriptors_are_few, ROUNDS *JOBS)
 {
 	const int job = prepare(row);
+	/* gil-trace would raise a soft limit, and node's wrapper has to. */
+	const char *soft = strstr(jobs[job].command, "./node") ? ":" : "";
 
 	check_ending(job,
-		     run("prlimit --core=0 --nofile=%u %s", 4 + draw(20),
-			 jobs[job].command),
+		     run("prlimit --core=0 --nofile=%u%s %s", 4 + draw(20),
+			 soft, jobs[job].command),
 		     0);
 }
 

@@ -1,7 +1,8 @@
 /* What other programs make of d8-perf's results: perf, pprof and Chromium. */
 #include "tests/support/test.h"
 
-#define BUILTIN "d8-perf --backend builtin --perf-data-dir out --json j "
+#define BUILTIN                                                                \
+	"d8-perf --backend builtin --perf-data-dir out --json j --freq 2000 "
 #define COMPILE " node $TESTS/workloads/compile.js %s/typescript"
 #define BROWSE "node $TESTS/support/browser.js out/*.html "
 /* Where on the screen the widest frame of a name is. */
@@ -46,7 +47,7 @@ TEST(javascript_leaves_are_named_as_perf_names_them)
 
 TEST(pprof_agrees_with_our_table)
 {
-	shell(BUILTIN "--freq 2000" COMPILE, suite_cache());
+	shell(BUILTIN COMPILE, suite_cache());
 	shell("HOME=$PWD go tool pprof -top -nodefraction=0 -nodecount=99999 -sample_index=samples out/*.pb 2>complaints |"
 	      "sed -nE 's/^ *([0-9]+) +[^ ]+%% +[^ ]+%% +([0-9]+) +[^ ]+%%  (.*)/\\1 \\2 \\3/p' | sort >theirs;"
 	      "jq -r '.report.functions[] | \"\\(.self.samples) \\(.total.samples) \\(.label)\"' j | sort >ours");
@@ -56,7 +57,7 @@ TEST(pprof_agrees_with_our_table)
 
 TEST(flame_graph_leaves_no_gap_for_narrow_frames)
 {
-	shell(BUILTIN "--freq 2000" COMPILE, suite_cache());
+	shell(BUILTIN COMPILE, suite_cache());
 	shell(BROWSE
 	      "key i click 20,100 print \"document.getElementById('tip').hidden\" "
 	      "print 'Math.round(rows[1].reduce((sum, box) => sum + box.width, crowds.find(([depth]) => depth == 1)?.[2] ?? 0)) - graph.clientWidth' >seen");

@@ -12,7 +12,7 @@ static const char *node(int number);
 
 #define ROWS (2 * NODES)
 #define PROFILE                                                                \
-	"HOME=$PWD/home $(command -v d8-perf) --skip-pprof --perf-data-dir out --json out/j "
+	"HOME=$PWD/home $(command -v d8-perf) --skip-pprof --perf-data-dir out --json out/j" LOW_RATE
 #define SCRIPT " $TESTS/workloads/hot.js "
 
 static const char *env(int row)

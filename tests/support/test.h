@@ -45,6 +45,13 @@ const char *suite_optional(const char *reason);
 /* What is missing if node or perf is, or the right to sample. */
 const char *suite_need_perf(void);
 
+/*
+ * For d8-perf. Without a PMU each sample is a timer's interrupt, which takes 20
+ * microseconds or more in a nested VM. A fifth of the default period is too
+ * near to the point where the machine does nothing else.
+ */
+#define LOW_RATE " --freq 1000 "
+
 /* Where tests/setup puts the tools that it fetches. */
 const char *suite_cache(void);
 

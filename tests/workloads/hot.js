@@ -55,7 +55,7 @@ const programs = {
   deep(depth = 200) {
     if (depth) return void programs.deep(depth - 1);
     require('fs').writeSync(1, 'warm\n');
-    hotFunction(3000);
+    hotFunction(4000);
     require('fs').writeSync(1, 'done\n');
   },
   marks() {
