@@ -16,8 +16,13 @@ HOST_FLAGS = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all \
 	-DSOURCE_ROOT='"$(CURDIR)"' -DCACHE='"$(PROFBOX_CACHE)"'
 
 suites = $(patsubst %.c,build/%,$(wildcard $1))
-SUITES = $(call suites,tests/unit/*.c tests/applets/*.c tests/real/d8-*.c tests/real/gil-*.c)
-MORE_SUITES = $(filter-out $(SUITES),$(call suites,tests/real/*.c))
+
+# The slow ones first, so that -j does not end on one of them alone.
+BINARY_SUITES = $(call suites,tests/real/d8-*.c tests/real/gil-*.c tests/applets/*.c)
+SUITES = $(BINARY_SUITES) $(call suites,tests/unit/*.c)
+FAULTS = build/tests/real/faults
+MORE_SUITES = $(filter-out $(SUITES) $(FAULTS),$(call suites,tests/real/*.c))
+ALL_SUITES = $(SUITES) $(MORE_SUITES) $(FAULTS)
 SUPPORT = $(patsubst %.c,build/host/%.o,$(wildcard tests/support/*.c))
 HELPERS = build/tests/links build/tests/workloads/puppet build/tests/workloads/spin \
 	build/tests/fakes/tracy-capture build/tests/workloads/libempty.so
@@ -44,7 +49,7 @@ build/host/profbox.a: $(patsubst %.c,build/host/%.o,$(filter-out %/main.c,$(SOUR
 	rm -f $@
 	$(AR) qcs $@ $^
 
-$(SUITES) $(MORE_SUITES): build/%: build/host/%.o $(SUPPORT) build/host/profbox.a
+$(ALL_SUITES): build/%: build/host/%.o $(SUPPORT) build/host/profbox.a
 	@mkdir -p $(@D)
 	$(HOST_CC) $(HOST_FLAGS) -o $@ $^ $$(pkg-config --libs check liblz4) -lm
 
@@ -82,11 +87,10 @@ fetch:
 	-@tests/setup/conda.sh tracy-0.13.1 tracy-profiler-client=0.13.1
 	-@tests/setup/conda.sh tracy-0.11.1 tracy-client=0.11.1
 
-run_suites = @status=0; for suite in $1; do $$suite || status=1; done; \
-	exit $$status
+$(ALL_SUITES:=.run): %.run: % $(HELPERS)
+	@$<
 
-test: $(SUITES) $(HELPERS)
-	$(call run_suites,$(SUITES))
+test: $(SUITES:=.run)
 
 # The virtual machine's root holds each folder of VM_PAYLOADS.
 VM_ARCHES = aarch64 armv7
@@ -116,22 +120,29 @@ build/vm/%: tests/workloads/%
 test-vm: $(VM_FILES) fetch
 	tests/vm/boot $(VM_PAYLOADS)
 
-test-more: $(MORE_SUITES) $(HELPERS) build/tests/workloads/vulkan dist fetch
-	$(call run_suites,$(MORE_SUITES))
+$(MORE_SUITES:=.run): fetch
+build/tests/real/mesa.run: build/tests/workloads/vulkan
+build/tests/real/dist.run: dist
+
+test-more: $(MORE_SUITES:=.run)
 
 # Optimised as a whole, the binary that we ship is other code than build/profbox.
-test-dist: build/dist/profbox-$(shell uname -m)
-	install -D $< build/tests/shipped/profbox
-	build/tests/shipped/profbox --install build/tests/shipped
-	PROFBOX_LINKS='$(CURDIR)/build/tests/shipped' $(MAKE) test
+build/tests/shipped/profbox: build/dist/profbox-$(shell uname -m)
+	install -D $< $@
+	$@ --install $(@D)
 
-faults: build/tests/real/faults $(HELPERS)
+$(BINARY_SUITES:=.shipped): %.shipped: % $(HELPERS) build/tests/shipped/profbox
+	@PROFBOX_LINKS='$(CURDIR)/build/tests/shipped' $<
+
+test-dist: $(BINARY_SUITES:=.shipped)
+
+faults: $(FAULTS) $(HELPERS)
 	FAULT_SIGNALS=200 FAULT_ROUNDS=20 $<
 
 # The unit suites' objects are counted along with the binary's.
 coverage:
 	rm -rf build/obj build/host
-	-$(MAKE) -k CC=cc CFLAGS='-O0 --coverage' HOST_CC='cc --coverage' test test-more
+	-$(MAKE) -k CC=cc CFLAGS='-O0 --coverage' HOST_CC='cc --coverage' test test-more $(FAULTS).run
 	@for file in $(SOURCES:%.c=%); do gcov -t build/obj/$$file.o build/host/$$file.o; done 2>/dev/null | \
 		awk -F: '$$3 == "Source" { file = $$4 } file ~ /\.c$$/ && $$1 ~ /[0-9#]/ && $$2 > 0 \
 		{ ran[file, $$2 + 0] += $$1 ~ /[0-9]/ } END { for (line in ran) { all++; hit += ran[line] > 0 } \
@@ -158,10 +169,10 @@ quick-fuzz-%: build/fuzz/fuzzer build/profbox
 fuzz: $(FUZZ_TARGETS:%=fuzz-%)
 test-fuzz: $(FUZZ_TARGETS:%=quick-fuzz-%)
 
-# One after the other even with -j: a profiler's tests want the machine.
+# The faults run twenty programs at once, which would starve another suite.
 test-all: test
-	@status=0; for part in test-more test-dist test-vm test-fuzz; do \
-		$(MAKE) $$part || status=1; done; exit $$status
+	$(MAKE) test-vm test-more test-dist
+	$(MAKE) $(FAULTS).run test-fuzz
 
 demo: build/tests/links
 	@rm -rf build/demo
@@ -201,4 +212,5 @@ build/tidy/%.ok: %.c .clang-tidy $(HEADERS) $(wildcard tests/*/*.h) | $(EMBEDDED
 	@clang-tidy --quiet $< -- $(LANGUAGE) $(WARNINGS) -DSOURCE_ROOT='""' -DCACHE='""' 2>$@.log || { cat $@.log; exit 1; }
 	@touch $@
 
+.PHONY: $(ALL_SUITES:=.run) $(BINARY_SUITES:=.shipped)
 .PHONY: fuzz test-fuzz faults coverage setup fetch test test-vm test-dist test-more test-all demo bench-tools bench lint
