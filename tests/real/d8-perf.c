@@ -1,7 +1,7 @@
 /* The real perf, with a stand-in for d8, and with staged faults. */
 #include "tests/support/test.h"
 
-#define BARE "d8-perf --perf-data-dir out --json j "
+#define BARE "d8-perf --perf-data-dir out --json j"
 #define PROFILE BARE LOW_RATE
 #define STAGED                                                                 \
 	"env REAL_PERF=$(command -v perf) FAKE_PERF_LOG=calls PATH=$TESTS/fakes/failing-perf:$PATH "
@@ -102,7 +102,7 @@ static const char *const options[][2] = {
 
 TEST_EACH(perf_gets_and_accepts_the_options, options)
 {
-	assert_status(run(STAGED BARE "%s d8", options[row][0]), 0);
+	assert_status(run(STAGED BARE " %s d8", options[row][0]), 0);
 	assert_same(
 		shell("sed -n '/^record/{s/.*cache //; s/--output=[^ ]* //; s/ --user-callchains//; s/ --control.*//p}' calls"),
 		options[row][1]);
