@@ -208,6 +208,7 @@ void jitdump_read(const char *path, const char *map_path,
 struct refill {
 	FILE *file;
 	struct code_load load;
+	bool has_failed;
 };
 
 static void append_load(void *context, const struct code *code)
@@ -223,8 +224,10 @@ static void append_load(void *context, const struct code *code)
 	load->index++;
 	fwrite(load, sizeof *load, 1, refill->file);
 	fwrite(code->name, 1, name_size, refill->file);
-	for (uint64_t i = 0; i < code->size; i++)
-		putc(0, refill->file);
+	/* The code is lost. A hole costs nothing, whatever the map claims. */
+	if (fseeko(refill->file, (off_t)code->size - 1, SEEK_CUR))
+		refill->has_failed = true;
+	putc(0, refill->file);
 }
 
 static bool refill_dump(FILE *file, const char *map_path,
@@ -246,7 +249,7 @@ static bool refill_dump(FILE *file, const char *map_path,
 	if (!extent->load_end)
 		fwrite(&header, sizeof header, 1, file);
 	walk_map(map_path, &extent->last, append_load, &refill, recovered);
-	return !fflush(file) && !ferror(file);
+	return !refill.has_failed && !fflush(file) && !ferror(file);
 }
 
 int jitdump_mend(const char *path, const char *map_path,

@@ -86,6 +86,14 @@ TEST(dump_cut_anywhere_is_mended_to_the_same_bytes)
 	}
 }
 
+TEST(size_in_a_damaged_map_does_not_fill_the_disk)
+{
+	shell("echo 1000 10000000 one >map; : >dump");
+	ck_assert_uint_eq(mend(), 1);
+	ck_assert_int_eq(path_size("dump"), 40 + 56 + sizeof "one" + (1 << 28));
+	ck_assert_int_lt(strtol(shell("du -k dump"), NULL, 10), 8192);
+}
+
 TEST(foreign_dump_is_left_alone)
 {
 	shell("echo 1000 8 one >map; printf %%0100d 1 >dump");
