@@ -10,6 +10,8 @@
 #include "tests/support/test.h"
 
 #define JSON " --json o/$$.json "
+/* Short of memory or descriptors, sh and node crash or hang by themselves. */
+#define FREE_SH "prlimit --data=unlimited --nofile=256 sh"
 #define NODE                                                                   \
 	"--skip-pprof --perf-data-dir o" LOW_RATE JSON                         \
 	"./node -e 'for (let i = 0; i < 3e7; i++);'"
@@ -33,8 +35,8 @@ static const struct {
 	{ "tracy-capture-run --backend capture --output-dir o" JSON
 	  "puppet connect 76 zone z sleep 20",
 	  "*.tracy", true },
-	{ "tracy-capture-run --backend builtin --output-dir o" JSON
-	  "sh -c 'exec tracy-capture-run --replay rec --port $TRACY_PORT'",
+	{ "tracy-capture-run --backend builtin --output-dir o" JSON FREE_SH
+	  " -c 'exec tracy-capture-run --replay rec --port $TRACY_PORT'",
 	  "*.tracyrec", true },
 	{ "tracy-capture-run --convert rec -o o/$$-timeline.json" JSON,
 	  "*timeline.json", true },
@@ -76,8 +78,8 @@ static int prepare(int row)
 	shell("mkdir -p o out r/w; cp $TESTS/fakes/perfetto/* out; cp $TESTS/../build/tests/workloads/libempty.so out/libheapprofd_glibc_preload.so;"
 	      "echo \"warn 'Trace loaded: 1 MB in 2.00s' read\" >trace; cp $TESTS/data/tracy-0.14.0.tracyrec rec;"
 	      "cp $TESTS/data/turnip-26.1.6.csv r/w/trace_w_a_0.csv; echo trace >list");
-	/* Short of memory node hangs, and short of descriptors it crashes. */
-	shell("printf '#!/bin/sh\\nulimit -d unlimited; ulimit -n 256; exec node \"$@\"' >node; chmod +x node");
+	shell("printf '#!/usr/bin/env -S " FREE_SH
+	      "\\nexec node \"$@\"' >node; chmod +x node");
 	if (strstr(jobs[row % JOBS].command, "--report old"))
 		shell("d8-perf --backend builtin --skip-pprof --perf-data-dir old" LOW_RATE
 		      "./node -e 1");
@@ -193,8 +195,8 @@ TEST_TIMES(output_is_closed, 2 * JOBS)
 TEST_TIMES(descriptors_are_few, ROUNDS *JOBS)
 {
 	const int job = prepare(row);
-	/* gil-trace would raise a soft limit, and node's wrapper has to. */
-	const char *soft = strstr(jobs[job].command, "./node") ? ":" : "";
+	/* gil-trace would raise a soft limit, and FREE_SH has to. */
+	const char *soft = strstr(jobs[job].command, "gil-trace") ? "" : ":";
 
 	check_ending(job,
 		     run("prlimit --core=0 --nofile=%u%s %s", 4 + draw(20),
