@@ -39,7 +39,8 @@ const char *suite_need_perf(void)
 	/* NOLINTBEGIN(cert-env33-c): run() works only inside a test. */
 	if (system("node --version >/dev/null 2>&1"))
 		return "node is not installed";
-	if (system("perf record --no-buildid --output - true >/dev/null 2>&1"))
+	if (system("perf record --no-buildid" LOW_RATE
+		   "--output - true >/dev/null 2>&1"))
 		return "perf is not installed, or may not sample (kernel.perf_event_paranoid)";
 	/* NOLINTEND(cert-env33-c) */
 	return NULL;

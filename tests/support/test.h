@@ -46,9 +46,8 @@ const char *suite_optional(const char *reason);
 const char *suite_need_perf(void);
 
 /*
- * For d8-perf. Without a PMU each sample is a timer's interrupt, which takes 20
- * microseconds or more in a nested VM. A fifth of the default period is too
- * near to the point where the machine does nothing else.
+ * Without a PMU each sample is a timer's interrupt. In a slow nested VM, those
+ * of d8-perf's default rate may leave no time for anything else.
  */
 #define LOW_RATE " --freq 1000 "
 
