@@ -48,10 +48,13 @@ int timeline_commit(struct timeline *timeline)
 	return outfile_commit(&timeline->file);
 }
 
-/* Whole microseconds: a reader's doubles lack the digits for more in a date. */
+/*
+ * Whole microseconds: a reader's doubles lack the digits for more in a date.
+ * Rounded down, as a clock shows them, or a hold could start after its code.
+ */
 static int64_t to_date(const struct timeline *timeline, int64_t time)
 {
-	return (time + timeline->epoch + 500) / 1000 * 1000;
+	return (time + timeline->epoch) / 1000 * 1000;
 }
 
 void timeline_add_span(struct timeline *timeline, const char *name, pid_t pid,

@@ -149,5 +149,18 @@ TEST(foreign_names_stay_text_in_the_timeline)
 	ck_assert(!timeline_commit(&timeline));
 	assert_same(
 		shell("jq -c '.traceEvents[0] | [.ph, .ts, .dur, .args.function]' t"),
-		"[\"X\",1,3,\"a\\\"\\né\"]");
+		"[\"X\",1,2,\"a\\\"\\né\"]");
+}
+
+/* A thread can read the clock in the microsecond in which it took the GIL. */
+TEST(span_starts_and_ends_as_a_clock_would_show_it)
+{
+	ck_assert(!timeline_open(&timeline, "t"));
+	timeline_add_span(&timeline, "hold_gil", 1, 2, 7999 - timeline.epoch,
+			  9000 - timeline.epoch, NULL);
+	timeline_add_span(&timeline, "hold_gil", 1, 3, 9500 - timeline.epoch,
+			  9999 - timeline.epoch, NULL);
+	ck_assert(!timeline_commit(&timeline));
+	assert_same(shell("jq -c '.traceEvents | map([.ts, .dur])' t"),
+		    "[[7,2],[9,0]]");
 }
