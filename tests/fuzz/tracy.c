@@ -1,7 +1,11 @@
 /* What tracy-capture-run reads. */
+#include <pthread.h>
 #include <stdlib.h>
+#include <sys/socket.h>
+#include <unistd.h>
 
 #include "cmd/tracy-capture-run/queries.h"
+#include "cmd/tracy-capture-run/replay.h"
 #include "cmd/tracy-capture-run/report.h"
 #include "cmd/tracy-capture-run/timeline.h"
 #include "cmd/tracy-capture-run/tracefile.h"
@@ -9,6 +13,7 @@
 
 enum {
 	OUT_SIZE = 4096,
+	ASKED_MAX = 4096, /* queries, which have to fit a socket's buffer */
 };
 
 void fuzz_lz4(const struct input *in)
@@ -27,6 +32,64 @@ void fuzz_tracy_file(const struct input *in)
 	tracefile_fault(in->path);
 }
 
+/* One of each kind that has no answer, all that the items name, and goodbye. */
+static void ask(int socket, struct recording *recording)
+{
+	static uint8_t asked[ASKED_MAX][QUERY_SIZE];
+	size_t count = 0;
+	struct item item;
+
+	memset(asked, 0, sizeof asked);
+	for (uint8_t query = QUERY_STRING; query <= QUERIES; query++)
+		if (query != QUERY_DISCONNECT)
+			*asked[count++] = query;
+	while (count < ASKED_MAX - 1 && recording_next(recording, &item))
+		if (item.type->query && item.type->pointer_at) {
+			*asked[count] = item.type->query;
+			memcpy(asked[count++] + 1,
+			       &(uint64_t){ item_pointer(&item) },
+			       sizeof(uint64_t));
+		}
+	*asked[count++] = QUERY_TERMINATE;
+	recording_rewind(recording);
+	if (write(socket, asked, count * QUERY_SIZE) < 0)
+		abort();
+}
+
+static void *drain(void *socket)
+{
+	static char bytes[BLOCK_MAX];
+
+	while (read(*(const int *)socket, bytes, sizeof bytes) > 0)
+		;
+	return NULL;
+}
+
+static void play_to_viewer(struct recording *recording)
+{
+	struct answers answers = { 0 };
+	struct supervisor sv;
+	pthread_t viewer;
+	int ends[2];
+
+	if (supervisor_open(&sv) || socketpair(AF_UNIX, SOCK_STREAM, 0, ends) ||
+	    pthread_create(&viewer, NULL, drain, &ends[1]))
+		abort();
+	ask(ends[1], recording);
+	if (!answers_collect(&answers, recording))
+		replay(&sv, ends[0], recording, &answers, 1);
+	close(ends[0]);
+	pthread_join(viewer, NULL);
+	close(ends[1]);
+	answers_free(&answers);
+	supervisor_close(&sv);
+
+	/* Ctrl-C is for the fuzzer. */
+	sigprocmask(SIG_SETMASK, &sv.original_mask, NULL);
+	if (sv.stop_signal)
+		raise(sv.stop_signal);
+}
+
 void fuzz_tracy_recording(const struct input *in)
 {
 	struct recording *recording = recording_open(in->path);
@@ -41,6 +104,8 @@ void fuzz_tracy_recording(const struct input *in)
 	figures_free(&figures);
 	recording_rewind(recording);
 	convert_to_json(in->sink, recording);
+	recording_rewind(recording);
+	play_to_viewer(recording);
 	recording_close(recording);
 }
 
