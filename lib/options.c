@@ -235,14 +235,26 @@ static int parse_option(struct parser *parser)
 	return status ? status : OPTIONS_PROCEED;
 }
 
-static int check_required(const struct parser *parser)
+static bool was_given(const struct parser *parser, const struct option *option)
+{
+	return parser->seen >> (option - parser->usage->options) & 1;
+}
+
+static int check_given(const struct parser *parser)
 {
 	const struct option *options = parser->usage->options;
 
-	for (size_t i = 0; options && options[i].name; i++)
-		if (options[i].required && !(parser->seen >> i & 1))
+	for (const struct option *o = options; o && o->name; o++) {
+		if (o->required && !was_given(parser, o))
 			return fail_usage("--%s is required; see %s --help",
-					  options[i].name, parser->usage->name);
+					  o->name, parser->usage->name);
+		for (const struct option *m = options; m->name; m++)
+			if (o->not_in & m->mode && was_given(parser, o) &&
+			    was_given(parser, m))
+				return fail_usage(
+					"--%s has no effect with --%s", o->name,
+					m->name);
+	}
 	return OPTIONS_PROCEED;
 }
 
@@ -268,7 +280,7 @@ int options_parse(const struct usage *usage, const char **argv, void *settings)
 		}
 	}
 	*argv = NULL;
-	return check_required(&parser);
+	return check_given(&parser);
 }
 
 int options_refuse_stdout(const char *json_path)

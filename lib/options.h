@@ -1,5 +1,6 @@
 /*
- * Command lines. One table per command drives both the parser and --help.
+ * Command lines. One table per command, of 64 rows at most, drives both the
+ * parser and --help.
  *
  * An option stores into a field of the applet's settings, and the type of that
  * field says what it takes:
@@ -41,11 +42,13 @@ struct option {
 	size_t offset;
 	enum option_type type;
 	int64_t min, max;
-	char letter;	    /* -x, for an option with a value */
-	bool script;	    /* the script had it, so a prefix of it will do */
-	bool required;	    /* only the first 64 of a table can be */
+	char letter; /* -x, for an option with a value */
+	bool script; /* the script had it, so a prefix of it will do */
+	bool required;
 	bool may_be_empty;  /* the word */
 	bool ignores_value; /* the switch, when written --name=value */
+	uint8_t mode;	    /* a bit, if it sets the applet to other work */
+	uint8_t not_in;	    /* the modes that have no use for it */
 };
 
 struct usage {
