@@ -16,9 +16,12 @@
 enum {
 	STAT_STATE = 3,
 	STAT_PARENT = 4,
+	STAT_FLAGS = 9,
 	STAT_THREADS = 20,
 	STAT_START_TIME = 22,
 };
+
+#define PF_FORKNOEXEC 0x40U
 
 bool pids_add(struct pids *pids, pid_t pid)
 {
@@ -167,10 +170,20 @@ int64_t process_start_time(pid_t pid)
 	return strtoll(find_field(stat, STAT_START_TIME), NULL, 10);
 }
 
-pid_t process_parent(pid_t pid)
+static unsigned long read_field(pid_t pid, int number)
 {
 	char stat[1024] = "";
 
 	process_read(pid, "stat", stat, sizeof stat);
-	return (pid_t)strtol(find_field(stat, STAT_PARENT), NULL, 10);
+	return strtoul(find_field(stat, number), NULL, 10);
+}
+
+pid_t process_parent(pid_t pid)
+{
+	return (pid_t)read_field(pid, STAT_PARENT);
+}
+
+bool process_is_fork(pid_t pid)
+{
+	return read_field(pid, STAT_FLAGS) & PF_FORKNOEXEC;
 }

@@ -139,16 +139,28 @@ static void end_missing_threads(struct tracer *tracer, struct target *target)
 	pids_free(&tids);
 }
 
-/* After an exec, as after an exit, the memory that we had open is gone. */
-static void review(struct tracer *tracer, struct target *target)
+/*
+ * The memory that we had open is then gone, unless a vfork only borrowed it.
+ * Once a thread of its own has held the GIL there, it was not borrowed.
+ */
+static bool has_execed(const struct target *target)
 {
-	const struct python *python = &target->image.python;
-	const bool ended = process_start_time(target->pid) < 0;
+	const struct image *image = &target->image;
+	const struct account *account = target->account;
 	uint64_t word;
 
-	if (ended ||
-	    (target->account &&
-	     !peek_bytes(&target->peek, python->runtime, &word, sizeof word))) {
+	if (account && !peek_bytes(&target->peek, image->python.runtime, &word,
+				   sizeof word))
+		return true;
+	return target->settled && !(account && account->threads) &&
+	       image->is_fork && !process_is_fork(target->pid);
+}
+
+static void review(struct tracer *tracer, struct target *target)
+{
+	const bool ended = process_start_time(target->pid) < 0;
+
+	if (ended || has_execed(target)) {
 		target_end(tracer, target,
 			   target->account ? target->last_look : 0, true);
 		struct target *heir =

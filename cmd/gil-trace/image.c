@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "lib/path.h"
+#include "lib/process.h"
 #include "lib/text.h"
 
 /* The first way needs privilege, and the first two need the process alive. */
@@ -85,7 +86,7 @@ bool image_read(struct image *image, pid_t pid)
 	size_t capacity = 0;
 	struct mapping mapping;
 
-	*image = (struct image){ 0 };
+	*image = (struct image){ .is_fork = process_is_fork(pid) };
 	snprintf(path, sizeof path, "/proc/%d/maps", pid);
 
 	FILE *maps = fopen(path, "re");

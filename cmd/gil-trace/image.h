@@ -16,6 +16,7 @@ struct image {
 	struct python python;
 	struct mapping program, libc, libpthread;
 	bool is_static; /* a Python that will map no libc */
+	bool is_fork;	/* read from /proc before the process's first exec */
 };
 
 void image_add_mapping(struct image *image, pid_t pid,

@@ -117,6 +117,16 @@ TEST(sampling_follows_children_too)
 		"true");
 }
 
+TEST_TIMES(child_of_a_vfork_is_followed_through_its_exec, 3)
+{
+	assert_status(run(TRACE "--method %s -- " PYTHON SCRIPT "lingers",
+			  method(row)),
+		      0);
+	assert_same(
+		shell("jq -c '[.processes[] | select(.held_s > 0).command | split(\" \")[-1]]' j"),
+		"[\"lingers\",\"spawned\"]");
+}
+
 TEST(named_method_does_not_fall_back)
 {
 	assert_refused(

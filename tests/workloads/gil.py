@@ -81,6 +81,16 @@ def spawned() -> None:
     witness()
 
 
+def lingers() -> None:
+    """Spawn a witness that shares our memory for a while before its exec."""
+    os.mkfifo("gate")
+    opener = subprocess.Popen("sleep 0.5; : >gate", shell=True)
+    wait = [(os.POSIX_SPAWN_OPEN, 0, "gate", os.O_RDONLY, 0)]
+    argv = [sys.executable, __file__, "spawned"]
+    os.waitpid(os.posix_spawn(argv[0], argv, os.environ, file_actions=wait), 0)
+    opener.wait()
+
+
 def hog(usleep: Callable[[int], int]) -> None:
     """Keep the GIL for 200 ms, in a C call that does not let go of it."""
     os.stat(".")  # This lets go of it, so the hold starts here.
@@ -168,7 +178,7 @@ def interpreters() -> None:
 
 
 PROGRAMS: List[Callable[[], None]] = [
-    truth, spawned, planted, stuck, contended, lopsided, breeds, rushes, interpreters,
+    truth, spawned, lingers, planted, stuck, contended, lopsided, breeds, rushes, interpreters,
 ]
 BY_NAME: Dict[str, Callable[[], None]] = {program.__name__: program for program in PROGRAMS}
 
