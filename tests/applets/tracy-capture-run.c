@@ -134,14 +134,20 @@ TEST_EACH(save_that_moves_is_waited_for, slow_saves)
 	assert_same(zones(), "[z]");
 }
 
+/*
+ * A socket closes before its owner's exit shows, and a tool that fails in
+ * between has the workload called off. So a child keeps this one open.
+ */
+#define EXITS_FIRST CLIENT "child pause end exit 7"
+
 static const struct {
 	const char *mode, *workload;
 	int status;
 	const char *message, *left;
 } failures[] = {
 	{ "no-file", CLIENT, 1, "is missing", "" },
-	{ "empty", CLIENT "exit 7", 7, "is empty", "" },
-	{ "cut", CLIENT "exit 7", 7, "is cut short", "tracy.part" },
+	{ "empty", EXITS_FIRST, 7, "is empty", "" },
+	{ "cut", EXITS_FIRST, 7, "is cut short", "tracy.part" },
 	{ "hang", CLIENT, 1, "did not finish", "tracy.part" },
 	{ "stuck", CLIENT, 1, "did not finish", "" },
 	{ "crash", "puppet connect 76 pause", 1, "was killed by signal 9", "" },
