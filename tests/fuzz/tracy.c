@@ -40,9 +40,9 @@ static void ask(int socket, struct recording *recording)
 	struct item item;
 
 	memset(asked, 0, sizeof asked);
-	for (uint8_t query = QUERY_STRING; query <= QUERIES; query++)
+	for (int query = QUERY_STRING; query <= QUERIES; query++)
 		if (query != QUERY_DISCONNECT)
-			*asked[count++] = query;
+			*asked[count++] = (uint8_t)query;
 	while (count < ASKED_MAX - 1 && recording_next(recording, &item))
 		if (item.type->query && item.type->pointer_at) {
 			*asked[count] = item.type->query;
