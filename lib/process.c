@@ -16,12 +16,9 @@
 enum {
 	STAT_STATE = 3,
 	STAT_PARENT = 4,
-	STAT_FLAGS = 9,
 	STAT_THREADS = 20,
 	STAT_START_TIME = 22,
 };
-
-#define PF_FORKNOEXEC 0x40U
 
 bool pids_add(struct pids *pids, pid_t pid)
 {
@@ -170,7 +167,7 @@ int64_t process_start_time(pid_t pid)
 	return strtoll(find_field(stat, STAT_START_TIME), NULL, 10);
 }
 
-static unsigned long read_field(pid_t pid, int number)
+unsigned long process_field(pid_t pid, int number)
 {
 	char stat[1024] = "";
 
@@ -180,10 +177,5 @@ static unsigned long read_field(pid_t pid, int number)
 
 pid_t process_parent(pid_t pid)
 {
-	return (pid_t)read_field(pid, STAT_PARENT);
-}
-
-bool process_is_fork(pid_t pid)
-{
-	return read_field(pid, STAT_FLAGS) & PF_FORKNOEXEC;
+	return (pid_t)process_field(pid, STAT_PARENT);
 }

@@ -40,8 +40,8 @@ int64_t process_start_time(pid_t pid);
 /* 0 if it is hidden or gone. */
 pid_t process_parent(pid_t pid);
 
-/* Whether it has yet to call exec. False if it is hidden or gone. */
-bool process_is_fork(pid_t pid);
+/* A field of /proc/PID/stat, from 4 on. 0 if it is hidden or gone. */
+unsigned long process_field(pid_t pid, int number);
 
 /* Read the start of /proc/PID/NAME as a string, and return its length. */
 size_t process_read(pid_t pid, const char *name, char *text, size_t size);

@@ -8,8 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "cmd/gil-trace/procfs.h"
 #include "lib/path.h"
-#include "lib/process.h"
 #include "lib/text.h"
 
 /* The first way needs privilege, and the first two need the process alive. */

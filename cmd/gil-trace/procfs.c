@@ -3,6 +3,16 @@
 #include <dirent.h>
 #include <stdio.h>
 
+enum {
+	STAT_FLAGS = 9,
+	PF_FORKNOEXEC = 0x40, /* one of those flags */
+};
+
+bool process_is_fork(pid_t pid)
+{
+	return process_field(pid, STAT_FLAGS) & PF_FORKNOEXEC;
+}
+
 bool process_describe(pid_t pid, char *text, size_t size)
 {
 	const size_t length = process_read(pid, "cmdline", text, size);
