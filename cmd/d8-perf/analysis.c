@@ -4,6 +4,7 @@
  */
 #include "cmd/d8-perf/analysis.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -12,6 +13,7 @@
 #include "cmd/d8-perf/events.h"
 #include "cmd/d8-perf/jitdump.h"
 #include "cmd/d8-perf/symfile.h"
+#include "lib/clock.h"
 #include "lib/message.h"
 #include "lib/path.h"
 #include "lib/text.h"
@@ -218,6 +220,12 @@ static void describe_event(struct profile *profile,
 			SHORTEST_TICK);
 		profile->in_nanoseconds = false;
 	}
+	if (attr->freq)
+		profile->rate_hz = (double)attr->sample_freq;
+	else if (profile->in_nanoseconds)
+		profile->rate_hz = NS_PER_SECOND / (double)attr->sample_period;
+	else
+		profile->rate_hz = NAN;
 	profile->lacks_kernel = attr->exclude_kernel;
 	profile->stack_limit = attr->sample_max_stack ? attr->sample_max_stack
 						      : DEFAULT_STACK_LIMIT;

@@ -51,30 +51,45 @@ static const struct perf_option {
 	{ "vmlinux", 0, VALUE },
 };
 
+/* The rest of a word may be the value of one of these options. */
+#define OPTIONAL_VALUE_LETTERS "ISz"
+
+static const struct perf_option *find_by_name(const char *name)
+{
+	const size_t length = strcspn(name, "=");
+
+	for (size_t i = 0; i < LENGTH(perf_options); i++)
+		if (!strncmp(perf_options[i].name, name, length) &&
+		    !perf_options[i].name[length])
+			return &perf_options[i];
+	return NULL;
+}
+
+static const struct perf_option *find_by_letter(char letter)
+{
+	for (size_t i = 0; i < LENGTH(perf_options); i++)
+		if (perf_options[i].letter == letter)
+			return &perf_options[i];
+	return NULL;
+}
+
 static unsigned traits_of_name(const char *name)
 {
-	size_t length = strcspn(name, "=");
+	const struct perf_option *option = find_by_name(name);
+	const unsigned traits = option ? option->traits : 0;
 
-	for (size_t i = 0; i < LENGTH(perf_options); i++) {
-		const struct perf_option *option = &perf_options[i];
-
-		if (!strncmp(option->name, name, length) &&
-		    !option->name[length])
-			return name[length] ? option->traits & ~(unsigned)VALUE
-					    : option->traits;
-	}
-	return 0;
+	return strchr(name, '=') ? traits & ~(unsigned)VALUE : traits;
 }
 
 static unsigned traits_of_letters(const char *letters)
 {
 	unsigned traits = 0;
 
-	/* The rest of the word may be the value of -I, -S or -z. */
-	for (; *letters && !strchr("ISz", *letters); letters++) {
-		for (size_t i = 0; i < LENGTH(perf_options); i++)
-			if (perf_options[i].letter == *letters)
-				traits |= perf_options[i].traits;
+	for (; *letters && !strchr(OPTIONAL_VALUE_LETTERS, *letters);
+	     letters++) {
+		const struct perf_option *option = find_by_letter(*letters);
+
+		traits |= option ? option->traits : 0;
 		if (traits & VALUE)
 			return letters[1] ? traits & ~(unsigned)VALUE : traits;
 	}
@@ -102,6 +117,45 @@ unsigned cmdline_traits(const char *const *perf_args)
 			perf_args++;
 	}
 	return all;
+}
+
+/* The option in this word that takes a value, and where its name ends. */
+static const struct perf_option *find_valued_option(const char *word,
+						    const char **end)
+{
+	if (starts_with(word, "--")) {
+		*end = strchrnul(word, '=');
+		return find_by_name(word + 2);
+	}
+	if (*word != '-')
+		return NULL;
+	for (word++; *word && !strchr(OPTIONAL_VALUE_LETTERS, *word); word++) {
+		const struct perf_option *option = find_by_letter(*word);
+
+		*end = word + 1;
+		if (option && option->traits & VALUE)
+			return option;
+	}
+	return NULL;
+}
+
+const char *cmdline_next_value(const char *const **perf_args, char letter)
+{
+	while (*perf_args && **perf_args) {
+		const char *word = *(*perf_args)++, *value;
+		const struct perf_option *option =
+			find_valued_option(word, &value);
+
+		if (!option || !(option->traits & VALUE))
+			continue;
+		if (*value)
+			value += starts_with(word, "--");
+		else if ((value = **perf_args))
+			++*perf_args;
+		if (option->letter == letter)
+			return value;
+	}
+	return NULL;
 }
 
 static bool is_separator(const char *word)

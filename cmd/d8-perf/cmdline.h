@@ -18,4 +18,10 @@ enum perf_trait {
 /* The traits of all the options among perf's words, which may be NULL. */
 unsigned cmdline_traits(const char *const *perf_args);
 
+/*
+ * The value of the next use of an option, by its letter or its long name, or
+ * NULL. *perf_args, which may be NULL, advances past that use.
+ */
+const char *cmdline_next_value(const char *const **perf_args, char letter);
+
 #endif

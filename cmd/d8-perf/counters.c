@@ -9,6 +9,7 @@
 
 #include "cmd/d8-perf/events.h"
 #include "cmd/d8-perf/needs.h"
+#include "cmd/d8-perf/rate.h"
 #include "lib/message.h"
 #include "lib/path.h"
 #include "lib/text.h"
@@ -16,7 +17,6 @@
 enum {
 	FORMAT_LOST = 1 << 4,
 	USUAL_TOP_FREQUENCY = 100000,
-	FREQUENCY_OF_PERF = 4000, /* what an empty --freq leaves it to */
 };
 
 static uint64_t read_sysctl(const char *name, uint64_t otherwise)
@@ -39,20 +39,36 @@ static uint64_t read_sysctl(const char *name, uint64_t otherwise)
 	return is_read ? value : otherwise;
 }
 
-static uint64_t choose_frequency(const char *wish)
+static uint64_t read_top_frequency(void)
 {
-	const uint64_t top =
-		read_sysctl("max_sample_rate", USUAL_TOP_FREQUENCY);
-	uint64_t hertz = wish ? FREQUENCY_OF_PERF : DEFAULT_FREQUENCY;
+	return read_sysctl("max_sample_rate", USUAL_TOP_FREQUENCY);
+}
 
-	if (wish && *wish && !scan_number(&wish, INT32_MAX, &hertz))
-		return top;
-	if (hertz <= top)
-		return hertz;
-	warning("kernel.perf_event_max_sample_rate allows only %" PRIu64
-		" samples a second",
-		top);
-	return top;
+/* The rate depends on the event, so set it again whenever that changes. */
+static void set_rate(struct perf_event_attr *attr, struct rate request)
+{
+	const struct rate rate = rate_choose(request, event_is_clock(attr));
+	const uint64_t top = read_top_frequency();
+
+	attr->freq = !rate.count;
+	attr->sample_period = rate.count	 ? rate.count
+			      : rate.hertz < top ? rate.hertz
+						 : top;
+}
+
+static void warn_of_lower_rate(const struct perf_event_attr *attr,
+			       struct rate request)
+{
+	const uint64_t top = read_top_frequency();
+
+	if (rate_choose(request, event_is_clock(attr)).hertz <= top) {
+		if (event_is_clock(attr))
+			rate_warn_of_limit(request);
+	} else if (request.hertz != HERTZ_MAX) {
+		warning("kernel.perf_event_max_sample_rate allows only %" PRIu64
+			" samples a second",
+			top);
+	}
 }
 
 static bool names_event(const struct d8_settings *settings)
@@ -68,9 +84,7 @@ static struct perf_event_attr wish_for(const struct d8_settings *settings)
 	event_parse(names_event(settings) ? settings->event : "cycles", &attr);
 	attr.sample_type |=
 		PERF_SAMPLE_IP | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_PERIOD;
-	attr.freq = !settings->count;
-	attr.sample_period = attr.freq ? choose_frequency(settings->freq)
-				       : (uint64_t)settings->count;
+	set_rate(&attr, rate_requested(settings));
 	/* With that field, a software event that is no clock ignores --count.
 	 */
 	if (!attr.freq && attr.type == PERF_TYPE_SOFTWARE &&
@@ -136,7 +150,8 @@ static bool is_refusal(int error)
 }
 
 /* Ask for less. An older kernel only says that something is invalid. */
-static bool concede(struct perf_event_attr *attr, int error, bool any_event)
+static bool concede(struct perf_event_attr *attr, int error,
+		    const struct d8_settings *settings)
 {
 	if (is_refusal(error) && !attr->exclude_kernel && !attr->exclude_user) {
 		attr->exclude_kernel = attr->exclude_callchain_kernel = 1;
@@ -147,9 +162,10 @@ static bool concede(struct perf_event_attr *attr, int error, bool any_event)
 		attr->build_id = 0;
 	} else if (error == EINVAL && attr->sample_max_stack) {
 		attr->sample_max_stack = 0;
-	} else if (any_event && attr->type == PERF_TYPE_HARDWARE) {
+	} else if (!names_event(settings) && attr->type == PERF_TYPE_HARDWARE) {
 		attr->type = PERF_TYPE_SOFTWARE;
 		attr->config = PERF_COUNT_SW_CPU_CLOCK;
+		set_rate(attr, rate_requested(settings));
 	} else if (error == EINVAL && attr->freq && attr->sample_freq > 1 &&
 		   !read_sysctl("max_sample_rate", 0)) {
 		attr->sample_freq /= 2;
@@ -190,8 +206,9 @@ int counters_open(struct counters *counters, const struct d8_settings *settings,
 	if (!array_reserve(&counters->fds, 2 * counters->rings.count))
 		return fail_memory();
 	while ((error = open_events(counters, pid)))
-		if (!concede(&counters->attr, error, !names_event(settings)))
+		if (!concede(&counters->attr, error, settings))
 			return fail_to_open(counters, error);
+	warn_of_lower_rate(&counters->attr, rate_requested(settings));
 	return 0;
 }
 

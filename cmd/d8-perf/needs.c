@@ -21,18 +21,35 @@ bool find_perf(char path[PATH_MAX], struct lack *lack)
 	       lack_set(lack, remedy_for_perf(), "perf was not found");
 }
 
-static bool open_event(bool with_kernel)
+/* The event stays disabled, so it takes no sample. */
+static bool can_open(struct perf_event_attr attr)
 {
-	struct perf_event_attr attr = {
-		.type = PERF_TYPE_SOFTWARE,
-		.size = PERF_ATTR_SIZE_VER0,
-		.config = PERF_COUNT_SW_CPU_CLOCK,
-		.disabled = 1,
-		.exclude_kernel = !with_kernel,
-	};
+	attr.size = PERF_ATTR_SIZE_VER0;
+	attr.disabled = 1;
+
 	const int fd = perf_event_open(&attr, 0, -1);
 
 	return fd >= 0 && !close(fd);
+}
+
+static bool open_event(bool with_kernel)
+{
+	return can_open((struct perf_event_attr){
+		.type = PERF_TYPE_SOFTWARE,
+		.config = PERF_COUNT_SW_CPU_CLOCK,
+		.exclude_kernel = !with_kernel,
+	});
+}
+
+bool can_sample_cycles(void)
+{
+	/* With a period, because some counters can count but not interrupt. */
+	return can_open((struct perf_event_attr){
+		.type = PERF_TYPE_HARDWARE,
+		.config = PERF_COUNT_HW_CPU_CYCLES,
+		.sample_period = 1000000,
+		.exclude_kernel = 1,
+	});
 }
 
 bool may_sample(struct lack *lack)
@@ -72,7 +89,8 @@ static bool perf_records(struct supervisor *sv)
 	return find_perf(perf, &ignored) &&
 	       need_tool_to_run(sv,
 				WORDS(perf, "record", "--no-buildid",
-				      "--output", "-", "--", perf, "--version"),
+				      "--freq=99", "--output", "-", "--", perf,
+				      "--version"),
 				0, &ignored);
 }
 

@@ -15,4 +15,7 @@ bool may_sample(struct lack *lack);
 /* Whether we may sample programs, but not the kernel. */
 bool is_kept_from_kernel(void);
 
+/* False where there is no hardware counter, as in most virtual machines. */
+bool can_sample_cycles(void);
+
 #endif

@@ -1,8 +1,127 @@
 /* The command line of perf record. */
 #include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
 
+#include "cmd/d8-perf/cmdline.h"
 #include "cmd/d8-perf/needs.h"
 #include "cmd/d8-perf/perf-internal.h"
+#include "cmd/d8-perf/rate.h"
+#include "lib/text.h"
+
+/* Whether perf samples a clock for the event whose name starts this text. */
+static bool starts_with_clock(const char *text)
+{
+	/* perf falls back to cpu-clock even if the user asked for cycles. */
+	if (starts_with(text, "cycles") || starts_with(text, "cpu-cycles"))
+		return !can_sample_cycles();
+	return starts_with(text, "cpu-clock") ||
+	       starts_with(text, "task-clock") ||
+	       starts_with(text, "software/");
+}
+
+static bool lists_clock(const char *events)
+{
+	for (; *events; events += strcspn(events, "{, ")) {
+		events += strspn(events, "{, ");
+		if (starts_with_clock(events))
+			return true;
+	}
+	return false;
+}
+
+static bool samples_clock(const struct d8_run *run)
+{
+	const char *const *args = run->perf_args.list;
+	const char *events = run->settings.event;
+	bool is_named = events && *events;
+
+	if (is_named && lists_clock(events))
+		return true;
+	while ((events = cmdline_next_value(&args, 'e'))) {
+		if (lists_clock(events))
+			return true;
+		is_named = true;
+	}
+	return !is_named && !can_sample_cycles();
+}
+
+/* -F or -c among the user's arguments for perf overrides our own options. */
+static struct rate find_request(const struct d8_run *run)
+{
+	const char *const *args = run->perf_args.list;
+	struct rate request = rate_requested(&run->settings);
+	const char *value;
+
+	while ((value = cmdline_next_value(&args, 'F')))
+		request = rate_of_frequency(value);
+	args = run->perf_args.list;
+	while ((value = cmdline_next_value(&args, 'c')))
+		request = (struct rate){ .count = strtoull(value, NULL, 10) };
+	return request;
+}
+
+static void add_rate(struct words *argv, const struct d8_run *run)
+{
+	const bool is_clock = samples_clock(run);
+	const struct rate request = find_request(run);
+	const struct rate rate = rate_choose(request, is_clock);
+
+	if (is_clock)
+		rate_warn_of_limit(request);
+	if (rate.count)
+		words_add(argv, "--count=%" PRIu64, rate.count);
+	else if (rate.hertz == HERTZ_MAX)
+		words_add(argv, "--freq=max");
+	else
+		words_add(argv, "--freq=%" PRIu64, rate.hertz);
+}
+
+/* Copy a clock's "freq=N" or "period=N" within the limit; return its end. */
+static const char *copy_rate_term(FILE *out, const char *term)
+{
+	const bool is_period = starts_with(term, "period=");
+	char *end;
+	const uint64_t value = strtoull(strchr(term, '=') + 1, &end, 0);
+	const struct rate request = is_period ? (struct rate){ .count = value }
+					      : (struct rate){ .hertz = value };
+	const struct rate rate = rate_choose(request, true);
+
+	rate_warn_of_limit(request);
+	fprintf(out, "%s=%" PRIu64, rate.count ? "period" : "freq",
+		rate.count ? rate.count : rate.hertz);
+	return end;
+}
+
+/* An event can carry a rate that overrides --freq, as cpu-clock/freq=99/ does.
+ */
+static void add_with_limited_terms(struct words *argv, const char *prefix,
+				   const char *text)
+{
+	char *copy = NULL;
+	size_t size;
+	FILE *out = open_memstream(&copy, &size);
+	bool in_terms = false, is_clock = false;
+
+	while (out && *text) {
+		if (in_terms && is_clock &&
+		    (starts_with(text, "freq=") ||
+		     starts_with(text, "period="))) {
+			text = copy_rate_term(out, text);
+			continue;
+		}
+		if (!in_terms)
+			is_clock = *text != ',' &&
+				   (is_clock || starts_with_clock(text));
+		in_terms ^= *text == '/';
+		putc(*text++, out);
+	}
+	if (out && !fclose(out))
+		words_add(argv, "%s%s", prefix, copy);
+	else
+		argv->failed = true;
+	free(copy);
+}
 
 void add_record_options(struct words *argv, const struct d8_run *run,
 			bool is_old)
@@ -13,22 +132,19 @@ void add_record_options(struct words *argv, const struct d8_run *run,
 	words_add(argv, "--call-graph=%s", settings->call_graph);
 	words_add(argv, "--clockid=%s", settings->clockid);
 	words_add(argv, "--output=%s", run->data.part);
-	if (settings->count)
-		words_add(argv, "--count=%" PRId64, settings->count);
-	else if (!settings->freq)
-		words_add(argv, "--freq=%d", DEFAULT_FREQUENCY);
-	else if (*settings->freq)
-		words_add(argv, "--freq=%s", settings->freq);
 	if (settings->raw_samples)
 		words_add(argv, "--raw-samples");
 	if (settings->event && *settings->event)
-		words_add(argv, "--event=%s", settings->event);
+		add_with_limited_terms(argv, "--event=", settings->event);
 	if (settings->no_inherit)
 		words_add(argv, "--no-inherit");
 	/* perf would still ask for the kernel's frames, and be refused. */
 	if (!is_old && is_kept_from_kernel())
 		words_add(argv, "--user-callchains");
-	words_add_all(argv, run->perf_args.list);
+	for (size_t i = 0; i < run->perf_args.count; i++)
+		add_with_limited_terms(argv, "", run->perf_args.list[i]);
+	/* perf obeys the last rate that it is given, so ours has to be last. */
+	add_rate(argv, run);
 }
 
 void add_control_options(struct words *argv, const struct control *control)

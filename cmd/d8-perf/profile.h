@@ -76,6 +76,7 @@ struct profile {
 	const char *event;
 	bool in_nanoseconds; /* the weights */
 	uint64_t period;     /* every weight is a multiple of it */
+	double rate_hz;	     /* NAN if samples came every so many events */
 	uint32_t stack_limit;
 	bool lacks_kernel;
 	struct tally all, kinds[KINDS], unnamed, cut;

@@ -9,10 +9,6 @@
 #include "lib/supervisor.h"
 #include "lib/words.h"
 
-enum {
-	DEFAULT_FREQUENCY = 10000,
-};
-
 struct d8_settings {
 	const char *folder, *backend, *json;
 	double timeout;

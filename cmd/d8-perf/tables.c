@@ -14,6 +14,8 @@ enum {
 	TOTAL_ROWS = 10,
 	NAME_WIDTH = 100,
 	PLACE_WIDTH = 36,
+	/* Measured in a virtual machine; see profbox-performance(7). */
+	TIMER_SAMPLE_COST_US = 16,
 };
 
 static int by_self(const void *first, const void *second)
@@ -116,6 +118,24 @@ static void print_totals(FILE *out, const struct profile *profile,
 	}
 }
 
+/* The share of the program's time that sampling took; NAN if unknown. */
+static double estimate_cost(const struct profile *profile)
+{
+	return profile->in_nanoseconds
+		       ? profile->rate_hz * TIMER_SAMPLE_COST_US / 1e6
+		       : NAN;
+}
+
+static void print_rate(FILE *out, const struct profile *profile)
+{
+	if (profile->in_nanoseconds)
+		report(out,
+		       "Sampled at %.0f Hz, which takes an estimated %.1f%% of the program's time",
+		       profile->rate_hz, 100 * estimate_cost(profile));
+	else if (!isnan(profile->rate_hz))
+		report(out, "Sampled at %.0f Hz", profile->rate_hz);
+}
+
 static void print_overview(FILE *out, const struct profile *profile,
 			   const struct perfdata *survey)
 {
@@ -130,6 +150,7 @@ static void print_overview(FILE *out, const struct profile *profile,
 	end = text;
 	report(out, "%" PRIu64 " samples of %s%s", profile->all.samples,
 	       profile->event, text);
+	print_rate(out, profile);
 	report(out,
 	       "%" PRIu64
 	       " lost, %.1f%% with the stack cut at %u frames, %.1f%% unnamed",
@@ -201,6 +222,8 @@ int tables_write_json(struct json *json, const struct profile *profile)
 		return fail_memory();
 	json_object(json, "report");
 	json_string(json, "event", profile->event);
+	json_number(json, "rate_hz", profile->rate_hz);
+	json_number(json, "estimated_cost_share", estimate_cost(profile));
 	json_bool(json, "kernel_sampled", !profile->lacks_kernel);
 	json_integer(json, "stack_limit", profile->stack_limit);
 	write_tally(json, "all", profile, profile->all);

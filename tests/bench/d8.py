@@ -1,4 +1,4 @@
-"""d8-perf on the TypeScript compiler, beside perf record, inject and report."""
+"""What d8-perf costs a program, and its speed beside perf record, inject and report."""
 
 import json
 import os
@@ -14,12 +14,23 @@ from pathlib import Path
 from common import BUILD, applet, measure, verdict
 
 ROUNDS = 3
+COST_PAIRS = 21
+RATE = "2000"
 TESTS = BUILD.parents[1] / "tests"
 TYPESCRIPT = Path(os.environ["PROFBOX_CACHE"]) / "typescript"
 PERF = ["perf", "--buildid-dir", "cache"]
 
 # The program's last act is to say what time it is.
 STAMP = "process.on('exit', () => require('fs').writeFileSync('end', `${process.hrtime.bigint()}`))"
+
+# A fixed amount of work, which prints the seconds that it took once it was compiled.
+BUSY = """
+function work(n) { let sum = 0; for (let i = 0; i < n; i++) sum = (sum + i) % 1000003; return sum; }
+for (let i = 0; i < 200; i++) work(1e5);
+const start = performance.now();
+for (let i = 0; i < 1000; i++) work(1e5);
+console.log((performance.now() - start) / 1000);
+"""
 
 
 @dataclass
@@ -42,7 +53,7 @@ def seconds_since_end() -> float:
 
 def run_ours(times: int) -> Outcome:
     shutil.rmtree("out", ignore_errors=True)
-    options = ["--backend", "builtin", "--skip-pprof", "--perf-data-dir", "out"]
+    options = ["--backend", "builtin", "--freq", RATE, "--skip-pprof", "--perf-data-dir", "out"]
     peak = measure([applet("d8-perf"), *options, *node(times)]).peak
     seconds, files = seconds_since_end(), len(os.listdir("out"))
     again = [applet("d8-perf"), "--report", "out", "--json", "-", "--perf-data-dir", "again"]
@@ -52,7 +63,7 @@ def run_ours(times: int) -> Outcome:
 
 
 def run_perf() -> float:
-    record = ["record", "-o", "perf.data", "-g", "-k", "mono", "-F", "10000"]
+    record = ["record", "-o", "perf.data", "-g", "-k", "mono", "-F", RATE]
     for step in (
         record + node(1, "--perf-prof", "--interpreted-frames-native-stack"),
         ["inject", "--jit", "-i", "perf.data", "-o", "jitted"],
@@ -72,7 +83,32 @@ def seconds_to_open() -> float:
     return float(subprocess.check_output([*browser, "print", drawn])) / 1000
 
 
-def check() -> list[bool]:
+def time_busy_program(profiler: list[str]) -> float:
+    command = [*profiler, "node", "-e", BUSY]
+    seconds = float(subprocess.run(command, capture_output=True, check=True).stdout)
+    shutil.rmtree("cost", ignore_errors=True)
+    return seconds
+
+
+def check_default_cost(backend: str) -> bool:
+    """The runs of a pair are adjacent and alternate in order, which cancels the machine's drift."""
+    profiler = [applet("d8-perf"), "--backend", backend, "--perf-data-dir", "cost"]
+    profiler += ["--skip-pprof", "--no-inject"]
+    costs = []
+    for pair in range(COST_PAIRS):
+        if pair % 2:
+            plain, sampled = time_busy_program([]), time_busy_program(profiler)
+        else:
+            sampled, plain = time_busy_program(profiler), time_busy_program([])
+        costs.append(sampled / plain - 1)
+    low, median, high = statistics.quantiles(costs)
+    return verdict(
+        f"{backend}: {median:.1%} slower, quartiles {low:.1%} and {high:.1%} (at most 5%)",
+        median <= 0.05,
+    )
+
+
+def check_speed() -> list[bool]:
     print("d8-perf on TypeScript, from the program's exit to the results")
     pairs = [(run_perf(), run_ours(1)) for _ in range(ROUNDS)]
     peer = statistics.median(seconds for seconds, _ in pairs)
@@ -105,7 +141,9 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         Path("stamp.js").write_text(STAMP)
-        return not all(check())
+        print(f"d8-perf's default rate on a CPU-bound program, the median of {COST_PAIRS} pairs")
+        costs = [check_default_cost(backend) for backend in ("builtin", "perf")]
+        return not all(costs + check_speed())
 
 
 if __name__ == "__main__":

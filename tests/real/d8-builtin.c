@@ -33,7 +33,7 @@ TEST_EACH(options_reach_the_event_and_perf_reads_the_file, options)
 		    "600");
 }
 
-TEST(default_rate_is_ten_thousand)
+TEST(default_rate_is_ten_thousand_for_what_is_no_clock)
 {
 	shell(BARE "--event page-faults d8");
 	assert_has(shell("perf evlist -v -i out/*.perf.data"),

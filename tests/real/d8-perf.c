@@ -89,15 +89,15 @@ static const char *const options[][2] = {
 	  "--call-graph=dwarf --clockid=monotonic --freq=500" },
 	/* Not of a clock, whose timer could take the whole machine. */
 	{ "--event page-faults",
-	  "--call-graph=fp --clockid=mono --freq=10000 --event=page-faults" },
+	  "--call-graph=fp --clockid=mono --event=page-faults --freq=10000" },
 	{ "--freq max --event page-faults",
-	  "--call-graph=fp --clockid=mono --freq=max --event=page-faults" },
+	  "--call-graph=fp --clockid=mono --event=page-faults --freq=max" },
 	{ "--count 500000 --event cpu-clock --no-inherit",
-	  "--call-graph=fp --clockid=mono --count=500000 --event=cpu-clock --no-inherit" },
+	  "--call-graph=fp --clockid=mono --event=cpu-clock --no-inherit --count=500000" },
 	{ "--freq= --count=500000 --raw-samples=yes",
-	  "--call-graph=fp --clockid=mono --count=500000 --raw-samples" },
+	  "--call-graph=fp --clockid=mono --raw-samples --count=500000" },
 	{ "--freq 99 --raw-samples -- -m 64 --sample-cpu",
-	  "--call-graph=fp --clockid=mono --freq=99 --raw-samples -m 64 --sample-cpu" },
+	  "--call-graph=fp --clockid=mono --raw-samples -m 64 --sample-cpu --freq=99" },
 };
 
 TEST_EACH(perf_gets_and_accepts_the_options, options)

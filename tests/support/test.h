@@ -46,8 +46,8 @@ const char *suite_optional(const char *reason);
 const char *suite_need_perf(void);
 
 /*
- * Without a PMU each sample is a timer's interrupt. In a slow nested VM, those
- * of d8-perf's default rate may leave no time for anything else.
+ * Without a PMU each sample is a timer's interrupt, and a high rate can freeze
+ * a slow nested VM. No test may sample a clock above 2 kHz.
  */
 #define LOW_RATE " --freq 1000 "
 
