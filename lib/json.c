@@ -181,6 +181,8 @@ int json_finish(struct json *json, int status)
 {
 	if (!json->out)
 		return status;
+	json_bool(json, "partial", message_is_partial());
+	json_strings(json, "partial_reasons", message_partial_reasons());
 	json_integer(json, "exit_status",
 		     status < 0 ? STATUS_SIGNAL - status : status);
 	json_end(json);

@@ -27,7 +27,10 @@ FILE *json_report_stream(const struct json *json);
 
 void json_begin(struct json *json);
 
-/* Add the exit status and save. Returns it, or a failure in place of 0. */
+/*
+ * Add the reasons given to warning_partial() and the exit status, and save.
+ * Returns that status, or a failure in place of 0.
+ */
 int json_finish(struct json *json, int status);
 
 /* Write nothing after all. Harmless after json_finish(). */

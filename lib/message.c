@@ -9,6 +9,7 @@
 
 enum {
 	MESSAGE_MAX = 16384,
+	REASONS_MAX = 100,
 };
 
 /* The process has one stderr, so it has one of these. */
@@ -16,6 +17,9 @@ static struct {
 	const char *applet;
 	bool quiet;
 	bool progress_shown;
+	bool partial;
+	const char *reasons[REASONS_MAX + 1];
+	size_t reason_count;
 } console = { .applet = "profbox" };
 
 void message_set_applet(const char *name)
@@ -71,6 +75,31 @@ void result(const char *format, ...)
 void warning(const char *format, ...)
 {
 	PRINT_LINE(stderr, "warning: ", format);
+}
+
+void warning_partial(const char *format, ...)
+{
+	char text[MESSAGE_MAX];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(text, sizeof text, format, args);
+	va_end(args);
+	warning("%s", text);
+	console.partial = true;
+	if (console.reason_count < REASONS_MAX &&
+	    (console.reasons[console.reason_count] = strdup(text)))
+		console.reason_count++;
+}
+
+bool message_is_partial(void)
+{
+	return console.partial;
+}
+
+const char *const *message_partial_reasons(void)
+{
+	return console.reasons;
 }
 
 int fail(const char *format, ...)

@@ -20,6 +20,16 @@ void note(const char *format, ...) PRINTF(1, 2);
 void result(const char *format, ...) PRINTF(1, 2);
 void warning(const char *format, ...) PRINTF(1, 2);
 
+/*
+ * Warn that the result leaves something out. The sentence is also remembered,
+ * so that the JSON report can say that it is partial, and why.
+ */
+void warning_partial(const char *format, ...) PRINTF(1, 2);
+
+/* Whether warning_partial() has been called, and its first sentences. */
+bool message_is_partial(void);
+const char *const *message_partial_reasons(void);
+
 /* These return STATUS_FAILURE and STATUS_USAGE. */
 int fail(const char *format, ...) PRINTF(1, 2);
 int fail_usage(const char *format, ...) PRINTF(1, 2);
