@@ -2,9 +2,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -12,8 +14,10 @@
 #include "lib/path.h"
 
 enum {
-	CREATE = O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY,
+	CREATE = O_CREAT | O_CLOEXEC | O_NOCTTY,
+	CREATE_PART = CREATE | O_RDWR, /* a deleted part is read back */
 	BUFFER_SIZE = 1 << 16,
+	COPY_STEP = 1 << 30,
 };
 
 static int attach_stream(struct outfile *file, int fd)
@@ -52,7 +56,7 @@ static bool still_named(int fd, const char *path)
 static int claim_part(struct outfile *file)
 {
 	for (;;) {
-		int fd = open(file->part, CREATE | O_NOFOLLOW, 0666);
+		int fd = open(file->part, CREATE_PART | O_NOFOLLOW, 0666);
 
 		if (fd < 0)
 			return attach_stream(file, fd);
@@ -86,7 +90,7 @@ static int find_own_stream(const struct stat *wanted)
 /* Not waiting for the reader of a named pipe: no signal could end that wait. */
 static int open_special(const char *path)
 {
-	int fd = open(path, CREATE | O_NONBLOCK, 0666);
+	int fd = open(path, CREATE | O_WRONLY | O_NONBLOCK, 0666);
 
 	if (fd >= 0)
 		fcntl(fd, F_SETFL, 0);
@@ -143,7 +147,7 @@ int outfile_create_new(struct outfile *file, const char *stem,
 		    path_format(file->part, "%s.part", file->path))
 			return STATUS_FAILURE;
 
-		int fd = open(file->part, CREATE | O_EXCL, 0666);
+		int fd = open(file->part, CREATE_PART | O_EXCL, 0666);
 
 		if (fd < 0 && errno == EEXIST)
 			continue;
@@ -173,6 +177,54 @@ static void close_stream(struct outfile *file)
 	file->stream = NULL;
 }
 
+/* Copy all that the file holds into a new part of the same name in a folder. */
+static bool copy_to_folder(struct outfile *copy, const struct outfile *file,
+			   const char *folder)
+{
+	const char *name = path_base(file->path);
+	const char *extension = strchrnul(name + 1, '.');
+	char real[PATH_MAX], stem[PATH_MAX];
+	off_t offset = 0;
+	ssize_t length;
+
+	if (!folder || !realpath(folder, real) || access(real, W_OK | X_OK) ||
+	    path_format(stem, "%s/%.*s", real, (int)(extension - name), name) ||
+	    outfile_create_new(copy, stem, extension))
+		return false;
+	do
+		length = sendfile(fileno(copy->stream), fileno(file->stream),
+				  &offset, COPY_STEP);
+	while (length > 0);
+	if (length)
+		outfile_discard(copy);
+	return !length;
+}
+
+/* A part that has been deleted lives on for as long as we hold it open. */
+static void rescue_deleted_part(struct outfile *file)
+{
+	char own_folder[PATH_MAX];
+	struct outfile copy;
+	struct stat st;
+
+	if (!file->part[0] || !lstat(file->part, &st))
+		return;
+	memcpy(own_folder, file->path, sizeof own_folder);
+
+	const char *const folders[] = { dirname(own_folder), ".",
+					getenv("TMPDIR"), "/tmp",
+					"/data/local/tmp" };
+
+	for (size_t i = 0; i < LENGTH(folders); i++)
+		if (copy_to_folder(&copy, file, folders[i])) {
+			warning("%s was deleted or moved during the run; saving it as %s",
+				file->part, copy.path);
+			close_stream(file);
+			*file = copy;
+			return;
+		}
+}
+
 int outfile_commit(struct outfile *file)
 {
 	if (!flush_stream(file)) {
@@ -180,6 +232,7 @@ int outfile_commit(struct outfile *file)
 		outfile_discard(file);
 		return STATUS_FAILURE;
 	}
+	rescue_deleted_part(file);
 	if (file->part[0] && rename(file->part, file->path)) {
 		fail("cannot rename %s: %m", file->part);
 		outfile_abandon(file);
@@ -191,9 +244,13 @@ int outfile_commit(struct outfile *file)
 
 void outfile_abandon(struct outfile *file)
 {
+	struct stat st;
+
 	if (!file->stream)
 		return;
 	fflush(file->stream);
+	if (!fstat(fileno(file->stream), &st) && st.st_size)
+		rescue_deleted_part(file);
 	if (path_size(file->part) <= 0) {
 		outfile_discard(file);
 		return;

@@ -32,7 +32,10 @@ int outfile_offer(struct outfile *file, const char *path);
 int outfile_create_new(struct outfile *file, const char *stem,
 		       const char *extension);
 
-/* Give the file its name. If a write failed, say so and discard it. */
+/*
+ * Give the file its name. If a write failed, say so and discard it. If the part
+ * was deleted meanwhile, its bytes are saved elsewhere and the path changes.
+ */
 int outfile_commit(struct outfile *file);
 
 /* Leave the part for salvage, and say so. An empty one is discarded. */

@@ -92,3 +92,45 @@ TEST(failed_write_is_a_failure)
 	assert_has(shell("cat err"), "cannot write x");
 	assert_same(shell("echo x*; cat x"), "x\nearlier");
 }
+
+static const struct {
+	const char *name, *damage, *saved_as;
+} losses[] = {
+	{ "part deleted", "rm out/x.a.b.part", "out/x.a.b" },
+	{ "folder deleted", "rm -r out", "x.a.b" },
+	{ "folder moved", "mv out moved", "x.a.b" },
+	{ "folder replaced by a file", "rm -r out; touch out", "x.a.b" },
+	{ "name taken", "rm -r out; echo earlier >x.a.b", "x-2.a.b" },
+};
+
+TEST_EACH(deleted_part_is_saved_elsewhere, losses)
+{
+	struct outfile file;
+
+	shell("mkdir out");
+	ck_assert(!outfile_create(&file, "out/x.a.b") &&
+		  freopen("err", "w", stderr));
+	fprintf(file.stream, "%*s", 1 << 20, "");
+	shell("%s", losses[row].damage);
+	commit_text(&file, "end");
+	assert_same(file.path, shell("realpath %s", losses[row].saved_as));
+	assert_same(shell("wc -c <%s; tail -c 3 %s", file.path, file.path),
+		    "1048579\nend");
+	assert_has(shell("cat err"), file.path);
+}
+
+TEST(deleted_current_folder_falls_back_to_tmpdir)
+{
+	struct outfile file;
+
+	shell("mkdir here tmp");
+	ck_assert(freopen("err", "w", stderr) &&
+		  !setenv("TMPDIR", shell("realpath tmp"), 1) &&
+		  !chdir("here") && !outfile_create(&file, "x"));
+	shell("rm -r ../here");
+	fputs("half", file.stream);
+	outfile_abandon(&file);
+	ck_assert(!chdir(getenv("TMPDIR")));
+	assert_same(shell("cat x.part"), "half");
+	assert_has(shell("cat ../err"), "/tmp/x.part");
+}
