@@ -92,12 +92,10 @@ GCC_armv7 = arm-linux-gnueabihf-gcc
 # $(call static_pie,ARCH,SOURCES). Asked for a static PIE, musl-gcc and the
 # armhf gcc make a dynamic one without a word, so we name every piece. libc and
 # libgcc need each other. Static musl never applies RELRO, which only pads.
-# With LTO, modref in gcc 12 drops the stores to an array whose address reaches
-# its reader in a copy of a struct, such as the argv of a struct command.
 STRIP_FLAG = -s
 sysroot = $(PROFBOX_CACHE)/sysroot-$1
 static_pie = $(GCC_$1) $(LANGUAGE) $(WARNINGS) -Os $(STRIP_FLAG) -fPIE -flto -flto-partition=one \
-	-fno-ipa-modref -ffunction-sections -fdata-sections -fomit-frame-pointer \
+	-ffunction-sections -fdata-sections -fomit-frame-pointer \
 	-fno-asynchronous-unwind-tables -fno-unwind-tables \
 	-nostdinc -isystem $(sysroot)/include \
 	-isystem "$$($(GCC_$1) -print-file-name=include)" -nostdlib -static-pie \

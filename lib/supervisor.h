@@ -32,6 +32,10 @@ enum {
 	STREAM_TERMINAL = -3, /* the same, through a pseudo-terminal */
 };
 
+/*
+ * Pass a command by its address and never copy it: with LTO, gcc 12 drops the
+ * stores to an argv array whose address reaches its reader in a copied struct.
+ */
 struct command {
 	const char *name; /* for messages; by default, that of argv[0] */
 	const char *const *argv;

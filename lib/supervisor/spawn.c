@@ -16,15 +16,21 @@ struct child_ends {
 	int gate, empty, output;
 };
 
-static struct command apply_defaults(struct command command)
+/* A tool's streams default to empty input, and to output that we read. */
+static int input_of(const struct command *command)
 {
-	if (command.tool && !command.in)
-		command.in = STREAM_EMPTY;
-	if (command.tool && !command.out)
-		command.out = STREAM_PIPE;
-	if (command.tool && !command.err)
-		command.err = command.out;
-	return command;
+	return command->tool && !command->in ? STREAM_EMPTY : command->in;
+}
+
+static int output_of(const struct command *command)
+{
+	return command->tool && !command->out ? STREAM_PIPE : command->out;
+}
+
+static int errors_of(const struct command *command)
+{
+	return command->tool && !command->err ? output_of(command)
+					      : command->err;
 }
 
 static bool open_ends(struct child *child, const struct command *command,
@@ -38,15 +44,15 @@ static bool open_ends(struct child *child, const struct command *command,
 	ends->gate = pair[1];
 
 	/* A pipe with no writer, since there may be no /dev/null. */
-	if (command->in == STREAM_EMPTY) {
+	if (input_of(command) == STREAM_EMPTY) {
 		if (pipe2(pair, O_CLOEXEC))
 			return false;
 		close(pair[1]);
 		ends->empty = pair[0];
 	}
-	if (command->out < 0 || command->err < 0) {
-		ends->output = output_open(&child->output,
-					   command->out == STREAM_TERMINAL);
+	if (output_of(command) < 0 || errors_of(command) < 0) {
+		ends->output = output_open(
+			&child->output, output_of(command) == STREAM_TERMINAL);
 		return ends->output >= 0;
 	}
 	return true;
@@ -74,9 +80,10 @@ static bool set_up_descriptors(const struct command *command,
 	for (size_t i = 0; i < LENGTH(command->pass); i++)
 		if (command->pass[i] && fcntl(command->pass[i], F_SETFD, 0))
 			return false;
-	return connect_stream(command->in, STDIN_FILENO, ends->empty) &&
-	       connect_stream(command->out, STDOUT_FILENO, ends->output) &&
-	       connect_stream(command->err, STDERR_FILENO, ends->output);
+	return connect_stream(input_of(command), STDIN_FILENO, ends->empty) &&
+	       connect_stream(output_of(command), STDOUT_FILENO,
+			      ends->output) &&
+	       connect_stream(errors_of(command), STDERR_FILENO, ends->output);
 }
 
 static bool set_up_environment(const char *const *changes)
@@ -149,19 +156,19 @@ static int await_exec(struct supervisor *sv, struct child *child)
 int child_start(struct supervisor *sv, struct child *child,
 		const struct command *command)
 {
-	const struct command full = apply_defaults(*command);
 	struct child_ends ends = { -1, -1, -1 };
 
-	child_init(child, full.name ? full.name : path_base(full.argv[0]));
-	child->program = full.argv[0];
-	child->tool = full.tool;
-	child->timeout = full.timeout;
-	child->output.echo = full.echo;
+	child_init(child,
+		   command->name ? command->name : path_base(command->argv[0]));
+	child->program = command->argv[0];
+	child->tool = command->tool;
+	child->timeout = command->timeout;
+	child->output.echo = command->echo;
 	if (reserve_poll_slot(sv))
 		return STATUS_FAILURE;
 
-	pid_t pid = open_ends(child, &full, &ends)
-			    ? fork_command(sv, &full, &ends)
+	pid_t pid = open_ends(child, command, &ends)
+			    ? fork_command(sv, command, &ends)
 			    : -1;
 	int error = errno;
 
@@ -179,7 +186,7 @@ int child_start(struct supervisor *sv, struct child *child,
 	 */
 	signals_read(sv);
 	sv->request.from_terminal = false;
-	return full.held ? 0 : child_release(sv, child);
+	return command->held ? 0 : child_release(sv, child);
 }
 
 int child_release(struct supervisor *sv, struct child *child)
