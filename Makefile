@@ -2,7 +2,7 @@
 # make install    with its links and manual, under $(DESTDIR)$(PREFIX)
 # make dist       static PIEs for $(ARCHES) and a tarball, in build/dist
 #
-# The targets for testing are in tests/tests.mk.
+# V=1 prints whole command lines. The targets for testing are in tests/tests.mk.
 
 PREFIX = /usr/local
 CFLAGS ?= -Os -g
@@ -22,14 +22,18 @@ HEADERS = $(wildcard cmd/*.h cmd/*/*.h lib/*.h lib/*/*.h)
 EMBEDDED = $(patsubst %,build/embed/%.inc,$(wildcard cmd/*.bash cmd/*/*.js cmd/*/*.html))
 APPLETS = $(notdir $(patsubst %/main.c,%,$(wildcard cmd/*/main.c)))
 
+# $(call step,WORD,FILE) starts a recipe line, and prints these two in its place.
+SILENT = $(findstring s,$(firstword -$(MAKEFLAGS)))
+step = $(if $(filter 1,$(V))$(SILENT),,@printf '  %-5s %s\n' $1 $2;)
+
 all: build/profbox
 
 build/profbox: $(SOURCES:%.c=build/obj/%.o)
-	$(CC) $(CFLAGS) $(LDFLAGS) -static -Wl,--gc-sections -o $@ $^ -lm
+	$(call step,LINK,$@) $(CC) $(CFLAGS) $(LDFLAGS) -static -Wl,--gc-sections -o $@ $^ -lm
 
 build/obj/%.o: %.c build/flags | $(EMBEDDED) build/kernel
 	@mkdir -p $(@D)
-	$(CC) $(COMPILE) -idirafter build/kernel $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
+	$(call step,CC,$<) $(CC) $(COMPILE) -idirafter build/kernel $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
 
 # It changes only when they do, so that another CC rebuilds everything.
 FLAGS = $(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS)
@@ -37,18 +41,16 @@ build/flags: FORCE
 	@mkdir -p $(@D)
 	@echo '$(FLAGS)' | cmp -s - $@ || echo '$(FLAGS)' >$@
 
-# Scripts and pages go in without their indents and their lines of comment.
-SQUEEZE = sed -e 's/^ *//; /^$$/d; /^\/[/*]/d; /^\* /d; /^\*\/*$$/d'
+# The bytes of a script or a page, unchanged, as the initializer of an array.
 build/embed/%.inc: %
 	@mkdir -p $(@D)
-	$(if $(filter %.bash,$<),cat,$(SQUEEZE)) $< | od -An -v -tx1 | \
-		sed "s/ \(..\)/'\\\\x\1',/g" >$@
+	$(call step,EMBED,$<) od -An -v -tx1 $< | sed "s/ \(..\)/'\\\\x\1',/g" >$@
 
 # Debian's musl-gcc does not look where the kernel's headers are.
 build/kernel:
 	@mkdir -p $@
-	ln -sf /usr/include/linux /usr/include/asm-generic $@
-	ln -sf /usr/include/$$(cc -print-multiarch 2>/dev/null)/asm $@
+	$(call step,LN,$@) ln -sf /usr/include/linux /usr/include/asm-generic \
+		/usr/include/$$(cc -print-multiarch 2>/dev/null)/asm $@
 
 # bash looks for a file named after the command; zsh reads their first lines.
 COMPLETIONS = build/completions/profbox build/completions/_profbox
@@ -56,7 +58,7 @@ build/completions/profbox: SHELL_NAME = bash
 build/completions/_profbox: SHELL_NAME = zsh
 $(COMPLETIONS): build/profbox
 	@mkdir -p $(@D)
-	build/profbox --completion $(SHELL_NAME) >$@
+	$(call step,GEN,$@) build/profbox --completion $(SHELL_NAME) >$@
 
 SHARE = $(DESTDIR)$(PREFIX)/share
 
@@ -94,7 +96,7 @@ GCC_armv7 = arm-linux-gnueabihf-gcc
 # libgcc need each other. Static musl never applies RELRO, which only pads.
 STRIP_FLAG = -s
 sysroot = $(PROFBOX_CACHE)/sysroot-$1
-static_pie = $(GCC_$1) $(LANGUAGE) $(WARNINGS) -Os $(STRIP_FLAG) -fPIE -flto -flto-partition=one \
+static_pie = $(call step,LINK,$@) $(GCC_$1) $(LANGUAGE) $(WARNINGS) -Os $(STRIP_FLAG) -fPIE -flto -flto-partition=one \
 	-ffunction-sections -fdata-sections -fomit-frame-pointer \
 	-fno-asynchronous-unwind-tables -fno-unwind-tables \
 	-nostdinc -isystem $(sysroot)/include \

@@ -42,36 +42,36 @@ endif
 
 build/host/%.o: %.c | $(EMBEDDED)
 	@mkdir -p $(@D)
-	$(HOST_CC) $(COMPILE) $(HOST_FLAGS) -c -o $@ $<
+	$(call step,CC,$<) $(HOST_CC) $(COMPILE) $(HOST_FLAGS) -c -o $@ $<
 
 # Quick append, because several members have the same name.
 build/host/profbox.a: $(patsubst %.c,build/host/%.o,$(filter-out %/main.c,$(SOURCES)))
-	rm -f $@
-	$(AR) qcs $@ $^
+	@rm -f $@
+	$(call step,AR,$@) $(AR) qcs $@ $^
 
 $(ALL_SUITES): build/%: build/host/%.o $(SUPPORT) build/host/profbox.a
 	@mkdir -p $(@D)
-	$(HOST_CC) $(HOST_FLAGS) -o $@ $^ $$(pkg-config --libs check liblz4) -lm
+	$(call step,LINK,$@) $(HOST_CC) $(HOST_FLAGS) -o $@ $^ $$(pkg-config --libs check liblz4) -lm
 
 build/tests/workloads/puppet build/tests/workloads/spin \
 build/tests/fakes/tracy-capture: build/%: build/obj/%.o
 	@mkdir -p $(@D)
-	$(CC) -static -o $@ $<
+	$(call step,LINK,$@) $(CC) -static -o $@ $<
 
 # Counting their lines would make calls that the tests forbid.
 build/obj/tests/%.o: private override CFLAGS := $(filter-out --coverage,$(CFLAGS))
 
 build/tests/workloads/libempty.so: | build/kernel
 	@mkdir -p $(@D)
-	$(HOST_CC) -shared -o $@ -x c /dev/null
+	$(call step,LINK,$@) $(HOST_CC) -shared -o $@ -x c /dev/null
 
 build/tests/workloads/vulkan: tests/workloads/vulkan.c | build/kernel
 	@mkdir -p $(@D)
-	$(HOST_CC) $(LANGUAGE) $(WARNINGS) -o $@ $< -lvulkan
+	$(call step,CC,$<) $(HOST_CC) $(LANGUAGE) $(WARNINGS) -o $@ $< -lvulkan
 
 build/tests/links: build/profbox
-	build/profbox --install $@
-	ln -sf ../../profbox $@
+	$(call step,LN,$@) build/profbox --install $@
+	@ln -sf ../../profbox $@
 	@touch $@
 
 # What cannot be fetched shows up as a skipped suite.
@@ -155,10 +155,10 @@ FUZZ_FLAGS = -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=al
 
 build/fuzz/obj/%.o: %.c | $(EMBEDDED)
 	@mkdir -p $(@D)
-	clang $(COMPILE) $(FUZZ_FLAGS) -c -o $@ $<
+	$(call step,CC,$<) clang $(COMPILE) $(FUZZ_FLAGS) -c -o $@ $<
 
 build/fuzz/fuzzer: $(patsubst %.c,build/fuzz/obj/%.o,$(wildcard cmd/*/*.c lib/*.c lib/*/*.c) $(wildcard tests/fuzz/*.c))
-	clang $(FUZZ_FLAGS) -o $@ $^
+	$(call step,LINK,$@) clang $(FUZZ_FLAGS) -o $@ $^
 
 fuzz-%: build/fuzz/fuzzer build/profbox
 	@tests/fuzz/run $* -max_total_time=$(FUZZ_SECONDS)
@@ -208,8 +208,7 @@ lint: $(C_FILES:%.c=build/tidy/%.ok)
 
 build/tidy/%.ok: %.c .clang-tidy $(HEADERS) $(wildcard tests/*/*.h) | $(EMBEDDED)
 	@mkdir -p $(@D)
-	@echo clang-tidy $<
-	@clang-tidy --quiet $< -- $(LANGUAGE) $(WARNINGS) -DSOURCE_ROOT='""' -DCACHE='""' 2>$@.log || { cat $@.log; exit 1; }
+	$(call step,TIDY,$<) clang-tidy --quiet $< -- $(LANGUAGE) $(WARNINGS) -DSOURCE_ROOT='""' -DCACHE='""' 2>$@.log || { cat $@.log; exit 1; }
 	@touch $@
 
 .PHONY: $(ALL_SUITES:=.run) $(BINARY_SUITES:=.shipped)

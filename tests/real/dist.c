@@ -5,7 +5,7 @@
 #define DIST SOURCE_ROOT "/build/dist"
 
 enum {
-	SIZE_LIMIT = 400000,
+	SIZE_LIMIT = 640000,
 	LARGEST_PAGE = 65536,
 };
 
