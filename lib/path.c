@@ -76,6 +76,17 @@ int open_plain(const char *path)
 	return open(path, O_RDONLY | O_CLOEXEC);
 }
 
+size_t file_read(const char *path, char *text, size_t size)
+{
+	const int fd = open(path, O_RDONLY | O_CLOEXEC);
+	const ssize_t length = fd < 0 ? 0 : read(fd, text, size - 1);
+
+	if (fd >= 0)
+		close(fd);
+	text[length > 0 ? length : 0] = '\0';
+	return length > 0 ? (size_t)length : 0;
+}
+
 bool path_is_same(const char *a, const char *b)
 {
 	struct stat first, second;

@@ -26,6 +26,12 @@ int64_t path_size(const char *path);
 /* Open a regular file to read it, or return -1. */
 int open_plain(const char *path);
 
+/*
+ * Read the start of a small file, such as a sysctl, as a string. Returns its
+ * length, which is 0 if the file cannot be read.
+ */
+size_t file_read(const char *path, char *text, size_t size);
+
 /* Whether both exist and are one file. */
 bool path_is_same(const char *a, const char *b);
 

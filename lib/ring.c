@@ -1,12 +1,18 @@
 #include "lib/ring.h"
 
 #include <errno.h>
+#include <sched.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
+
+#include "lib/message.h"
+#include "lib/path.h"
+#include "lib/text.h"
 
 enum {
 	/* At 10 MB a second, the largest ring lasts 0.4 s. */
@@ -14,7 +20,8 @@ enum {
 	RING_MIN = 64 << 10,
 	ALL_RINGS = 8 << 20,
 	CPUS_MAX = 4096,
-	CPU_GAP_MAX = 256, /* processors in a row that may be offline */
+	CPU_SETS = CPUS_MAX / (CHAR_BIT * sizeof(cpu_set_t)),
+	CPU_SETS_SIZE = CPU_SETS * sizeof(cpu_set_t),
 };
 
 int perf_event_open(const struct perf_event_attr *attr, pid_t tid, int cpu)
@@ -74,24 +81,75 @@ static void unmap_rings(ring_set *rings)
 	}
 }
 
-/* Each belongs to an idle event on ourselves, which no target can outlive. */
+/*
+ * The processors that are online, or all of them if there is no /sys. lxcfs
+ * renumbers that list, so the processors that we may run on are added.
+ */
+static void find_online_cpus(cpu_set_t online[CPU_SETS])
+{
+	char text[4096];
+	const char *at = text;
+	uint64_t first, last;
+
+	if (!file_read("/sys/devices/system/cpu/online", text, sizeof text)) {
+		memset(online, 0xff, CPU_SETS_SIZE);
+		return;
+	}
+	CPU_ZERO_S(CPU_SETS_SIZE, online);
+	sched_getaffinity(0, CPU_SETS_SIZE, online);
+	/* The list reads like "0-3,8". */
+	for (; scan_number(&at, CPUS_MAX - 1, &first); at += *at == ',') {
+		last = first;
+		if (*at == '-') {
+			at++;
+			scan_number(&at, CPUS_MAX - 1, &last);
+		}
+		for (size_t cpu = (size_t)first; cpu <= last; cpu++)
+			CPU_SET_S(cpu, CPU_SETS_SIZE, online);
+	}
+}
+
+/* Each ring belongs to an idle event on ourselves, which outlives any target.
+ */
 static bool open_owners(ring_set *rings)
 {
 	const struct perf_event_attr attr = ring_idle_attr();
+	cpu_set_t online[CPU_SETS];
 
-	for (int cpu = 0, gap = 0; cpu < CPUS_MAX && gap < CPU_GAP_MAX; cpu++) {
-		int fd = perf_event_open(&attr, 0, cpu);
+	find_online_cpus(online);
+	for (size_t cpu = 0; cpu < CPUS_MAX; cpu++) {
+		if (!CPU_ISSET_S(cpu, CPU_SETS_SIZE, online))
+			continue;
 
-		/* EINVAL is past the last that is possible. */
+		int fd = perf_event_open(&attr, 0, (int)cpu);
+
+		/* ENODEV is an offline processor; EINVAL is past the last one.
+		 */
 		if (fd < 0 && errno != ENODEV)
 			return errno == EINVAL && rings->count;
-		gap = fd < 0 ? gap + 1 : 0;
-		if (fd >= 0 && !array_push(rings, (struct ring){ cpu, fd })) {
+		if (fd >= 0 &&
+		    !array_push(rings, (struct ring){ (int)cpu, fd })) {
 			close(fd);
 			return false;
 		}
 	}
 	return rings->count;
+}
+
+/* Phones turn processors on and off, and a ring cannot be added afterwards. */
+static void warn_of_new_cpus(const ring_set *rings)
+{
+	cpu_set_t online[CPU_SETS];
+
+	find_online_cpus(online);
+	if (CPU_COUNT_S(CPU_SETS_SIZE, online) == CPUS_MAX)
+		return;
+	for (size_t i = 0; i < rings->count; i++)
+		CPU_CLR_S((size_t)rings->list[i].cpu, CPU_SETS_SIZE, online);
+	if (CPU_COUNT_S(CPU_SETS_SIZE, online))
+		warning_partial(
+			"processors that came online during the run were not recorded: %d",
+			CPU_COUNT_S(CPU_SETS_SIZE, online));
 }
 
 bool ring_open_all(ring_set *rings)
@@ -118,6 +176,8 @@ bool ring_open_all(ring_set *rings)
 
 void ring_close_all(ring_set *rings)
 {
+	if (rings->count && rings->list[0].page)
+		warn_of_new_cpus(rings);
 	unmap_rings(rings);
 	for (size_t i = 0; i < rings->count; i++)
 		close(rings->list[i].fd);

@@ -1,4 +1,5 @@
-/* The kernel's perf rings: one for each processor, which events write to. */
+/* The kernel's perf rings: one for each online processor, which events write
+ * to. */
 #ifndef RING_H
 #define RING_H
 
@@ -22,7 +23,10 @@ int perf_event_open(const struct perf_event_attr *attr, pid_t tid, int cpu);
 /* An event that counts nothing, on the clock that all of a ring's must have. */
 struct perf_event_attr ring_idle_attr(void);
 
-/* False and errno. Close them either way. */
+/*
+ * Opening fails with false and errno; close the rings either way. Closing warns
+ * if a processor has come online meanwhile, so do it before the report.
+ */
 bool ring_open_all(ring_set *rings);
 void ring_close_all(ring_set *rings);
 
