@@ -5,12 +5,16 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "lib/message.h"
 
 /* Seconds. */
 #define PATIENCE 60
+
+/* The kernel's PROC_PID_INIT_INO. */
+#define INITIAL_PID_NAMESPACE 0xeffffffcU
 
 enum {
 	PARANOID_USER_ONLY = 2, /* above this, Debian and Android refuse all */
@@ -56,15 +60,33 @@ bool need_tool_to_run(struct supervisor *sv, const char *const *argv,
 			output_last_line(&tool.output));
 }
 
+/*
+ * Whether we share the pids and mounts of the machine's own process 1. Only
+ * root can see those mounts; for others the pid namespace decides.
+ */
+static bool is_beside_init(void)
+{
+	struct stat pids, own_mounts, init_mounts;
+
+	return !stat("/proc/self/ns/pid", &pids) &&
+	       pids.st_ino == INITIAL_PID_NAMESPACE &&
+	       (stat("/proc/1/ns/mnt", &init_mounts) ||
+		(!stat("/proc/self/ns/mnt", &own_mounts) &&
+		 own_mounts.st_ino == init_mounts.st_ino));
+}
+
 enum platform platform_detect(void)
 {
 	if (getenv("ANDROID_ROOT") || !access("/system/build.prop", F_OK))
 		return PLATFORM_ANDROID;
-	/* Other runtimes leave no such file, but most set a filter. */
-	if (!access("/.dockerenv", F_OK) ||
-	    !access("/run/.containerenv", F_OK) || prctl(PR_GET_SECCOMP) > 0)
+	/* A virtual machine made from a container's image has these files too.
+	 */
+	if ((!access("/.dockerenv", F_OK) ||
+	     !access("/run/.containerenv", F_OK)) &&
+	    !is_beside_init())
 		return PLATFORM_CONTAINER;
-	return PLATFORM_PLAIN;
+	/* Other runtimes leave no such file, but most set a seccomp filter. */
+	return prctl(PR_GET_SECCOMP) > 0 ? PLATFORM_CONTAINER : PLATFORM_PLAIN;
 }
 
 /* Without /proc, as if it were the likeliest cause. */
