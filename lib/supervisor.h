@@ -43,6 +43,9 @@ struct command {
 		*env; /* changes to ours: NAME=value, or NAME to unset */
 	bool tool;
 	bool held; /* stop short of exec until child_release() */
+	/* No other workload follows, so our inherited descriptors become its.
+	 */
+	bool takes_descriptors;
 	bool echo; /* copy the output that we read to our stderr */
 	int in, out, err;
 	int pass[4];	/* descriptors that it gets under the same number */
@@ -77,7 +80,7 @@ struct child {
 	int pidfd;	    /* of a process that is not our child */
 	int64_t start_time; /* of one that we have to poll for */
 	uint64_t read_limit;
-	bool tool, foreign, spared, fresh_output;
+	bool tool, takes_descriptors, foreign, spared, fresh_output;
 };
 
 enum event_kind {

@@ -11,6 +11,7 @@ int workload_hold(struct d8_run *run)
 	struct command command = {
 		.argv = run->argv.list,
 		.held = true,
+		.takes_descriptors = true,
 		.timeout = run->settings.timeout,
 	};
 

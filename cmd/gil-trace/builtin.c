@@ -210,6 +210,7 @@ static int trace(struct builtin *b)
 	const struct command command = {
 		.argv = run->command,
 		.held = true,
+		.takes_descriptors = true,
 		.timeout = run->settings.duration,
 	};
 	int status = check_targets(b);

@@ -121,6 +121,7 @@ int tracy_record(struct tracy_run *run, const char *const *command)
 		return status;
 	snprintf(port, sizeof port, "TRACY_PORT=%u", run->port);
 	run->command = (struct command){
+		.takes_descriptors = true,
 		.argv = command,
 		/* Without the IPv4 setting, localhost would mean ::1. */
 		.env = WORDS("TRACY_NO_EXIT=1", "TRACY_ONLY_IPV4=1",

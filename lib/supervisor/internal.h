@@ -9,6 +9,11 @@ int signals_open(struct supervisor *sv);
 void signals_read(struct supervisor *sv);
 void signals_restore(const struct supervisor *sv, bool for_tool);
 
+/* descriptors.c */
+void descriptors_fill_standard(void);
+void descriptors_hide_from_tool(const char *const *argv);
+void descriptors_give_up(void);
+
 /* events.c: without watches, for waits that would not read them. */
 struct event next_event(struct supervisor *sv, int64_t deadline, bool watches);
 int reserve_poll_slot(struct supervisor *sv);

@@ -77,6 +77,8 @@ static bool connect_stream(int stream, int fd, int made_for_it)
 static bool set_up_descriptors(const struct command *command,
 			       const struct child_ends *ends)
 {
+	if (command->tool)
+		descriptors_hide_from_tool(command->argv);
 	for (size_t i = 0; i < LENGTH(command->pass); i++)
 		if (command->pass[i] && fcntl(command->pass[i], F_SETFD, 0))
 			return false;
@@ -149,6 +151,8 @@ static int await_exec(struct supervisor *sv, struct child *child)
 		errno = error;
 		return program_fail(child->program);
 	}
+	if (child->takes_descriptors)
+		descriptors_give_up();
 	child_limit(child, child->timeout);
 	return 0;
 }
@@ -162,6 +166,7 @@ int child_start(struct supervisor *sv, struct child *child,
 		   command->name ? command->name : path_base(command->argv[0]));
 	child->program = command->argv[0];
 	child->tool = command->tool;
+	child->takes_descriptors = command->takes_descriptors;
 	child->timeout = command->timeout;
 	child->output.echo = command->echo;
 	if (reserve_poll_slot(sv))

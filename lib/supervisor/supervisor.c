@@ -1,27 +1,14 @@
 /* The start and the end of supervision. */
-#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
 #include "lib/supervisor/internal.h"
 
-/*
- * Otherwise a file of ours would become stdout. The stand-ins close on exec,
- * so a workload finds things as our caller left them.
- */
-static void fill_standard_descriptors(void)
-{
-	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
-		if (fcntl(fd, F_GETFD) < 0 &&
-		    open("/dev/null", O_RDWR | O_CLOEXEC) < 0)
-			open("/", O_PATH | O_CLOEXEC);
-}
-
 int supervisor_open(struct supervisor *sv)
 {
 	*sv = (struct supervisor){ .signal_fd = -1 };
-	fill_standard_descriptors();
+	descriptors_fill_standard();
 	if (signals_open(sv) || reserve_poll_slot(sv)) {
 		supervisor_close(sv);
 		return STATUS_FAILURE;

@@ -80,6 +80,27 @@ TEST_EACH(descriptors_are_the_callers, closings)
 	assert_saved();
 }
 
+static const struct {
+	const char *name, *applet, *redirections, *closing;
+} pipes[] = {
+	{ "with tracy-capture", "tracy-capture-run", "7>&1 >/dev/null",
+	  "7>&-" },
+	{ "with Tracy's built-in recorder",
+	  "tracy-capture-run --backend builtin", "7>&1 >/dev/null", "7>&-" },
+	{ "stdout", "tracy-capture-run", "", ">&-" },
+	{ "gil-trace", "gil-trace --backend builtin", "7>&1", "7>&- >&-" },
+};
+
+/* The command can end only after the pipe's reader has seen its end. */
+TEST_EACH(pipe_ends_when_the_command_closes_it, pipes)
+{
+	shell("mkfifo gate; echo 'exec %s; read line <gate; echo $line >seen' >command",
+	      pipes[row].closing);
+	shell("(exec %s -- sh command %s) | { cat; echo end of file >gate; }",
+	      pipes[row].applet, pipes[row].redirections);
+	assert_same(shell("cat seen"), "end of file");
+}
+
 TEST(all_standard_descriptors_may_be_closed)
 {
 	assert_status(
