@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "cmd/tp-bench/curve.h"
+#include "cmd/tp-bench/failure.h"
 #include "cmd/tp-bench/loadline.h"
 #include "lib/array.h"
 #include "lib/supervisor.h"
@@ -55,13 +56,15 @@ struct measurement {
 struct series {
 	ARRAY(struct measurement) runs;
 	bool failed;
+	struct failure failure;
 	struct curve curve; /* of the last */
 };
 
 struct trial {
 	char trace[PATH_MAX];
 	int64_t bytes;
-	bool refused; /* so there is no point in another run */
+	bool refused;		   /* so there is no point in another run */
+	struct failure unreadable; /* why the trace was not tried at all */
 	char profiles[RUN_REGULAR][PATH_MAX]; /* empty if there is to be none */
 	bool is_hollow[RUN_REGULAR]; /* the profile has no allocation */
 	struct series series[RUN_KINDS][BUILDS];
@@ -75,6 +78,7 @@ struct bench {
 	size_t build_count;
 	struct trial *trials;
 	size_t trial_count;
+	int profile_folder_fd; /* holds the profiles' names reserved, or is 0 */
 };
 
 /* Wait for a child, unless a stop is requested first. */

@@ -36,13 +36,21 @@ void curve_add(struct curve *c, double seconds, int64_t bytes)
 	c->seconds = seconds;
 }
 
+int64_t curve_peak(const struct curve *c)
+{
+	int64_t peak = 0;
+
+	for (size_t i = 0; i < c->count; i++)
+		peak = larger(peak, c->bytes[i]);
+	return peak;
+}
+
 void curve_print(FILE *out, const struct curve *c, const char *title,
 		 int64_t top)
 {
 	if (c->count < WIDTH_MIN)
 		return;
-	for (size_t i = 0; i < c->count; i++)
-		top = larger(top, c->bytes[i]);
+	top = larger(top, curve_peak(c));
 	report(out, "%s", "");
 	report(out, "%s", title);
 	for (int64_t row = HEIGHT - 1; row >= 0; row--) {

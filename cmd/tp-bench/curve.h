@@ -23,6 +23,9 @@ struct curve {
 
 void curve_add(struct curve *curve, double seconds, int64_t bytes);
 
+/* The largest reading so far, or 0 if there is none. */
+int64_t curve_peak(const struct curve *curve);
+
 /* Up to the top, if that is more than all that was seen. Too short, it is left
  * out. */
 void curve_print(FILE *out, const struct curve *curve, const char *title,

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 #include <sys/utsname.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "cmd/tp-bench/doubts.h"
@@ -70,6 +71,27 @@ static void write_machine(struct json *json)
 	json_end(json);
 }
 
+static void write_failure(struct json *json, const struct failure *failure)
+{
+	const struct shell_exit *shell = &failure->shell;
+	const int status = shell->wait_status;
+
+	json_string(json, "error", failure->reason);
+	json_string(json, "last_output",
+		    failure->last_output[0] ? failure->last_output : NULL);
+	if (!shell->is_known)
+		return;
+	json_number(json, "exit_status",
+		    WIFEXITED(status) ? (double)WEXITSTATUS(status) : NAN);
+	json_number(json, "signal",
+		    WIFSIGNALED(status) ? (double)WTERMSIG(status) : NAN);
+	json_bool(json, "timed_out", shell->timed_out);
+	json_number(json, "last_rss_bytes",
+		    shell->last_rss_bytes ? (double)shell->last_rss_bytes
+					  : NAN);
+	json_integer(json, "peak_rss_bytes", shell->peak_rss_bytes);
+}
+
 static void write_run(struct json *json, const struct trial *trial,
 		      enum run_kind kind, enum build_role build, size_t number)
 {
@@ -95,6 +117,8 @@ static void write_run(struct json *json, const struct trial *trial,
 				    ? NAN
 				    : (double)m->anonymous_bytes);
 		json_integer(json, "peak_rss_bytes", m->peak_rss_bytes);
+	} else if (series->failed) {
+		write_failure(json, &series->failure);
 	}
 	if (is_good && kind < RUN_REGULAR)
 		json_string(json, "profile", trial->profiles[kind]);
@@ -154,6 +178,8 @@ static void write_trial(struct json *json, const struct bench *bench,
 	json_string(json, "trace", trial->trace);
 	json_integer(json, "trace_bytes", trial->bytes);
 	json_bool(json, "failed", trial_failed(trial));
+	if (trial->unreadable.reason[0])
+		json_string(json, "error", trial->unreadable.reason);
 	json_strings(json, "doubts", doubts.list);
 	for (enum build_role build = 0; build < bench->build_count; build++)
 		write_build(json, bench, trial, build);

@@ -58,10 +58,11 @@ bool heap_is_possible(const struct bench *bench)
 	if (settings->no_heap)
 		return false;
 	if (!settings->result || !settings->prefix)
-		warning("the heap runs are skipped: they need --result and --result-prefix");
+		warning_partial(
+			"the heap runs are skipped: they need --result and --result-prefix");
 	else if (missing)
-		warning("the heap runs are skipped: %s has no %s",
-			bench->builds->folder, missing);
+		warning_partial("the heap runs are skipped: %s has no %s",
+				bench->builds->folder, missing);
 	else
 		return true;
 	return false;
@@ -99,11 +100,12 @@ static int await_session(struct heap *heap, struct child *launcher)
 	if (sv->stop_signal)
 		return STATUS_FAILURE;
 	if (!heap->traced.child.running)
-		return child_fail(&heap->traced.child,
-				  "while the session was starting");
+		return failure_set_child(&heap->shell->failure,
+					 &heap->traced.child,
+					 "while the session was starting");
 	if (child_failed(launcher) || !daemon)
-		return child_fail(launcher,
-				  "without starting a tracing session");
+		return failure_set_child(&heap->shell->failure, launcher,
+					 "without starting a tracing session");
 	return child_adopt(sv, &heap->session, "perfetto", daemon);
 }
 
@@ -114,7 +116,9 @@ static int start_session(struct heap *heap, bool at_max)
 	struct child launcher;
 
 	if (!traced_find_program(&argv, bench, "perfetto"))
-		return fail("perfetto is gone from %s", bench->builds->folder);
+		return failure_set(&heap->shell->failure,
+				   "perfetto is gone from %s",
+				   bench->builds->folder);
 	words_add_all(&argv, WORDS("--background-wait", "-c", "-", "--txt",
 				   "-o", heap->profile.part));
 
@@ -177,27 +181,35 @@ static int end_session(struct heap *heap)
 	if (bench_wait(heap->bench, &heap->session))
 		return STATUS_FAILURE;
 	if (!heap->traced.child.running)
-		return child_fail(&heap->traced.child,
-				  "while saving the profile");
+		return failure_set_child(&heap->shell->failure,
+					 &heap->traced.child,
+					 "while saving the profile");
 	if (child_failed(&heap->session))
-		return child_fail(&heap->session, "while saving the profile");
+		return failure_set_child(&heap->shell->failure, &heap->session,
+					 "while saving the profile");
 	return 0;
 }
 
-static int create_profile(struct outfile *profile, const char *path)
+static int create_profile(struct outfile *profile, const char *path,
+			  struct failure *failure)
 {
 	if (outfile_create(profile, path))
 		return STATUS_FAILURE;
-	return profile->part[0] ? 0 : fail("%s has to be a plain file", path);
+	return profile->part[0]
+		       ? 0
+		       : failure_set(failure, "%s has to be a plain file",
+				     path);
 }
 
-static int save_profile(struct outfile *profile)
+static int save_profile(struct outfile *profile, struct failure *failure)
 {
 	const char *fault = profile_fault(profile->part);
 
 	if (fault)
-		return fail("perfetto ended, but %s is %s; is the disk full?",
-			    profile->path, fault);
+		return failure_set(
+			failure,
+			"perfetto ended, but %s is %s; is the disk full?",
+			profile->path, fault);
 
 	return outfile_commit(profile);
 }
@@ -206,8 +218,8 @@ int heap_run(struct bench *bench, struct shell *shell, enum run_kind kind)
 {
 	const char *path = shell->trial->profiles[kind];
 	struct heap heap = { .bench = bench, .shell = shell };
-	int status = create_profile(&heap.profile, path) ||
-		     traced_start(&heap.traced, bench) ||
+	int status = create_profile(&heap.profile, path, &shell->failure) ||
+		     traced_start(&heap.traced, bench, &shell->failure) ||
 		     start_session(&heap, kind == RUN_HEAP_MAX) ||
 		     load_trace(&heap) || end_session(&heap);
 
@@ -217,7 +229,7 @@ int heap_run(struct bench *bench, struct shell *shell, enum run_kind kind)
 	status = shell_finish(shell, bench, status);
 	child_end(&bench->sv, &heap.traced.child);
 	if (!status)
-		status = save_profile(&heap.profile);
+		status = save_profile(&heap.profile, &shell->failure);
 	outfile_discard(&heap.profile);
 	shell->trial->is_hollow[kind] = !status && profile_is_hollow(path);
 	return status;

@@ -1,11 +1,13 @@
 #include "cmd/tp-bench/inputs.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "cmd/tp-bench/heap.h"
+#include "cmd/tp-bench/reserve.h"
 #include "lib/message.h"
 #include "lib/path.h"
 
@@ -31,9 +33,11 @@ static int check_trace(struct trial *trial, const char *trace)
 	if (path_absolute(trial->trace, trace))
 		return STATUS_FAILURE;
 	if (stat(trace, &st) || access(trace, R_OK))
-		return fail("cannot read the trace %s: %m", trace);
+		return failure_set(&trial->unreadable,
+				   "cannot read the trace %s: %m", trace);
 	if (!S_ISREG(st.st_mode))
-		return fail(
+		return failure_set(
+			&trial->unreadable,
 			"the trace %s is not a plain file, which each run could read afresh",
 			trace);
 	trial->bytes = st.st_size;
@@ -73,6 +77,24 @@ static int name_profiles(struct bench *bench, size_t number, const char *stem)
 			   middle);
 }
 
+/* A profile must replace neither a trace nor a profile of an earlier trace. */
+static int claim_profile(const struct bench *bench, const struct trial *trial,
+			 enum run_kind kind)
+{
+	const char *path = trial->profiles[kind];
+
+	for (const struct trial *other = bench->trials;
+	     other < bench->trials + bench->trial_count; other++) {
+		if (path_is_same(path, other->trace))
+			return fail("%s would replace the trace", path);
+		if (other < trial && !strcmp(path, other->profiles[kind]))
+			return fail(
+				"%s would be the profile of two traces; rename %s",
+				path, trial->trace);
+	}
+	return reserve_profile(bench->profile_folder_fd, path);
+}
+
 /* The prefix may bring folders of its own, or be a whole path. */
 static int name_all_profiles(struct bench *bench)
 {
@@ -88,8 +110,11 @@ static int name_all_profiles(struct bench *bench)
 		return STATUS_FAILURE;
 	if (access(folder, W_OK))
 		return fail("cannot write to %s: %m", folder);
+	bench->profile_folder_fd = open(folder, O_RDONLY | O_CLOEXEC);
 	for (size_t i = 0; i < bench->trial_count; i++)
-		if (name_profiles(bench, i, stem))
+		if (name_profiles(bench, i, stem) ||
+		    claim_profile(bench, &bench->trials[i], RUN_HEAP_MAX) ||
+		    claim_profile(bench, &bench->trials[i], RUN_HEAP_REST))
 			return STATUS_FAILURE;
 	return 0;
 }
@@ -127,4 +152,6 @@ void inputs_free(struct bench *bench)
 				     .series[k / BUILDS][k % BUILDS]
 				     .runs.list);
 	free(bench->trials);
+	if (bench->profile_folder_fd > 0)
+		close(bench->profile_folder_fd);
 }

@@ -114,6 +114,10 @@ static int try_trace(struct bench *bench, struct trial *trial,
 	for (size_t i = 0; i < doubts.count; i++)
 		warning("%s: %s", path_base(trial->trace), doubts.list[i]);
 	words_free(&doubts);
+	if (trial_failed(trial))
+		warning_partial(
+			"%s: the report lacks the runs that failed or could not be made",
+			trial->trace);
 	return status;
 }
 
@@ -184,6 +188,9 @@ static int run_bench(struct bench *bench, const char *const *traces,
 	for (size_t i = 0; i < bench->trial_count && settings->fail_over >= 0;
 	     i++)
 		over |= is_over(bench, &bench->trials[i]);
+	if (bench->sv.stop_signal)
+		warning_partial(
+			"stopped by a signal before all runs were made");
 	failed |= save(bench, &exports->csv, export_csv);
 	failed |= save(bench, &exports->markdown, tables_write_markdown);
 	json_begin(&exports->json);

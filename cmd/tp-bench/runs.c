@@ -87,6 +87,10 @@ static int make_series(struct bench *bench, struct trial *trial,
 		show_progress(bench, trial, kind, i, pace);
 		if (make_run(bench, &shell, kind, pace)) {
 			series->failed = !bench->sv.stop_signal;
+			series->failure = shell.failure;
+			if (!shell.failure.reason[0])
+				strcpy(series->failure.reason,
+				       "a file, a pipe or a process could not be created; stderr has the cause");
 			return STATUS_FAILURE;
 		}
 		series->curve = shell.curve;
@@ -101,9 +105,11 @@ static void warn_of_no_memory(struct bench *bench)
 	struct lack lack;
 
 	if (has_own_proc(&bench->sv, &lack))
-		warning("the shell was gone before its memory could be read");
+		warning_partial(
+			"the shell was gone before its memory could be read");
 	else
-		lack_warn(&lack);
+		warning_partial("the shell's memory could not be read: %s; %s",
+				lack.problem, lack.remedy);
 }
 
 /* MiB under the label MB, to the last digit, as the line has always had it. */

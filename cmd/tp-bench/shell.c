@@ -65,11 +65,13 @@ static bool takes_sort_only_flags(struct bench *bench, struct build *build)
 static void build_command(const struct shell *shell, struct bench *bench,
 			  struct words *argv, struct words *env)
 {
-	words_add_all(argv, WORDS(shell->build->shell, shell->trial->trace));
+	words_add(argv, "%s", shell->build->shell);
 	if (!bench->settings.ftrace_raw)
 		words_add(argv, "--no-ftrace-raw");
 	if (shell->sort_only && takes_sort_only_flags(bench, shell->build))
 		words_add_all(argv, WORDS(SORT_ONLY_FLAGS));
+	/* With POSIXLY_CORRECT set, the shell refuses flags after the trace. */
+	words_add(argv, "%s", shell->trial->trace);
 
 	/* A mapped trace would count as the shell's memory. */
 	words_add(env, "TRACE_PROCESSOR_NO_MMAP=1");
@@ -147,26 +149,38 @@ static void look_at_memory(struct shell *shell)
 			  seconds_between(shell->started, clock_now()), bytes);
 }
 
-static int fail_shell(const struct shell *shell, const char *when)
+/*
+ * The kernel takes its peak from counters that lag by some pages for each CPU,
+ * so a reading of ours from /proc can be higher.
+ */
+static int64_t find_peak_rss(const struct shell *shell)
 {
-	const struct child *child = &shell->child;
-	char last[64] = "";
+	int64_t peak = (int64_t)shell->child.usage.ru_maxrss * 1024;
 
-	child_fail(child, when);
-	if (child->timed_out || !WIFSIGNALED(child->status))
-		return STATUS_FAILURE;
-	if (shell->curve.last)
-		snprintf(last, sizeof last,
-			 "%.1f MiB resident when last seen, and ",
-			 (double)shell->curve.last / (1 << 20));
-	return fail("it had %s%.1f MiB at its peak%s", last,
-		    (double)child->usage.ru_maxrss / 1024,
-		    child_died_of(child, SIGKILL)
-			    ? "; unless someone killed it, it ran out of memory"
-			    : "");
+	if (shell->measured.anonymous_bytes > peak)
+		peak = shell->measured.anonymous_bytes;
+	return curve_peak(&shell->curve) > peak ? curve_peak(&shell->curve)
+						: peak;
 }
 
-static int fail_unloaded(const struct shell *shell)
+static int fail_shell(struct shell *shell, const char *when)
+{
+	failure_set_child(&shell->failure, &shell->child, when);
+	shell->failure.shell = (struct shell_exit){
+		.is_known = true,
+		.timed_out = shell->child.timed_out,
+		.wait_status = shell->child.status,
+		.last_rss_bytes = shell->curve.last,
+		.peak_rss_bytes = find_peak_rss(shell),
+	};
+
+	const struct memory_sentence memory =
+		failure_describe_memory(&shell->failure);
+
+	return memory.text[0] ? fail("%s", memory.text) : STATUS_FAILURE;
+}
+
+static int fail_unloaded(struct shell *shell)
 {
 	const struct child *child = &shell->child;
 
@@ -191,21 +205,23 @@ static int await_line(struct shell *shell, struct bench *bench)
 		if (ev.kind == EVENT_EXIT && ev.child == &shell->child)
 			return fail_unloaded(shell);
 		if (ev.kind == EVENT_EXIT)
-			return child_fail(ev.child,
-					  "while the trace was loading");
+			return failure_set_child(&shell->failure, ev.child,
+						 "while the trace was loading");
 		if (ev.kind != EVENT_LINE || ev.child != &shell->child)
 			continue;
 		if (strstr(ev.line, "cannot be preloaded"))
-			return fail("%s", ev.line);
+			return failure_set(&shell->failure, "%s", ev.line);
 
 		enum load_line kind =
 			load_line_parse(ev.line, &shell->measured.load);
 
 		shell->trial->refused = kind == LOAD_LINE_UNTIMED;
 		if (shell->trial->refused)
-			return fail("there is no time in '%s'; " SHELL_NAME
-				    " prints one from v22 on",
-				    ev.line);
+			return failure_set(
+				&shell->failure,
+				"there is no time in '%s'; " SHELL_NAME
+				" prints one from v22 on",
+				ev.line);
 		if (kind == LOAD_LINE_TIMED)
 			return 0;
 	}
@@ -243,6 +259,6 @@ int shell_finish(struct shell *shell, struct bench *bench, int status)
 	supervisor_end_strays(&bench->sv);
 	shell->measured.cpu_s = seconds_of(child->usage.ru_utime) +
 				seconds_of(child->usage.ru_stime);
-	shell->measured.peak_rss_bytes = (int64_t)child->usage.ru_maxrss * 1024;
+	shell->measured.peak_rss_bytes = find_peak_rss(shell);
 	return status;
 }

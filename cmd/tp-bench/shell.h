@@ -20,6 +20,7 @@ struct shell {
 	int64_t started; /* the child's own is when we next got a processor */
 	struct measurement measured;
 	struct curve curve;
+	struct failure failure;
 };
 
 void shell_ask_version(struct bench *bench, struct build *build);

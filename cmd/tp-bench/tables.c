@@ -200,6 +200,36 @@ static void print_markdown_line(FILE *out, const char *start, const char *text)
 	putc('\n', out);
 }
 
+static void print_markdown_failure(FILE *out, const struct failure *failure,
+				   enum run_kind kind, enum build_role build)
+{
+	const struct memory_sentence memory = failure_describe_memory(failure);
+	char label[80];
+
+	snprintf(label, sizeof label, "**%s failed%s:** ",
+		 run_names[kind].heading,
+		 build == BUILD_BASELINE ? " in the baseline" : "");
+	print_markdown_line(out, label, failure->reason);
+	if (memory.text[0])
+		print_markdown_line(out, "Memory: ", memory.text);
+	if (failure->last_output[0])
+		print_markdown_line(out, "Last output: ", failure->last_output);
+}
+
+static void print_markdown_failures(FILE *out, const struct trial *trial)
+{
+	if (trial->unreadable.reason[0])
+		print_markdown_line(out, "**No run was made:** ",
+				    trial->unreadable.reason);
+	for (enum run_kind kind = 0; kind < RUN_KINDS; kind++)
+		for (enum build_role build = 0; build < BUILDS; build++)
+			if (trial->series[kind][build].failed)
+				print_markdown_failure(
+					out,
+					&trial->series[kind][build].failure,
+					kind, build);
+}
+
 void tables_write_markdown(FILE *out, const struct bench *bench)
 {
 	fputs("# tp-bench\n", out);
@@ -218,8 +248,7 @@ void tables_write_markdown(FILE *out, const struct bench *bench)
 
 		print_markdown_line(out, "## ", trial->trace);
 		print_figures(&(struct page){ out, true, bench, trial });
-		if (trial_failed(trial))
-			fputs("\n**A run failed.**\n", out);
+		print_markdown_failures(out, trial);
 		doubts_find(&doubts, trial);
 		for (size_t i = 0; i < doubts.count; i++)
 			print_markdown_line(out, "Warning: ", doubts.list[i]);

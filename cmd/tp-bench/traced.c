@@ -42,7 +42,7 @@ static void name_sockets(struct traced *traced)
 }
 
 static int spawn_traced(struct traced *traced, struct bench *bench,
-			int notify_fd)
+			int notify_fd, struct failure *failure)
 {
 	struct words argv = { 0 };
 	char notify[32];
@@ -50,7 +50,8 @@ static int spawn_traced(struct traced *traced, struct bench *bench,
 	name_sockets(traced);
 	snprintf(notify, sizeof notify, "TRACED_NOTIFY_FD=%d", notify_fd);
 	if (!traced_find_program(&argv, bench, "traced"))
-		return fail("traced is gone from %s", bench->builds->folder);
+		return failure_set(failure, "traced is gone from %s",
+				   bench->builds->folder);
 
 	const struct command command = {
 		.name = "traced",
@@ -69,7 +70,8 @@ static int spawn_traced(struct traced *traced, struct bench *bench,
 }
 
 /* It writes a byte when it is ready. End of file means that it has failed. */
-static int await_traced(struct traced *traced, struct bench *bench, int fd)
+static int await_traced(struct traced *traced, struct bench *bench, int fd,
+			struct failure *failure)
 {
 	bool readable = false;
 	char byte;
@@ -85,21 +87,23 @@ static int await_traced(struct traced *traced, struct bench *bench, int fd)
 		return 0;
 	}
 	return bench_wait(bench, &traced->child) ||
-	       child_fail(&traced->child, "before it was ready");
+	       failure_set_child(failure, &traced->child,
+				 "before it was ready");
 }
 
-int traced_start(struct traced *traced, struct bench *bench)
+int traced_start(struct traced *traced, struct bench *bench,
+		 struct failure *failure)
 {
 	int ends[2];
 
 	if (pipe2(ends, O_CLOEXEC))
 		return fail("cannot create a pipe: %m");
 
-	int status = spawn_traced(traced, bench, ends[1]);
+	int status = spawn_traced(traced, bench, ends[1], failure);
 
 	close(ends[1]);
 	if (!status)
-		status = await_traced(traced, bench, ends[0]);
+		status = await_traced(traced, bench, ends[0], failure);
 	close(ends[0]);
 	return status;
 }

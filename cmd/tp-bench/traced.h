@@ -19,6 +19,7 @@ bool traced_find_program(struct words *argv, const struct bench *bench,
 			 const char *name);
 
 /* Returns when it is ready. The caller ends the child, even after a failure. */
-int traced_start(struct traced *traced, struct bench *bench);
+int traced_start(struct traced *traced, struct bench *bench,
+		 struct failure *failure);
 
 #endif

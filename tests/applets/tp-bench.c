@@ -25,15 +25,16 @@ TEST(four_runs_look_like_the_scripts)
 	assert_same(
 		shell("sed -n '1,3p; 7,$p' calls"),
 		"traced @\nperfetto @\n"
-		"shell trace --no-ftrace-raw sort=no mmap=1 mark=kept preload=libheapprofd_glibc_preload.so\n"
-		"shell trace --no-ftrace-raw sort=no mmap=1 mark=kept preload=\n"
-		"shell trace --no-ftrace-raw sort=1 mmap=1 mark=kept preload=");
+		"shell --no-ftrace-raw trace sort=no mmap=1 mark=kept preload=libheapprofd_glibc_preload.so\n"
+		"shell --no-ftrace-raw trace sort=no mmap=1 mark=kept preload=\n"
+		"shell --no-ftrace-raw trace sort=1 mmap=1 mark=kept preload=");
 	assert_same(shell("grep -c 'dump_at_max: true' r/* || :"),
 		    "r/p_max:1\nr/p_rest:0");
 	assert_has(shell("cat r/p_rest"), "sampling_interval_bytes: 1\n");
 	assert_same(
 		shell("jq -r '.runs[] | .kind + \" \" + .status' j | xargs"),
 		"heap_max ok heap_rest ok regular ok sort_only ok");
+	assert_same(shell("jq .partial j"), "false");
 	assert_same(shell("jq '.runs[2].anonymous_bytes / 1048576' j"),
 		    shell("sed -n 's/.*Memory: \\(.*\\)MB/\\1/p' report"));
 }
@@ -51,7 +52,7 @@ TEST(options_reach_the_programs)
 	assert_has(r->err, "Trace loaded: 3.00 MB");
 	assert_has(shell("cat r/p_max"), "sampling_interval_bytes: 4096\n");
 	assert_has(shell("tail -n 1 calls"),
-		   "shell trace --dev --dev-flag drop-after-sort=true sort=1 ");
+		   "shell --dev --dev-flag drop-after-sort=true trace sort=1 ");
 	assert_same(shell("grep -c -e --dev calls"), "1");
 }
 
@@ -76,11 +77,13 @@ TEST_EACH(impossible_heap_runs_are_skipped, skips)
 	make_build(GOOD);
 	shell("%s", skips[row][0]);
 
-	const struct run *r = run("%s trace", skips[row][1]);
+	const struct run *r = run("%s --quiet --json j trace", skips[row][1]);
 
 	assert_status(r, 0);
 	assert_has(r->err, "the heap runs are skipped");
 	assert_has(r->err, skips[row][2]);
+	assert_has(shell("jq -r 'select(.partial).partial_reasons[]' j"),
+		   skips[row][2]);
 	assert_lacks(r->out, "Heap");
 	assert_has(r->out, "Only sort run\nTime taken");
 	ck_assert(access("r", F_OK));
@@ -104,6 +107,82 @@ TEST(several_traces_get_profiles_of_their_own)
 	assert_same(
 		shell("ls r | xargs"),
 		"p_other_max p_other_rest p_trace_1_max p_trace_1_rest p_trace_3_max p_trace_3_rest");
+}
+
+/* The words that v58.2 takes for a subcommand, an option or a URL. */
+static const char *const special_names[] = {
+	"bundle",
+	"convert",
+	"export",
+	"help",
+	"interactive",
+	"metrics",
+	"query",
+	"server",
+	"summarize",
+	"util",
+	"--httpd",
+	"-q",
+	"http://host/trace",
+};
+
+TEST_EACH(trace_is_the_last_argument_and_an_absolute_path, special_names)
+{
+	const char *name = special_names[row];
+
+	make_build(GOOD);
+	shell("mkdir -p http:/host; mv trace ./%s; mv out/trace_processor_shell fake",
+	      name);
+	shell("printf '#!/bin/sh\necho \"$@\" >>arguments; exec ./fake \"$@\"' >out/trace_processor_shell; chmod +x out/*");
+	assert_status(run("tp-bench --out out --no-heap -- %s", name), 0);
+	assert_same(shell("grep -v -e --version arguments | uniq"),
+		    shell("echo --no-ftrace-raw $(pwd -P)/%s", name));
+}
+
+static const struct {
+	const char *name, *pause_when;
+} overlaps[] = {
+	{ "first is writing its first profile", "[ ! -e r/p_max ]" },
+	{ "first is writing its second profile", "[ -e r/p_max ]" },
+	{ "first has saved both profiles", "[ -e r/p_rest ]" },
+};
+
+TEST_EACH(second_bench_cannot_take_the_profiles_of_the_first, overlaps)
+{
+	make_build(GOOD);
+	shell("echo \"exec sh -c '%s && exec puppet warn paused pause; exec puppet \\\"\\$@\\\"' - " GOOD
+	      "\" >slow",
+	      overlaps[row].pause_when);
+
+	struct run *first = start(BENCH "--verbose slow");
+
+	await(first, "paused");
+
+	const struct run *second = run(BENCH "--heap-interval 777 trace");
+
+	ck_assert_msg(second->status == 1, "%s: status %d", overlaps[row].name,
+		      second->status);
+	assert_has(second->err, "r/p_max is in use by another tp-bench");
+	assert_same(second->out, "");
+	assert_same(shell("cat r/* | grep -c 777 || :"), "0");
+	assert_status(run(BENCH "--result-prefix other_ trace"), 0);
+	kill(first->pid, SIGTERM);
+	ck_assert_int_eq(finish(first), -SIGTERM);
+	assert_status(run(BENCH "trace"), 0);
+}
+
+TEST(profile_replaces_no_trace_and_no_other_profile)
+{
+	make_build(GOOD);
+	shell("mkdir r sub; cp trace r/p_max; cp trace sub; cp trace trace_1");
+	assert_refused(BENCH,
+		       &(struct refusal){ "r/p_max", 1,
+					  "r/p_max would replace the trace" });
+	assert_refused(
+		BENCH,
+		&(struct refusal){
+			"trace sub/trace trace_1", 1,
+			"p_trace_1_max would be the profile of two traces" });
 }
 
 TEST(profile_behind_a_link_is_spared_too)
@@ -155,7 +234,8 @@ TEST_EACH(failure_spares_earlier_profiles, failures)
 	shell("mkdir r; echo earlier >r/p_max");
 
 	const struct run *r =
-		run("env FAKE_PERFETTO=%s " BENCH "--json j --timeout %d trace",
+		run("env FAKE_PERFETTO=%s " BENCH
+		    "--json j --markdown m --timeout %d trace",
 		    failures[row].mode,
 		    strstr(failures[row].message, "timed out") ? 1 : 0);
 
@@ -163,6 +243,15 @@ TEST_EACH(failure_spares_earlier_profiles, failures)
 	assert_has(r->err, failures[row].message);
 	assert_same(shell("jq -r '.runs[].status' j | xargs"),
 		    failures[row].statuses);
+
+	const char *error =
+		shell("jq -er '.runs[0].error | select(length > 20)' j");
+
+	assert_has(r->err, error);
+	assert_same(shell("jq .partial j"), "true");
+	assert_has(
+		shell("tr -d '\\\\' <m | grep -F '**Heap profile dump at max failed:** '"),
+		error);
 	assert_same(shell("ls r; cat r/*"), "p_max\nearlier");
 }
 

@@ -10,7 +10,7 @@ static void make_shell(const char *folder, const char *seconds,
 		       const char *verbs)
 {
 	shell("mkdir %s; head -c 3000000 /dev/zero >trace; cat >%s/trace_processor_shell <<'EOF'\n"
-	      "#!/bin/sh\ncase $* in --version) exec echo Perfetto %s;; --dev* | */bad*) exit 1;; esac\n"
+	      "#!/bin/sh\ncase $* in --version) exec echo Perfetto %s;; *--version | */bad*) exit 1;; esac\n"
 	      "echo %s$TRACE_PROCESSOR_SORT_ONLY >>order\n"
 	      "exec puppet %s warn \"Trace loaded: 3.00 MB in %ss\" read\nEOF\nchmod +x */trace_*",
 	      folder, folder, folder, folder, verbs, seconds);
@@ -115,10 +115,47 @@ TEST(plot_follows_the_load_and_a_kill_is_explained)
 		"_X X");
 	make_shell("old", "1.00", "allocate 30 sleep 500 raise KILL");
 	assert_has(run("tp-bench --no-heap --out old trace")->err,
-		   "it had 30.");
+		   "the shell had 30.");
 	assert_has(
 		run("tp-bench --no-heap --out old --quiet trace")->err,
 		"at its peak; unless someone killed it, it ran out of memory");
+}
+
+TEST(killed_shell_has_its_signal_and_memory_in_every_form)
+{
+	make_shell("old", "1.00",
+		   "allocate 30 warn dying sleep 500 raise KILL");
+	make_shell("new", "1.00", "");
+	assert_status(run(COMPARE "--markdown m trace gone"), 1);
+	assert_same(
+		shell("jq -c 'first(.runs[] | select(.status == \"failed\")) | [.build, .signal, .exit_status, .timed_out, .last_output, (.last_rss_bytes, .peak_rss_bytes | . / 10485760 | floor)]' j"),
+		"[\"baseline\",9,null,false,\"dying\",3,3]");
+	assert_has(shell("jq -r '.traces[1].error' j"),
+		   "cannot read the trace gone");
+
+	const char *markdown = shell("cat m");
+
+	assert_has(
+		markdown,
+		"**Regular run failed in the baseline:** the baseline's trace\\_processor\\_shell was killed by signal 9");
+	assert_has(markdown, "Memory: the shell had 30.");
+	assert_has(markdown, "Last output: dying");
+	assert_has(markdown, "**No run was made:** cannot read the trace gone");
+}
+
+/* The kernel's peak lags by up to some dozen pages, so try several sizes. */
+TEST(peak_memory_is_never_below_a_reading)
+{
+	make_shell("new", "1.00", "allocate $((20 + $(wc -l <order)))");
+	shell("tp-bench --no-heap --out new --runs 5 --json j trace");
+	assert_same(
+		shell("jq -c '[.runs[2:][] | .peak_rss_bytes >= .anonymous_bytes] | unique' j"),
+		"[true]");
+	make_shell("old", "1.00",
+		   "allocate $((20 + $(wc -l <order))) sleep 200 raise KILL");
+	assert_same(
+		shell("tp-bench --no-heap --out old trace trace trace 2>&1 | sed -n 's/.* had \\(.*\\) MiB resident.* and \\(.*\\) MiB at.*/\\1 \\2/p' | awk '{ print $1 <= $2 }' | xargs"),
+		"1 1 1 1 1 1");
 }
 
 static const struct {
@@ -181,8 +218,9 @@ TEST(stop_is_not_blamed_on_the_trace)
 	assert_status(
 		run("tp-bench --no-heap --out new --json j --markdown m trace"),
 		-SIGTERM);
-	assert_same(shell("jq -c '[.runs[2:][].status, .traces[0].failed]' j"),
-		    "[\"ok\",\"skipped\",false]");
+	assert_same(
+		shell("jq -c '[.runs[2:][].status, .traces[0].failed, .partial]' j"),
+		"[\"ok\",\"skipped\",false,true]");
 	assert_same(shell("grep '^[*]' m"),
 		    "**Stopped before all runs were made.**");
 }

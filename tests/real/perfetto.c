@@ -64,6 +64,13 @@ TEST(two_benches_do_not_share_a_service)
 	ck_assert_int_eq(finish(first), 0);
 }
 
+TEST(trace_may_have_a_subcommands_name_under_posixly_correct)
+{
+	make_trace(10);
+	shell("mv trace query");
+	assert_status(run("env POSIXLY_CORRECT=1 " BENCH "--no-heap query"), 0);
+}
+
 TEST(corrupt_trace_leaves_nothing)
 {
 	shell("echo garbage >trace");
