@@ -1,5 +1,7 @@
 #include "lib/stats.h"
 
+#include <math.h>
+
 #include "lib/array.h"
 
 static int by_value(const void *a, const void *b)
@@ -19,4 +21,19 @@ double stats_mean(const double *values, size_t count)
 	for (size_t i = 0; i < count; i++)
 		sum += values[i];
 	return sum / (double)count;
+}
+
+/* For whole degrees of freedom, the integral is a finite series. */
+double stats_student_within(double t, size_t freedom)
+{
+	const bool odd = freedom % 2;
+	const double tangent = t / sqrt((double)freedom);
+	const double cosine = 1 / sqrt(1 + tangent * tangent);
+	double term = tangent * cosine * (odd ? cosine : 1), sum = 0;
+
+	for (size_t k = 2 + odd; k <= freedom; k += 2) {
+		sum += term;
+		term *= cosine * cosine * (double)(k - 1) / (double)k;
+	}
+	return odd ? (atan(tangent) + sum) * M_2_PI : sum;
 }

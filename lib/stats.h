@@ -10,4 +10,7 @@
 void stats_sort(double *values, size_t count);
 double stats_mean(const double *values, size_t count);
 
+/* The chance that Student's variable lies within t of 0. */
+double stats_student_within(double t, size_t freedom);
+
 #endif

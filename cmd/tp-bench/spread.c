@@ -37,28 +37,14 @@ double stats_quantile(const double *sorted, size_t count, double share)
 			     : sorted[i];
 }
 
-/* The chance that Student's variable lies within t of 0: a finite series. */
-static double chance_within(double t, size_t freedom)
-{
-	const bool odd = freedom % 2;
-	const double tangent = t / sqrt((double)freedom);
-	const double cosine = 1 / sqrt(1 + tangent * tangent);
-	double term = tangent * cosine * (odd ? cosine : 1), sum = 0;
-
-	for (size_t k = 2 + odd; k <= freedom; k += 2) {
-		sum += term;
-		term *= cosine * cosine * (double)(k - 1) / (double)k;
-	}
-	return odd ? (atan(tangent) + sum) * M_2_PI : sum;
-}
-
 static struct interval surround(double value, double deviation, size_t count,
 				double confidence)
 {
 	double t = 0;
 
 	for (int bit = 20; bit > -30 && count > 1; bit--)
-		if (chance_within(t + ldexp(1, bit), count - 1) <= confidence)
+		if (stats_student_within(t + ldexp(1, bit), count - 1) <=
+		    confidence)
 			t += ldexp(1, bit);
 
 	const double reach = t * deviation / sqrt((double)count);
