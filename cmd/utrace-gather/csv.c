@@ -34,6 +34,16 @@ bool csv_close(struct csv *csv)
 	return !csv->error;
 }
 
+/*
+ * The first line decides how lines end. In a file with line feeds, a carriage
+ * return may be part of a label.
+ */
+static bool starts_with_cr_line(const char *text)
+{
+	text += strcspn(text, "\r\n");
+	return *text == '\r' && text[strspn(text, "\r")] != '\n';
+}
+
 static bool refill(struct csv *csv)
 {
 	size_t kept = (size_t)(csv->end - csv->next);
@@ -49,10 +59,15 @@ static bool refill(struct csv *csv)
 	const size_t size = count > 0 ? (size_t)count : 0;
 
 	csv->error = count < 0 ? errno : 0;
-	csv->seen.bytes += size;
 	csv->next = csv->buffer;
 	csv->end = csv->buffer + kept + size;
 	*csv->end = '\0';
+	if (!csv->seen.bytes)
+		csv->has_cr_endings = starts_with_cr_line(csv->buffer);
+	for (char *c = csv->buffer; csv->has_cr_endings && c < csv->end; c++)
+		if (*c == '\r')
+			*c = '\n';
+	csv->seen.bytes += size;
 	return size;
 }
 

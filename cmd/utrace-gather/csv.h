@@ -47,7 +47,8 @@ struct csv {
 	/* The rest is the reader's. */
 	char *buffer, *next, *end;
 	bool has_row, skips_line;
-	uint64_t doubtful; /* lines that may yet turn out to run on */
+	bool has_cr_endings; /* lines end in a carriage return alone */
+	uint64_t doubtful;   /* lines that may yet turn out to run on */
 	char stub[2 * CSV_START_MAX];
 	size_t stub_size;
 };

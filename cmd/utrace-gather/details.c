@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "cmd/utrace-gather/commands.h"
+#include "cmd/utrace-gather/list.h"
 #include "cmd/utrace-gather/selection.h"
 #include "lib/message.h"
 #include "lib/outcome.h"
@@ -42,7 +43,7 @@ static int describe_all(struct selection *s, const struct side *side)
 	size_t passed = 0;
 
 	json_begin(&s->json);
-	json_string(&s->json, "trace_name", s->settings.trace_name);
+	json_string(&s->json, "trace_name", side->file->workload);
 	json_string(&s->json, "alias", s->settings.aliases[0]);
 	side_write_json(&s->json, "read", side);
 	json_array(&s->json, "events");
@@ -63,13 +64,30 @@ static int describe_all(struct selection *s, const struct side *side)
 				 status || selection_check(s, passed)));
 }
 
+/* --trace-name may be spelled as the result folder or as the list's entry. */
+static int find_workload(char name[PATH_MAX], const struct shelf *shelf,
+			 const char *entry)
+{
+	if (list_name_result(name, entry))
+		return STATUS_FAILURE;
+	if (shelf_find(shelf, name, NULL).count)
+		return 0;
+
+	char *respelled = list_respell(entry);
+	const int status =
+		respelled ? list_name_result(name, respelled) : fail_memory();
+
+	free(respelled);
+	return status || shelf_check_workload(shelf, name);
+}
+
 static int look_up(struct selection *s, struct side *side)
 {
-	const char *workload = s->settings.trace_name,
-		   *alias = s->settings.aliases[0];
+	const char *alias = s->settings.aliases[0];
 	struct source *source = &s->source;
+	char workload[PATH_MAX];
 
-	if (shelf_check_workload(&source->shelf, workload) ||
+	if (find_workload(workload, &source->shelf, s->settings.trace_name) ||
 	    shelf_check_alias(&source->shelf, workload, alias) ||
 	    json_open(&s->json, s->settings.json) ||
 	    side_read(side, source,

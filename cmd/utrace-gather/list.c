@@ -50,7 +50,7 @@ static char *strip_comment(char *line)
 	return trim(line);
 }
 
-static int name_result(char name[PATH_MAX], const char *entry)
+int list_name_result(char name[PATH_MAX], const char *entry)
 {
 	entry = path_skip_dot(entry + strspn(entry, "/"));
 	if (path_format(name, "%s", entry))
@@ -107,7 +107,7 @@ static int add_entry(const struct parser *parser, const char *entry)
 	struct trace_list *list = parser->list;
 	char name[PATH_MAX], path[PATH_MAX];
 
-	if (name_result(name, entry) || locate(path, parser, entry))
+	if (list_name_result(name, entry) || locate(path, parser, entry))
 		return STATUS_FAILURE;
 	if (!can_name_folder(name))
 		return fail("%s:%zu: '%s' names no trace", parser->file,
@@ -143,8 +143,7 @@ static bool exists(const struct parser *parser, const char *entry)
 	       !access(path, F_OK);
 }
 
-/* What a spreadsheet or a Windows program may have made of a name. */
-static char *respell(const char *entry)
+char *list_respell(const char *entry)
 {
 	const char *rest = entry;
 
@@ -177,7 +176,7 @@ static int add_line(const struct parser *parser, char *line)
 	if (!*entry)
 		return 0;
 
-	char *other = exists(parser, entry) ? NULL : respell(entry);
+	char *other = exists(parser, entry) ? NULL : list_respell(entry);
 	int status = add_entry(parser,
 			       other && exists(parser, other) ? other : entry);
 
@@ -223,7 +222,7 @@ int list_of_name(struct trace_list *list, const char *name)
 	char clean[PATH_MAX];
 
 	*list = (struct trace_list){ 0 };
-	if (name_result(clean, name))
+	if (list_name_result(clean, name))
 		return STATUS_USAGE;
 	if (!can_name_folder(clean))
 		return fail_usage("--name '%s' cannot name a folder", name);

@@ -2,6 +2,8 @@
 #ifndef UTRACE_LIST_H
 #define UTRACE_LIST_H
 
+#include <limits.h>
+
 #include "lib/base.h"
 
 enum {
@@ -26,5 +28,14 @@ int list_read(struct trace_list *list, const char *path, const char *folder);
 int list_of_name(struct trace_list *list, const char *name);
 
 void list_free(struct trace_list *list);
+
+/* The name of the result folder for an entry of a list. */
+int list_name_result(char name[PATH_MAX], const char *entry);
+
+/*
+ * Undo what a spreadsheet or a Windows program may have made of an entry.
+ * Returns a copy for the caller to free, or NULL if out of memory.
+ */
+char *list_respell(const char *entry);
 
 #endif

@@ -64,19 +64,22 @@ static char *cut_value(char *value)
 	return NULL;
 }
 
-static void drop_returns(char *text)
+/* Turn each CRLF, and each CR alone, into a line feed. */
+static void unify_line_ends(char *text)
 {
 	char *out = text = strchrnul(text, '\r');
 
 	for (; *text; text++)
-		if (*text != '\r' || text[1] != '\n')
+		if (*text != '\r')
 			*out++ = *text;
+		else if (text[1] != '\n')
+			*out++ = '\n';
 	*out = '\0';
 }
 
 void params_parse(struct params *params, char *text)
 {
-	drop_returns(text);
+	unify_line_ends(text);
 	for (text += strspn(text, BLANKS); text && *text;) {
 		char *const equals = find_key_end(text);
 		char *const value = equals ? equals + 1 : text;
