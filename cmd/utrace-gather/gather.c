@@ -55,7 +55,20 @@ static int read_inputs(struct gather *g, const char **operands)
 	if (!status)
 		status = settings->list ? read_list(g, operands)
 					: read_command(g, operands);
-	return status ? status : launcher_check(&g->launcher);
+	if (status)
+		return status;
+	g->command = launcher_quote(&g->launcher);
+	return g->command ? launcher_check(&g->launcher) : fail_memory();
+}
+
+static int check_resume(const struct gather *g)
+{
+	for (size_t i = 0; i < g->list.count && g->settings.resume; i++)
+		if (loopset_check_command(g->settings.results,
+					  g->list.traces[i].name,
+					  g->settings.alias, g->command))
+			return STATUS_FAILURE;
+	return 0;
 }
 
 static int prepare(struct gather *g, struct json *json)
@@ -88,9 +101,12 @@ static int gather_traces(struct gather *g, struct trace_result *results,
 	for (size_t i = 0; i < g->list.count && !supervisor_stopping(&g->sv);
 	     i++) {
 		gather_trace(g, i, &results[i]);
-		failed |= results[i].state == TRACE_FAILED;
 		if (!g->settings.quiet)
 			tally_print_trace(out, g, i, &results[i]);
+	}
+	for (size_t i = 0; i < g->list.count; i++) {
+		gather_check_kept(g, i, &results[i]);
+		failed |= results[i].state == TRACE_FAILED;
 	}
 	tally_print(out, g, results);
 	json_begin(json);
@@ -128,10 +144,13 @@ int gather_main(const struct usage *usage, const char **argv)
 		message_set_quiet(g.settings.quiet);
 		status = read_inputs(&g, argv);
 		if (!status)
+			status = check_resume(&g);
+		if (!status)
 			status = supervise(&g);
 	}
 	list_free(&g.list);
 	launcher_free(&g.launcher);
+	free(g.command);
 	words_free(&g.settings.fault_patterns);
 	return status;
 }

@@ -45,6 +45,7 @@ struct fault {
 struct gather {
 	struct gather_settings settings;
 	struct launcher launcher;
+	char *command; /* the launcher as one line */
 	struct trace_list list;
 
 	struct kmsg kmsg;
@@ -59,9 +60,14 @@ struct gather {
 /* trace.c */
 void gather_trace(struct gather *g, size_t index, struct trace_result *result);
 
+/* At the end of the run: fail a trace whose files have been deleted since. */
+void gather_check_kept(const struct gather *g, size_t index,
+		       struct trace_result *result);
+
 /* loop.c */
 struct loop {
 	int64_t ended;
+	bool lost_folder; /* it was deleted, with the loops before this one */
 	char error[512];
 };
 

@@ -86,6 +86,19 @@ void launcher_free(struct launcher *launcher)
 	words_free(&launcher->argv);
 }
 
+char *launcher_quote(const struct launcher *launcher)
+{
+	struct words all = { 0 };
+
+	words_add_all(&all, launcher->env.list);
+	words_add_all(&all, launcher->argv.list);
+
+	char *text = all.failed ? NULL : words_quote(all.list);
+
+	words_free(&all);
+	return text;
+}
+
 int launcher_check(const struct launcher *launcher)
 {
 	const char *program = launcher->argv.list[0], *folders = NULL;

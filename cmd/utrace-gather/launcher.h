@@ -14,6 +14,9 @@ struct launcher {
 int launcher_split(struct launcher *launcher, const char *text);
 void launcher_free(struct launcher *launcher);
 
+/* The variables and words as one line, for the caller to free; or NULL. */
+char *launcher_quote(const struct launcher *launcher);
+
 /* Fail unless the program can be found, on the launcher's own PATH if any. */
 int launcher_check(const struct launcher *launcher);
 

@@ -8,6 +8,7 @@
 
 #include "cmd/utrace-gather/csv.h"
 #include "cmd/utrace-gather/gather.h"
+#include "cmd/utrace-gather/tracefile.h"
 #include "lib/message.h"
 
 /* Seconds between looks at a log that cannot wake us. */
@@ -29,6 +30,14 @@ static bool reject(struct loop *loop, const char *format, ...)
 	vsnprintf(loop->error, sizeof loop->error, format, args);
 	va_end(args);
 	return false;
+}
+
+static bool reject_lost_folder(struct loop *loop, const struct loopset *set)
+{
+	loop->lost_folder = true;
+	return reject(loop,
+		      "the files in %s were deleted or moved during the run",
+		      set->folder);
 }
 
 static void read_kernel_log(struct gather *g, int64_t latest)
@@ -184,10 +193,12 @@ static bool check_csv(struct loop *loop, const struct loopset *set,
 			loop,
 			"no events were written: the driver has no tracepoints (radeonsi has none), or no frame was finished");
 	if (csv.has_nuls)
-		warning("%s%zu: the CSV has NUL bytes; did two processes write it at once?",
+		warning_partial(
+			"%s%zu: the CSV has NUL bytes; did two processes write it at once?",
 			set->stem, set->count);
 	else if (csv.is_cut)
-		warning("%s%zu: the CSV ends inside a row, so its last frames are missing",
+		warning_partial(
+			"%s%zu: the CSV ends inside a row, so its last frames are missing",
 			set->stem, set->count);
 	return true;
 }
@@ -202,16 +213,22 @@ bool loop_run(struct loop *loop, struct gather *g, const struct trace *trace,
 	struct child child;
 
 	*loop = (struct loop){ 0 };
+	if (log < 0 && errno == ENOENT)
+		return reject_lost_folder(loop, set);
 	if (log < 0)
 		return reject(loop, "cannot create %s: %m", log_path.text);
 
-	int status = start_launcher(g, &child, trace,
-				    loopset_part(set, LOOP_CSV).text, log);
+	struct tracefile csv;
+	const int status =
+		tracefile_open(&csv, loopset_part(set, LOOP_CSV).text) ||
+		start_launcher(g, &child, trace, csv.name, log);
 
 	close(log);
+	if (!status)
+		wait_for_launcher(g, &child);
+	tracefile_close(&csv, loopset_part(set, LOOP_CSV).text);
 	if (status)
 		return reject(loop, "the command did not start");
-	wait_for_launcher(g, &child);
 
 	const bool interrupted = g->sv.stop_signal;
 	const bool unfinished =
@@ -222,6 +239,8 @@ bool loop_run(struct loop *loop, struct gather *g, const struct trace *trace,
 	read_kernel_log(g, loop->ended);
 	if (interrupted || g->fault.time)
 		return false;
+	if (access(log_path.text, F_OK) && errno == ENOENT)
+		return reject_lost_folder(loop, set);
 	if (child_failed(&child))
 		return reject(loop, "%s %s", child.name,
 			      child_ending(&child).text);

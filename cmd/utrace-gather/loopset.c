@@ -2,10 +2,13 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include "cmd/utrace-gather/csv.h"
+#include "cmd/utrace-gather/textfile.h"
 #include "lib/message.h"
 #include "lib/path.h"
 #include "lib/text.h"
@@ -14,6 +17,10 @@
 #define STAGED ".new"
 #define PART ".part"
 #define FAILED ".failed"
+
+/* The hidden files of a set, after ".ALIAS". Its lock ends in PART. */
+#define OUTDATED ".outdated"
+#define COMMAND ".command"
 
 static const struct {
 	const char *prefix, *extension;
@@ -100,21 +107,104 @@ static size_t count_good(const struct loopset *set, const char *state)
 	return count;
 }
 
-static int name_marker(char path[PATH_MAX], const char *folder,
-		       const char *alias)
+static struct loop_path hidden_path(const struct loopset *set,
+				    const char *suffix)
 {
-	return path_format(path, "%s/.%s.outdated", folder, alias);
+	struct loop_path path;
+
+	snprintf(path.text, sizeof path.text, "%s/.%s%s", set->folder,
+		 set->alias, suffix);
+	return path;
+}
+
+/* Name a set without touching its files. False if the names are too long. */
+static bool locate(struct loopset *set, const char *results, const char *name,
+		   const char *alias)
+{
+	*set = (struct loopset){ .alias = alias };
+	return snprintf(set->folder, sizeof set->folder, "%s/%s", results,
+			name) < PATH_MAX &&
+	       snprintf(set->stem, sizeof set->stem, "%s_%s_", name, alias) <=
+		       NAME_MAX;
+}
+
+static bool is_outdated(const struct loopset *set)
+{
+	return !access(hidden_path(set, OUTDATED).text, F_OK);
+}
+
+static bool is_locked(const struct loopset *set)
+{
+	const int fd = open_plain(hidden_path(set, PART).text);
+	const bool locked = fd >= 0 && flock(fd, LOCK_SH | LOCK_NB);
+
+	if (fd >= 0)
+		close(fd);
+	return locked;
 }
 
 void loopset_outdate(const char *results, const char *name, const char *alias)
 {
-	char folder[PATH_MAX], path[PATH_MAX];
+	struct loopset set;
 
-	if (!path_format(folder, "%s/%s", results, name) &&
-	    !path_format(path, "%s/%s%s_%s_0%s", folder, kinds[LOOP_CSV].prefix,
-			 name, alias, kinds[LOOP_CSV].extension) &&
-	    !access(path, F_OK) && !name_marker(path, folder, alias))
-		close(open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
+	/* The files of a run that is still going are not ours to change. */
+	if (!locate(&set, results, name, alias) || is_locked(&set))
+		return;
+	if (visit(&set, FINAL, 0, false))
+		close(open(hidden_path(&set, OUTDATED).text,
+			   O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
+	sweep(&set, STAGED, 0);
+	unlink(hidden_path(&set, COMMAND).text);
+}
+
+int loopset_check_current(const char *results, const char *name,
+			  const char *alias)
+{
+	struct loopset set;
+
+	if (!locate(&set, results, name, alias) || !is_outdated(&set))
+		return 0;
+	return fail(
+		"the loops of %s under '%s' are from an earlier gather, because the last one failed or has not finished; complete it with --resume, or delete %s to use the earlier loops",
+		name, alias, hidden_path(&set, OUTDATED).text);
+}
+
+int loopset_check_command(const char *results, const char *name,
+			  const char *alias, const char *command)
+{
+	struct loopset set;
+
+	if (!locate(&set, results, name, alias) ||
+	    (!visit(&set, STAGED, 0, false) &&
+	     (is_outdated(&set) || !visit(&set, FINAL, 0, false))))
+		return 0;
+
+	const struct loop_path path = hidden_path(&set, COMMAND);
+
+	if (path_size(path.text) <= 0) {
+		warning("%s: there is no record of the command that made its loops; --resume assumes that it was this one",
+			name);
+		return 0;
+	}
+
+	char *recorded = textfile_read(path.text);
+	int status = !recorded;
+
+	if (recorded && strcmp(recorded, command) != 0)
+		status = fail(
+			"--resume would mix two commands: the loops of %s under '%s' were made by \"%s\", not \"%s\"; give the same command, or start again without --resume",
+			name, alias, recorded, command);
+	free(recorded);
+	return status;
+}
+
+bool loopset_has_file(const char *results, const char *name, const char *alias,
+		      enum loop_file file, size_t loop)
+{
+	struct loopset set;
+
+	return locate(&set, results, name, alias) &&
+	       !access(path_of(&set, file, loop, FINAL).text, F_OK);
 }
 
 static void take_stock(struct loopset *set, bool resume)
@@ -122,11 +212,11 @@ static void take_stock(struct loopset *set, bool resume)
 	const bool has_earlier = visit(set, FINAL, 0, false);
 
 	set->count = resume ? count_good(set, STAGED) : 0;
-	set->staging = set->count ||
-		       (has_earlier && (!resume || !access(set->marker, F_OK)));
+	set->staging =
+		set->count || (has_earlier && (!resume || is_outdated(set)));
 	if (!set->staging) {
 		set->count = count_good(set, FINAL);
-		unlink(set->marker);
+		unlink(hidden_path(set, OUTDATED).text);
 	}
 	sweep(set, PART, 0);
 	sweep(set, FAILED, 0);
@@ -140,16 +230,14 @@ int loopset_open(struct loopset *set, const char *results, const char *name,
 {
 	char path[PATH_MAX];
 
-	*set = (struct loopset){ 0 };
+	*set = (struct loopset){ .alias = alias };
 	if (strlen(name) + strlen(alias) + sizeof "trace___99999.csv" PART >
 	    NAME_MAX)
 		return fail("%s and the alias make too long a file name", name);
 	snprintf(set->stem, sizeof set->stem, "%s_%s_", name, alias);
 	if (path_format(path, "%s/%s", results, name) ||
 	    folder_make(set->folder, path) ||
-	    path_format(path, "%s/.%s", set->folder, alias) ||
-	    outfile_create(&set->lock, path) ||
-	    name_marker(set->marker, set->folder, alias))
+	    outfile_create(&set->lock, hidden_path(set, "").text))
 		return STATUS_FAILURE;
 	take_stock(set, resume);
 	return 0;
@@ -157,6 +245,8 @@ int loopset_open(struct loopset *set, const char *results, const char *name,
 
 void loopset_close(struct loopset *set)
 {
+	if (set->lock.stream && !set->count)
+		unlink(hidden_path(set, COMMAND).text);
 	outfile_discard(&set->lock);
 	/* Only if it is empty: Mesa's compare script stops at such a folder. */
 	rmdir(set->folder);
@@ -186,9 +276,20 @@ static int move_loop(const struct loopset *set, size_t loop, const char *from,
 	return 0;
 }
 
-int loopset_keep(struct loopset *set)
+static int record_command(const struct loopset *set, const char *command)
 {
-	if (move_loop(set, set->count, PART, good_state(set)))
+	struct outfile file;
+
+	if (outfile_create(&file, hidden_path(set, COMMAND).text))
+		return STATUS_FAILURE;
+	fputs(command, file.stream);
+	return outfile_commit(&file);
+}
+
+int loopset_keep(struct loopset *set, const char *command)
+{
+	if (record_command(set, command) ||
+	    move_loop(set, set->count, PART, good_state(set)))
 		return STATUS_FAILURE;
 	set->count++;
 	return 0;
@@ -240,6 +341,6 @@ int loopset_publish(struct loopset *set, size_t count)
 		if (move_loop(set, count, STAGED, FINAL))
 			return STATUS_FAILURE;
 	set->staging = false;
-	unlink(set->marker);
+	unlink(hidden_path(set, OUTDATED).text);
 	return 0;
 }

@@ -13,9 +13,16 @@ static const char *const state_names[TRACE_STATES] = {
 void tally_print_trace(FILE *out, const struct gather *g, size_t index,
 		       const struct trace_result *result)
 {
-	report(out, "[%zu/%zu] %s: %s, %zu of %" PRId64 " loops%s", index + 1,
-	       g->list.count, g->list.traces[index].name,
-	       state_names[result->state], result->loops, g->settings.loops,
+	const int64_t wanted = g->settings.loops;
+	char loops[80];
+
+	snprintf(loops, sizeof loops,
+		 result->loops > (size_t)wanted
+			 ? "%zu loops, more than the %" PRId64 " asked for"
+			 : "%zu of %" PRId64 " loops",
+		 result->loops, wanted);
+	report(out, "[%zu/%zu] %s: %s, %s%s", index + 1, g->list.count,
+	       g->list.traces[index].name, state_names[result->state], loops,
 	       result->earlier_set_kept ? "; the earlier results stay" : "");
 }
 
@@ -31,7 +38,8 @@ void tally_print(FILE *out, const struct gather *g,
 		counts[TRACE_INTERRUPTED] + counts[TRACE_NOT_REACHED];
 
 	if (g->kmsg.lost)
-		warning("some kernel log records were lost, and a GPU fault may be among them");
+		warning_partial(
+			"some kernel log records were lost, and a GPU fault may be among them");
 	report(out,
 	       "%s %zu gathered, %zu skipped, %zu failed; the results are in %s",
 	       unfinished	      ? "Stopped:"

@@ -64,7 +64,7 @@ static bool run_next_loop(struct job *job, struct loop *loop)
 	job->loops_timed++;
 	g->seconds_timed += seconds_between(start, loop->ended);
 	g->loops_timed++;
-	if (!loopset_keep(&job->set))
+	if (!loopset_keep(&job->set, g->command))
 		return true;
 	snprintf(loop->error, sizeof loop->error, "its CSV could not be kept");
 	loopset_drop(&job->set, true);
@@ -130,8 +130,12 @@ static bool attempt_loop(struct job *job)
 		return !g->sv.stop_signal;
 	note_failure(job, number, &loop);
 	g->fault.time = 0;
+	if (loop.lost_folder) {
+		job->set.count = 0;
+		job->set.staging = false;
+	}
 
-	bool again = !g->sv.stop_signal &&
+	bool again = !g->sv.stop_signal && !loop.lost_folder &&
 		     job->attempts[number].failures++ < g->settings.retries;
 	const char *error = job->result->error ? job->result->error : "failed";
 
@@ -194,4 +198,24 @@ void gather_trace(struct gather *g, size_t index, struct trace_result *result)
 	result->loops = job.set.count;
 	result->earlier_set_kept = job.set.staging;
 	loopset_close(&job.set);
+}
+
+void gather_check_kept(const struct gather *g, size_t index,
+		       struct trace_result *result)
+{
+	const char *name = g->list.traces[index].name;
+	char *error;
+
+	if (!result->loops || result->earlier_set_kept ||
+	    loopset_has_file(g->results, name, g->settings.alias, LOOP_CSV, 0))
+		return;
+	if (asprintf(&error,
+		     "its files in %s were deleted or moved during the run",
+		     g->results) < 0)
+		error = NULL;
+	fail("%s: %s", name, error ? error : "its files are gone");
+	free(result->error);
+	*result = (struct trace_result){ .state = TRACE_FAILED,
+					 .retries = result->retries,
+					 .error = error };
 }

@@ -32,6 +32,14 @@ TEST(each_loop_has_every_frame)
 		"r/two words/trace_two words_x_0.csv 20\nr/two words/trace_two words_x_1.csv 20");
 }
 
+TEST(results_folder_may_have_a_percent_sign)
+{
+	shell("echo 3 >t; echo t >list;" GATHER
+	      "--results %%p --launcher \"$MESA vulkan\"; mv %%p r");
+	assert_same(count_passes(),
+		    "r/t/trace_t_x_0.csv 3\nr/t/trace_t_x_1.csv 3");
+}
+
 TEST(results_go_through_compare_and_details)
 {
 	shell("echo 6 >t; echo t >list; for alias in x y; do " GATHER
