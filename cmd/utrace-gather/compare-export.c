@@ -160,11 +160,24 @@ static void write_totals(struct json *json, const struct total *all,
 	write_total(json, "hurt", &by_effect[EFFECT_HURT]);
 }
 
+static void write_loop_total(struct json *json, const struct comparison *c,
+			     const struct loop_total *total, bool is_judged)
+{
+	json_object(json, "loop_total");
+	json_number(json, "a_ns", total->test.means[0]);
+	json_number(json, "b_ns", total->test.means[1]);
+	json_number(json, "change_percent", percent_between(total->test.means));
+	json_number(json, "median_change_percent",
+		    percent_between(total->medians));
+	json_number(json, "pvalue", total->p);
+	json_string(json, "verdict",
+		    is_judged ? comparison_verdict(c, total) : NULL);
+	json_end(json);
+}
+
 static int write_change(struct json *json, const struct comparison *c,
 			const struct change *change)
 {
-	static const char effects[EFFECTS][10] = { "unchanged", "helped",
-						   "hurt" };
 	struct close_up look;
 
 	if (!comparison_look_at(c, change, &look))
@@ -172,7 +185,7 @@ static int write_change(struct json *json, const struct comparison *c,
 	json_object(json, NULL);
 	json_string(json, "workload", look.workload->name);
 	json_integer(json, "index", change->event);
-	json_string(json, "verdict", effects[change->effect]);
+	json_string(json, "verdict", effect_name(change->effect));
 	json_number(json, "change_percent", percent_between(change->means));
 	json_number(json, "ks_statistic", change->statistic);
 	json_number(json, "pvalue", change->p);
@@ -197,6 +210,8 @@ int comparison_write_json(struct json *json, const struct comparison *c)
 	json_string(json, "alias_a", c->selection->settings.aliases[0]);
 	json_string(json, "alias_b", c->selection->settings.aliases[1]);
 	write_totals(json, &c->all, c->by_effect);
+	if (c->tested)
+		write_loop_total(json, c, &c->loop_total, true);
 	json_number(json, "significant_change_percent",
 		    comparison_net_percent(c));
 	json_integer(json, "workloads_with_too_few_loops",
@@ -209,6 +224,8 @@ int comparison_write_json(struct json *json, const struct comparison *c)
 		json_string(json, "name", w->name);
 		json_string(json, "left_out", w->fault[0] ? w->fault : NULL);
 		write_totals(json, &w->all, w->by_effect);
+		if (w->has_loop_total)
+			write_loop_total(json, c, &w->loop_total, !w->fault[0]);
 		side_write_json(json, "a", &w->sides[0]);
 		side_write_json(json, "b", &w->sides[1]);
 		json_end(json);

@@ -12,31 +12,43 @@ enum {
 	CHANGES_SHOWN = 5,
 };
 
+static void print_workload(FILE *out, const struct comparison *c,
+			   const struct workload *w)
+{
+	const double *times = w->loop_total.test.means;
+	char events[80], rounds[48];
+
+	if (w->fault[0] && !w->has_loop_total) {
+		report(out, "%62s  %-12s  %s", "", "left out", w->name);
+		return;
+	}
+	if (w->fault[0])
+		snprintf(events, sizeof events, "%4zu/%zu", w->sides[0].events,
+			 w->sides[1].events);
+	else
+		snprintf(events, sizeof events, "%7zu %6zu %6zu", w->all.count,
+			 w->by_effect[EFFECT_HELPED].count,
+			 w->by_effect[EFFECT_HURT].count);
+	snprintf(rounds, sizeof rounds, "%zu/%zu", w->sides[0].rounds,
+		 w->sides[1].rounds);
+	report(out, "%-21s %9s %10s %10s %+7.2f%%  %-12s  %s", events, rounds,
+	       stamp_nanoseconds(times[0]).text,
+	       stamp_nanoseconds(times[1]).text, percent_between(times),
+	       w->fault[0] ? "left out" : comparison_verdict(c, &w->loop_total),
+	       w->name);
+}
+
 static void print_workloads(FILE *out, const struct comparison *c)
 {
 	const char *const *aliases = c->selection->settings.aliases;
 
-	report(out, "%7s %6s %6s %9s %10.10s %10.10s %8s  %s", "Events",
+	report(out, "%7s %6s %6s %9s %10.10s %10.10s %8s  %-12s  %s", "Events",
 	       "Helped", "Hurt",
 	       c->selection->source.pairing.drops_outer_frames ? "Frames"
 							       : "Loops",
-	       aliases[0], aliases[1], "Change", "Workload");
-	for (size_t i = 0; i < c->workloads.count; i++) {
-		const struct workload *w = &c->workloads.list[i];
-		char rounds[48];
-
-		snprintf(rounds, sizeof rounds, "%zu/%zu", w->sides[0].rounds,
-			 w->sides[1].rounds);
-		if (w->fault[0])
-			report(out, "%62s  %s", "left out", w->name);
-		else
-			report(out, "%7zu %6zu %6zu %9s %10s %10s %+7.2f%%  %s",
-			       w->all.count, w->by_effect[EFFECT_HELPED].count,
-			       w->by_effect[EFFECT_HURT].count, rounds,
-			       stamp_nanoseconds(w->all.times[0]).text,
-			       stamp_nanoseconds(w->all.times[1]).text,
-			       percent_between(w->all.times), w->name);
-	}
+	       aliases[0], aliases[1], "Change", "Total", "Workload");
+	for (size_t i = 0; i < c->workloads.count; i++)
+		print_workload(out, c, &c->workloads.list[i]);
 }
 
 static int print_change(FILE *out, const struct comparison *c,

@@ -9,21 +9,6 @@ struct exports {
 	struct outfile csv, page;
 };
 
-static void warn_of_doubts(const struct comparison *c)
-{
-	if (c->hopeless)
-		warning("workloads with too few %s for anything to be significant: %zu; it takes 3 on each side, and 5 are better%s",
-			c->selection->source.pairing.drops_outer_frames
-				? "frames"
-				: "loops",
-			c->hopeless,
-			c->selection->source.pairing.drops_outer_frames
-				? ""
-				: "; if the program loops by itself, give --loops-merged true");
-	if (c->all.times[0] == 0 && c->all.times[1] == 0)
-		warning("every time is 0; the driver has no real GPU, or no timestamps");
-}
-
 static int export(const struct comparison *c, struct outfile *file,
 		  int (*write)(FILE *, const struct comparison *))
 {
@@ -34,12 +19,13 @@ static int conclude(const struct comparison *c, struct exports *exports)
 {
 	struct selection *s = c->selection;
 	const struct compare_settings *settings = &s->settings;
-	const double added = comparison_net_percent(c);
 	const bool is_taken = means_stdout(settings->json) ||
 			      means_stdout(settings->csv) ||
 			      means_stdout(settings->html);
+	const size_t unjudged = gate_warn(c);
 
-	warn_of_doubts(c);
+	if (!c->changes.count)
+		return fail("there is nothing to compare");
 
 	int status = comparison_print(is_taken ? stderr : stdout, c) ||
 		     (export(c, &exports->csv, comparison_write_csv) |
@@ -48,14 +34,10 @@ static int conclude(const struct comparison *c, struct exports *exports)
 	json_begin(&s->json);
 	if (comparison_write_json(&s->json, c))
 		return outcome_of_batch(&s->source.sv, true);
+	json_bool(&s->json, "all_judged", !unjudged);
 	status = outcome_of_batch(&s->source.sv, status);
-	if (!status && settings->fail_over >= 0 &&
-	    added > settings->fail_over) {
-		fail("the significant changes add %.2f%% to the total time, which is over %g%%",
-		     added, settings->fail_over);
-		status = STATUS_OVER;
-	}
-	return json_finish(&s->json, status);
+	return json_finish(&s->json,
+			   status ? status : gate_decide(c, unjudged));
 }
 
 static int compare(struct selection *s, struct exports *exports)

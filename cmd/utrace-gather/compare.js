@@ -72,15 +72,19 @@ if (data.workloads_with_too_few_loops)
   add(page, 'p', 'Some workloads have too few loops for anything to be significant.');
 
 const table = add(page, 'table'), head = add(table, 'tr');
-for (const text of ['Workload', 'Events', 'Helped', 'Hurt', ...aliases, 'Change'])
+for (const text of ['Workload', 'Events', 'Helped', 'Hurt', ...aliases, 'Change', 'Total'])
   add(head, 'th', text);
-for (const {name = 'Total', left_out, total, helped, hurt} of [...data.workloads, data]) {
-  const row = add(table, 'tr');
+for (const {name = 'Total', left_out, total, helped, hurt, loop_total} of
+     [...data.workloads, data]) {
+  const row = add(table, 'tr'), times = left_out ? loop_total : total;
+  const verdict = loop_total?.verdict ?? '';
   add(row, 'td', name);
-  if (left_out) add(row, 'td', 'left out: ' + left_out, {colspan: 6});
-  else for (const text of [total.events, helped.events, hurt.events, time(total.a_ns),
-                           time(total.b_ns), percent(total.change_percent)])
-    add(row, 'td', text);
+  if (left_out) add(row, 'td', 'left out: ' + left_out, {colspan: times ? 3 : 6});
+  else for (const {events} of [total, helped, hurt]) add(row, 'td', events);
+  if (times)
+    for (const text of [time(times.a_ns), time(times.b_ns), percent(times.change_percent)])
+      add(row, 'td', text);
+  add(row, 'td', verdict, {class: verdict});
 }
 
 /** @type {(event: any) => number} */

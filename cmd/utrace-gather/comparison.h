@@ -3,6 +3,7 @@
 #define UTRACE_COMPARISON_H
 
 #include "cmd/utrace-gather/selection.h"
+#include "cmd/utrace-gather/welch.h"
 
 enum effect {
 	EFFECT_NONE,
@@ -17,11 +18,24 @@ struct total {
 	double times[2];
 };
 
+/* The time of all selected events of a loop, compared over the loops. */
+struct loop_total {
+	struct welch test;
+	double medians[2];
+	double p; /* NaN if it was not tested */
+	enum effect effect;
+};
+
 struct workload {
 	const char *name;
 	char fault[160]; /* why it is left out; or empty */
 	struct side sides[2];
+	bool has_failed_loop[2];
+	bool has_too_few_loops;
+	bool has_loop_total; /* even if it is left out for its number of events
+			      */
 	struct total all, by_effect[EFFECTS];
+	struct loop_total loop_total;
 };
 
 struct change {
@@ -35,8 +49,12 @@ struct comparison {
 	ARRAY(struct workload) workloads;
 	ARRAY(struct change) changes; /* by workload and event */
 	struct total all, by_effect[EFFECTS];
+	struct loop_total loop_total; /* of the tested workloads together */
+	size_t tested;	    /* workloads whose loop total was tested */
 	size_t hopeless;    /* workloads with too few loops to show anything */
+	size_t selected;    /* events that the filter passed */
 	double *lengths[2]; /* room for the measurements of any event */
+	double *round_totals[2]; /* room for the loop totals of any workload */
 };
 
 /* Free it either way. */
@@ -49,6 +67,19 @@ double percent_between(const double times[2]);
 /* What the helped and the hurt together add to the time of all, in percent. */
 double comparison_net_percent(const struct comparison *c);
 
+/* Whether a hurt event stands out even among so many events that were tested.
+ */
+bool comparison_has_sure_hurt(const struct comparison *c);
+
+/* Whether a loop total is past --fail-over, but noise might explain that. */
+bool comparison_is_inconclusive(const struct comparison *c,
+				const struct loop_total *total);
+
+/* "unchanged", "helped", "hurt" or "inconclusive". */
+const char *comparison_verdict(const struct comparison *c,
+			       const struct loop_total *total);
+const char *effect_name(enum effect effect);
+
 /* All about a change. */
 struct close_up {
 	const struct workload *workload;
@@ -60,6 +91,14 @@ struct close_up {
 /* It lasts until the next. False after an error or a stop request. */
 bool comparison_look_at(const struct comparison *c, const struct change *change,
 			struct close_up *out);
+
+/* gate.c */
+
+/* Warn of all that could not be judged, and return the number of warnings. */
+size_t gate_warn(const struct comparison *c);
+
+/* Apply --fail-over and --strict, and return the exit status. */
+int gate_decide(const struct comparison *c, size_t unjudged);
 
 /* compare-print.c */
 int comparison_print(FILE *out, const struct comparison *c);

@@ -108,8 +108,10 @@ static const struct option compare_options[] = {
 	{ "html", "FILE", "also write a page that plots those that changed",
 	  SET(html) },
 	{ "all", NULL, "list every event, with its parameters", SET(all) },
-	{ "fail-over", "PERCENT", "exit 3 if the changes add more to the time",
+	{ "fail-over", "PERCENT", "exit 3 if a workload is slower by more",
 	  SET(fail_over) },
+	{ "strict", NULL, "exit 1 if any workload cannot be judged",
+	  SET(strict) },
 	{ "quiet", NULL, "print only problems and the totals", SET(quiet) },
 	{ 0 },
 };

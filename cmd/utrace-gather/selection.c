@@ -130,7 +130,8 @@ int selection_check(struct selection *s, size_t passed)
 		return STATUS_FAILURE;
 	}
 	if (s->undecided)
-		warning("events left out, since --filter cannot decide them: %" PRIu64
+		warning_partial(
+			"events left out, since --filter cannot decide them: %" PRIu64
 			"; the first at column %zu: %s",
 			s->undecided, first->column, first->problem);
 	return passed || !s->tried || !s->settings.filter

@@ -11,7 +11,7 @@ struct compare_settings {
 	const char *results, *aliases[2], *start, *end, *merged, *filter;
 	const char *json, *csv, *html, *trace_name;
 	double fail_over; /* a percentage, or below 0 */
-	bool all, quiet;
+	bool all, strict, quiet;
 };
 
 struct selection {

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cmd/utrace-gather/loopset.h"
 #include "lib/message.h"
 #include "lib/path.h"
 #include "lib/text.h"
@@ -46,12 +47,19 @@ static int note_workload(struct shelf *shelf, const char *workload)
 	DIR *folder = path_format(path, "%s/%s", shelf->folder, workload)
 			      ? NULL
 			      : opendir(path);
-	bool has_room = true;
 
-	if (!folder && errno == EACCES)
-		warning("cannot read %s: %m", path);
+	if (!folder && errno == EACCES) {
+		warning_partial("cannot read %s: %m", path);
+		/* The root of a file system has this, and it is no workload. */
+		shelf->unreadable += strcmp(workload, "lost+found") != 0;
+	}
 	if (!folder)
 		return 0;
+
+	bool has_room = array_push(&shelf->workloads,
+				   keep(shelf, workload, SIZE_MAX)) &&
+			!shelf->names.failed;
+
 	for (const struct dirent *entry; has_room && (entry = readdir(folder));)
 		has_room = note_file(shelf, workload, entry->d_name);
 	closedir(folder);
@@ -68,6 +76,11 @@ static int by_name(const void *first, const void *second)
 	return order ? order : ORDER(a->loop, b->loop);
 }
 
+static int by_text(const void *a, const void *b)
+{
+	return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
 int shelf_open(struct shelf *shelf, const char *name)
 {
 	DIR *folder = opendir(name);
@@ -79,18 +92,22 @@ int shelf_open(struct shelf *shelf, const char *name)
 	for (const struct dirent *entry; !status && (entry = readdir(folder));)
 		status = note_workload(shelf, entry->d_name);
 	closedir(folder);
+	if (status)
+		return status;
 	array_sort(&shelf->files, by_name);
-	if (!status && !shelf->files.count)
+	array_sort(&shelf->workloads, by_text);
+	if (!shelf->files.count)
 		return fail(
 			"%s has no NAME/trace_NAME_ALIAS_LOOP.csv; name the folder that was --results of the gathering",
 			name);
-	return status;
+	return 0;
 }
 
 void shelf_close(struct shelf *shelf)
 {
 	names_free(&shelf->names);
 	free(shelf->files.list);
+	free(shelf->workloads.list);
 }
 
 int shelf_path(const struct shelf *shelf, const struct shelved *file,
@@ -144,13 +161,31 @@ struct loops shelf_find(const struct shelf *shelf, const char *workload,
 	return loops;
 }
 
+/* Each workload is checked at its first file, so that all of them are named. */
+static int check_current(const struct shelf *shelf, const char *workload,
+			 const char *alias)
+{
+	const char *checked = NULL;
+	int status = 0;
+
+	for (size_t i = 0; i < shelf->files.count; i++) {
+		const struct shelved *file = &shelf->files.list[i];
+
+		if (file->workload == checked || !is_of(file, workload, alias))
+			continue;
+		checked = file->workload;
+		status |= loopset_check_current(shelf->folder, checked, alias);
+	}
+	return status;
+}
+
 int shelf_check_alias(const struct shelf *shelf, const char *workload,
 		      const char *alias)
 {
 	struct names aliases = { 0 };
 
 	if (shelf_find(shelf, workload, alias).count)
-		return 0;
+		return check_current(shelf, workload, alias);
 	for (size_t i = 0; i < shelf->files.count; i++)
 		if (is_of(&shelf->files.list[i], workload, NULL))
 			names_add(&aliases, shelf->files.list[i].alias,

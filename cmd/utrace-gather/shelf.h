@@ -16,6 +16,9 @@ struct shelf {
 	const char *folder;
 	struct names names;
 	ARRAY(struct shelved) files; /* in order */
+	ARRAY(const char *)
+	workloads;	   /* each folder, even with no CSV; in order */
+	size_t unreadable; /* folders */
 };
 
 /* Close it either way. */
@@ -34,7 +37,10 @@ struct loops {
 struct loops shelf_find(const struct shelf *shelf, const char *workload,
 			const char *alias);
 
-/* Each says what there is, if what was asked for is not. */
+/*
+ * Each says what there is, if what was asked for is not. An alias is also
+ * refused if an unfinished gather has outdated its loops.
+ */
 int shelf_check_alias(const struct shelf *shelf, const char *workload,
 		      const char *alias);
 int shelf_check_workload(const struct shelf *shelf, const char *workload);

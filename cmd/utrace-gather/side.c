@@ -70,8 +70,15 @@ static void drop_odd_rounds(struct side *side, const round_list *rounds)
 			side->odd_rounds++;
 			continue;
 		}
-		for (size_t k = 0; k < side->events; k++)
+
+		bool has_zero = false, has_time = false;
+
+		for (size_t k = 0; k < side->events; k++) {
+			has_zero |= from[k] == 0;
+			has_time |= from[k] > 0;
 			side->lengths.list[side->lengths.count++] = from[k];
+		}
+		side->zero_rounds += has_zero && !has_time;
 		if (!side->rounds++)
 			side->file = rounds->list[i].file;
 	}
@@ -144,8 +151,8 @@ static void warn_of(const struct side *side, uint64_t count, const char *what,
 		    const char *name)
 {
 	if (count)
-		warning("%s, %s: %s%s: %" PRIu64, side->file->workload,
-			side->file->alias, what, name, count);
+		warning_partial("%s, %s: %s%s: %" PRIu64, side->file->workload,
+				side->file->alias, what, name, count);
 }
 
 static void warn_of_lines(const struct side *side, const struct shelf *shelf)
@@ -156,10 +163,10 @@ static void warn_of_lines(const struct side *side, const struct shelf *shelf)
 
 	file.loop = first->loop;
 	if (!shelf_path(shelf, &file, path))
-		warning("%s, %s: lines that cannot be used: %" PRIu64
-			"; the first is %s:%" PRIu64 ": %s",
-			file.workload, file.alias, side->flaws.lines, path,
-			first->line, first->cause);
+		warning_partial("%s, %s: lines that cannot be used: %" PRIu64
+				"; the first is %s:%" PRIu64 ": %s",
+				file.workload, file.alias, side->flaws.lines,
+				path, first->line, first->cause);
 }
 
 void side_warn(const struct side *side, const struct source *source)
@@ -197,6 +204,15 @@ size_t side_measurements(const struct side *side, size_t event, double *out)
 	return count;
 }
 
+void side_add_event(const struct side *side, size_t event, double mean,
+		    double *totals)
+{
+	for (size_t i = event; i < side->lengths.count; i += side->events)
+		*totals++ += isnan(side->lengths.list[i])
+				     ? mean
+				     : side->lengths.list[i];
+}
+
 const struct params *side_params(const struct side *side, size_t event,
 				 struct source *source, int slot)
 {
@@ -213,6 +229,7 @@ void side_write_json(struct json *json, const char *key,
 	json_integer(json, "events", (int64_t)side->events);
 	json_integer(json, "loops", (int64_t)side->rounds);
 	json_integer(json, "loops_left_out", (int64_t)side->odd_rounds);
+	json_integer(json, "loops_without_time", (int64_t)side->zero_rounds);
 	json_integer(json, "cut_files", (int64_t)flaws->cut_files);
 	json_integer(json, "unusable_lines", (int64_t)flaws->lines);
 	json_integer(json, "unpaired_rows",

@@ -17,6 +17,7 @@ struct sighting {
 struct side {
 	size_t events, rounds; /* only rounds with the usual number count */
 	size_t odd_rounds;
+	size_t zero_rounds; /* of those that count: all their times are 0 */
 	struct flaws flaws;
 	struct blemish {
 		uint32_t loop;
@@ -34,6 +35,13 @@ void side_free(struct side *side);
 
 /* Copy an event's measurements, as many as there are rounds at most. */
 size_t side_measurements(const struct side *side, size_t event, double *out);
+
+/*
+ * Add an event's measurements to the totals of their rounds. The event's mean
+ * stands in where it has none, so that such a round does not look faster.
+ */
+void side_add_event(const struct side *side, size_t event, double mean,
+		    double *totals);
 
 /* As source_params(). */
 const struct params *side_params(const struct side *side, size_t event,

@@ -24,7 +24,8 @@ int source_read(struct source *source, const struct shelved *file,
 	    pairs_read(&source->pairing, path, flaws))
 		return STATUS_FAILURE;
 	if (!survey->events)
-		warning("%s has no events: %s", path, csv_explain(survey));
+		warning_partial("%s has no events: %s", path,
+				csv_explain(survey));
 	return 0;
 }
 

@@ -37,9 +37,11 @@ TEST_EACH(planted_changes_come_out_exactly, modes)
 		"Most hurt, by time:\n[two] start_render_pass [0] 7.00 us to 10.5 us, +50.0%");
 	assert_same(shell(CHANGED),
 		    "[[\"one\",2,\"helped\",-700],[\"two\",0,\"hurt\",3500]]");
-	assert_status(run(COMPARE "--fail-over 1.6%% %s", modes[row].option),
-		      3);
-	assert_status(run(COMPARE "--fail-over 1.7 %s", modes[row].option), 0);
+	assert_has(run(COMPARE "--fail-over 1.6%% %s", modes[row].option)->err,
+		   "the significant changes add 1.67%");
+	/* The second workload is 4.17% slower. */
+	assert_status(run(COMPARE "--fail-over 4.1 %s", modes[row].option), 3);
+	assert_status(run(COMPARE "--fail-over 4.2 %s", modes[row].option), 0);
 }
 
 static const int loop_counts[] = { 3, 5 };
@@ -188,6 +190,24 @@ TEST_EACH(real_file_is_read_whole_however_it_was_saved, files)
 	shell("sed -i '1s/^/\\xef\\xbb\\xbf/; s/$/\\r/' r/w/*;" DETAILS
 	      "--event-start %s --json again; cmp j again",
 	      files[row].event);
+	shell("tr '\\n' '\\r' <$TESTS/data/%s.csv >r/w/trace_w_a_0.csv;" DETAILS
+	      "--event-start %s --json again; cmp j again",
+	      files[row].file, files[row].event);
+}
+
+static const char *const spellings[] = {
+	"sub dir_game two.rdc",	     "sub dir/game two.rdc",
+	"./sub dir/game two.rdc",    "/sub dir/game two.rdc",
+	"\"sub dir\\game two.rdc\"",
+};
+
+TEST_EACH(trace_name_may_be_spelled_as_in_the_list, spellings)
+{
+	plant(spellings[0], "a", 1, "frames=1");
+	assert_has(shell(DETAILS
+			 "--event-start start_render_pass --trace-name '%s'",
+			 spellings[row]),
+		   "[sub dir_game two.rdc] start_render_pass [11]");
 }
 
 TEST(blank_line_may_land_anywhere_up_to_the_parameters)

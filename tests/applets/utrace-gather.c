@@ -47,8 +47,8 @@ TEST(files_are_named_as_the_script_names_them)
 	assert_has(r->out,
 		   "[1/1] a.rdc: gathered, 2 of 2 loops\nDone. 1 gathered");
 	assert_same(
-		shell("ls -A r/a.rdc | xargs"),
-		"a.rdc_x_0.log a.rdc_x_1.log trace_a.rdc_x_0.csv trace_a.rdc_x_1.csv");
+		shell("LC_ALL=C ls -A r/a.rdc | xargs"),
+		".x.command a.rdc_x_0.log a.rdc_x_1.log trace_a.rdc_x_0.csv trace_a.rdc_x_1.csv");
 	assert_same(shell("cat r/a.rdc/*1.log"), "print_csv\n1\nread: nothing");
 	assert_same(
 		shell("jq -c '.traces[] | [.name, .status, .good_loops, .error]' j"),
@@ -107,8 +107,8 @@ TEST_EACH(failed_trace_keeps_its_good_loops_and_the_rest_go_on, failures)
 	assert_status(r, 1);
 	assert_has(r->err, failures[row][1]);
 	assert_has(r->out, "1 gathered, 0 skipped, 1 failed");
-	assert_same(shell("ls -A r/b | xargs"),
-		    "b_x_0.log b_x_1.log trace_b_x_0.csv");
+	assert_same(shell("LC_ALL=C ls -A r/b | xargs"),
+		    ".x.command b_x_0.log b_x_1.log trace_b_x_0.csv");
 	assert_same(loops_of("c"), "0new 1new 2new");
 }
 
@@ -213,8 +213,8 @@ TEST(shorter_run_replaces_the_whole_set_and_no_other)
 	shell("touch r/a/trace_a_x_1_0.csv r/a/trace_a_y_0.csv");
 	assert_status(run(GATHER "--loops 1 --settle 0"), 0);
 	assert_same(
-		shell("ls -A r/a | xargs"),
-		"a_x_0.log trace_a_x_0.csv trace_a_x_1_0.csv trace_a_y_0.csv");
+		shell("LC_ALL=C ls -A r/a | xargs"),
+		".x.command a_x_0.log trace_a_x_0.csv trace_a_x_1_0.csv trace_a_y_0.csv");
 	assert_same(loops_of("a"), "0new");
 }
 
@@ -242,7 +242,7 @@ TEST_EACH(unfinished_run_spares_the_earlier_set_until_resumed, endings)
 			  "--loops 2 --settle 0 --resume"),
 		      0);
 	assert_same(loops_of("a"), "0new 1resumed");
-	assert_same(shell("ls -A r/a | wc -l"), "4");
+	assert_same(shell("LC_ALL=C ls -A r/a | wc -l"), "5");
 }
 
 TEST(stop_keeps_finished_loops_and_resume_adds_the_rest)
@@ -253,7 +253,8 @@ TEST(stop_keeps_finished_loops_and_resume_adds_the_rest)
 		"event\nevent daemon pause end signal-parent TERM pause\nevent");
 	add_trace("c", "event");
 	assert_status(run(GATHER "--loops 2 --settle 0"), -SIGTERM);
-	assert_same(shell("ls -A r/b | xargs"), "b_x_0.log trace_b_x_0.csv");
+	assert_same(shell("LC_ALL=C ls -A r/b | xargs"),
+		    ".x.command b_x_0.log trace_b_x_0.csv");
 	assert_same(shell("jq -r '.traces[].status' j | xargs"),
 		    "gathered interrupted not_reached");
 	assert_has(shell("FAKE_BUILD=resumed " GATHER
@@ -273,6 +274,141 @@ TEST(resume_replaces_the_sets_that_a_stopped_run_did_not_reach)
 	assert_same(loops_of("a"), "0new");
 	assert_same(loops_of("b"), "0new");
 	assert_has(shell(GATHER "--loops 1 --settle 0 --resume"), "2 skipped");
+}
+
+#define READ " --results r --event-start start_old --event-end start_old "
+
+static const char *const unfinished[] = {
+	"exit 1",
+	"event\nsignal-parent TERM pause",
+};
+
+TEST_EACH(outdated_loops_are_not_judged, unfinished)
+{
+	gather_earlier_set();
+	shell("FAKE_BUILD=old " GATHER "--loops 3 --settle 0 --alias y");
+	add_trace("a", unfinished[row]);
+	ck_assert_int_ne(run(GATHER "--loops 3 --settle 0")->status, 0);
+
+	const struct refusal readers[] = {
+		{ "compare --alias-a y --alias-b x" READ, 1,
+		  "the loops of a under 'x' are from an earlier gather" },
+		{ "compare --alias-a x --alias-b y" READ, 1,
+		  "r/a/.x.outdated" },
+		{ "details --trace-name a --alias x" READ, 1, "--resume" },
+	};
+
+	for (size_t i = 0; i < LENGTH(readers); i++)
+		assert_refused("utrace-gather", &readers[i]);
+	assert_lacks(
+		run("utrace-gather details --trace-name a --alias y" READ)->err,
+		"earlier gather");
+	add_trace("a", "event");
+	shell(GATHER "--loops 3 --settle 0 --resume");
+	assert_lacks(run("utrace-gather %s", readers[0].arguments)->err,
+		     "earlier gather");
+}
+
+TEST_TIMES(resume_refuses_another_launcher, 2)
+{
+	/* The loops to continue are either final or staged. */
+	if (row)
+		gather_earlier_set();
+	add_trace("a", "event\nexit 1\nevent");
+	assert_status(run(GATHER "--loops 2 --settle 0"), 1);
+	assert_refused(GATHER "--loops 2 --settle 0 --resume",
+		       &(struct refusal){ "--launcher 'FAKE_BUILD=z replay'", 1,
+					  "--resume would mix two commands" });
+	assert_status(
+		run(GATHER
+		    "--loops 2 --settle 0 --resume --launcher \" 'replay'\""),
+		0);
+	assert_same(loops_of("a"), "0new 1new");
+}
+
+TEST(resume_takes_any_launcher_if_no_loop_was_kept)
+{
+	gather_earlier_set();
+	assert_status(run(GATHER "--loops 1 --settle 0 --launcher false"), 1);
+	shell(GATHER "--loops 1 --settle 0 --resume --launcher 'env replay'");
+	assert_same(loops_of("a"), "0new");
+}
+
+TEST(resume_continues_a_folder_with_no_record_of_its_command)
+{
+	gather_earlier_set();
+	shell("rm -f r/a/.x.command");
+	assert_has(run(GATHER "--loops 4 --settle 0 --resume")->err,
+		   "no record of the command");
+	assert_same(loops_of("a"), "0old 1old 2old 3new");
+}
+
+TEST(resume_drops_the_staged_loops_of_the_run_before_last)
+{
+	add_trace("b", "event");
+	gather_earlier_set();
+	add_trace("a", "event\nexit 1\nevent");
+	assert_status(
+		run("env FAKE_BUILD=stale " GATHER "--loops 2 --settle 0"), 1);
+	add_trace("b", "signal-parent TERM pause\nevent");
+	assert_status(run(GATHER "--loops 2 --settle 0"), -SIGTERM);
+	shell(GATHER "--loops 2 --settle 0 --resume");
+	assert_same(loops_of("a"), "0new 1new");
+}
+
+TEST(resume_with_fewer_loops_counts_them_sensibly)
+{
+	gather_earlier_set();
+	assert_has(shell(GATHER "--loops 2 --resume"),
+		   "skipped, 3 loops, more than the 2 asked for\n");
+}
+
+static const char *const percent_signs[] = {
+	"--results r%p",
+	"--alias %i",
+	"--name 100%pure",
+};
+
+/* The command expands the name as Mesa does after 26.1. */
+TEST_EACH(percent_sign_does_not_reach_mesa, percent_signs)
+{
+	static const char mesa[] =
+		"echo 0,0,0,start_x, >\"$(echo \"$MESA_GPU_TRACEFILE\" | sed 's/%[pi]/7/g')\"";
+	static const char gather[] =
+		"utrace-gather gather --name n --results r --alias x --kmsg /dev/null --settle 0 --loops 2";
+
+	write_file("mesa", mesa, strlen(mesa));
+	assert_status(run("%s %s sh mesa", gather, percent_signs[row]), 0);
+	assert_same(shell("cat r*/*/*.csv"), "0,0,0,start_x,\n0,0,0,start_x,");
+	assert_has(run("%s %s true", gather, percent_signs[row])->err,
+		   "used no Mesa driver");
+	assert_has(run("%s %s sh -c ': >$MESA_GPU_TRACEFILE'", gather,
+		       percent_signs[row])
+			   ->err,
+		   "the CSV is empty");
+}
+
+static const char *const deletions[] = {
+	"event exec rm -r r",
+	"exec sh -c 'rm -r r; exit 1'",
+	"event exec sh -c 'rm -r r; mkdir -p r/b'",
+};
+
+TEST_EACH(deleted_results_are_not_blamed_on_the_driver, deletions)
+{
+	add_trace("a", "event");
+	add_trace("b",
+		  shell("echo event; cat <<'END'\n%s\nEND", deletions[row]));
+	add_trace("c", "event");
+
+	const struct run *r = run(GATHER "--loops 2 --settle 0 --retries 1");
+
+	assert_status(r, 1);
+	assert_has(r->err, "/r/b were deleted or moved during the run");
+	assert_has(r->err, "a: its files in ");
+	assert_lacks(r->err, "Mesa");
+	assert_same(shell("jq -r '.traces[] | .status, .good_loops' j | xargs"),
+		    "failed 0 failed 0 gathered 2");
 }
 
 TEST(failed_resume_spares_the_loops_past_a_gap)
@@ -303,15 +439,16 @@ TEST(resume_does_not_trust_an_emptied_file)
 
 TEST(second_run_on_the_same_files_is_refused)
 {
-	add_trace("a", "event append up 1 pause");
+	add_trace("a", "event\nevent append up 1 pause");
 
-	struct run *first = start(GATHER "--loops 1");
+	struct run *first = start(GATHER "--loops 2");
 
 	shell("until [ -e up ]; do sleep 0.01; done");
 	assert_has(run(GATHER "--loops 1 --json k")->err,
 		   "in use by another run");
 	kill(first->pid, SIGTERM);
 	ck_assert_int_eq(finish(first), -SIGTERM);
+	assert_lacks(shell("ls -A r/a"), "outdated");
 }
 
 TEST(duplicate_entry_runs_once)

@@ -11,8 +11,8 @@
 
 /* The format gives the variables of retime.awk. Each file has its own seed. */
 PRINTF(4, 5)
-static void plant(const char *workload, const char *aliases, int loops,
-		  const char *format, ...)
+static inline void plant(const char *workload, const char *aliases, int loops,
+			 const char *format, ...)
 {
 	char variables[128];
 	va_list args;

@@ -3,6 +3,7 @@
 
 #include "cmd/tp-bench/spread.h"
 #include "cmd/utrace-gather/ks.h"
+#include "cmd/utrace-gather/welch.h"
 #include "tests/support/test.h"
 
 static size_t read_sorted(char **rest, double *values)
@@ -48,6 +49,31 @@ TEST_EACH(limit_of_ks_takes_over_smoothly, statistics)
 
 	ck_assert_double_eq_tol(ks_p(gap, n, n + 1) / ks_p(gap, n, n - 1), 1,
 				0.05);
+}
+
+/*
+ * Both lists have a variance of 1, so t has 4 degrees of freedom and a standard
+ * error of the root of 2/3. The table has 2.776 for a p of 0.05; for the sum of
+ * two such tests, with 8 degrees, it has 2.306.
+ */
+TEST(welch_agrees_with_students_table)
+{
+	const double one = 2.776 * sqrt(2.0 / 3), two = 2.306 * sqrt(4.0 / 3);
+	double a[] = { 1, 2, 3 }, b[] = { 1 + one, 2 + one, 3 + one };
+	struct welch sum = welch_of((double *[]){ a, b }, (size_t[]){ 3, 3 });
+	const struct welch single =
+		welch_of((double *[]){ a, b }, (size_t[]){ 3, 1 });
+
+	ck_assert_double_eq_tol(welch_p(&sum), 0.05, 1e-4);
+	ck_assert(isnan(welch_p(&single)));
+	for (size_t i = 0; i < LENGTH(b); i++)
+		b[i] = a[i] + two - one;
+
+	const struct welch part =
+		welch_of((double *[]){ a, b }, (size_t[]){ 3, 3 });
+
+	welch_add(&sum, &part);
+	ck_assert_double_eq_tol(welch_p(&sum), 0.05, 1e-4);
 }
 
 static const struct {
