@@ -6,8 +6,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cmd/tp-bench/doubts.h"
-#include "cmd/tp-bench/figures.h"
+#include "cmd/tp-bench/results.h"
+#include "cmd/tp-bench/warnings.h"
 #include "lib/text.h"
 
 static const char build_keys[BUILDS][12] = { "out", "baseline" };

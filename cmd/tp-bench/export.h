@@ -2,7 +2,7 @@
 #ifndef TP_EXPORT_H
 #define TP_EXPORT_H
 
-#include "cmd/tp-bench/bench.h"
+#include "cmd/tp-bench/measurements.h"
 #include "lib/json.h"
 
 void export_json(struct json *json, const struct bench *bench);

@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cmd/tp-bench/heap.h"
-#include "cmd/tp-bench/reserve.h"
+#include "cmd/tp-bench/heap-run.h"
+#include "cmd/tp-bench/profile-names.h"
 #include "lib/message.h"
 #include "lib/path.h"
 

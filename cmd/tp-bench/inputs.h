@@ -2,7 +2,7 @@
 #ifndef TP_INPUTS_H
 #define TP_INPUTS_H
 
-#include "cmd/tp-bench/bench.h"
+#include "cmd/tp-bench/measurements.h"
 
 /* A trace that cannot be read is marked as refused; it fails only if all are.
  */

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "cmd/tp-bench/figures.h"
-#include "cmd/tp-bench/heap.h"
+#include "cmd/tp-bench/heap-run.h"
+#include "cmd/tp-bench/results.h"
 #include "lib/message.h"
 #include "lib/need.h"
 #include "lib/path.h"

@@ -2,7 +2,7 @@
 #ifndef TP_RUNS_H
 #define TP_RUNS_H
 
-#include "cmd/tp-bench/bench.h"
+#include "cmd/tp-bench/measurements.h"
 
 /* How fast the runs of each kind have been, for the time that is left. */
 struct pace {

@@ -5,7 +5,7 @@
 #ifndef TP_SHELL_H
 #define TP_SHELL_H
 
-#include "cmd/tp-bench/bench.h"
+#include "cmd/tp-bench/measurements.h"
 
 struct shell {
 	/* The caller's to set. */

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "cmd/tp-bench/doubts.h"
-#include "cmd/tp-bench/figures.h"
+#include "cmd/tp-bench/results.h"
+#include "cmd/tp-bench/warnings.h"
 #include "lib/message.h"
 #include "lib/text.h"
 

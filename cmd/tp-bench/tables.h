@@ -2,7 +2,7 @@
 #ifndef TP_TABLES_H
 #define TP_TABLES_H
 
-#include "cmd/tp-bench/bench.h"
+#include "cmd/tp-bench/measurements.h"
 
 void trial_print(FILE *out, const struct bench *bench,
 		 const struct trial *trial);

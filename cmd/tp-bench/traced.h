@@ -5,7 +5,7 @@
 #ifndef TP_TRACED_H
 #define TP_TRACED_H
 
-#include "cmd/tp-bench/bench.h"
+#include "cmd/tp-bench/measurements.h"
 #include "lib/words.h"
 
 struct traced {

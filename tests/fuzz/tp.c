@@ -1,6 +1,6 @@
 /* What tp-bench reads. */
-#include "cmd/tp-bench/loadline.h"
-#include "cmd/tp-bench/profile.h"
+#include "cmd/tp-bench/heap-profile.h"
+#include "cmd/tp-bench/load-line.h"
 #include "tests/fuzz/fuzz.h"
 
 void fuzz_load_line(const struct input *in)

@@ -1,6 +1,6 @@
 /* What tp-bench reads from Perfetto. */
-#include "cmd/tp-bench/loadline.h"
-#include "cmd/tp-bench/profile.h"
+#include "cmd/tp-bench/heap-profile.h"
+#include "cmd/tp-bench/load-line.h"
 #include "tests/support/test.h"
 
 static const struct {

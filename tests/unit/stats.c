@@ -1,7 +1,7 @@
 /* The statistics, against SciPy's values and published tables. */
 #include <math.h>
 
-#include "cmd/tp-bench/spread.h"
+#include "cmd/tp-bench/stats.h"
 #include "cmd/utrace-gather/ks.h"
 #include "cmd/utrace-gather/welch.h"
 #include "tests/support/test.h"

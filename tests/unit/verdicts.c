@@ -1,7 +1,7 @@
 /* tp-bench's verdicts on simulated builds. */
 #include <math.h>
 
-#include "cmd/tp-bench/figures.h"
+#include "cmd/tp-bench/results.h"
 #include "tests/support/test.h"
 
 enum {

@@ -1,4 +1,4 @@
-#include "cmd/tp-bench/curve.h"
+#include "cmd/tp-bench/rss-plot.h"
 
 #include "lib/clock.h"
 #include "lib/message.h"

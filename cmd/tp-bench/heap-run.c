@@ -2,14 +2,14 @@
  * The order matters: with no service or no session to join, the shell blocks
  * for ever; and a resting profile is of the moment when the session ends.
  */
-#include "cmd/tp-bench/heap.h"
+#include "cmd/tp-bench/heap-run.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "cmd/tp-bench/profile.h"
+#include "cmd/tp-bench/heap-profile.h"
 #include "cmd/tp-bench/traced.h"
 #include "lib/message.h"
 #include "lib/outfile.h"

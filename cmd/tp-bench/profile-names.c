@@ -1,4 +1,4 @@
-#include "cmd/tp-bench/reserve.h"
+#include "cmd/tp-bench/profile-names.h"
 
 #include <fcntl.h>
 

@@ -2,7 +2,7 @@
 #ifndef TP_DOUBTS_H
 #define TP_DOUBTS_H
 
-#include "cmd/tp-bench/bench.h"
+#include "cmd/tp-bench/measurements.h"
 #include "lib/words.h"
 
 /* Add a sentence for each. */

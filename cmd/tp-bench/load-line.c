@@ -1,4 +1,4 @@
-#include "cmd/tp-bench/loadline.h"
+#include "cmd/tp-bench/load-line.h"
 
 #include <stdlib.h>
 #include <string.h>

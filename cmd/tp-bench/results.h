@@ -2,8 +2,8 @@
 #ifndef TP_FIGURES_H
 #define TP_FIGURES_H
 
-#include "cmd/tp-bench/bench.h"
-#include "cmd/tp-bench/spread.h"
+#include "cmd/tp-bench/measurements.h"
+#include "cmd/tp-bench/stats.h"
 
 #define CONFIDENCE 0.95
 

@@ -1,4 +1,4 @@
-#include "cmd/tp-bench/figures.h"
+#include "cmd/tp-bench/results.h"
 
 #include <math.h>
 

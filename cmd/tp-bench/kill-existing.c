@@ -1,4 +1,4 @@
-#include "cmd/tp-bench/existing.h"
+#include "cmd/tp-bench/kill-existing.h"
 
 #include <string.h>
 #include <sys/stat.h>

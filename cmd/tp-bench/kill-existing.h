@@ -2,7 +2,7 @@
 #ifndef TP_EXISTING_H
 #define TP_EXISTING_H
 
-#include "cmd/tp-bench/bench.h"
+#include "cmd/tp-bench/measurements.h"
 
 int existing_end(struct bench *bench);
 

@@ -1,4 +1,4 @@
-#include "cmd/tp-bench/spread.h"
+#include "cmd/tp-bench/stats.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
-#include "cmd/tp-bench/doubts.h"
+#include "cmd/tp-bench/warnings.h"
 
-#include "cmd/tp-bench/figures.h"
+#include "cmd/tp-bench/results.h"
 
 static void doubt_build(struct words *doubts, const struct trial *trial,
 			enum build_role build)

@@ -1,8 +1,8 @@
-#include "cmd/tp-bench/profile.h"
+#include "cmd/tp-bench/heap-profile.h"
 
 #include <inttypes.h>
 
-#include "cmd/tp-bench/bench.h"
+#include "cmd/tp-bench/measurements.h"
 #include "lib/path.h"
 
 /* Of protocol buffers. */

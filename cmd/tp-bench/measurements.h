@@ -5,9 +5,9 @@
 #include <limits.h>
 #include <stdio.h>
 
-#include "cmd/tp-bench/curve.h"
 #include "cmd/tp-bench/failure.h"
-#include "cmd/tp-bench/loadline.h"
+#include "cmd/tp-bench/load-line.h"
+#include "cmd/tp-bench/rss-plot.h"
 #include "lib/array.h"
 #include "lib/supervisor.h"
 
