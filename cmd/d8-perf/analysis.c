@@ -63,7 +63,7 @@ static void note_kernel(struct work *w, const char *landmark)
 
 	if (kernel)
 		kernel->landmark = (struct symbol){
-			w->file.record->mmap.offset,
+			w->file.record.mmap.offset,
 			.name = strcmp(landmark, "_stext") ? "_text" : "_stext"
 		};
 }
@@ -77,7 +77,7 @@ static void note_compiler(struct work *w, uint32_t pid)
 
 static void note_mapping(struct work *w, const char *name)
 {
-	const struct mmap_record *m = &w->file.record->mmap;
+	const struct mmap_record *m = &w->file.record.mmap;
 
 	if (starts_with(name, KERNEL_NAME)) {
 		note_kernel(w, name + strlen(KERNEL_NAME));
@@ -99,8 +99,8 @@ static void note_mapping(struct work *w, const char *name)
 static void note_record(struct work *w)
 {
 	const struct perffile *f = &w->file;
-	const struct fork_record *fork = &f->record->fork;
-	const struct perf_event_header *head = &f->record->head;
+	const struct fork_record *fork = &f->record.fork;
+	const struct perf_event_header *head = &f->record.head;
 	const char *name = perffile_name(f);
 
 	if (head->type == PERF_RECORD_FORK) {

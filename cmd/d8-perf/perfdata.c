@@ -40,7 +40,7 @@ static bool note_dump(const struct perffile *f, struct perfdata *summary)
 		return false;
 
 	const struct dump dump = { .pid = (uint32_t)pid,
-				   .owner = f->record->mmap.pid,
+				   .owner = f->record.mmap.pid,
 				   .time = perffile_time(f, path),
 				   .path = strdup(path) };
 
@@ -70,7 +70,7 @@ static const char *scan_records(struct perffile *f, struct perfdata *summary)
 	uint64_t lost_samples = 0;
 
 	while (!summary->opaque && perffile_next(f)) {
-		const uint32_t type = f->record->head.type;
+		const uint32_t type = f->record.head.type;
 
 		summary->late_ticks += count_late_ticks(f);
 		if (type == PERF_RECORD_SAMPLE)
@@ -115,14 +115,15 @@ void perfdata_free(struct perfdata *summary)
 
 static uint64_t copy_bytes(struct perffile *f, FILE *out, uint64_t count)
 {
+	char block[1 << 14];
 	uint64_t copied = 0;
 
 	for (size_t length = 1; length && copied < count; copied += length) {
-		length = count - copied < sizeof f->buffer
+		length = count - copied < sizeof block
 				 ? (size_t)(count - copied)
-				 : sizeof f->buffer;
-		length = fread(f->buffer, 1, length, f->file);
-		fwrite(f->buffer, 1, length, out);
+				 : sizeof block;
+		length = fread(block, 1, length, f->file);
+		fwrite(block, 1, length, out);
 	}
 	return copied;
 }
@@ -131,26 +132,26 @@ static uint64_t copy_bytes(struct perffile *f, FILE *out, uint64_t count)
 static size_t copy_record(struct perffile *f, FILE *out,
 			  const struct perfdata *summary, const char *folder)
 {
-	const size_t size = f->record->head.size;
+	const size_t size = f->record.head.size;
 	const char *old = perffile_name(f);
 	const struct dump *dump = find_dump(summary, old);
 
 	if (!dump || !dump->moved)
-		return fwrite(f->record->bytes, 1, size, out);
+		return fwrite(f->record.bytes, 1, size, out);
 
-	const size_t offset = (size_t)(old - f->record->bytes);
+	const size_t offset = (size_t)(old - f->record.bytes);
 	const size_t trailer = offset + padded_size(old);
 	char name[2 * PATH_MAX] = "";
 
 	snprintf(name, sizeof name, "%s/%s", folder, path_base(old));
 
-	struct perf_event_header head = f->record->head;
+	struct perf_event_header head = f->record.head;
 
 	head.size = (uint16_t)(offset + padded_size(name) + size - trailer);
 	fwrite(&head, sizeof head, 1, out);
-	fwrite(f->record->bytes + sizeof head, 1, offset - sizeof head, out);
+	fwrite(f->record.bytes + sizeof head, 1, offset - sizeof head, out);
 	fwrite(name, 1, padded_size(name), out);
-	fwrite(f->record->bytes + trailer, 1, size - trailer, out);
+	fwrite(f->record.bytes + trailer, 1, size - trailer, out);
 	return head.size;
 }
 

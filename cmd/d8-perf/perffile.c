@@ -83,6 +83,7 @@ const char *perffile_open(struct perffile *f, const char *path)
 	*f = (struct perffile){ .file = fd < 0 ? NULL : fdopen(fd, "r") };
 	if (!f->file || fstat(fd, &st))
 		return "unreadable";
+	setvbuf(f->file, f->buffer, _IOFBF, sizeof f->buffer);
 
 	if (!fread(h, 1, sizeof *h, f->file) || h->magic != PERF_MAGIC)
 		return st.st_size ? "not a perf.data file" : "empty";
@@ -108,7 +109,6 @@ void perffile_close(struct perffile *f)
 static bool start_reading(struct perffile *f, struct perf_section section)
 {
 	f->left = section.size;
-	f->next = f->filled = 0;
 	return seek(f, section.offset);
 }
 
@@ -117,31 +117,26 @@ bool perffile_rewind(struct perffile *f)
 	return start_reading(f, f->header.data);
 }
 
-/* Records are read where they lie, so each has to be whole and aligned. */
 bool perffile_next(struct perffile *f)
 {
-	if (f->filled - f->next < sizeof *f->record || f->next % 8) {
-		f->filled -= f->next;
-		memmove(f->buffer, f->buffer + f->next, f->filled);
-		f->filled += fread(f->buffer + f->filled, 1,
-				   sizeof f->buffer - f->filled, f->file);
-		f->next = 0;
-	}
-	f->record = (const union perf_record *)(f->buffer + f->next);
+	const size_t head_size = sizeof f->record.head;
 
-	const size_t size = f->record->head.size;
-
-	if (size < sizeof f->record->head || size > f->filled - f->next ||
-	    size > f->left)
+	if (!fread(f->record.bytes, head_size, 1, f->file))
 		return false;
-	f->next += size;
+
+	const size_t size = f->record.head.size;
+
+	if (size < head_size || size > f->left ||
+	    fread(f->record.bytes + head_size, 1, size - head_size, f->file) !=
+		    size - head_size)
+		return false;
 	f->left -= size;
 	return true;
 }
 
 bool perffile_is_opaque(const struct perffile *f)
 {
-	const uint32_t type = f->record->head.type;
+	const uint32_t type = f->record.head.type;
 
 	return type == RECORD_AUXTRACE || type == RECORD_COMPRESSED ||
 	       type == RECORD_COMPRESSED2;
@@ -149,7 +144,7 @@ bool perffile_is_opaque(const struct perffile *f)
 
 uint64_t perffile_word(const struct perffile *f, size_t index)
 {
-	return index < f->record->head.size / 8U ? f->record->words[index] : 0;
+	return index < f->record.head.size / 8U ? f->record.words[index] : 0;
 }
 
 size_t padded_size(const char *name)
@@ -159,8 +154,8 @@ size_t padded_size(const char *name)
 
 static const char *find_text(const struct perffile *f, size_t offset)
 {
-	const size_t size = f->record->head.size;
-	const char *text = f->record->bytes + offset;
+	const size_t size = f->record.head.size;
+	const char *text = f->record.bytes + offset;
 
 	return offset < size && memchr(text, 0, (size - offset) & ~(size_t)7)
 		       ? text
@@ -169,7 +164,7 @@ static const char *find_text(const struct perffile *f, size_t offset)
 
 const char *perffile_name(const struct perffile *f)
 {
-	const struct perf_event_header *head = &f->record->head;
+	const struct perf_event_header *head = &f->record.head;
 	const size_t offset = head->type == PERF_RECORD_MMAP2  ? MMAP2_NAME
 			      : head->type == PERF_RECORD_MMAP ? MMAP_NAME
 			      : head->type == PERF_RECORD_COMM ? COMM_NAME
@@ -180,8 +175,7 @@ const char *perffile_name(const struct perffile *f)
 
 uint64_t perffile_time(const struct perffile *f, const char *name)
 {
-	const size_t end =
-		(size_t)(name - f->record->bytes) + padded_size(name);
+	const size_t end = (size_t)(name - f->record.bytes) + padded_size(name);
 	const uint64_t type = f->attr->sample_type;
 
 	return type & PERF_SAMPLE_TIME
@@ -202,11 +196,11 @@ struct build_id build_id_of(const void *bytes, size_t size)
 struct build_id perffile_mapped_id(const struct perffile *f)
 {
 	const bool has_id =
-		f->record->head.type == PERF_RECORD_MMAP2 &&
-		f->record->head.misc & PERF_RECORD_MISC_MMAP_BUILD_ID;
+		f->record.head.type == PERF_RECORD_MMAP2 &&
+		f->record.head.misc & PERF_RECORD_MISC_MMAP_BUILD_ID;
 
-	return build_id_of(f->record->bytes + MMAP2_ID,
-			   has_id ? (uint8_t)f->record->bytes[MMAP2_ID_SIZE]
+	return build_id_of(f->record.bytes + MMAP2_ID,
+			   has_id ? (uint8_t)f->record.bytes[MMAP2_ID_SIZE]
 				  : 0);
 }
 
@@ -223,11 +217,11 @@ void perffile_visit_ids(struct perffile *f, id_visitor *visit, void *context)
 	    !start_reading(f, list))
 		return;
 	while (perffile_next(f) && find_text(f, LISTED_NAME)) {
-		const char *bytes = f->record->bytes;
+		const char *bytes = f->record.bytes;
 
 		visit(context, bytes + LISTED_NAME,
 		      build_id_of(bytes + LISTED_ID,
-				  f->record->head.misc & ID_HAS_SIZE
+				  f->record.head.misc & ID_HAS_SIZE
 					  ? (uint8_t)bytes[LISTED_ID_SIZE]
 					  : BUILD_ID_MAX));
 	}
@@ -272,16 +266,16 @@ static const struct perf_event_attr *find_event(const struct perffile *f)
 
 bool perffile_sample(const struct perffile *f, struct sample *sample)
 {
-	if (f->record->head.type != PERF_RECORD_SAMPLE)
+	if (f->record.head.type != PERF_RECORD_SAMPLE)
 		return false;
 
 	const struct perf_event_attr *attr = find_event(f);
 	const uint64_t type = attr->sample_type;
-	const size_t words = f->record->head.size / 8U;
+	const size_t words = f->record.head.size / 8U;
 	size_t at = 1;
 
 	sample->in_kernel =
-		(f->record->head.misc & PERF_RECORD_MISC_CPUMODE_MASK) !=
+		(f->record.head.misc & PERF_RECORD_MISC_CPUMODE_MASK) !=
 		PERF_RECORD_MISC_USER;
 	take(f, &at, type & PERF_SAMPLE_IDENTIFIER);
 	sample->address = take(f, &at, type & PERF_SAMPLE_IP);
@@ -301,7 +295,7 @@ bool perffile_sample(const struct perffile *f, struct sample *sample)
 
 	if (at > words || depth > words - at)
 		return false;
-	sample->chain = f->record->words + at;
+	sample->chain = f->record.words + at;
 	sample->depth = (size_t)depth;
 	/* A processor with two kinds of core has the event twice. */
 	return attr->type == f->attr->type &&

@@ -65,11 +65,8 @@ struct perffile {
 	ARRAY(struct perf_event_attr) attrs;
 	struct table ids;		    /* to a place in attrs, from 1 */
 	const struct perf_event_attr *attr; /* the first that takes samples */
-	const union perf_record *record;    /* until the next is read */
-
-	/* The rest is the reader's. */
-	size_t next, filled;
-	_Alignas(uint64_t) char buffer[4 * sizeof(union perf_record)];
+	union perf_record record;	    /* the one that was read last */
+	char buffer[1 << 16];		    /* for stdio */
 };
 
 /* NULL, or what is wrong with the file. Close it either way. */
