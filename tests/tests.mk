@@ -80,7 +80,7 @@ fetch:
 	-@tests/setup/arm.sh
 	-@tests/setup/arm-packages.sh arm-perf-node linux-perf nodejs
 	-@tests/setup/arm-packages.sh arm-python python3
-	-@for v in 18 22 24; do tests/setup/conda.sh node-$$v nodejs=$$v; done
+	-@for v in 18 22 24 26; do tests/setup/conda.sh node-$$v nodejs=$$v; done
 	-@for v in 3.7 3.9 3.12 3.13 3.14; do tests/setup/conda.sh python-$$v python=$$v; done
 	-@tests/setup/conda.sh python-3.14t python-freethreading=3.14
 	-@tests/setup/npm.sh typescript 5.4.5

@@ -102,11 +102,16 @@ static void cut_place(struct names *names, char *text, struct function *f)
 	}
 }
 
-/* The name after a tier's mark may start with one of those signs too. */
+/*
+ * The length of V8's mark for a tier. An "o" before it stands for on-stack
+ * replacement. The name that follows may start with one of these signs too.
+ */
 static size_t measure_mark(const char *entry)
 {
-	if (*entry == '+' || *entry == '*')
-		return entry[1] == '\'' ? 2 : 1;
+	const size_t sign = *entry == 'o';
+
+	if (entry[sign] == '+' || entry[sign] == '*')
+		return sign + (entry[sign + 1] == '\'' ? 2 : 1);
 	return *entry == '~' || *entry == '^';
 }
 

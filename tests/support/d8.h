@@ -70,6 +70,9 @@ TEST_TIMES(hot_function_is_named_even_if_the_script_fails, ROWS)
 
 	check_profile(row, r, 7);
 	assert_same(r->out, "");
+	assert_same(
+		shell("jq -r '.report.functions[].name' out/j | grep hotFunction"),
+		"hotFunction");
 	assert_has(r->err, "JS      hotFunction  ");
 	assert_same(
 		shell("jq -c '[.engine, .samples > 100, .recovered_names, .exit_status, .report.kinds.javascript.share > 0.5]' out/j"),
