@@ -129,13 +129,17 @@ static void close_events(struct counters *counters)
 /* 0 or an errno. */
 static int open_events(struct counters *counters, pid_t pid)
 {
-	const struct perf_event_attr tracker = make_tracker(counters);
+	const size_t per_ring = counters->events_per_ring;
+	const struct perf_event_attr attrs[] = {
+		per_ring > 1 ? counters->attr : counters_describe(counters),
+		make_tracker(counters),
+	};
 
 	close_events(counters);
-	for (size_t i = 0; i < 2 * counters->rings.count; i++) {
+	for (size_t i = 0; i < per_ring * counters->rings.count; i++) {
 		const int fd =
-			ring_add_event(&counters->rings.list[i / 2],
-				       i % 2 ? &tracker : &counters->attr, pid);
+			ring_add_event(&counters->rings.list[i / per_ring],
+				       &attrs[i % per_ring], pid);
 
 		if (fd < 0)
 			return errno;
@@ -185,8 +189,23 @@ static int fail_to_open(const struct counters *counters, int error)
 		return fail(
 			"this machine cannot sample %s; without --event, cpu-clock will do",
 			event_name(&counters->attr));
+	if (error == EMFILE)
+		return fail(
+			"sampling on %zu processors needs more open files than the hard limit allows; raise ulimit -Hn",
+			counters->rings.count);
 	return fail("cannot sample %s: %s%s", event_name(&counters->attr),
 		    strerror(error), is_refusal(error) ? "; run as root" : "");
+}
+
+/* The workload has been forked already, so it keeps the user's own limit. */
+static void raise_descriptor_limit(void)
+{
+	struct rlimit limit;
+
+	if (!getrlimit(RLIMIT_NOFILE, &limit)) {
+		limit.rlim_cur = limit.rlim_max;
+		setrlimit(RLIMIT_NOFILE, &limit);
+	}
 }
 
 int counters_open(struct counters *counters, const struct d8_settings *settings,
@@ -195,7 +214,10 @@ int counters_open(struct counters *counters, const struct d8_settings *settings,
 	struct lack lack;
 	int error;
 
-	*counters = (struct counters){ wish_for(settings) };
+	*counters = (struct counters){ wish_for(settings),
+				       .events_per_ring =
+					       settings->scoped ? 2 : 1 };
+	raise_descriptor_limit();
 	if (!ring_open_all(&counters->rings)) {
 		error = errno;
 		return !may_sample(&lack)
@@ -203,7 +225,8 @@ int counters_open(struct counters *counters, const struct d8_settings *settings,
 			       : fail("cannot set up the buffers for samples: %s; try a higher ulimit -l or -n",
 				      strerror(error));
 	}
-	if (!array_reserve(&counters->fds, 2 * counters->rings.count))
+	if (!array_reserve(&counters->fds,
+			   counters->events_per_ring * counters->rings.count))
 		return fail_memory();
 	while ((error = open_events(counters, pid)))
 		if (!concede(&counters->attr, error, settings))
@@ -221,7 +244,8 @@ void counters_close(struct counters *counters)
 
 void counters_enable(const struct counters *counters, bool enable)
 {
-	for (size_t i = 0; i < counters->fds.count; i += 2)
+	for (size_t i = 0; i < counters->fds.count;
+	     i += counters->events_per_ring)
 		ioctl(counters->fds.list[i],
 		      enable ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE,
 		      0);

@@ -1,4 +1,8 @@
-/* The built-in sampler's events: two on each processor, and a ring for them. */
+/*
+ * The built-in sampler's events, and a ring for them on each processor. One
+ * event samples. When sampling is scoped, a second one, the tracker, stays on
+ * to record mappings and forks.
+ */
 #ifndef D8_COUNTERS_H
 #define D8_COUNTERS_H
 
@@ -8,7 +12,8 @@
 struct counters {
 	struct perf_event_attr attr; /* of the event that samples */
 	ring_set rings;
-	ARRAY(int) fds; /* for each ring the sampler's, then the tracker's */
+	ARRAY(int) fds; /* for each ring the sampler's, then any tracker's */
+	size_t events_per_ring;
 };
 
 /* On a process that has yet to exec. Close them either way. */

@@ -110,6 +110,17 @@ TEST_EACH(empty_root_will_do, confinements)
 	assert_same(shell(TOP "j"), "hot_function");
 }
 
+/* A limit this low stands for the usual 1024 on hundreds of processors. */
+TEST(low_soft_limit_on_descriptors_is_raised_for_us_alone)
+{
+	shell("printf '#!/bin/sh\\nulimit -Sn' >engine; chmod +x engine");
+
+	const struct run *r = run("prlimit --nofile=14: " BUILTIN "./engine");
+
+	assert_status(r, 0);
+	assert_same(r->out, "14\n");
+}
+
 TEST(losses_are_counted)
 {
 	/* So that one ring has to hold it all. */
