@@ -11,12 +11,8 @@
 #include "lib/path.h"
 #include "lib/text.h"
 
-/* Seconds for --version or --help. */
+/* Seconds for the program to print its version or its flags. */
 #define PATIENCE 20
-
-enum {
-	NODE_WITH_PATH_FLAGS = 22,
-};
 
 static const char scope_script[] = {
 #include "cmd/d8-perf/scope.js.inc"
@@ -24,27 +20,34 @@ static const char scope_script[] = {
 
 static void read_version(struct engine *engine, const char *line)
 {
-	if (line[0] != 'v' || !isdigit((uint8_t)line[1]))
-		return;
-	engine->is_node = engine->has_map = engine->has_logfile = true;
-	engine->has_dump_path = engine->has_map_path =
-		strtol(line + 1, NULL, 10) >= NODE_WITH_PATH_FLAGS;
+	engine->is_node |= line[0] == 'v' && isdigit((uint8_t)line[1]);
+}
+
+/* Whether the text starts with this flag. V8 takes "_" for "-" in its flags. */
+static bool is_flag(const char *text, const char *flag)
+{
+	for (; *flag; text++, flag++)
+		if (*text != *flag && (*text != '_' || *flag != '-'))
+			return false;
+	return !*text || *text == ' ';
 }
 
 /* d8 only warns of a flag that it lacks, so we have to read its list. */
 static void read_help(struct engine *engine, const char *line)
 {
-	engine->has_dump_path |= !!strstr(line, "--perf-prof-path");
-	engine->has_map |= !!strstr(line, "--perf-basic-prof");
-	engine->has_map_path |= !!strstr(line, "--perf-basic-prof-path");
-	engine->has_logfile |= !!strstr(line, "--logfile");
+	line += strspn(line, " ");
+	engine->has_dump |= is_flag(line, "--perf-prof");
+	engine->has_dump_path |= is_flag(line, "--perf-prof-path");
+	engine->has_map |= is_flag(line, "--perf-basic-prof");
+	engine->has_map_path |= is_flag(line, "--perf-basic-prof-path");
+	engine->has_logfile |= is_flag(line, "--logfile");
 }
 
 static int ask(struct engine *engine, struct supervisor *sv, const char *flag,
 	       void (*read_line)(struct engine *, const char *))
 {
 	const struct command command = {
-		.argv = WORDS(engine->path, flag),
+		.argv = WORDS(engine->launch.program, flag),
 		/* These could make even --version write V8's files. */
 		.env = WORDS("NODE_OPTIONS"),
 		.tool = true,
@@ -63,31 +66,35 @@ static int ask(struct engine *engine, struct supervisor *sv, const char *flag,
 	}
 	if (!status && child.timed_out)
 		return fail("%s does not answer to %s; is it d8 or node?",
-			    engine->path, flag);
+			    engine->launch.program, flag);
 	return status ? status : !!sv->stop_signal;
 }
 
-int engine_probe(struct engine *engine, struct supervisor *sv, const char *name)
+int engine_probe(struct engine *engine, struct supervisor *sv,
+		 const char *const *command)
 {
-	char found[PATH_MAX];
-
 	*engine = (struct engine){ 0 };
-	if (!program_find_here_first(found, name))
-		return program_fail(name);
-	if (path_absolute(engine->path, found))
-		return STATUS_FAILURE;
 
-	int status = ask(engine, sv, "--version", read_version);
+	int status = launch_resolve(&engine->launch, command);
 
-	if (!status && !engine->is_node)
-		status = ask(engine, sv, "--help", read_help);
+	if (!status)
+		status = ask(engine, sv, "--version", read_version);
+	if (!status)
+		status = ask(engine, sv,
+			     engine->is_node ? "--v8-options" : "--help",
+			     read_help);
 	return status;
+}
+
+const char *engine_name(const struct engine *engine)
+{
+	return !engine->has_dump ? NULL : engine->is_node ? "node" : "d8";
 }
 
 /* A user who turns V8's log on gets to say where it goes. */
 static bool wants_log(const char *const *args)
 {
-	for (; *args && **args == '-'; args++)
+	for (; args && *args && **args == '-'; args++)
 		if (!strcmp(*args, "--prof") || starts_with(*args, "--log"))
 			return true;
 	return false;
@@ -163,21 +170,46 @@ static int add_scope_flags(struct engine *engine, struct d8_run *run)
 	return 0;
 }
 
-int engine_prepare(struct engine *engine, struct d8_run *run,
-		   const char *const *args)
+static int add_flags(struct engine *engine, struct d8_run *run)
 {
-	words_add(&run->argv, "%s", engine->path);
 	add_naming_flags(engine, run);
-	if (engine->has_logfile && !wants_log(args) && divert_log(engine, run))
+	if (engine->has_logfile && !wants_log(engine->launch.args.list) &&
+	    divert_log(engine, run))
 		return STATUS_FAILURE;
-	if (run->settings.scoped && add_scope_flags(engine, run))
+	return run->settings.scoped && add_scope_flags(engine, run);
+}
+
+static int explain_missing_flags(const struct launch *launch, bool scoped)
+{
+	const char *name = path_base(launch->program);
+
+	if (scoped)
+		return fail(
+			"--scope-to-mark-measure needs d8 or node, and %s is neither",
+			name);
+	/* A native program may have no JavaScript to miss. */
+	(launch->is_script ? warning_partial : warning)(
+		"%s is not d8 or node, so it runs without V8's flags; to name the JavaScript of a node that it starts, set NODE_OPTIONS=--perf-prof",
+		name);
+	return 0;
+}
+
+int engine_prepare(struct engine *engine, struct d8_run *run)
+{
+	const struct launch *launch = &engine->launch;
+
+	words_add(&run->argv, "%s", launch->program);
+	if (engine->has_dump
+		    ? add_flags(engine, run)
+		    : explain_missing_flags(launch, run->settings.scoped))
 		return STATUS_FAILURE;
-	words_add_all(&run->argv, args);
+	words_add_all(&run->argv, launch->args.list);
 	return words_check(&run->argv);
 }
 
-void engine_clean_up(const struct engine *engine)
+void engine_clean_up(struct engine *engine)
 {
+	launch_free(&engine->launch);
 	if (engine->log[0])
 		unlink(engine->log);
 	if (engine->script[0])

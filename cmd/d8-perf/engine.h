@@ -2,11 +2,13 @@
 #ifndef D8_ENGINE_H
 #define D8_ENGINE_H
 
+#include "cmd/d8-perf/launch.h"
 #include "cmd/d8-perf/run.h"
 
 struct engine {
-	char path[PATH_MAX];
+	struct launch launch;
 	bool is_node;
+	bool has_dump;	    /* --perf-prof; a program without it is no engine */
 	bool has_dump_path; /* --perf-prof-path */
 	bool has_map;	    /* --perf-basic-prof */
 	bool has_map_path;  /* --perf-basic-prof-path */
@@ -17,12 +19,14 @@ struct engine {
 /* Find the program and ask what it is. Fails with 126 or 127 as a shell would.
  */
 int engine_probe(struct engine *engine, struct supervisor *sv,
-		 const char *name);
+		 const char *const *command);
 
 /* Fill in run->argv, and say in the run where the dump will go. */
-int engine_prepare(struct engine *engine, struct d8_run *run,
-		   const char *const *args);
+int engine_prepare(struct engine *engine, struct d8_run *run);
 
-void engine_clean_up(const struct engine *engine);
+/* "node", "d8", or NULL for a program that is neither. */
+const char *engine_name(const struct engine *engine);
+
+void engine_clean_up(struct engine *engine);
 
 #endif

@@ -68,14 +68,13 @@ static int open_control(struct control *control)
 static int prepare(struct session *s)
 {
 	struct d8_run *run = s->run;
-	const int status = engine_probe(&s->engine, &run->sv, s->command[0]);
+	const int status = engine_probe(&s->engine, &run->sv, s->command);
 
 	if (status)
 		return status;
 	return backend_choose(run) || name_outputs(run) ||
 	       results_open(s->results, &run->settings) ||
-	       open_control(&run->control) ||
-	       engine_prepare(&s->engine, run, s->command + 1);
+	       open_control(&run->control) || engine_prepare(&s->engine, run);
 }
 
 static int record(struct d8_run *run, struct perfdata *survey)
@@ -117,7 +116,7 @@ static int make_results(struct session *s)
 		warning("the samples are compressed or a hardware trace, so there is no report, and perf inject may name no JavaScript");
 		return status;
 	}
-	if (!results->survey.dumps.count)
+	if (!results->survey.dumps.count && s->engine.has_dump)
 		warning("%s wrote no jitdump, so only a perf map can name its JavaScript",
 			run->workload.name);
 
@@ -167,7 +166,7 @@ static int write_json(struct session *s)
 
 	json_begin(json);
 	json_string(json, "backend", run->perf[0] ? "perf" : "builtin");
-	json_string(json, "engine", s->engine.is_node ? "node" : "d8");
+	json_string(json, "engine", engine_name(&s->engine));
 	json_string(json, "folder", run->folder);
 	json_string(json, "perf_data", s->recorded ? run->data.path : NULL);
 	json_string(json, "profile", s->injected ? s->jitted.path : NULL);
