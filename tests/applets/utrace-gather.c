@@ -1,38 +1,14 @@
 /* utrace-gather with a fake launcher. real/mesa.c has the real driver. */
 #include <sys/wait.h>
 
-#include "tests/support/test.h"
+#include "tests/support/gather.h"
 
-#define GATHER                                                                 \
-	"utrace-gather gather_all --traces-list list --traces-dir . --launcher replay --results r --alias x --kmsg kmsg --json j "
 #define FAULT "append kmsg '3,1,1,-;i915: GPU HANG: ecode 1' "
 
 const char *suite_prepare(void)
 {
 	suite_use_fakes();
 	return NULL;
-}
-
-/* The lines of a trace say what happens in each replay; see fakes/replay. */
-static void add_trace(const char *name, const char *script)
-{
-	write_file(name, script, strlen(script));
-	shell("touch kmsg; rm -f %s.count; grep -sqx %s list || echo %s >>list",
-	      name, name, name);
-}
-
-/* For each CSV of a trace, its loop and the build that made it. */
-static const char *loops_of(const char *name)
-{
-	return shell(
-		"cd r/%s; grep -sH start_ *.csv | sed 's/.*_\\([0-9]*\\).csv:.*start_\\(.*\\),/\\1\\2/' | xargs",
-		name);
-}
-
-static void gather_earlier_set(void)
-{
-	add_trace("a", "event");
-	shell("FAKE_BUILD=old " GATHER "--loops 3 --settle 0");
 }
 
 TEST(files_are_named_as_the_script_names_them)
@@ -207,162 +183,6 @@ TEST_EACH(failed_loop_is_retried, retries)
 	assert_same(shell("wc -l <a.count"), retries[row].replays);
 }
 
-TEST(shorter_run_replaces_the_whole_set_and_no_other)
-{
-	gather_earlier_set();
-	shell("touch r/a/trace_a_x_1_0.csv r/a/trace_a_y_0.csv");
-	assert_status(run(GATHER "--loops 1 --settle 0"), 0);
-	assert_same(
-		shell("LC_ALL=C ls -A r/a | xargs"),
-		".x.command a_x_0.log trace_a_x_0.csv trace_a_x_1_0.csv trace_a_y_0.csv");
-	assert_same(loops_of("a"), "0new");
-}
-
-static const struct {
-	const char *trace;
-	int status;
-} endings[] = {
-	{ "event\nexit 1\nevent", 1 },
-	{ "event\nexit 0\nevent", 1 },
-	{ "event\nevent signal-parent INT pause\nevent", -SIGINT },
-	{ "event\nevent block TERM signal-parent TERM await TERM\nevent",
-	  -SIGTERM },
-	{ "event\nevent signal-parent KILL pause\nevent", -SIGKILL },
-};
-
-TEST_EACH(unfinished_run_spares_the_earlier_set_until_resumed, endings)
-{
-	gather_earlier_set();
-	add_trace("a", endings[row].trace);
-	assert_status(run(GATHER "--loops 2 --settle 0"), endings[row].status);
-	if (endings[row].status == -SIGKILL)
-		await_orphans();
-	assert_same(loops_of("a"), "0old 1old 2old");
-	assert_status(run("env FAKE_BUILD=resumed " GATHER
-			  "--loops 2 --settle 0 --resume"),
-		      0);
-	assert_same(loops_of("a"), "0new 1resumed");
-	assert_same(shell("LC_ALL=C ls -A r/a | wc -l"), "5");
-}
-
-TEST(stop_keeps_finished_loops_and_resume_adds_the_rest)
-{
-	add_trace("a", "event");
-	add_trace(
-		"b",
-		"event\nevent daemon pause end signal-parent TERM pause\nevent");
-	add_trace("c", "event");
-	assert_status(run(GATHER "--loops 2 --settle 0"), -SIGTERM);
-	assert_same(shell("LC_ALL=C ls -A r/b | xargs"),
-		    ".x.command b_x_0.log trace_b_x_0.csv");
-	assert_same(shell("jq -r '.traces[].status' j | xargs"),
-		    "gathered interrupted not_reached");
-	assert_has(shell("FAKE_BUILD=resumed " GATHER
-			 "--loops 2 --settle 0 --resume"),
-		   "2 gathered, 1 skipped");
-	assert_same(loops_of("a"), "0new 1new");
-	assert_same(loops_of("b"), "0new 1resumed");
-}
-
-TEST(resume_replaces_the_sets_that_a_stopped_run_did_not_reach)
-{
-	add_trace("b", "event");
-	gather_earlier_set();
-	add_trace("b", "signal-parent TERM pause\nevent");
-	assert_status(run(GATHER "--loops 1 --settle 0"), -SIGTERM);
-	assert_has(shell(GATHER "--loops 1 --settle 0 --resume"), "2 gathered");
-	assert_same(loops_of("a"), "0new");
-	assert_same(loops_of("b"), "0new");
-	assert_has(shell(GATHER "--loops 1 --settle 0 --resume"), "2 skipped");
-}
-
-#define READ " --results r --event-start start_old --event-end start_old "
-
-static const char *const unfinished[] = {
-	"exit 1",
-	"event\nsignal-parent TERM pause",
-};
-
-TEST_EACH(outdated_loops_are_not_judged, unfinished)
-{
-	gather_earlier_set();
-	shell("FAKE_BUILD=old " GATHER "--loops 3 --settle 0 --alias y");
-	add_trace("a", unfinished[row]);
-	ck_assert_int_ne(run(GATHER "--loops 3 --settle 0")->status, 0);
-
-	const struct refusal readers[] = {
-		{ "compare --alias-a y --alias-b x" READ, 1,
-		  "the loops of a under 'x' are from an earlier gather" },
-		{ "compare --alias-a x --alias-b y" READ, 1,
-		  "r/a/.x.outdated" },
-		{ "details --trace-name a --alias x" READ, 1, "--resume" },
-	};
-
-	for (size_t i = 0; i < LENGTH(readers); i++)
-		assert_refused("utrace-gather", &readers[i]);
-	assert_lacks(
-		run("utrace-gather details --trace-name a --alias y" READ)->err,
-		"earlier gather");
-	add_trace("a", "event");
-	shell(GATHER "--loops 3 --settle 0 --resume");
-	assert_lacks(run("utrace-gather %s", readers[0].arguments)->err,
-		     "earlier gather");
-}
-
-TEST_TIMES(resume_refuses_another_launcher, 2)
-{
-	/* The loops to continue are either final or staged. */
-	if (row)
-		gather_earlier_set();
-	add_trace("a", "event\nexit 1\nevent");
-	assert_status(run(GATHER "--loops 2 --settle 0"), 1);
-	assert_refused(GATHER "--loops 2 --settle 0 --resume",
-		       &(struct refusal){ "--launcher 'FAKE_BUILD=z replay'", 1,
-					  "--resume would mix two commands" });
-	assert_status(
-		run(GATHER
-		    "--loops 2 --settle 0 --resume --launcher \" 'replay'\""),
-		0);
-	assert_same(loops_of("a"), "0new 1new");
-}
-
-TEST(resume_takes_any_launcher_if_no_loop_was_kept)
-{
-	gather_earlier_set();
-	assert_status(run(GATHER "--loops 1 --settle 0 --launcher false"), 1);
-	shell(GATHER "--loops 1 --settle 0 --resume --launcher 'env replay'");
-	assert_same(loops_of("a"), "0new");
-}
-
-TEST(resume_continues_a_folder_with_no_record_of_its_command)
-{
-	gather_earlier_set();
-	shell("rm -f r/a/.x.command");
-	assert_has(run(GATHER "--loops 4 --settle 0 --resume")->err,
-		   "no record of the command");
-	assert_same(loops_of("a"), "0old 1old 2old 3new");
-}
-
-TEST(resume_drops_the_staged_loops_of_the_run_before_last)
-{
-	add_trace("b", "event");
-	gather_earlier_set();
-	add_trace("a", "event\nexit 1\nevent");
-	assert_status(
-		run("env FAKE_BUILD=stale " GATHER "--loops 2 --settle 0"), 1);
-	add_trace("b", "signal-parent TERM pause\nevent");
-	assert_status(run(GATHER "--loops 2 --settle 0"), -SIGTERM);
-	shell(GATHER "--loops 2 --settle 0 --resume");
-	assert_same(loops_of("a"), "0new 1new");
-}
-
-TEST(resume_with_fewer_loops_counts_them_sensibly)
-{
-	gather_earlier_set();
-	assert_has(shell(GATHER "--loops 2 --resume"),
-		   "skipped, 3 loops, more than the 2 asked for\n");
-}
-
 static const char *const percent_signs[] = {
 	"--results r%p",
 	"--alias %i",
@@ -411,15 +231,6 @@ TEST_EACH(deleted_results_are_not_blamed_on_the_driver, deletions)
 		    "failed 0 failed 0 gathered 2");
 }
 
-TEST(failed_resume_spares_the_loops_past_a_gap)
-{
-	gather_earlier_set();
-	add_trace("a", "exit 1");
-	shell("rm r/a/trace_a_x_1.csv");
-	assert_status(run(GATHER "--loops 3 --settle 0 --resume"), 1);
-	assert_same(loops_of("a"), "0old 2old");
-}
-
 TEST(endless_log_does_not_hold_up_a_timeout)
 {
 	add_trace("a", "pause");
@@ -427,14 +238,6 @@ TEST(endless_log_does_not_hold_up_a_timeout)
 		       "--loops 1 --settle 0 --timeout 0.1 --kmsg /dev/zero")
 			   ->err,
 		   "timed out");
-}
-
-TEST(resume_does_not_trust_an_emptied_file)
-{
-	gather_earlier_set();
-	shell(": >r/a/trace_a_x_1.csv; " GATHER
-	      "--loops 3 --settle 0 --resume");
-	assert_same(loops_of("a"), "0old 1new 2new");
 }
 
 TEST(second_run_on_the_same_files_is_refused)
