@@ -16,11 +16,26 @@ static TCase *tests;
 static char scratch[PATH_MAX];
 static bool optional;
 
-void suite_add(const TTest *test, int times)
+static void add_loop(const TTest *test, int first, int end)
 {
 	if (!tests)
 		tests = tcase_create("all");
-	tcase_add_loop_test(tests, test, 0, times);
+	tcase_add_loop_test(tests, test, first, end);
+}
+
+void suite_add(const TTest *test, int times)
+{
+	add_loop(test, 0, times);
+}
+
+void suite_add_row(struct named_row *storage, const TTest *test, int row,
+		   const char *name)
+{
+	snprintf(storage->name, sizeof storage->name, "%s [%s]", test->name,
+		 name);
+	storage->test = *test;
+	storage->test.name = storage->name;
+	add_loop(&storage->test, row, row + 1);
 }
 
 __attribute__((weak)) const char *suite_prepare(void)

@@ -24,6 +24,18 @@
 	__attribute__((constructor)) static void name##_add(void)              \
 	{ suite_add(name, (int)(times)); }                                     \
 	static void name##_body(__attribute__((unused)) int row)
+
+/* Like TEST_EACH, for a table whose rows have a name, which a failure prints. */
+#define TEST_ROWS(test, table)                                                 \
+	static void test##_body(int row);                                      \
+	START_TEST(test) { test##_body(_i); } END_TEST                         \
+	__attribute__((constructor)) static void test##_add(void)              \
+	{                                                                      \
+		static struct named_row rows[LENGTH(table)];                   \
+		for (int i = 0; i < (int)LENGTH(table); i++)                   \
+			suite_add_row(&rows[i], test, i, (table)[i].name);     \
+	}                                                                      \
+	static void test##_body(int row)
 /* clang-format on */
 
 #define TEST(name) TEST_TIMES(name, 1)
@@ -32,6 +44,15 @@
 #define TEST_EACH(name, table) TEST_TIMES(name, LENGTH(table))
 
 void suite_add(const TTest *test, int times);
+
+/* Check prints only a test's name, so each row is a test of its own. */
+struct named_row {
+	TTest test;
+	char name[160];
+};
+
+void suite_add_row(struct named_row *storage, const TTest *test, int row,
+		   const char *name);
 
 /*
  * A suite may define this to get ready. It returns NULL, or what is missing:
