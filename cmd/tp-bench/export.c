@@ -12,7 +12,10 @@
 
 static const char build_keys[BUILDS][12] = { "out", "baseline" };
 
-/* The names of what list_numbers() gives. The last three are of a contrast. */
+/*
+ * The JSON keys and CSV columns of the numbers that list_numbers() returns. The
+ * last three compare the builds, and are written only with a verdict.
+ */
 static const char number_keys[][12] = {
 	"runs",	    "median", "mean",	   "deviation",
 	"min",	    "max",    "mean_low",  "mean_high",
@@ -26,25 +29,29 @@ enum {
 
 struct numbers {
 	double list[NUMBERS];
-	const char *verdict; /* NULL with nothing to compare to */
+	size_t count;
+	const char *verdict; /* NULL for the baseline, or without one */
 };
 
-static struct numbers list_numbers(const struct bench *bench,
-				   const struct trial *trial,
+static struct numbers list_numbers(const struct measurements *all,
+				   const struct trace_runs *trace,
 				   enum run_kind kind, enum build_role build,
-				   enum figure figure)
+				   enum metric metric)
 {
-	const struct summary s = summarise(trial, kind, build, figure);
-	const struct contrast c =
-		contrast(trial, kind, figure, bench->trial_count);
+	const struct summary s = summarise(trace, kind, build, metric);
+	const struct comparison c =
+		compare_builds(trace, kind, metric, all->inputs->trace_count);
+	const bool is_compared =
+		build == BUILD_OUT && all->inputs->build_count > 1;
 
-	return (struct numbers){ { (double)s.count, s.median, s.mean.value,
-				   s.deviation, s.min, s.max, s.mean.low,
-				   s.mean.high, (double)s.outliers,
-				   c.ratio.value, c.ratio.low, c.ratio.high },
-				 build == BUILD_OUT && bench->build_count > 1
-					 ? judgement_names[c.judgement]
-					 : NULL };
+	return (struct numbers){
+		.list = { (double)s.count, s.median, s.mean.value, s.deviation,
+			  s.min, s.max, s.mean.low, s.mean.high,
+			  (double)s.outliers, c.ratio.value, c.ratio.low,
+			  c.ratio.high },
+		.count = is_compared ? NUMBERS : SUMMARY_NUMBERS,
+		.verdict = is_compared ? verdict_names[c.verdict] : NULL,
+	};
 }
 
 static void write_machine(struct json *json)
@@ -92,22 +99,22 @@ static void write_failure(struct json *json, const struct failure *failure)
 	json_integer(json, "peak_rss_bytes", shell->peak_rss_bytes);
 }
 
-static void write_run(struct json *json, const struct trial *trial,
-		      enum run_kind kind, enum build_role build, size_t number)
+static void write_run(struct json *json, const struct trace_runs *trace,
+		      enum run_kind kind, enum build_role build, size_t index)
 {
-	const struct series *series = &trial->series[kind][build];
-	const bool is_good = number < series->runs.count;
+	const struct series *series = &trace->series[kind][build];
+	const bool succeeded = index < series->runs.count;
 
 	json_object(json, NULL);
-	json_string(json, "trace", trial->trace);
+	json_string(json, "trace", trace->file->path);
 	json_string(json, "build", build_keys[build]);
 	json_string(json, "kind", run_names[kind].key);
 	json_string(json, "status",
-		    is_good	     ? "ok"
+		    succeeded	     ? "ok"
 		    : series->failed ? "failed"
 				     : "skipped");
-	if (is_good) {
-		const struct measurement *m = &series->runs.list[number];
+	if (succeeded) {
+		const struct measurement *m = &series->runs.list[index];
 
 		json_number(json, "load_s", m->load.seconds);
 		json_number(json, "wall_s", m->wall_s);
@@ -120,43 +127,42 @@ static void write_run(struct json *json, const struct trial *trial,
 	} else if (series->failed) {
 		write_failure(json, &series->failure);
 	}
-	if (is_good && kind < RUN_REGULAR)
-		json_string(json, "profile", trial->profiles[kind]);
+	if (succeeded && is_heap_run(kind))
+		json_string(json, "profile", series->profile.path);
 	json_end(json);
 }
 
-static void write_runs(struct json *json, const struct bench *bench,
-		       const struct trial *trial)
+static void write_runs(struct json *json, const struct measurements *all,
+		       const struct trace_runs *trace)
 {
 	for (enum run_kind kind = 0; kind < RUN_KINDS; kind++) {
 		for (enum build_role build = 0;
-		     build < (kind < RUN_REGULAR ? 1 : bench->build_count);
+		     build < (is_heap_run(kind) ? 1 : all->inputs->build_count);
 		     build++) {
 			const struct series *series =
-				&trial->series[kind][build];
+				&trace->series[kind][build];
 
+			/* A series with no run gets one entry, "skipped". */
 			for (size_t i = 0;
 			     !i || i < series->runs.count + series->failed; i++)
-				write_run(json, trial, kind, build, i);
+				write_run(json, trace, kind, build, i);
 		}
 	}
 }
 
-static void write_build(struct json *json, const struct bench *bench,
-			const struct trial *trial, enum build_role build)
+static void write_build(struct json *json, const struct measurements *all,
+			const struct trace_runs *trace, enum build_role build)
 {
 	json_object(json, build_keys[build]);
-	json_number(json, "sort_share", sorting_share(trial, build));
+	json_number(json, "sort_share", sorting_share(trace, build));
 	for (enum run_kind kind = RUN_REGULAR; kind < RUN_KINDS; kind++) {
 		json_object(json, run_names[kind].key);
-		for (enum figure figure = 0; figure < FIGURES; figure++) {
+		for (enum metric metric = 0; metric < METRICS; metric++) {
 			const struct numbers numbers =
-				list_numbers(bench, trial, kind, build, figure);
+				list_numbers(all, trace, kind, build, metric);
 
-			json_object(json, figure_names[figure].key);
-			for (size_t i = 0;
-			     i < (numbers.verdict ? NUMBERS : SUMMARY_NUMBERS);
-			     i++)
+			json_object(json, metric_names[metric].key);
+			for (size_t i = 0; i < numbers.count; i++)
 				json_number(json, number_keys[i],
 					    numbers.list[i]);
 			if (numbers.verdict)
@@ -168,26 +174,27 @@ static void write_build(struct json *json, const struct bench *bench,
 	json_end(json);
 }
 
-static void write_trial(struct json *json, const struct bench *bench,
-			const struct trial *trial)
+static void write_trace(struct json *json, const struct measurements *all,
+			const struct trace_runs *trace)
 {
-	struct words doubts = { 0 };
+	struct words warnings = { 0 };
 
-	doubts_find(&doubts, trial);
+	warnings_find(&warnings, trace);
 	json_object(json, NULL);
-	json_string(json, "trace", trial->trace);
-	json_integer(json, "trace_bytes", trial->bytes);
-	json_bool(json, "failed", trial_failed(trial));
-	if (trial->unreadable.reason[0])
-		json_string(json, "error", trial->unreadable.reason);
-	json_strings(json, "doubts", doubts.list);
-	for (enum build_role build = 0; build < bench->build_count; build++)
-		write_build(json, bench, trial, build);
+	json_string(json, "trace", trace->file->path);
+	json_integer(json, "trace_bytes", trace->file->bytes);
+	json_bool(json, "failed", trace_failed(trace));
+	if (!trace->file->is_readable)
+		json_string(json, "error", trace->file->failure.reason);
+	json_strings(json, "doubts", warnings.list);
+	for (enum build_role build = 0; build < all->inputs->build_count;
+	     build++)
+		write_build(json, all, trace, build);
 	json_end(json);
-	words_free(&doubts);
+	words_free(&warnings);
 }
 
-void export_json(struct json *json, const struct bench *bench)
+void export_json(struct json *json, const struct measurements *all)
 {
 	static const char keys[BUILDS][2][24] = {
 		{ "shell", "shell_version" },
@@ -196,64 +203,60 @@ void export_json(struct json *json, const struct bench *bench)
 
 	if (!json->out)
 		return;
-	for (size_t i = 0; i < bench->build_count; i++) {
-		json_string(json, keys[i][0], bench->builds[i].shell);
+	for (size_t i = 0; i < all->inputs->build_count; i++) {
+		json_string(json, keys[i][0], all->inputs->builds[i].shell);
 		json_string(json, keys[i][1],
-			    bench->builds[i].version[0]
-				    ? bench->builds[i].version
-				    : NULL);
+			    all->versions[i].text[0] ? all->versions[i].text
+						     : NULL);
 	}
-	json_string(json, "trace", bench->trials->trace);
-	json_integer(json, "trace_bytes", bench->trials->bytes);
+	json_string(json, "trace", all->inputs->traces->path);
+	json_integer(json, "trace_bytes", all->inputs->traces->bytes);
 	json_number(json, "ratio_confidence",
-		    bench->build_count > 1
-			    ? ratio_confidence(bench->trial_count)
+		    all->inputs->build_count > 1
+			    ? ratio_confidence(all->inputs->trace_count)
 			    : NAN);
 	write_machine(json);
 	json_array(json, "runs");
-	for (size_t i = 0; i < bench->trial_count; i++)
-		write_runs(json, bench, &bench->trials[i]);
+	for (size_t i = 0; i < all->inputs->trace_count; i++)
+		write_runs(json, all, &all->traces[i]);
 	json_end(json);
 	json_array(json, "traces");
-	for (size_t i = 0; i < bench->trial_count; i++)
-		write_trial(json, bench, &bench->trials[i]);
+	for (size_t i = 0; i < all->inputs->trace_count; i++)
+		write_trace(json, all, &all->traces[i]);
 	json_end(json);
 }
 
-static void print_lines(FILE *out, const struct bench *bench,
-			const struct trial *trial, enum run_kind kind,
-			enum build_role build)
+static void print_csv_rows(FILE *out, const struct measurements *all,
+			   const struct trace_runs *trace, enum run_kind kind,
+			   enum build_role build)
 {
-	for (enum figure figure = 0; figure < FIGURES; figure++) {
+	for (enum metric metric = 0; metric < METRICS; metric++) {
 		const struct numbers numbers =
-			list_numbers(bench, trial, kind, build, figure);
+			list_numbers(all, trace, kind, build, metric);
 
-		text_print_cell(out, trial->trace);
+		text_print_cell(out, trace->file->path);
 		fprintf(out, ",%s,%s,%s,", build_keys[build],
-			run_names[kind].key, figure_names[figure].key);
-		for (size_t i = 0; i < NUMBERS; i++)
-			fprintf(out,
-				isfinite(numbers.list[i]) &&
-						(numbers.verdict ||
-						 i < SUMMARY_NUMBERS)
-					? "%.12g,"
-					: ",",
-				numbers.list[i]);
+			run_names[kind].key, metric_names[metric].key);
+		for (size_t i = 0; i < NUMBERS; i++) {
+			if (i < numbers.count && isfinite(numbers.list[i]))
+				fprintf(out, "%.12g", numbers.list[i]);
+			putc(',', out);
+		}
 		fprintf(out, "%s\n", numbers.verdict ? numbers.verdict : "");
 	}
 }
 
-void export_csv(FILE *out, const struct bench *bench)
+void export_csv(FILE *out, const struct measurements *all)
 {
 	fputs("trace,build,kind,figure,", out);
 	for (size_t i = 0; i < NUMBERS; i++)
 		fprintf(out, "%s,", number_keys[i]);
 	fputs("verdict\n", out);
-	for (size_t i = 0; i < bench->trial_count; i++)
-		for (enum build_role build = 0; build < bench->build_count;
-		     build++)
+	for (size_t i = 0; i < all->inputs->trace_count; i++)
+		for (enum build_role build = 0;
+		     build < all->inputs->build_count; build++)
 			for (enum run_kind kind = RUN_REGULAR; kind < RUN_KINDS;
 			     kind++)
-				print_lines(out, bench, &bench->trials[i], kind,
-					    build);
+				print_csv_rows(out, all, &all->traces[i], kind,
+					       build);
 }

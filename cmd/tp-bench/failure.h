@@ -6,7 +6,7 @@
 
 #include "lib/supervisor.h"
 
-/* How a shell ended that failed by itself, as opposed to one that we ended. */
+/* How the shell ended. It is known only when the shell caused the failure. */
 struct shell_exit {
 	bool is_known;
 	bool timed_out;
@@ -19,12 +19,17 @@ struct failure {
 	char reason[PATH_MAX + 256]; /* empty if nothing failed */
 	char last_output[256];	     /* of the program that failed, or empty */
 	struct shell_exit shell;
+	bool is_permanent; /* other runs of this trace would fail the same way
+			    */
 };
 
 /* Print the reason and keep it. Returns STATUS_FAILURE. */
 int failure_set(struct failure *failure, const char *format, ...) PRINTF(2, 3);
 
-/* The same with "NAME ENDING WHEN" as the reason, and the child's output. */
+/*
+ * Like failure_set(), with a reason such as "traced exited with status 1 WHEN".
+ * The end of the child's output is printed too.
+ */
 int failure_set_child(struct failure *failure, struct child *child,
 		      const char *when);
 

@@ -1,22 +1,30 @@
 #include "cmd/tp-bench/heap-profile.h"
 
 #include <inttypes.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
-#include "cmd/tp-bench/measurements.h"
-#include "lib/path.h"
-
-/* Of protocol buffers. */
+/* Protobuf's wire types. A field's tag is its number << 3 | its wire type. */
 enum {
 	WIRE_VARINT = 0,
 	WIRE_64_BITS = 1,
 	WIRE_BYTES = 2,
 	WIRE_32_BITS = 5,
-	PACKET_TAG = 1 << 3 | WIRE_BYTES,
 };
 
-void profile_write_config(int fd, int64_t interval, bool at_max)
+/* The field numbers that lead from a trace to a sampled allocation. */
+enum {
+	TRACE_PACKET = 1,
+	PACKET_PROFILE_PACKET = 37,
+	PROFILE_PROCESS_DUMPS = 5,
+	PROCESS_SAMPLES = 2,
+};
+
+void heap_profile_write_config(int fd, const char *process_name,
+			       int64_t interval, bool at_max)
 {
-	/* A flush dumps the heap, so the period, a week, means never. */
+	/* Every flush dumps the heap, so the flush period is set to a week. */
 	dprintf(fd,
 		"duration_ms: 0\n"
 		"write_into_file: true\n"
@@ -27,17 +35,21 @@ void profile_write_config(int fd, int64_t interval, bool at_max)
 		"data_sources { config {\n"
 		"  name: \"android.heapprofd\"\n"
 		"  heapprofd_config {\n"
-		"    process_cmdline: \"" SHELL_NAME "\"\n"
+		"    process_cmdline: \"%s\"\n"
 		"    sampling_interval_bytes: %" PRId64 "\n"
 		"    shmem_size_bytes: 8388608\n"
 		"    block_client: true\n"
 		"%s"
 		"  }\n"
 		"} }\n",
-		interval, at_max ? "    dump_at_max: true\n" : "");
+		process_name, interval,
+		at_max ? "    dump_at_max: true\n" : "");
 }
 
-/* -1 at the end of the file. Only the lower 62 bits are kept. */
+/*
+ * Returns -1 at the end of the file. Only the lower 62 bits are kept, so that
+ * adding a file offset to the result cannot overflow.
+ */
 static int64_t read_varint(FILE *file)
 {
 	uint64_t number = 0;
@@ -51,60 +63,91 @@ static int64_t read_varint(FILE *file)
 	return -1;
 }
 
-/* Step over a packet whose tag has been read. */
-static bool skip_packet(FILE *file)
+/* Read on from a tag, and return the size of what is left of the field, or -1.
+ */
+static int64_t read_payload_size(FILE *file, int64_t tag)
 {
-	const int64_t length = read_varint(file);
-
-	return length >= 0 && !fseeko(file, length, SEEK_CUR);
+	switch (tag & 7) {
+	case WIRE_VARINT:
+		return read_varint(file) < 0 ? -1 : 0;
+	case WIRE_BYTES:
+		return read_varint(file);
+	case WIRE_64_BITS:
+		return 8;
+	case WIRE_32_BITS:
+		return 4;
+	default:
+		return -1;
+	}
 }
 
-/* Whether the message has a field at that path, or cannot be read. */
-/* NOLINTNEXTLINE(misc-no-recursion): the path bounds it. */
-static bool may_have(FILE *file, int64_t end, const uint8_t *path)
+/*
+ * Whether the message that lasts until the offset end has a nested field at the
+ * zero-terminated path of field numbers. A malformed message counts as having
+ * it.
+ */
+/* NOLINTNEXTLINE(misc-no-recursion): the length of the path bounds the depth.
+ */
+static bool may_have_field(FILE *file, int64_t end, const uint8_t *path)
 {
 	while (ftello(file) < end) {
-		const int64_t tag = read_varint(file), wire = tag & 7;
-		const int64_t number = wire == WIRE_VARINT || wire == WIRE_BYTES
-					       ? read_varint(file)
-				       : wire == WIRE_64_BITS ? 8
-				       : wire == WIRE_32_BITS ? 4
-							      : -1;
-		const int64_t next =
-			ftello(file) + (wire == WIRE_VARINT ? 0 : number);
+		const int64_t tag = read_varint(file);
+		const int64_t size = read_payload_size(file, tag);
+		const int64_t next = ftello(file) + size;
 
-		if (number < 0 || next > end ||
-		    (tag == (*path << 3 | WIRE_BYTES) &&
-		     (!path[1] || may_have(file, next, path + 1))) ||
-		    fseeko(file, next, SEEK_SET))
+		if (size < 0 || next > end)
+			return true;
+		if (tag == (*path << 3 | WIRE_BYTES) &&
+		    (!path[1] || may_have_field(file, next, path + 1)))
+			return true;
+		if (fseeko(file, next, SEEK_SET))
 			return true;
 	}
 	return false;
 }
 
-bool profile_is_hollow(const char *path)
+static bool lacks_allocations(FILE *file, int64_t size)
 {
-	/* Trace.packet, .profile_packet, .process_dumps, .samples */
-	static const uint8_t to_a_sample[] = { 1, 37, 5, 2, 0 };
-	FILE *file = fopen(path, "re");
-	const bool is_hollow =
-		file && !may_have(file, path_size(path), to_a_sample);
+	static const uint8_t path[] = { TRACE_PACKET, PACKET_PROFILE_PACKET,
+					PROFILE_PROCESS_DUMPS, PROCESS_SAMPLES,
+					0 };
 
-	if (file)
-		fclose(file);
-	return is_hollow;
+	return !fseeko(file, 0, SEEK_SET) && !may_have_field(file, size, path);
 }
 
-const char *profile_fault(const char *path)
+static const char *find_defect(FILE *file, int64_t size)
 {
-	const int64_t size = path_size(path);
-	FILE *file = fopen(path, "re");
-	bool whole = true;
-
-	if (!file)
+	if (!size)
+		return "empty";
+	if (fseeko(file, 0, SEEK_SET))
 		return "unreadable";
-	while (whole && getc(file) == PACKET_TAG)
-		whole = skip_packet(file) && ftello(file) <= size;
+	while (getc(file) == (TRACE_PACKET << 3 | WIRE_BYTES)) {
+		const int64_t length = read_varint(file);
+
+		if (length < 0 || fseeko(file, length, SEEK_CUR) ||
+		    ftello(file) > size)
+			return "cut short";
+	}
+	return NULL;
+}
+
+struct heap_profile_check heap_profile_check(int fd)
+{
+	struct heap_profile_check check = { .defect = "unreadable" };
+	struct stat st;
+	const int copy = fstat(fd, &st) ? -1 : dup(fd);
+
+	if (copy < 0)
+		return check;
+
+	FILE *file = fdopen(copy, "r");
+
+	if (!file) {
+		close(copy);
+		return check;
+	}
+	check.defect = find_defect(file, st.st_size);
+	check.lacks_allocations = lacks_allocations(file, st.st_size);
 	fclose(file);
-	return !size ? "empty" : !whole ? "cut short" : NULL;
+	return check;
 }

@@ -1,17 +1,20 @@
-/* Perfetto's two formats: the session's configuration, and the trace it makes.
- */
-#ifndef TP_PROFILE_H
-#define TP_PROFILE_H
+/* Writes the configuration of a heap profile, and checks the saved result. */
+#ifndef TP_HEAP_PROFILE_H
+#define TP_HEAP_PROFILE_H
 
 #include "lib/base.h"
 
 /* The interval is the mean number of bytes between sampled allocations. */
-void profile_write_config(int fd, int64_t interval, bool at_max);
+void heap_profile_write_config(int fd, const char *process_name,
+			       int64_t interval, bool at_max);
 
-/* What is wrong with a saved profile, or NULL. An unknown form is no fault. */
-const char *profile_fault(const char *path);
+/* A file in a format that we do not know passes both checks. */
+struct heap_profile_check {
+	const char *defect; /* "unreadable", "empty", "cut short" or NULL */
+	bool lacks_allocations;
+};
 
-/* Whether it is a trace of Perfetto's, and yet has no sampled allocation. */
-bool profile_is_hollow(const char *path);
+/* The descriptor must be open for reading. This moves its file offset. */
+struct heap_profile_check heap_profile_check(int fd);
 
 #endif

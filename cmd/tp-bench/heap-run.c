@@ -1,6 +1,8 @@
 /*
- * The order matters: with no service or no session to join, the shell blocks
- * for ever; and a resting profile is of the moment when the session ends.
+ * A heap run starts traced, then a tracing session, then the shell. The order
+ * matters, because the shell blocks for ever if it finds no session to join.
+ * The session ends before the shell does, because the resting profile shows
+ * the heap at the moment when the session ends.
  */
 #include "cmd/tp-bench/heap-run.h"
 
@@ -16,76 +18,67 @@
 #include "lib/path.h"
 #include "lib/text.h"
 
-#define LIBRARY "libheapprofd_glibc_preload.so"
+#define PRELOAD_LIBRARY "libheapprofd_glibc_preload.so"
 
-/* Seconds for a session to start or end: above Perfetto's own limits. */
-#define PATIENCE 120
+/* Seconds for a session to start or end. Perfetto's own limits are shorter. */
+#define SESSION_TIMEOUT 120
 
-struct heap {
-	struct bench *bench;
+struct heap_session {
+	struct supervisor *sv;
+	const struct heap_request *request;
+	struct failure *failure;
 	struct traced traced;
-	struct child session;
-	struct shell *shell;
+	struct child perfetto; /* the daemon that writes the profile */
 	struct outfile profile;
 };
 
-static bool has_program(const struct bench *bench, const char *name)
+static bool has_program(const char *build_folder, const char *name)
 {
 	struct words argv = { 0 };
-	bool found = traced_find_program(&argv, bench, name);
+	const bool found = perfetto_add_program(&argv, build_folder, name);
 
 	words_free(&argv);
 	return found;
 }
 
-static const char *find_missing_file(const struct bench *bench)
+const char *heap_find_missing_file(const char *build_folder)
 {
 	char path[PATH_MAX];
 
-	if (path_format(path, "%s/" LIBRARY, bench->builds->folder) ||
+	if (path_format(path, "%s/" PRELOAD_LIBRARY, build_folder) ||
 	    access(path, R_OK))
-		return LIBRARY;
-	if (!has_program(bench, "traced"))
+		return PRELOAD_LIBRARY;
+	if (!has_program(build_folder, "traced"))
 		return "traced";
-	return has_program(bench, "perfetto") ? NULL : "perfetto";
+	return has_program(build_folder, "perfetto") ? NULL : "perfetto";
 }
 
-bool heap_is_possible(const struct bench *bench)
-{
-	const struct bench_settings *settings = &bench->settings;
-	const char *missing = find_missing_file(bench);
-
-	if (settings->no_heap)
-		return false;
-	if (!settings->result || !settings->prefix)
-		warning_partial(
-			"the heap runs are skipped: they need --result and --result-prefix");
-	else if (missing)
-		warning_partial("the heap runs are skipped: %s has no %s",
-				bench->builds->folder, missing);
-	else
-		return true;
-	return false;
-}
-
-/* It is small enough to sit in the pipe. Returns the end to read, or -1. */
-static int pipe_config(const struct bench *bench, bool at_max)
+/*
+ * Returns the reading end of a pipe that holds the session's configuration, or
+ * -1. The text fits in the pipe's buffer, so writing it cannot block.
+ */
+static int open_config_pipe(const struct heap_session *session)
 {
 	int ends[2];
 
 	if (pipe2(ends, O_CLOEXEC)) {
-		fail("cannot create a pipe: %m");
+		failure_set(session->failure, "cannot create a pipe: %m");
 		return -1;
 	}
-	profile_write_config(ends[1], bench->settings.heap_interval, at_max);
+	heap_profile_write_config(ends[1], SHELL_NAME,
+				  session->request->interval,
+				  session->request->at_max);
 	close(ends[1]);
 	return ends[0];
 }
 
-/* The first process prints the daemon's pid even when the session fails. */
-static int await_session(struct heap *heap, struct child *launcher)
+/*
+ * perfetto forks a daemon, prints the daemon's pid and exits. It prints a pid
+ * even when the session fails to start, so its exit status must be checked.
+ */
+static int adopt_daemon(struct heap_session *session, struct child *launcher)
 {
-	struct supervisor *sv = &heap->bench->sv;
+	struct supervisor *sv = session->sv;
 	pid_t daemon = 0;
 
 	while (launcher->running && !sv->stop_signal) {
@@ -99,138 +92,164 @@ static int await_session(struct heap *heap, struct child *launcher)
 	child_end(sv, launcher);
 	if (sv->stop_signal)
 		return STATUS_FAILURE;
-	if (!heap->traced.child.running)
-		return failure_set_child(&heap->shell->failure,
-					 &heap->traced.child,
+	if (!session->traced.child.running)
+		return failure_set_child(session->failure,
+					 &session->traced.child,
 					 "while the session was starting");
 	if (child_failed(launcher) || !daemon)
-		return failure_set_child(&heap->shell->failure, launcher,
+		return failure_set_child(session->failure, launcher,
 					 "without starting a tracing session");
-	return child_adopt(sv, &heap->session, "perfetto", daemon);
+	return child_adopt(sv, &session->perfetto, "perfetto", daemon);
 }
 
-static int start_session(struct heap *heap, bool at_max)
+static int start_session(struct heap_session *session)
 {
-	struct bench *bench = heap->bench;
+	const char *folder = session->request->build_folder;
+	const struct traced *traced = &session->traced;
 	struct words argv = { 0 };
 	struct child launcher;
 
-	if (!traced_find_program(&argv, bench, "perfetto"))
-		return failure_set(&heap->shell->failure,
-				   "perfetto is gone from %s",
-				   bench->builds->folder);
+	if (!perfetto_add_program(&argv, folder, "perfetto"))
+		return failure_set(session->failure,
+				   "the program perfetto is no longer in %s",
+				   folder);
 	words_add_all(&argv, WORDS("--background-wait", "-c", "-", "--txt",
-				   "-o", heap->profile.part));
+				   "-o", session->profile.part));
 
 	const struct command command = {
 		.name = "perfetto",
 		.argv = argv.list,
-		.env = WORDS(heap->traced.producer, heap->traced.consumer),
+		.env = WORDS(traced->producer_env, traced->consumer_env),
 		.tool = true,
-		.echo = bench->settings.verbose,
-		.in = pipe_config(bench, at_max),
-		.timeout = PATIENCE,
+		.echo = traced->verbose,
+		.in = open_config_pipe(session),
+		.timeout = SESSION_TIMEOUT,
 	};
-	int status = command.in < 0 || words_check(&argv) ||
-		     child_start(&bench->sv, &launcher, &command);
+	const int status = command.in < 0 || words_check(&argv) ||
+			   child_start(session->sv, &launcher, &command);
 
 	if (command.in >= 0)
 		close(command.in);
 	words_free(&argv);
-	return status || await_session(heap, &launcher);
+	return status || adopt_daemon(session, &launcher);
 }
 
-/* The loader splits LD_PRELOAD at spaces and colons, and knows no quoting. */
-static void add_preload(struct words *env, struct shell *shell,
-			const char *folder)
+/*
+ * The loader splits LD_PRELOAD at spaces and colons, and has no quoting. A
+ * folder with either in its path is therefore named through a descriptor.
+ * Returns that descriptor, which the shell must inherit, or 0.
+ */
+static int add_preload(struct words *env, const char *folder)
 {
 	const char *others = getenv("LD_PRELOAD");
 	char path[PATH_MAX];
+	int fd = 0;
 
 	if (strpbrk(folder, " :")) {
-		shell->pass = open(folder, O_PATH | O_CLOEXEC);
-		snprintf(path, sizeof path, "/proc/self/fd/%d", shell->pass);
+		fd = open(folder, O_PATH | O_CLOEXEC);
+		snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
 		folder = path;
 	}
-	words_add(env, "LD_PRELOAD=%s/" LIBRARY "%s%s", folder,
+	words_add(env, "LD_PRELOAD=%s/" PRELOAD_LIBRARY "%s%s", folder,
 		  others ? ":" : "", others ? others : "");
+	return fd;
 }
 
-static int load_trace(struct heap *heap)
+static int load_trace(const struct heap_session *session,
+		      struct shell_run *shell)
 {
-	struct shell *shell = heap->shell;
 	struct words env = { 0 };
 
-	words_add_all(&env, WORDS(heap->traced.producer, heap->traced.consumer,
+	words_add_all(&env, WORDS(session->traced.producer_env,
+				  session->traced.consumer_env,
 				  "PERFETTO_HEAPPROFD_BLOCKING_INIT=1"));
-	add_preload(&env, shell, heap->bench->builds->folder);
-	shell->env = env.list;
 
-	int status = words_check(&env) || shell_load(shell, heap->bench);
+	const int folder_fd = add_preload(&env, session->request->build_folder);
+	const int status = words_check(&env) ||
+			   shell_load(shell, session->sv, env.list, folder_fd);
 
-	if (shell->pass > 0)
-		close(shell->pass);
+	if (folder_fd > 0)
+		close(folder_fd);
 	words_free(&env);
 	return status;
 }
 
-static int end_session(struct heap *heap)
+static int end_session(struct heap_session *session)
 {
-	child_signal(&heap->session, SIGINT);
-	child_limit(&heap->session, PATIENCE);
-	if (bench_wait(heap->bench, &heap->session))
+	static const char when[] = "while saving the profile";
+
+	child_signal(&session->perfetto, SIGINT);
+	child_limit(&session->perfetto, SESSION_TIMEOUT);
+	if (wait_unless_stopped(session->sv, &session->perfetto))
 		return STATUS_FAILURE;
-	if (!heap->traced.child.running)
-		return failure_set_child(&heap->shell->failure,
-					 &heap->traced.child,
-					 "while saving the profile");
-	if (child_failed(&heap->session))
-		return failure_set_child(&heap->shell->failure, &heap->session,
-					 "while saving the profile");
+	if (!session->traced.child.running)
+		return failure_set_child(session->failure,
+					 &session->traced.child, when);
+	if (child_failed(&session->perfetto))
+		return failure_set_child(session->failure, &session->perfetto,
+					 when);
 	return 0;
 }
 
-static int create_profile(struct outfile *profile, const char *path,
-			  struct failure *failure)
+static int create_profile(struct heap_session *session)
 {
-	if (outfile_create(profile, path))
+	const char *path = session->request->profile_path;
+
+	if (outfile_create(&session->profile, path))
 		return STATUS_FAILURE;
-	return profile->part[0]
-		       ? 0
-		       : failure_set(failure, "%s has to be a plain file",
-				     path);
+	if (!session->profile.part[0])
+		return failure_set(session->failure,
+				   "the profile %s has to be a plain file",
+				   path);
+	return 0;
 }
 
-static int save_profile(struct outfile *profile, struct failure *failure)
+/*
+ * Read the profile through our descriptor, not by name. Its folder may have
+ * been deleted during the run, and outfile_commit() then saves it elsewhere.
+ */
+static int save_profile(struct heap_session *session,
+			struct saved_profile *saved)
 {
-	const char *fault = profile_fault(profile->part);
+	struct outfile *profile = &session->profile;
+	const struct heap_profile_check check =
+		heap_profile_check(fileno(profile->stream));
 
-	if (fault)
+	if (check.defect)
 		return failure_set(
-			failure,
-			"perfetto ended, but %s is %s; is the disk full?",
-			profile->path, fault);
-
-	return outfile_commit(profile);
+			session->failure,
+			"perfetto ended, but the profile %s is %s; is the disk full?",
+			profile->path, check.defect);
+	if (outfile_commit(profile))
+		return STATUS_FAILURE;
+	memcpy(saved->path, profile->path, sizeof saved->path);
+	saved->lacks_allocations = check.lacks_allocations;
+	return 0;
 }
 
-int heap_run(struct bench *bench, struct shell *shell, enum run_kind kind)
+int heap_run(struct supervisor *sv, const struct heap_request *request,
+	     struct shell_run *shell, struct saved_profile *saved)
 {
-	const char *path = shell->trial->profiles[kind];
-	struct heap heap = { .bench = bench, .shell = shell };
-	int status = create_profile(&heap.profile, path, &shell->failure) ||
-		     traced_start(&heap.traced, bench, &shell->failure) ||
-		     start_session(&heap, kind == RUN_HEAP_MAX) ||
-		     load_trace(&heap) || end_session(&heap);
+	struct heap_session session = {
+		.sv = sv,
+		.request = request,
+		.failure = &shell->failure,
+		.traced = { .build_folder = request->build_folder,
+			    .verbose = shell->request.verbose },
+	};
+	int status = create_profile(&session) ||
+		     traced_start(&session.traced, sv, session.failure) ||
+		     start_session(&session) || load_trace(&session, shell) ||
+		     end_session(&session);
 
-	/* After a failure there is nothing that it should linger to save. */
-	child_kill(&heap.session);
-	child_wait(&bench->sv, &heap.session);
-	status = shell_finish(shell, bench, status);
-	child_end(&bench->sv, &heap.traced.child);
+	/* perfetto still runs only after a failure, so it has nothing to save.
+	 */
+	child_kill(&session.perfetto);
+	child_wait(sv, &session.perfetto);
+	status = shell_finish(shell, sv, status);
+	child_end(sv, &session.traced.child);
 	if (!status)
-		status = save_profile(&heap.profile, &shell->failure);
-	outfile_discard(&heap.profile);
-	shell->trial->is_hollow[kind] = !status && profile_is_hollow(path);
+		status = save_profile(&session, saved);
+	outfile_discard(&session.profile);
 	return status;
 }

@@ -1,14 +1,21 @@
-/* A run of the shell under Perfetto's heap profiler. */
-#ifndef TP_HEAP_H
-#define TP_HEAP_H
+/* Runs the shell once under Perfetto's heap profiler, and saves the profile. */
+#ifndef TP_HEAP_RUN_H
+#define TP_HEAP_RUN_H
 
 #include "cmd/tp-bench/shell.h"
 
-/* Whether heap runs can be made. If they were wanted, warns why not. */
-bool heap_is_possible(const struct bench *bench);
+struct heap_request {
+	const char *build_folder;
+	const char *profile_path;
+	int64_t interval; /* mean bytes between sampled allocations */
+	bool at_max;	  /* profile the heap at its largest, not at rest */
+};
 
-/* Make the run of a shell that is set up, into the trial's profile of that
- * kind. */
-int heap_run(struct bench *bench, struct shell *shell, enum run_kind kind);
+/* The name of a file that heap runs need and the folder lacks, or NULL. */
+const char *heap_find_missing_file(const char *build_folder);
+
+/* The shell's request must be set. The profile is filled in on success. */
+int heap_run(struct supervisor *sv, const struct heap_request *request,
+	     struct shell_run *shell, struct saved_profile *saved);
 
 #endif

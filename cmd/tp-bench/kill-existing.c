@@ -4,19 +4,24 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "cmd/tp-bench/inputs.h"
 #include "lib/message.h"
 #include "lib/need.h"
 #include "lib/path.h"
 #include "lib/text.h"
 
-/* Not all that is in the folder, which could be /usr/bin. */
+/* Only these programs are ended, because the folder could be /usr/bin. */
 static const char *const programs[] = { "traced", "perfetto", "tracebox",
 					SHELL_NAME };
 
-/* Which of them the process is, if it is ours and runs from the folder. */
-static const char *identify(pid_t pid, const char *folder)
+/*
+ * The name of the Perfetto program that the process runs. NULL if the process
+ * is another user's, or its executable is not one of those in the folder.
+ */
+static const char *identify_program(pid_t pid, const char *folder)
 {
-	static const char rebuilt[] = " (deleted)";
+	/* The kernel adds this suffix once a rebuild has replaced the file. */
+	static const char deleted[] = " (deleted)";
 	char link[32], executable[PATH_MAX] = "", wanted[PATH_MAX];
 	struct stat st;
 
@@ -24,8 +29,8 @@ static const char *identify(pid_t pid, const char *folder)
 	if (lstat(link, &st) || st.st_uid != geteuid() ||
 	    readlink(link, executable, sizeof executable - 1) < 0)
 		return NULL;
-	if (ends_with(executable, rebuilt))
-		executable[strlen(executable) - strlen(rebuilt)] = '\0';
+	if (ends_with(executable, deleted))
+		executable[strlen(executable) - strlen(deleted)] = '\0';
 	for (size_t i = 0; i < LENGTH(programs); i++)
 		if (!path_format(wanted, "%s/%s", folder[1] ? folder : "",
 				 programs[i]) &&
@@ -34,25 +39,25 @@ static const char *identify(pid_t pid, const char *folder)
 	return NULL;
 }
 
-int existing_end(struct bench *bench)
+int kill_existing(struct supervisor *sv, const char *build_folder)
 {
 	struct pids all = { 0 };
 	struct lack lack;
 	int status = 0;
 
-	if (!has_own_proc(&bench->sv, &lack))
+	if (!has_own_proc(sv, &lack))
 		return lack_fail(&lack);
 	if (!process_list(&all))
 		return fail("cannot list the processes: %m");
 	for (size_t i = 0; !status && i < all.count; i++) {
-		const char *name = identify(all.list[i], bench->builds->folder);
+		const char *name = identify_program(all.list[i], build_folder);
 		struct child process;
 
 		if (!name)
 			continue;
 		result("ending %s, pid %d", name, all.list[i]);
-		status = child_follow(&bench->sv, &process, name, all.list[i]);
-		child_end(&bench->sv, &process);
+		status = child_follow(sv, &process, name, all.list[i]);
+		child_end(sv, &process);
 	}
 	pids_free(&all);
 	return status;

@@ -1,9 +1,9 @@
-/* --kill-existing: end this user's Perfetto programs that run from --out. */
-#ifndef TP_EXISTING_H
-#define TP_EXISTING_H
+/* --kill-existing: ends this user's Perfetto programs that run from --out. */
+#ifndef TP_KILL_EXISTING_H
+#define TP_KILL_EXISTING_H
 
-#include "cmd/tp-bench/measurements.h"
+#include "lib/supervisor.h"
 
-int existing_end(struct bench *bench);
+int kill_existing(struct supervisor *sv, const char *build_folder);
 
 #endif

@@ -1,11 +1,16 @@
-/* tp-bench: the time and memory that Perfetto's trace processor needs. */
+/*
+ * tp-bench measures the time and memory that Perfetto's trace processor needs
+ * to load a trace. This file parses the options and calls each stage in turn.
+ */
 #include "cmd/applets.h"
 #include "cmd/tp-bench/export.h"
-#include "cmd/tp-bench/inputs.h"
+#include "cmd/tp-bench/fail-over.h"
+#include "cmd/tp-bench/heap-run.h"
 #include "cmd/tp-bench/kill-existing.h"
+#include "cmd/tp-bench/markdown.h"
 #include "cmd/tp-bench/results.h"
+#include "cmd/tp-bench/rss-plot.h"
 #include "cmd/tp-bench/runs.h"
-#include "cmd/tp-bench/shell.h"
 #include "cmd/tp-bench/tables.h"
 #include "cmd/tp-bench/warnings.h"
 #include "lib/message.h"
@@ -13,45 +18,49 @@
 #include "lib/path.h"
 
 enum {
-	RUNS_FOR_A_VERDICT = 10,
+	DEFAULT_RUNS_WITH_BASELINE = 10,
 };
-
-/* 1.1 over 1 comes to a little more than 10%. */
-#define ROUNDING_ERROR 1e-9
 
 #define SET(field) STORE(struct bench_settings, field)
 
 static const struct option options[] = {
-	{ "out", "DIR", "Perfetto's build folder", SET(out), .script = true,
-	  .required = true },
-	{ "result", "DIR", "where the heap profiles go", SET(result),
+	{ "out", "DIR", "Perfetto build folder to measure", SET(out),
+	  .script = true, .required = true },
+	{ "result", "DIR", "folder for the heap profiles", SET(result),
 	  .script = true, .may_be_empty = true },
-	{ "result-prefix", "PREFIX", "they are PREFIXmax and PREFIXrest",
-	  SET(prefix), .script = true, .may_be_empty = true },
-	{ "ftrace-raw", NULL, "load ftrace events into the raw table too",
+	{ "result-prefix", "PREFIX",
+	  "name the profiles PREFIXmax and PREFIXrest", SET(prefix),
+	  .script = true, .may_be_empty = true },
+	{ "ftrace-raw", NULL, "also load ftrace events into the raw table",
 	  SET(ftrace_raw), .script = true },
-	{ "kill-existing", NULL, "first end your Perfetto programs from --out",
+	{ "kill-existing", NULL,
+	  "first end your Perfetto processes run from --out",
 	  SET(kill_existing), .script = true },
-	{ "verbose", NULL, "show all that the programs print", SET(verbose),
-	  .script = true },
-	{ "no-heap", NULL, "skip the two heap runs", SET(no_heap) },
+	{ "verbose", NULL, "show the output of Perfetto's programs",
+	  SET(verbose), .script = true },
+	{ "no-heap", NULL, "skip the two runs that profile the heap",
+	  SET(no_heap) },
 	{ "heap-interval", "BYTES",
-	  "sample the heap this often (1; 4096 is fast)", SET(heap_interval),
+	  "mean bytes between heap samples (default 1)", SET(heap_interval),
 	  .min = 1, .max = UINT32_MAX },
-	{ "runs", "N", "how often to measure each load (1; 10 to compare)",
+	{ "runs", "N", "measured loads (default 1, or 10 with --baseline)",
 	  SET(runs), .min = 1, .max = RUNS_MAX },
-	{ "warmup", "N", "loads before those (0; 1 to compare)", SET(warmup),
-	  .max = RUNS_MAX },
-	{ "baseline", "DIR", "another build folder, to compare with",
+	{ "warmup", "N", "unmeasured loads (default 0, or 1 with --baseline)",
+	  SET(warmup), .max = RUNS_MAX },
+	{ "baseline", "DIR", "second build folder to compare --out with",
 	  SET(baseline) },
 	{ "fail-over", "PERCENT",
-	  "exit 3 if time or peak memory is that much worse", SET(fail_over) },
-	{ "timeout", "SECONDS", "fail a run that takes longer", SET(timeout) },
-	{ "json", "FILE", "also write the figures as JSON; - is stdout",
+	  "exit 3 if time or peak memory grew by over PERCENT",
+	  SET(fail_over) },
+	{ "timeout", "SECONDS",
+	  "fail a run that takes longer (default: no limit)", SET(timeout) },
+	{ "json", "FILE", "also write the results as JSON (- for stdout)",
 	  SET(json) },
-	{ "csv", "FILE", "or as a table", SET(csv) },
-	{ "markdown", "FILE", "or as Markdown", SET(markdown) },
-	{ "quiet", NULL, "print only problems and the figures, with no plot",
+	{ "csv", "FILE", "also write the results as CSV (- for stdout)",
+	  SET(csv) },
+	{ "markdown", "FILE",
+	  "also write the results as Markdown (- for stdout)", SET(markdown) },
+	{ "quiet", NULL, "print only results and problems, and no plot",
 	  SET(quiet) },
 	{ 0 },
 };
@@ -71,157 +80,237 @@ struct exports {
 	struct outfile csv, markdown;
 };
 
-static int count_takers_of_stdout(const struct bench_settings *s)
+static int count_exports_to_stdout(const struct bench_settings *settings)
 {
-	return means_stdout(s->json) + means_stdout(s->csv) +
-	       means_stdout(s->markdown);
+	return means_stdout(settings->json) + means_stdout(settings->csv) +
+	       means_stdout(settings->markdown);
 }
 
-static int settle_options(struct bench_settings *s, const char *trace)
+/* Fill in the defaults that depend on other options, and refuse conflicts. */
+static int complete_settings(struct bench_settings *settings,
+			     const char *first_trace)
 {
-	if (!s->runs)
-		s->runs = s->baseline ? RUNS_FOR_A_VERDICT : 1;
-	if (s->warmup < 0)
-		s->warmup = !!s->baseline;
-	if (!trace)
+	if (!settings->runs)
+		settings->runs =
+			settings->baseline ? DEFAULT_RUNS_WITH_BASELINE : 1;
+	if (settings->warmup < 0)
+		settings->warmup = settings->baseline ? 1 : 0;
+	if (!first_trace)
 		return fail_usage(
 			"give one trace to load, or several; see tp-bench --help");
-	if (s->baseline && s->runs < 2)
+	if (settings->baseline && settings->runs < 2)
 		return fail_usage("--baseline needs --runs 2 or more");
-	if (s->fail_over >= 0 && !s->baseline)
+	if (settings->fail_over >= 0 && !settings->baseline)
 		return fail_usage("--fail-over needs a --baseline");
-	if (count_takers_of_stdout(s) > 1)
+	if (count_exports_to_stdout(settings) > 1)
 		return fail_usage(
-			"only one of --json, --csv and --markdown can have stdout");
+			"only one of --json, --csv and --markdown can write to stdout");
 	return 0;
 }
 
-static int try_trace(struct bench *bench, struct trial *trial,
-		     struct pace *pace)
+/* If heap runs are impossible, this warns and leaves the names zeroed. */
+static int plan_heap_runs(struct profile_names *names,
+			  const struct bench_settings *settings,
+			  const struct inputs *inputs)
 {
-	struct words doubts = { 0 };
+	const char *folder = inputs->builds[BUILD_OUT].folder;
+	const char *missing = heap_find_missing_file(folder);
 
-	if (bench->trial_count > 1 && !trial->refused) {
-		if (trial > bench->trials)
-			report(bench->report, "%s", "");
-		report(bench->report, "Trace: %s", trial->trace);
-	}
-
-	const int status = runs_make(bench, trial, pace);
-
-	trial_print(bench->report, bench, trial);
-	doubts_find(&doubts, trial);
-	for (size_t i = 0; i < doubts.count; i++)
-		warning("%s: %s", path_base(trial->trace), doubts.list[i]);
-	words_free(&doubts);
-	if (trial_failed(trial))
+	if (settings->no_heap)
+		return 0;
+	if (!settings->result || !settings->prefix)
 		warning_partial(
-			"%s: the report lacks the runs that failed or could not be made",
-			trial->trace);
-	return status;
+			"the heap runs are skipped: they need --result and --result-prefix");
+	else if (missing)
+		warning_partial("the heap runs are skipped: %s has no %s",
+				folder, missing);
+	else
+		return profile_names_reserve(names, settings->result,
+					     settings->prefix, inputs);
+	return 0;
 }
 
-static bool is_figure_over(const struct bench *bench, const struct trial *trial,
-			   enum run_kind kind, enum figure figure)
+static int open_exports(struct exports *exports,
+			const struct bench_settings *settings)
 {
-	const struct contrast c =
-		contrast(trial, kind, figure, bench->trial_count);
-	const double percent = 100 * (c.ratio.value - 1),
-		     limit = bench->settings.fail_over;
-	const char *name = path_base(trial->trace);
-
-	if (c.judgement == JUDGED_UNKNOWN || percent <= limit + ROUNDING_ERROR)
-		return false;
-	if (c.judgement == JUDGED_WORSE)
-		fail("%s, %s: %s is %.1f%% worse, which is over %g%%", name,
-		     run_names[kind].key, figure_names[figure].key, percent,
-		     limit);
-	else if (c.ratio.low <= 1)
-		warning("%s, %s: %s is %.1f%% higher, but too noisy for --fail-over to tell; try more --runs",
-			name, run_names[kind].key, figure_names[figure].key,
-			percent);
-	return c.judgement == JUDGED_WORSE;
+	return json_open(&exports->json, settings->json) ||
+	       outfile_offer(&exports->csv, settings->csv) ||
+	       outfile_offer(&exports->markdown, settings->markdown);
 }
 
-static bool is_over(const struct bench *bench, const struct trial *trial)
-{
-	static const uint8_t figures[] = { FIGURE_LOAD, FIGURE_WALL,
-					   FIGURE_PEAK };
-	bool any = false;
-
-	for (enum run_kind kind = RUN_REGULAR; kind < RUN_KINDS; kind++)
-		for (size_t i = 0; i < LENGTH(figures); i++)
-			any |= is_figure_over(bench, trial, kind, figures[i]);
-	return any;
-}
-
-static int save(const struct bench *bench, struct outfile *file,
-		void (*write)(FILE *, const struct bench *))
+static int save_export(struct outfile *file, const struct measurements *all,
+		       void (*write)(FILE *, const struct measurements *))
 {
 	if (!file->stream)
 		return 0;
-	write(file->stream, bench);
+	write(file->stream, all);
 	return outfile_commit(file);
 }
 
-static int run_bench(struct bench *bench, const char *const *traces,
-		     struct exports *exports)
+static void warn_of_unread_memory(struct supervisor *sv)
 {
-	const struct bench_settings *settings = &bench->settings;
-	struct pace pace = { 0 };
-	bool failed = false, over = false;
+	struct lack lack;
 
-	if (inputs_check(bench, traces) ||
-	    json_open(&exports->json, settings->json) ||
-	    outfile_offer(&exports->csv, settings->csv) ||
-	    outfile_offer(&exports->markdown, settings->markdown) ||
-	    (settings->kill_existing && existing_end(bench)))
-		return STATUS_FAILURE;
-	bench->report = count_takers_of_stdout(settings) ? stderr : stdout;
-	for (size_t i = 0;
-	     i < bench->build_count && (settings->json || settings->markdown);
+	if (has_own_proc(sv, &lack))
+		warning_partial(
+			"the shell exited before its memory could be read");
+	else
+		warning_partial("the shell's memory could not be read: %s; %s",
+				lack.problem, lack.remedy);
+}
+
+/* Print what follows the heading of one kind of run. */
+static void report_kind(FILE *out, struct supervisor *sv,
+			const struct trace_runs *trace, enum run_kind kind)
+{
+	const struct series *series = &trace->series[kind][BUILD_OUT];
+
+	if (!series->runs.count)
+		return;
+	if (kind == RUN_REGULAR &&
+	    !summarise(trace, kind, BUILD_OUT, METRIC_ANONYMOUS).count)
+		warn_of_unread_memory(sv);
+	if (is_heap_run(kind))
+		note("profile: %s", series->profile.path);
+	else
+		tables_print_time_taken(out, trace, kind);
+}
+
+static void report_trace(FILE *out, const struct measurements *all,
+			 const struct trace_runs *trace)
+{
+	struct words warnings = { 0 };
+
+	tables_print_trace(out, TABLE_PLAIN, all, trace);
+	rss_plot_print(out, trace);
+	warnings_find(&warnings, trace);
+	for (size_t i = 0; i < warnings.count; i++)
+		warning("%s: %s", path_base(trace->file->path),
+			warnings.list[i]);
+	words_free(&warnings);
+	if (trace_failed(trace))
+		warning_partial(
+			"%s: the report lacks the runs that failed or could not be made",
+			trace->file->path);
+}
+
+/* Runs can take minutes, so each result is printed as soon as it is known. */
+static bool measure_trace(FILE *out, struct runner *runner,
+			  struct measurements *all, size_t index)
+{
+	const struct trace_runs *trace = &all->traces[index];
+	bool succeeded = trace->file->is_readable;
+
+	if (all->inputs->trace_count > 1 && trace->file->is_readable) {
+		if (index)
+			report(out, "%s", "");
+		report(out, "Trace: %s", trace->file->path);
+	}
+	for (enum run_kind kind = 0; kind < RUN_KINDS; kind++) {
+		if (!runs_count(runner, trace, kind) ||
+		    supervisor_stopping(runner->sv))
+			continue;
+		report(out, "%s", run_names[kind].heading);
+		succeeded &= !runs_measure(runner, all, index, kind);
+		report_kind(out, runner->sv, trace, kind);
+	}
+	report_trace(out, all, trace);
+	return succeeded;
+}
+
+/* Returns whether every run succeeded. */
+static bool measure_all(struct supervisor *sv,
+			const struct bench_settings *settings,
+			const struct profile_paths *profiles,
+			struct measurements *all)
+{
+	const struct inputs *inputs = all->inputs;
+	FILE *out = count_exports_to_stdout(settings) ? stderr : stdout;
+	struct runner runner = { .sv = sv,
+				 .settings = settings,
+				 .profiles = profiles,
+				 .verbose_fd = fileno(out) };
+	bool succeeded = true;
+
+	all->has_repeats = settings->runs > 1;
+	if (settings->json || settings->markdown)
+		for (size_t i = 0; i < inputs->build_count; i++)
+			all->versions[i] =
+				shell_read_version(sv, inputs->builds[i].shell);
+	for (size_t i = 0; i < inputs->trace_count && !supervisor_stopping(sv);
 	     i++)
-		shell_ask_version(bench, &bench->builds[i]);
-	for (size_t i = 0;
-	     i < bench->trial_count && !supervisor_stopping(&bench->sv); i++)
-		failed |= try_trace(bench, &bench->trials[i], &pace);
-	for (size_t i = 0; i < bench->trial_count && settings->fail_over >= 0;
-	     i++)
-		over |= is_over(bench, &bench->trials[i]);
-	if (bench->sv.stop_signal)
+		succeeded &= measure_trace(out, &runner, all, i);
+	all->was_stopped = sv->stop_signal != 0;
+	if (all->was_stopped)
 		warning_partial(
 			"stopped by a signal before all runs were made");
-	failed |= save(bench, &exports->csv, export_csv);
-	failed |= save(bench, &exports->markdown, tables_write_markdown);
-	json_begin(&exports->json);
-	export_json(&exports->json, bench);
+	return succeeded;
+}
 
-	const int outcome = outcome_of_batch(&bench->sv, failed);
+/* Apply --fail-over, write the exports, and return the exit status. */
+static int finish(struct supervisor *sv, struct exports *exports,
+		  const struct measurements *all, double fail_over, bool failed)
+{
+	const bool is_over = fail_over >= 0 && fail_over_check(all, fail_over);
+
+	failed |= save_export(&exports->csv, all, export_csv);
+	failed |= save_export(&exports->markdown, all, markdown_write);
+	json_begin(&exports->json);
+	export_json(&exports->json, all);
+
+	const int outcome = outcome_of_batch(sv, failed);
 
 	return json_finish(&exports->json,
-			   over && !outcome ? STATUS_OVER : outcome);
+			   is_over && !outcome ? STATUS_OVER : outcome);
+}
+
+static int run_benchmark(struct supervisor *sv,
+			 const struct bench_settings *settings,
+			 const char *const *paths)
+{
+	struct inputs inputs = { 0 };
+	struct profile_names profiles = { 0 };
+	struct measurements all = { 0 };
+	struct exports exports = { 0 };
+	int status = inputs_check(&inputs, settings, paths) ||
+		     plan_heap_runs(&profiles, settings, &inputs) ||
+		     measurements_init(&all, &inputs) ||
+		     open_exports(&exports, settings) ||
+		     (settings->kill_existing &&
+		      kill_existing(sv, inputs.builds[BUILD_OUT].folder));
+
+	if (!status) {
+		const bool failed =
+			!measure_all(sv, settings, profiles.traces, &all);
+
+		status =
+			finish(sv, &exports, &all, settings->fail_over, failed);
+	}
+	json_discard(&exports.json);
+	outfile_discard(&exports.csv);
+	outfile_discard(&exports.markdown);
+	measurements_free(&all);
+	profile_names_release(&profiles);
+	inputs_free(&inputs);
+	return status;
 }
 
 int tp_bench_main(const char **argv)
 {
-	struct bench bench = { .settings = { .heap_interval = 1,
-					     .warmup = -1,
-					     .fail_over = -1 } };
-	struct exports exports = { 0 };
-	int status = options_parse(&tp_bench_usage, argv, &bench.settings);
+	struct bench_settings settings = { .heap_interval = 1,
+					   .warmup = -1,
+					   .fail_over = -1 };
+	struct supervisor sv;
+	int status = options_parse(&tp_bench_usage, argv, &settings);
 
 	if (status != OPTIONS_PROCEED)
 		return status;
-	if (settle_options(&bench.settings, argv[0]))
+	if (complete_settings(&settings, argv[0]))
 		return STATUS_USAGE;
-	message_set_quiet(bench.settings.quiet);
-	if (supervisor_open(&bench.sv))
+	message_set_quiet(settings.quiet);
+	if (supervisor_open(&sv))
 		return STATUS_FAILURE;
-	status = run_bench(&bench, argv, &exports);
-	json_discard(&exports.json);
-	outfile_discard(&exports.csv);
-	outfile_discard(&exports.markdown);
-	supervisor_close(&bench.sv);
-	inputs_free(&bench);
+	status = run_benchmark(&sv, &settings, argv);
+	supervisor_close(&sv);
 	return status;
 }

@@ -1,4 +1,5 @@
-/* What tp-bench needs of the machine. Perfetto itself comes with --out. */
+/* What --doctor checks for tp-bench. Perfetto is not checked: --out names it.
+ */
 #include <unistd.h>
 
 #include "cmd/applets.h"
@@ -19,7 +20,7 @@ static bool has_glibc(struct supervisor *sv, struct lack *lack)
 			return true;
 	return lack_set(
 		lack, "use --no-heap, or a system with glibc",
-		"Perfetto's heap profiler needs glibc, whose loader is not here");
+		"Perfetto's heap profiler needs glibc, and glibc's dynamic loader was not found");
 }
 
 const struct need tp_bench_needs[] = {

@@ -1,15 +1,24 @@
 /*
- * Reserves the names of heap profiles, so that two tp-bench processes cannot
- * replace each other's. The lock on a profile's .part file is not enough for
- * that, because it lasts only while that one profile is written.
+ * Chooses the paths of the heap profiles and reserves them, so that two
+ * tp-bench processes cannot replace each other's. The lock on a profile's .part
+ * file is not enough, because it lasts only while that one profile is written.
  */
-#ifndef TP_RESERVE_H
-#define TP_RESERVE_H
+#ifndef TP_PROFILE_NAMES_H
+#define TP_PROFILE_NAMES_H
 
-/*
- * The descriptor is that of the profile's folder, open for reading. The name
- * stays reserved until the descriptor is closed or the process ends.
- */
-int reserve_profile(int folder_fd, const char *path);
+#include "cmd/tp-bench/measurements.h"
+
+/* A zeroed struct names no profiles, which means that heap runs are skipped. */
+struct profile_names {
+	struct profile_paths {
+		char of_kind[HEAP_RUN_KINDS][PATH_MAX];
+	} * traces;    /* one for each trace of the inputs */
+	int folder_fd; /* holds the reservations until it is closed */
+};
+
+/* This creates the folder too. Release the names even after a failure. */
+int profile_names_reserve(struct profile_names *names, const char *result,
+			  const char *prefix, const struct inputs *inputs);
+void profile_names_release(struct profile_names *names);
 
 #endif

@@ -2,177 +2,206 @@
 
 #include <math.h>
 
-/* In seconds: the step of the shell's time, and a time of too few steps. */
-#define RESOLUTION 0.01
-#define SHORT_TIME 0.2
+/* The shell prints its load time in steps of this many seconds. */
+#define LOAD_TIME_STEP 0.01
 
-/* An outlier is this many median deviations, and this share, off the median. */
+/* A load time below this many seconds has too few steps to be useful. */
+#define COARSE_LOAD_TIME 0.2
+
+/*
+ * An outlier is further from the median than this many median absolute
+ * deviations, and than this share of the median. Finding one takes enough runs.
+ */
 #define OUTLIER_DEVIATIONS 7.5
 #define OUTLIER_SHARE 0.05
+#define OUTLIER_RUNS_MIN 5
 
-#define AS_MUCH 0.9
+/* A sort-only run above this share of a regular run's cost is suspect. */
+#define FULL_LOAD_SHARE 0.9
 
-const struct figure_name figure_names[FIGURES] = {
-	{ "load_s", "Load time" },
-	{ "wall_s", "By our clock" },
-	{ "throughput_bytes_per_s", "Throughput" },
-	{ "cpu_s", "CPU time" },
-	{ "anonymous_bytes", "Resting memory" },
-	{ "peak_rss_bytes", "Peak memory" },
+const struct metric_name metric_names[METRICS] = {
+	[METRIC_LOAD] = { "load_s", "Load time" },
+	[METRIC_WALL] = { "wall_s", "By our clock" },
+	[METRIC_THROUGHPUT] = { "throughput_bytes_per_s", "Throughput" },
+	[METRIC_CPU] = { "cpu_s", "CPU time" },
+	[METRIC_ANONYMOUS] = { "anonymous_bytes", "Resting memory" },
+	[METRIC_PEAK] = { "peak_rss_bytes", "Peak memory" },
 };
 
-const char judgement_names[][20] = { "unknown", "no difference found", "better",
-				     "worse" };
+const char verdict_names[VERDICTS][20] = {
+	[VERDICT_UNKNOWN] = "unknown",
+	[VERDICT_SAME] = "no difference found",
+	[VERDICT_BETTER] = "better",
+	[VERDICT_WORSE] = "worse",
+};
 
-bool trial_failed(const struct trial *trial)
+bool is_load_time_coarse(const struct trace_runs *trace, enum run_kind kind)
 {
-	bool failed = trial->refused;
+	for (enum build_role build = 0; build < BUILDS; build++) {
+		const struct series *series = &trace->series[kind][build];
 
-	for (enum run_kind kind = 0; kind < RUN_KINDS; kind++)
-		failed |= trial->series[kind][BUILD_OUT].failed ||
-			  trial->series[kind][BUILD_BASELINE].failed;
-	return failed;
-}
-
-bool is_too_short(const struct trial *trial, enum run_kind kind)
-{
-	for (const struct series *s = trial->series[kind];
-	     s < trial->series[kind] + BUILDS; s++)
-		for (size_t i = 0; i < s->runs.count; i++)
-			if (s->runs.list[i].load.seconds < SHORT_TIME)
+		for (size_t i = 0; i < series->runs.count; i++)
+			if (series->runs.list[i].load.seconds <
+			    COARSE_LOAD_TIME)
 				return true;
+	}
 	return false;
 }
 
-/* In the order of the runs. 0 unless each of them has it. */
-static size_t collect(const struct trial *trial, enum run_kind kind,
-		      enum build_role build, enum figure figure,
-		      double out[RUNS_MAX])
+/*
+ * Store the metric of each run, in the order of the runs. Returns their number,
+ * or 0 if the metric could not be read for some run.
+ */
+static size_t collect_values(const struct trace_runs *trace, enum run_kind kind,
+			     enum build_role build, enum metric metric,
+			     double out[RUNS_MAX])
 {
-	const struct series *series = &trial->series[kind][build];
-	const bool by_our_clock = is_too_short(trial, kind);
+	const struct series *series = &trace->series[kind][build];
+	const bool use_wall_time = is_load_time_coarse(trace, kind);
 
 	for (size_t i = 0; i < series->runs.count; i++) {
-		const struct measurement *m = &series->runs.list[i];
-		const double values[FIGURES] = {
-			m->load.seconds,
-			m->wall_s,
-			(double)trial->bytes /
-				(by_our_clock ? m->wall_s : m->load.seconds),
-			m->cpu_s,
-			(double)m->anonymous_bytes,
-			(double)m->peak_rss_bytes,
+		const struct measurement *run = &series->runs.list[i];
+		const double seconds =
+			use_wall_time ? run->wall_s : run->load.seconds;
+		const double values[METRICS] = {
+			[METRIC_LOAD] = run->load.seconds,
+			[METRIC_WALL] = run->wall_s,
+			[METRIC_THROUGHPUT] =
+				(double)trace->file->bytes / seconds,
+			[METRIC_CPU] = run->cpu_s,
+			[METRIC_ANONYMOUS] = (double)run->anonymous_bytes,
+			[METRIC_PEAK] = (double)run->peak_rss_bytes,
 		};
 
-		out[i] = values[figure];
+		out[i] = values[metric];
 		if (out[i] < 0)
 			return 0;
 	}
 	return series->runs.count;
 }
 
-/* This overwrites the values. */
+/* This overwrites the values with their distances from the median. */
 static size_t count_outliers(double *values, size_t count, double median)
 {
 	size_t outliers = 0;
 
+	if (count < OUTLIER_RUNS_MIN)
+		return 0;
 	for (size_t i = 0; i < count; i++)
 		values[i] = fabs(values[i] - median);
 	stats_sort(values, count);
-	for (size_t i = 0; i < count && count > 4; i++)
-		outliers += values[i] > OUTLIER_DEVIATIONS *
-						stats_quantile(values, count,
-							       0.5) &&
+
+	const double deviation = stats_quantile(values, count, 0.5);
+
+	for (size_t i = 0; i < count; i++)
+		outliers += values[i] > OUTLIER_DEVIATIONS * deviation &&
 			    values[i] > OUTLIER_SHARE * median;
 	return outliers;
 }
 
-struct summary summarise(const struct trial *trial, enum run_kind kind,
-			 enum build_role build, enum figure figure)
+struct summary summarise(const struct trace_runs *trace, enum run_kind kind,
+			 enum build_role build, enum metric metric)
 {
 	double values[RUNS_MAX];
-	const size_t count = collect(trial, kind, build, figure, values);
-	struct summary s = { count, 0, NAN, NAN, NAN, NAN, { NAN, NAN, NAN } };
+	const size_t count = collect_values(trace, kind, build, metric, values);
+	struct summary summary = {
+		count, 0, NAN, NAN, NAN, NAN, { NAN, NAN, NAN }
+	};
 
 	if (!count)
-		return s;
+		return summary;
 	stats_sort(values, count);
-	s.median = stats_quantile(values, count, 0.5);
-	s.deviation = stats_deviation(values, count);
-	s.min = values[0];
-	s.max = values[count - 1];
-	s.mean = stats_mean_interval(values, count, CONFIDENCE);
-	s.outliers = count_outliers(values, count, s.median);
-	return s;
+	summary.median = stats_quantile(values, count, 0.5);
+	summary.deviation = stats_deviation(values, count);
+	summary.min = values[0];
+	summary.max = values[count - 1];
+	summary.mean = stats_mean_interval(values, count, CONFIDENCE);
+	summary.outliers = count_outliers(values, count, summary.median);
+	return summary;
 }
 
-static double share_of(const struct trial *trial, enum build_role build,
-		       enum figure figure)
+static double sort_only_over_regular(const struct trace_runs *trace,
+				     enum build_role build, enum metric metric)
 {
-	return summarise(trial, RUN_SORT_ONLY, build, figure).median /
-	       summarise(trial, RUN_REGULAR, build, figure).median;
+	return summarise(trace, RUN_SORT_ONLY, build, metric).median /
+	       summarise(trace, RUN_REGULAR, build, metric).median;
 }
 
-double sorting_share(const struct trial *trial, enum build_role build)
+double sorting_share(const struct trace_runs *trace, enum build_role build)
 {
-	return share_of(trial, build,
-			is_too_short(trial, RUN_SORT_ONLY) ||
-					is_too_short(trial, RUN_REGULAR)
-				? FIGURE_WALL
-				: FIGURE_LOAD);
+	const bool use_wall_time = is_load_time_coarse(trace, RUN_SORT_ONLY) ||
+				   is_load_time_coarse(trace, RUN_REGULAR);
+
+	return sort_only_over_regular(
+		trace, build, use_wall_time ? METRIC_WALL : METRIC_LOAD);
 }
 
-/* A small trace adds too little to the shell's own needs for this to show. */
-bool sort_only_looks_ignored(const struct trial *trial, enum build_role build)
+bool sort_only_looks_ignored(const struct trace_runs *trace,
+			     enum build_role build)
 {
-	const double memory = share_of(trial, build, FIGURE_ANONYMOUS);
+	const double memory =
+		sort_only_over_regular(trace, build, METRIC_ANONYMOUS);
+	const double time = sorting_share(trace, build);
 
-	return !is_too_short(trial, RUN_REGULAR) &&
-	       (isnan(memory)
-			? sorting_share(trial, build) > AS_MUCH
-			: memory > AS_MUCH &&
-				  sorting_share(trial, build) > AS_MUCH / 2);
+	/* With a small trace, the shell's start-up dominates both kinds of run.
+	 */
+	if (is_load_time_coarse(trace, RUN_REGULAR))
+		return false;
+	if (isnan(memory))
+		return time > FULL_LOAD_SHARE;
+	return memory > FULL_LOAD_SHARE && time > FULL_LOAD_SHARE / 2;
 }
 
-double ratio_confidence(size_t traces)
+double ratio_confidence(size_t trace_count)
 {
-	return 1 - (1 - CONFIDENCE) / (double)(traces * FIGURES *
-					       (RUN_KINDS - RUN_REGULAR));
+	const size_t ratios =
+		trace_count * METRICS * (RUN_KINDS - HEAP_RUN_KINDS);
+
+	return 1 - (1 - CONFIDENCE) / (double)ratios;
 }
 
-struct contrast contrast(const struct trial *trial, enum run_kind kind,
-			 enum figure figure, size_t traces)
+/* The shell's rounding alone can put two equal load times one step apart. */
+static bool is_within_rounding(const struct trace_runs *trace,
+			       enum run_kind kind, enum metric metric,
+			       double change)
 {
-	double ours[RUNS_MAX], theirs[RUNS_MAX];
-	const size_t a = collect(trial, kind, BUILD_OUT, figure, ours);
-	const size_t b = collect(trial, kind, BUILD_BASELINE, figure, theirs),
-		     pairs = a < b ? a : b;
-	struct contrast c = { { NAN, NAN, NAN } };
+	const bool uses_load_time =
+		metric == METRIC_LOAD || (metric == METRIC_THROUGHPUT &&
+					  !is_load_time_coarse(trace, kind));
+	const double seconds =
+		summarise(trace, kind, BUILD_BASELINE, METRIC_LOAD).median;
 
-	if (!pairs || (figure == FIGURE_LOAD && is_too_short(trial, kind)))
-		return c;
-	c.ratio = stats_ratio_interval(ours, theirs, pairs,
-				       ratio_confidence(traces));
-	if (!isfinite(c.ratio.low))
-		return c;
+	return uses_load_time && change * seconds < 1.1 * LOAD_TIME_STEP;
+}
 
-	const double change = fabs(c.ratio.value - 1);
-	const bool by_shells_clock =
-		figure == FIGURE_LOAD ||
-		(figure == FIGURE_THROUGHPUT && !is_too_short(trial, kind));
+struct comparison compare_builds(const struct trace_runs *trace,
+				 enum run_kind kind, enum metric metric,
+				 size_t trace_count)
+{
+	double out[RUNS_MAX], baseline[RUNS_MAX];
+	const size_t out_count =
+		collect_values(trace, kind, BUILD_OUT, metric, out);
+	const size_t baseline_count =
+		collect_values(trace, kind, BUILD_BASELINE, metric, baseline);
+	const size_t pairs =
+		out_count < baseline_count ? out_count : baseline_count;
 
-	/* Rounding alone can part two times by one step. */
-	if ((c.ratio.low <= 1 && c.ratio.high >= 1) ||
-	    change <= SMALLEST_CHANGE ||
-	    (by_shells_clock &&
-	     change * summarise(trial, kind, BUILD_BASELINE, FIGURE_LOAD)
-				     .median <
-		     1.1 * RESOLUTION))
-		c.judgement = JUDGED_SAME;
-	else
-		c.judgement =
-			(c.ratio.value > 1) == (figure == FIGURE_THROUGHPUT)
-				? JUDGED_BETTER
-				: JUDGED_WORSE;
-	return c;
+	if (!pairs ||
+	    (metric == METRIC_LOAD && is_load_time_coarse(trace, kind)))
+		return (struct comparison){ { NAN, NAN, NAN },
+					    VERDICT_UNKNOWN };
+
+	const struct interval ratio = stats_ratio_interval(
+		out, baseline, pairs, ratio_confidence(trace_count));
+	const double change = fabs(ratio.value - 1);
+	const bool more_is_better = metric == METRIC_THROUGHPUT;
+
+	if (!isfinite(ratio.low))
+		return (struct comparison){ ratio, VERDICT_UNKNOWN };
+	if ((ratio.low <= 1 && ratio.high >= 1) || change <= SMALLEST_CHANGE ||
+	    is_within_rounding(trace, kind, metric, change))
+		return (struct comparison){ ratio, VERDICT_SAME };
+	if ((ratio.value > 1) == more_is_better)
+		return (struct comparison){ ratio, VERDICT_BETTER };
+	return (struct comparison){ ratio, VERDICT_WORSE };
 }

@@ -1,69 +1,75 @@
-/* What the runs of a trace come to. Nothing here runs or prints anything. */
-#ifndef TP_FIGURES_H
-#define TP_FIGURES_H
+/*
+ * Sums up the runs of a trace, and compares the two builds. Nothing here starts
+ * a process or prints.
+ */
+#ifndef TP_RESULTS_H
+#define TP_RESULTS_H
 
 #include "cmd/tp-bench/measurements.h"
 #include "cmd/tp-bench/stats.h"
 
 #define CONFIDENCE 0.95
 
-enum {
-	RUNS_MAX = 1000,
+enum metric {
+	METRIC_LOAD,
+	METRIC_WALL,
+	METRIC_THROUGHPUT,
+	METRIC_CPU,
+	METRIC_ANONYMOUS,
+	METRIC_PEAK,
+	METRICS,
 };
 
-enum figure {
-	FIGURE_LOAD,
-	FIGURE_WALL,
-	FIGURE_THROUGHPUT,
-	FIGURE_CPU,
-	FIGURE_ANONYMOUS,
-	FIGURE_PEAK,
-	FIGURES,
-};
-
-extern const struct figure_name {
+extern const struct metric_name {
 	char key[24], title[16];
-} figure_names[FIGURES];
+} metric_names[METRICS];
 
-bool trial_failed(const struct trial *trial);
-
-/* NaN for what is not known. */
+/* One metric over a series of runs. A value that is not known is NaN. */
 struct summary {
 	size_t count, outliers;
 	double median, deviation, min, max;
 	struct interval mean;
 };
 
-struct summary summarise(const struct trial *trial, enum run_kind kind,
-			 enum build_role build, enum figure figure);
+struct summary summarise(const struct trace_runs *trace, enum run_kind kind,
+			 enum build_role build, enum metric metric);
 
-/* Whether the shell's two decimals are too few for these runs. */
-bool is_too_short(const struct trial *trial, enum run_kind kind);
+/*
+ * Whether a run of this kind was too short for the shell's load time, which has
+ * two decimals, to be useful. The wall-clock time is then used in its place.
+ */
+bool is_load_time_coarse(const struct trace_runs *trace, enum run_kind kind);
 
-/* The median time of the sort-only runs over that of the regular ones. */
-double sorting_share(const struct trial *trial, enum build_role build);
+/* The median time of the sort-only runs divided by that of the regular runs. */
+double sorting_share(const struct trace_runs *trace, enum build_role build);
 
-/* The sort-only runs took as much time and memory as the regular ones. */
-bool sort_only_looks_ignored(const struct trial *trial, enum build_role build);
+/* Whether the sort-only runs cost about as much as the regular runs. */
+bool sort_only_looks_ignored(const struct trace_runs *trace,
+			     enum build_role build);
 
-enum judgement {
-	JUDGED_UNKNOWN,
-	JUDGED_SAME,
-	JUDGED_BETTER,
-	JUDGED_WORSE,
+enum verdict {
+	VERDICT_UNKNOWN,
+	VERDICT_SAME,
+	VERDICT_BETTER,
+	VERDICT_WORSE,
+	VERDICTS,
 };
 
-extern const char judgement_names[][20];
+extern const char verdict_names[VERDICTS][20];
 
-struct contrast {
-	struct interval ratio; /* of --out to the baseline */
-	enum judgement judgement;
+struct comparison {
+	struct interval ratio; /* the mean of --out over that of --baseline */
+	enum verdict verdict;
 };
 
-/* Of each ratio, so that all of a call's together keep to CONFIDENCE. */
-double ratio_confidence(size_t traces);
+/*
+ * The confidence level of each ratio's interval. Bonferroni's correction raises
+ * it, so that all the intervals of one report together hold at CONFIDENCE.
+ */
+double ratio_confidence(size_t trace_count);
 
-struct contrast contrast(const struct trial *trial, enum run_kind kind,
-			 enum figure figure, size_t traces);
+struct comparison compare_builds(const struct trace_runs *trace,
+				 enum run_kind kind, enum metric metric,
+				 size_t trace_count);
 
 #endif

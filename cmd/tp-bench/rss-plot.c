@@ -1,80 +1,71 @@
 #include "cmd/tp-bench/rss-plot.h"
 
+#include "cmd/tp-bench/results.h"
 #include "lib/clock.h"
 #include "lib/message.h"
 #include "lib/text.h"
 
 enum {
-	HEIGHT = 4,
-	WIDTH_MIN = 5,
+	ROWS = 4,
+	COLUMNS_MIN = 5,
 	EIGHTHS = 8,
-	LOWEST_BLOCK = 0x2581,
+	LOWER_ONE_EIGHTH_BLOCK = 0x2581, /* the taller blocks follow it */
+	BLOCK_UTF8_SIZE = 3,
 };
 
-static int64_t larger(int64_t a, int64_t b)
+/* The character that fills this many eighths of a cell from the bottom. */
+static uint32_t block_of_height(int64_t eighths)
 {
-	return a > b ? a : b;
+	if (eighths <= 0)
+		return ' ';
+	return LOWER_ONE_EIGHTH_BLOCK - 1 +
+	       (uint32_t)(eighths < EIGHTHS ? eighths : EIGHTHS);
 }
 
-void curve_add(struct curve *c, double seconds, int64_t bytes)
+static void print_plot(FILE *out, const struct rss_history *history,
+		       const char *title, int64_t top)
 {
-	const uint64_t step = (uint64_t)(seconds / CURVE_STEP);
+	const int columns = (int)history->count;
 
-	for (; step >> c->doublings >= CURVE_WIDTH; c->doublings++) {
-		for (size_t i = 0; i < c->count; i++)
-			c->bytes[i / 2] = larger(c->bytes[i],
-						 i % 2 ? c->bytes[i / 2] : 0);
-		c->count = (c->count + 1) / 2;
-	}
-
-	const size_t place = (size_t)(step >> c->doublings);
-
-	for (; c->count <= place; c->count++)
-		c->bytes[c->count] = c->count < place ? c->last : 0;
-	c->bytes[place] = larger(c->bytes[place], bytes);
-	c->last = bytes;
-	c->seconds = seconds;
-}
-
-int64_t curve_peak(const struct curve *c)
-{
-	int64_t peak = 0;
-
-	for (size_t i = 0; i < c->count; i++)
-		peak = larger(peak, c->bytes[i]);
-	return peak;
-}
-
-void curve_print(FILE *out, const struct curve *c, const char *title,
-		 int64_t top)
-{
-	if (c->count < WIDTH_MIN)
+	if (columns < COLUMNS_MIN)
 		return;
-	top = larger(top, curve_peak(c));
 	report(out, "%s", "");
 	report(out, "%s", title);
-	for (int64_t row = HEIGHT - 1; row >= 0; row--) {
-		char line[3 * CURVE_WIDTH + 1], *end = line;
+	for (int64_t row = ROWS - 1; row >= 0; row--) {
+		char line[BLOCK_UTF8_SIZE * RSS_BUCKETS + 1], *end = line;
 
-		for (size_t i = 0; i < c->count; i++) {
+		for (int i = 0; i < columns; i++) {
 			const int64_t height =
-				(c->bytes[i] * HEIGHT * EIGHTHS + top / 2) /
-					(top + 1) -
-				row * EIGHTHS;
+				(history->bytes[i] * ROWS * EIGHTHS + top / 2) /
+				(top + 1);
 
-			end = utf8_put(
-				end,
-				height <= 0
-					? ' '
-					: LOWEST_BLOCK - 1 +
-						  (uint32_t)(height < EIGHTHS
-								     ? height
-								     : EIGHTHS));
+			end = utf8_put(end,
+				       block_of_height(height - row * EIGHTHS));
 		}
 		*end = '\0';
 		report(out, "%7.1f MiB |%s",
-		       (double)(top * (row + 1)) / HEIGHT / (1 << 20), line);
+		       (double)(top * (row + 1)) / ROWS / (1 << 20), line);
 	}
-	report(out, "%13s0%*s", "", (int)c->count < 9 ? 8 : (int)c->count - 1,
-	       stamp_nanoseconds(c->seconds * 1e9).text);
+	report(out, "%13s0%*s", "", columns < 9 ? 8 : columns - 1,
+	       stamp_nanoseconds(history->last_seconds * 1e9).text);
+}
+
+void rss_plot_print(FILE *out, const struct trace_runs *trace)
+{
+	static const char *const titles[BUILDS] = {
+		"Resident memory during a regular load",
+		"Resident memory during a regular load by the baseline",
+	};
+	int64_t top = 0;
+
+	for (enum build_role build = 0; build < BUILDS; build++) {
+		const double peak =
+			summarise(trace, RUN_REGULAR, build, METRIC_PEAK).max;
+
+		if (peak > (double)top)
+			top = (int64_t)peak;
+	}
+	for (enum build_role build = 0; build < BUILDS && top; build++)
+		print_plot(out, &trace->series[RUN_REGULAR][build].rss,
+			   titles[build], top);
 }

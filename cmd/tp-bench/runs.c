@@ -4,157 +4,188 @@
 #include <string.h>
 
 #include "cmd/tp-bench/heap-run.h"
-#include "cmd/tp-bench/results.h"
 #include "lib/message.h"
-#include "lib/need.h"
 #include "lib/path.h"
 
-const struct run_name run_names[RUN_KINDS] = {
-	{ "heap_max", "Heap profile dump at max" },
-	{ "heap_rest", "Heap profile dump at resting" },
-	{ "regular", "Regular run" },
-	{ "sort_only", "Only sort run" },
+/* Which run comes next. */
+struct position {
+	size_t trace;
+	enum run_kind kind;
+	int64_t run;
 };
 
-static int64_t count_runs(const struct bench *bench, const struct trial *trial,
-			  enum run_kind kind)
+/* The baseline gets no heap runs. */
+static int64_t count_builds(const struct runner *runner, enum run_kind kind)
 {
-	if (trial->refused)
-		return 0;
-	if (kind < RUN_REGULAR)
-		return !!trial->profiles[kind][0];
-	return (bench->settings.warmup + bench->settings.runs) *
-	       (int64_t)bench->build_count;
+	return runner->settings->baseline && !is_heap_run(kind) ? BUILDS : 1;
 }
 
-/* A kind that has not been run yet is taken to be like the one before. */
-static void show_progress(const struct bench *bench, const struct trial *now,
-			  enum run_kind kind_now, int64_t done,
-			  const struct pace *pace)
+static int64_t count_warmups(const struct runner *runner, enum run_kind kind)
 {
-	double left = 0, rate = 0;
-	char text[48] = "";
+	return is_heap_run(kind)
+		       ? 0
+		       : runner->settings->warmup * count_builds(runner, kind);
+}
+
+int64_t runs_count(const struct runner *runner, const struct trace_runs *trace,
+		   enum run_kind kind)
+{
+	if (trace_is_unusable(trace))
+		return 0;
+	if (is_heap_run(kind))
+		return runner->profiles ? 1 : 0;
+	return count_warmups(runner, kind) +
+	       runner->settings->runs * count_builds(runner, kind);
+}
+
+/* Count one byte more, so that the time for empty traces is estimated too. */
+static double bytes_of_work(const struct trace_runs *trace)
+{
+	return (double)(trace->file->bytes + 1);
+}
+
+/* A kind that has not run yet is assumed to be as fast as the kind before it.
+ */
+static double estimate_seconds_left(const struct runner *runner,
+				    const struct measurements *all,
+				    struct position at)
+{
+	double seconds = 0, seconds_per_byte = 0;
 
 	for (enum run_kind kind = 0; kind < RUN_KINDS; kind++) {
-		if (pace->bytes[kind] > 0)
-			rate = pace->seconds[kind] / pace->bytes[kind];
-		for (const struct trial *t = now + (kind < kind_now);
-		     t < bench->trials + bench->trial_count; t++)
-			left += rate * (double)(t->bytes + 1) *
-				(double)(count_runs(bench, t, kind) -
-					 (t == now && kind == kind_now ? done
-								       : 0));
+		if (runner->done[kind].bytes > 0)
+			seconds_per_byte = runner->done[kind].seconds /
+					   runner->done[kind].bytes;
+		for (size_t i = at.trace + (kind < at.kind);
+		     i < all->inputs->trace_count; i++) {
+			int64_t runs =
+				runs_count(runner, &all->traces[i], kind);
+
+			if (i == at.trace && kind == at.kind)
+				runs -= at.run;
+			seconds += seconds_per_byte *
+				   bytes_of_work(&all->traces[i]) *
+				   (double)runs;
+		}
 	}
-	if (left > 0)
-		snprintf(text, sizeof text, "; about %s left",
-			 stamp_duration(left).text);
-	progress("%s, %" PRId64 " of %" PRId64 ": loading %s%s",
-		 run_names[kind_now].heading, done + 1,
-		 count_runs(bench, now, kind_now), path_base(now->trace), text);
+	return seconds;
 }
 
-static int make_run(struct bench *bench, struct shell *shell,
-		    enum run_kind kind, struct pace *pace)
+static void show_progress(const struct runner *runner,
+			  const struct measurements *all, struct position at)
 {
+	const struct trace_runs *trace = &all->traces[at.trace];
+	const double seconds_left = estimate_seconds_left(runner, all, at);
+	char estimate[48] = "";
+
+	if (seconds_left > 0)
+		snprintf(estimate, sizeof estimate, "; about %s left",
+			 stamp_duration(seconds_left).text);
+	progress("%s, %" PRId64 " of %" PRId64 ": loading %s%s",
+		 run_names[at.kind].heading, at.run + 1,
+		 runs_count(runner, trace, at.kind),
+		 path_base(trace->file->path), estimate);
+}
+
+static struct shell_request make_request(struct runner *runner,
+					 const struct inputs *inputs,
+					 struct position at,
+					 enum build_role build)
+{
+	const struct bench_settings *settings = runner->settings;
+	const char *program = inputs->builds[build].shell;
+
+	if (at.kind == RUN_SORT_ONLY &&
+	    !runner->sort_only_flags[build].is_known) {
+		runner->sort_only_flags[build].is_accepted =
+			shell_has_sort_only_flags(runner->sv, program);
+		runner->sort_only_flags[build].is_known = true;
+	}
+	return (struct shell_request){
+		.program = program,
+		.name = build == BUILD_OUT ? SHELL_NAME
+					   : "the baseline's " SHELL_NAME,
+		.trace = inputs->traces[at.trace].path,
+		.ftrace_raw = settings->ftrace_raw,
+		.sort_only = at.kind == RUN_SORT_ONLY,
+		.has_sort_only_flags =
+			runner->sort_only_flags[build].is_accepted,
+		.poll_rss = !settings->quiet,
+		.verbose = settings->verbose,
+		.verbose_fd = runner->verbose_fd,
+		.timeout = settings->timeout,
+	};
+}
+
+static int run_shell(const struct runner *runner, const struct inputs *inputs,
+		     struct position at, struct shell_run *shell,
+		     struct saved_profile *profile)
+{
+	if (!is_heap_run(at.kind))
+		return shell_finish(shell, runner->sv,
+				    shell_load(shell, runner->sv, NULL, 0));
+
+	const struct heap_request request = {
+		.build_folder = inputs->builds[BUILD_OUT].folder,
+		.profile_path = runner->profiles[at.trace].of_kind[at.kind],
+		.interval = runner->settings->heap_interval,
+		.at_max = at.kind == RUN_HEAP_MAX,
+	};
+
+	return heap_run(runner->sv, &request, shell, profile);
+}
+
+static void record_failure(struct series *series, const struct failure *failure)
+{
+	series->failed = true;
+	series->failure = *failure;
+	/* Functions of lib/ print their errors, but leave no reason here. */
+	if (!failure->reason[0])
+		strcpy(series->failure.reason,
+		       "a file or a process could not be created or saved; stderr has the cause");
+}
+
+static int measure_run(struct runner *runner, struct measurements *all,
+		       struct position at)
+{
+	/* The builds go A B B A A B..., so that a steady drift favours neither.
+	 */
+	const enum build_role build = (enum build_role)(
+		(at.run + 1) / 2 % count_builds(runner, at.kind));
+	struct trace_runs *trace = &all->traces[at.trace];
+	struct series *series = &trace->series[at.kind][build];
+	struct shell_run shell = { .request = make_request(runner, all->inputs,
+							   at, build) };
 	const int64_t start = clock_now();
 	const int status =
-		kind < RUN_REGULAR
-			? heap_run(bench, shell, kind)
-			: shell_finish(shell, bench, shell_load(shell, bench));
+		run_shell(runner, all->inputs, at, &shell, &series->profile);
 
-	pace->seconds[kind] += seconds_between(start, clock_now());
-	pace->bytes[kind] += (double)(shell->trial->bytes + 1);
-	return status;
-}
-
-/* The builds go A B B A A B..., so that a steady drift favours neither. */
-static int make_series(struct bench *bench, struct trial *trial,
-		       enum run_kind kind, struct pace *pace)
-{
-	const int64_t count = count_runs(bench, trial, kind);
-	const int64_t builds =
-		kind < RUN_REGULAR ? 1 : (int64_t)bench->build_count;
-	const int64_t warmups =
-		kind < RUN_REGULAR ? 0 : bench->settings.warmup * builds;
-
-	for (int64_t i = 0; i < count && !supervisor_stopping(&bench->sv);
-	     i++) {
-		const int64_t build = (i + 1) / 2 % builds;
-		struct series *series = &trial->series[kind][build];
-		struct shell shell = { &bench->builds[build], trial,
-				       kind == RUN_SORT_ONLY };
-
-		show_progress(bench, trial, kind, i, pace);
-		if (make_run(bench, &shell, kind, pace)) {
-			series->failed = !bench->sv.stop_signal;
-			series->failure = shell.failure;
-			if (!shell.failure.reason[0])
-				strcpy(series->failure.reason,
-				       "a file, a pipe or a process could not be created; stderr has the cause");
-			return STATUS_FAILURE;
-		}
-		series->curve = shell.curve;
-		if (i >= warmups && !array_push(&series->runs, shell.measured))
-			return fail_memory();
+	runner->done[at.kind].seconds += seconds_between(start, clock_now());
+	runner->done[at.kind].bytes += bytes_of_work(trace);
+	if (status) {
+		/* A run that a stop request cut short does not count as failed.
+		 */
+		if (!runner->sv->stop_signal)
+			record_failure(series, &shell.failure);
+		return STATUS_FAILURE;
 	}
+	series->rss = shell.rss;
+	if (at.run >= count_warmups(runner, at.kind) &&
+	    !array_push(&series->runs, shell.measured))
+		return fail_memory();
 	return 0;
 }
 
-static void warn_of_no_memory(struct bench *bench)
+int runs_measure(struct runner *runner, struct measurements *all, size_t index,
+		 enum run_kind kind)
 {
-	struct lack lack;
+	const int64_t count = runs_count(runner, &all->traces[index], kind);
 
-	if (has_own_proc(&bench->sv, &lack))
-		warning_partial(
-			"the shell was gone before its memory could be read");
-	else
-		warning_partial("the shell's memory could not be read: %s; %s",
-				lack.problem, lack.remedy);
-}
-
-/* MiB under the label MB, to the last digit, as the line has always had it. */
-static void print_time_taken(struct bench *bench, const struct trial *trial,
-			     enum run_kind kind)
-{
-	const struct series *series = &trial->series[kind][BUILD_OUT];
-	const struct summary anonymous =
-		summarise(trial, kind, BUILD_OUT, FIGURE_ANONYMOUS);
-	char memory[48] = "", seconds[32];
-
-	if (kind == RUN_REGULAR && !anonymous.count) {
-		warn_of_no_memory(bench);
-	} else if (kind == RUN_REGULAR) {
-		int length = snprintf(memory, sizeof memory, ", Memory: %.10f",
-				      anonymous.median / (1 << 20));
-
-		while (memory[length - 1] == '0' && memory[length - 2] != '.')
-			length--;
-		memcpy(memory + length, "MB", sizeof "MB");
+	for (struct position at = { index, kind, 0 };
+	     at.run < count && !supervisor_stopping(runner->sv); at.run++) {
+		show_progress(runner, all, at);
+		if (measure_run(runner, all, at))
+			return STATUS_FAILURE;
 	}
-	snprintf(seconds, sizeof seconds, "%.2f",
-		 summarise(trial, kind, BUILD_OUT, FIGURE_LOAD).median);
-	report(bench->report, "Time taken: %ss%s",
-	       series->runs.count == 1 ? series->runs.list->load.seconds_text
-				       : seconds,
-	       memory);
-}
-
-int runs_make(struct bench *bench, struct trial *trial, struct pace *pace)
-{
-	int status = trial->refused;
-
-	for (enum run_kind kind = 0; kind < RUN_KINDS; kind++) {
-		if (!count_runs(bench, trial, kind) ||
-		    supervisor_stopping(&bench->sv))
-			continue;
-		report(bench->report, "%s", run_names[kind].heading);
-		status |= make_series(bench, trial, kind, pace);
-		if (!trial->series[kind][BUILD_OUT].runs.count)
-			continue;
-		if (kind < RUN_REGULAR)
-			note("profile: %s", trial->profiles[kind]);
-		else
-			print_time_taken(bench, trial, kind);
-	}
-	return status;
+	return 0;
 }

@@ -11,108 +11,111 @@
 
 #define SORT_ONLY_FLAGS "--dev", "--dev-flag", "drop-after-sort=true"
 
-/* Seconds for --version. */
-#define PATIENCE 20
+/* Seconds that the shell may take to answer --version. */
+#define VERSION_TIMEOUT 20
 
-int bench_wait(struct bench *bench, struct child *child)
+int wait_unless_stopped(struct supervisor *sv, const struct child *child)
 {
-	while (child->running && !bench->sv.stop_signal)
-		supervisor_next(&bench->sv, NO_DEADLINE);
-	return !!bench->sv.stop_signal;
+	while (child->running && !sv->stop_signal)
+		supervisor_next(sv, NO_DEADLINE);
+	return sv->stop_signal ? STATUS_FAILURE : 0;
 }
 
-/* Whether it succeeds. The version is its first line. */
-static bool probe(struct bench *bench, const char *const *argv, char *version,
-		  size_t size)
+/* Run a command, keep its first line, and return whether it succeeded. */
+static bool ask_version(struct supervisor *sv, const char *const *argv,
+			struct shell_version *version)
 {
 	const struct command command = { .argv = argv,
 					 .tool = true,
-					 .timeout = PATIENCE };
+					 .timeout = VERSION_TIMEOUT };
 	struct child child;
 
-	if (child_start(&bench->sv, &child, &command))
+	if (child_start(sv, &child, &command))
 		return false;
-	while (child.running && !bench->sv.stop_signal) {
-		const struct event ev =
-			supervisor_next(&bench->sv, NO_DEADLINE);
+	while (child.running && !sv->stop_signal) {
+		const struct event ev = supervisor_next(sv, NO_DEADLINE);
 
-		if (ev.kind == EVENT_LINE && size && !*version)
-			snprintf(version, size, "%s", ev.line);
+		if (ev.kind == EVENT_LINE && !version->text[0])
+			snprintf(version->text, sizeof version->text, "%s",
+				 ev.line);
 	}
-	child_end(&bench->sv, &child);
+	child_end(sv, &child);
 	return !child_failed(&child);
 }
 
-void shell_ask_version(struct bench *bench, struct build *build)
+struct shell_version shell_read_version(struct supervisor *sv,
+					const char *program)
 {
-	if (!probe(bench, WORDS(build->shell, "--version"), build->version,
-		   sizeof build->version))
-		build->version[0] = '\0';
+	struct shell_version version = { "" };
+
+	if (!ask_version(sv, WORDS(program, "--version"), &version))
+		version.text[0] = '\0';
+	return version;
 }
 
-/* Releases to v34 refuse the flags, and those from v49 ignore the variable. */
-static bool takes_sort_only_flags(struct bench *bench, struct build *build)
+bool shell_has_sort_only_flags(struct supervisor *sv, const char *program)
 {
-	if (!build->is_probed)
-		build->takes_sort_only_flags =
-			probe(bench,
-			      WORDS(build->shell, SORT_ONLY_FLAGS, "--version"),
-			      NULL, 0);
-	build->is_probed = true;
-	return build->takes_sort_only_flags;
+	struct shell_version unused = { "" };
+
+	return ask_version(sv, WORDS(program, SORT_ONLY_FLAGS, "--version"),
+			   &unused);
 }
 
-static void build_command(const struct shell *shell, struct bench *bench,
-			  struct words *argv, struct words *env)
+static void add_arguments(struct words *argv,
+			  const struct shell_request *request)
 {
-	words_add(argv, "%s", shell->build->shell);
-	if (!bench->settings.ftrace_raw)
+	words_add(argv, "%s", request->program);
+	if (!request->ftrace_raw)
 		words_add(argv, "--no-ftrace-raw");
-	if (shell->sort_only && takes_sort_only_flags(bench, shell->build))
+	if (request->sort_only && request->has_sort_only_flags)
 		words_add_all(argv, WORDS(SORT_ONLY_FLAGS));
 	/* With POSIXLY_CORRECT set, the shell refuses flags after the trace. */
-	words_add(argv, "%s", shell->trial->trace);
-
-	/* A mapped trace would count as the shell's memory. */
-	words_add(env, "TRACE_PROCESSOR_NO_MMAP=1");
-	words_add(env, "TRACE_PROCESSOR_SORT_ONLY%s",
-		  shell->sort_only ? "=1" : "");
-	/* Recent releases crash with neither this nor a passwd entry. */
-	if (!getenv("HOME"))
-		words_add(env, "HOME=/");
-	words_add_all(env, shell->env);
+	words_add(argv, "%s", request->trace);
 }
 
-static int start_shell(struct shell *shell, struct bench *bench)
+static void add_environment(struct words *env,
+			    const struct shell_request *request)
 {
-	const struct bench_settings *settings = &bench->settings;
+	/* A memory-mapped trace would count as the shell's own memory. */
+	words_add(env, "TRACE_PROCESSOR_NO_MMAP=1");
+	words_add(env, "TRACE_PROCESSOR_SORT_ONLY%s",
+		  request->sort_only ? "=1" : "");
+	/* Recent shells crash if there is neither HOME nor a passwd entry. */
+	if (!getenv("HOME"))
+		words_add(env, "HOME=/");
+}
+
+static int start_shell(struct shell_run *run, struct supervisor *sv,
+		       const char *const *extra_env, int extra_fd)
+{
+	const struct shell_request *request = &run->request;
 	struct words argv = { 0 }, env = { 0 };
 	int ends[2];
 
 	if (pipe2(ends, O_CLOEXEC))
-		return fail("cannot create a pipe: %m");
-	shell->input = ends[1];
-	build_command(shell, bench, &argv, &env);
+		return failure_set(&run->failure, "cannot create a pipe: %m");
+	run->stdin_fd = ends[1];
+	add_arguments(&argv, request);
+	add_environment(&env, request);
+	words_add_all(&env, extra_env);
 
 	const struct command command = {
-		.name = shell->build == bench->builds
-				? SHELL_NAME
-				: "the baseline's " SHELL_NAME,
+		.name = request->name,
 		.argv = argv.list,
 		.env = env.list,
 		.in = ends[0],
-		.out = settings->verbose ? fileno(bench->report) : STREAM_PIPE,
+		.out = request->verbose ? request->verbose_fd : STREAM_PIPE,
 		.err = STREAM_PIPE,
-		.echo = settings->verbose,
-		.pass = { shell->pass },
-		.timeout = settings->timeout,
+		.echo = request->verbose,
+		.pass = { extra_fd },
+		.timeout = request->timeout,
 	};
 
-	shell->started = clock_now();
+	run->started = clock_now();
 
-	int status = words_check(&argv) || words_check(&env) ||
-		     bench->sv.stop_signal ||
-		     child_start(&bench->sv, &shell->child, &command);
+	const int status = words_check(&argv) || words_check(&env) ||
+			   sv->stop_signal ||
+			   child_start(sv, &run->child, &command);
 
 	close(ends[0]);
 	words_free(&argv);
@@ -120,7 +123,8 @@ static int start_shell(struct shell *shell, struct bench *bench)
 	return status;
 }
 
-static int64_t read_kilobytes(pid_t pid, const char *file, const char *label)
+/* The "LABEL: N kB" line of /proc/PID/FILE in bytes, or -1 if it is absent. */
+static int64_t read_proc_bytes(pid_t pid, const char *file, const char *label)
 {
 	char text[4096];
 	const char *found = process_read(pid, file, text, sizeof text)
@@ -130,135 +134,150 @@ static int64_t read_kilobytes(pid_t pid, const char *file, const char *label)
 	return found ? strtoll(found + strlen(label), NULL, 10) * 1024 : -1;
 }
 
-/* The first is exact. The second is there on kernels before 4.14 too. */
+/* smaps_rollup is exact, but kernels before 4.14 have only status. */
 static int64_t read_anonymous_bytes(pid_t pid)
 {
-	int64_t bytes = read_kilobytes(pid, "smaps_rollup", "\nAnonymous:");
+	const int64_t bytes =
+		read_proc_bytes(pid, "smaps_rollup", "\nAnonymous:");
 
-	return bytes >= 0 ? bytes : read_kilobytes(pid, "status", "\nRssAnon:");
+	return bytes >= 0 ? bytes
+			  : read_proc_bytes(pid, "status", "\nRssAnon:");
 }
 
-/* Unlike smaps, this neither walks the shell's pages nor holds it up. */
-static void look_at_memory(struct shell *shell)
+/* Poll status, because reading smaps walks the shell's pages and stalls it. */
+static void poll_rss(struct shell_run *run)
 {
 	const int64_t bytes =
-		read_kilobytes(shell->child.pid, "status", "\nVmRSS:");
+		read_proc_bytes(run->child.pid, "status", "\nVmRSS:");
 
 	if (bytes > 0)
-		curve_add(&shell->curve,
-			  seconds_between(shell->started, clock_now()), bytes);
+		rss_history_add(&run->rss,
+				seconds_between(run->started, clock_now()),
+				bytes);
 }
 
 /*
  * The kernel takes its peak from counters that lag by some pages for each CPU,
  * so a reading of ours from /proc can be higher.
  */
-static int64_t find_peak_rss(const struct shell *shell)
+static int64_t find_peak_rss(const struct shell_run *run)
 {
-	int64_t peak = (int64_t)shell->child.usage.ru_maxrss * 1024;
+	const int64_t by_kernel = (int64_t)run->child.usage.ru_maxrss * 1024;
+	const int64_t resting = run->measured.anonymous_bytes;
 
-	if (shell->measured.anonymous_bytes > peak)
-		peak = shell->measured.anonymous_bytes;
-	return curve_peak(&shell->curve) > peak ? curve_peak(&shell->curve)
-						: peak;
+	return rss_history_peak(&run->rss,
+				resting > by_kernel ? resting : by_kernel);
 }
 
-static int fail_shell(struct shell *shell, const char *when)
+static int fail_shell(struct shell_run *run, const char *when)
 {
-	failure_set_child(&shell->failure, &shell->child, when);
-	shell->failure.shell = (struct shell_exit){
+	failure_set_child(&run->failure, &run->child, when);
+	run->failure.shell = (struct shell_exit){
 		.is_known = true,
-		.timed_out = shell->child.timed_out,
-		.wait_status = shell->child.status,
-		.last_rss_bytes = shell->curve.last,
-		.peak_rss_bytes = find_peak_rss(shell),
+		.timed_out = run->child.timed_out,
+		.wait_status = run->child.status,
+		.last_rss_bytes = run->rss.last_bytes,
+		.peak_rss_bytes = find_peak_rss(run),
 	};
 
 	const struct memory_sentence memory =
-		failure_describe_memory(&shell->failure);
+		failure_describe_memory(&run->failure);
 
 	return memory.text[0] ? fail("%s", memory.text) : STATUS_FAILURE;
 }
 
-static int fail_unloaded(struct shell *shell)
+/*
+ * A shell that exits by itself has rejected the trace. Statuses from 126 up do
+ * not count, because the loader gives those when a preloaded library is broken.
+ */
+static int fail_before_load(struct shell_run *run)
 {
-	const struct child *child = &shell->child;
+	const struct child *child = &run->child;
 
-	/* A preloaded library that fails would be no verdict on the trace. */
-	shell->trial->refused = !child->timed_out && WIFEXITED(child->status) &&
-				child_exit_code(child) < STATUS_CANNOT_RUN;
-	return fail_shell(shell, "without loading the trace");
+	run->failure.is_permanent = !child->timed_out &&
+				    WIFEXITED(child->status) &&
+				    child_exit_code(child) < STATUS_CANNOT_RUN;
+	return fail_shell(run, "without loading the trace");
 }
 
-static int await_line(struct shell *shell, struct bench *bench)
+static int await_load_line(struct shell_run *run, struct supervisor *sv)
 {
-	for (int64_t look = bench->settings.quiet ? NO_DEADLINE : 0;;) {
-		struct event ev = supervisor_next(&bench->sv, look);
+	int64_t next_poll = run->request.poll_rss ? 0 : NO_DEADLINE;
 
-		if (shell->child.running && clock_now() >= look) {
-			look_at_memory(shell);
-			look = deadline_in(CURVE_STEP);
+	for (;;) {
+		const struct event ev = supervisor_next(sv, next_poll);
+
+		if (run->child.running && clock_now() >= next_poll) {
+			poll_rss(run);
+			next_poll = deadline_in(RSS_POLL_INTERVAL);
 		}
-
-		if (bench->sv.stop_signal)
+		if (sv->stop_signal)
 			return STATUS_FAILURE;
-		if (ev.kind == EVENT_EXIT && ev.child == &shell->child)
-			return fail_unloaded(shell);
+		if (ev.kind == EVENT_EXIT && ev.child == &run->child)
+			return fail_before_load(run);
 		if (ev.kind == EVENT_EXIT)
-			return failure_set_child(&shell->failure, ev.child,
+			return failure_set_child(&run->failure, ev.child,
 						 "while the trace was loading");
-		if (ev.kind != EVENT_LINE || ev.child != &shell->child)
+		if (ev.kind != EVENT_LINE || ev.child != &run->child)
 			continue;
+		/* After this warning, glibc runs the shell without the
+		 * profiler. */
 		if (strstr(ev.line, "cannot be preloaded"))
-			return failure_set(&shell->failure, "%s", ev.line);
+			return failure_set(&run->failure, "%s", ev.line);
 
-		enum load_line kind =
-			load_line_parse(ev.line, &shell->measured.load);
+		const enum load_line kind =
+			load_line_parse(ev.line, &run->measured.load);
 
-		shell->trial->refused = kind == LOAD_LINE_UNTIMED;
-		if (shell->trial->refused)
-			return failure_set(
-				&shell->failure,
-				"there is no time in '%s'; " SHELL_NAME
-				" prints one from v22 on",
-				ev.line);
 		if (kind == LOAD_LINE_TIMED)
 			return 0;
+		if (kind == LOAD_LINE_UNTIMED) {
+			run->failure.is_permanent = true;
+			return failure_set(
+				&run->failure,
+				"there is no load time in the line '%s'; " SHELL_NAME
+				" prints one from v22 on",
+				ev.line);
+		}
 	}
 }
 
-int shell_load(struct shell *shell, struct bench *bench)
+int shell_load(struct shell_run *run, struct supervisor *sv,
+	       const char *const *extra_env, int extra_fd)
 {
-	struct measurement *measured = &shell->measured;
+	struct measurement *measured = &run->measured;
 
-	if (start_shell(shell, bench) || await_line(shell, bench))
+	if (start_shell(run, sv, extra_env, extra_fd) ||
+	    await_load_line(run, sv))
 		return STATUS_FAILURE;
-	measured->wall_s = seconds_between(shell->started, clock_now());
-	if (shell->curve.count && process_is_child(shell->child.pid))
-		look_at_memory(shell);
-	measured->anonymous_bytes =
-		process_is_child(shell->child.pid)
-			? read_anonymous_bytes(shell->child.pid)
-			: -1;
+	measured->wall_s = seconds_between(run->started, clock_now());
+	measured->anonymous_bytes = -1;
+	/* Once the shell has been reaped, its pid may be another process's. */
+	if (!process_is_child(run->child.pid))
+		return 0;
+	if (run->rss.count)
+		poll_rss(run);
+	measured->anonymous_bytes = read_anonymous_bytes(run->child.pid);
 	return 0;
 }
 
-int shell_finish(struct shell *shell, struct bench *bench, int status)
+int shell_finish(struct shell_run *run, struct supervisor *sv, int status)
 {
-	struct child *child = &shell->child;
+	struct child *child = &run->child;
 
-	if (shell->input)
-		close(shell->input);
+	if (run->stdin_fd)
+		close(run->stdin_fd);
 	if (!status)
-		status = bench_wait(bench, child);
+		status = wait_unless_stopped(sv, child);
 	if (!status && child_failed(child))
-		status = fail_shell(shell, "after loading the trace");
-	/* TERM, because a loaded shell swallows INT. */
-	child_end(&bench->sv, child);
-	/* The heap profiler leaves a daemon. */
-	supervisor_end_strays(&bench->sv);
-	shell->measured.cpu_s = seconds_of(child->usage.ru_utime) +
-				seconds_of(child->usage.ru_stime);
-	shell->measured.peak_rss_bytes = find_peak_rss(shell);
+		status = fail_shell(run, "after loading the trace");
+	/* This sends SIGTERM. A shell that has loaded a trace ignores SIGINT.
+	 */
+	child_end(sv, child);
+	/* The heap profiler's library forks a daemon that outlives the shell.
+	 */
+	supervisor_end_strays(sv);
+	run->measured.cpu_s = seconds_of(child->usage.ru_utime) +
+			      seconds_of(child->usage.ru_stime);
+	run->measured.peak_rss_bytes = find_peak_rss(run);
 	return status;
 }

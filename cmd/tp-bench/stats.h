@@ -1,16 +1,17 @@
-/* How far measurements scatter. No list may be empty. */
-#ifndef TP_SPREAD_H
-#define TP_SPREAD_H
+/* Deviations, quantiles and confidence intervals. No list may be empty. */
+#ifndef TP_STATS_H
+#define TP_STATS_H
 
 #include "lib/stats.h"
 
-/* Of the sample; NaN for a single value. */
+/* The sample standard deviation, which is NaN for a single value. */
 double stats_deviation(const double *values, size_t count);
 
-/* Of sorted values, between the two nearest. The median is at 0.5. */
+/* Interpolates between the two nearest values. A share of 0.5 is the median. */
 double stats_quantile(const double *sorted, size_t count, double share);
 
-/* Student's interval. The ends are NaN for a single value. */
+/* An estimate with its Student's t interval. One value gives NaN at both ends.
+ */
 struct interval {
 	double value, low, high;
 };
@@ -18,7 +19,11 @@ struct interval {
 struct interval stats_mean_interval(const double *values, size_t count,
 				    double confidence);
 
-/* For the mean of a over that of b: amounts from 0 up, measured in pairs. */
+/*
+ * The mean of a divided by the mean of b. The values must not be negative, and
+ * a[i] and b[i] must be measured as a pair: whatever affects both of a pair,
+ * such as a drift, then does not widen the interval.
+ */
 struct interval stats_ratio_interval(const double *a, const double *b,
 				     size_t count, double confidence);
 

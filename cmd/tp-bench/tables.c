@@ -4,254 +4,212 @@
 #include <string.h>
 
 #include "cmd/tp-bench/results.h"
-#include "cmd/tp-bench/warnings.h"
 #include "lib/message.h"
-#include "lib/text.h"
+#include "lib/words.h"
 
 enum {
 	TITLE_WIDTH = 14,
 	CELL_WIDTH = 10,
 };
 
-struct page {
+struct printer {
 	FILE *out;
 	bool is_markdown;
-	const struct bench *bench;
-	const struct trial *trial;
+	const struct trace_runs *trace;
 };
 
-static void print_row(const struct page *page, const char *const *cells)
+static const char *title_of_kind(enum run_kind kind)
+{
+	return kind == RUN_REGULAR ? "Regular" : "Sort only";
+}
+
+static void print_row(const struct printer *printer, const char *const *cells)
 {
 	char line[256];
-	int length = sprintf(line, page->is_markdown ? "| %-*s |" : "%-*s",
+	int length = sprintf(line, printer->is_markdown ? "| %-*s |" : "%-*s",
 			     TITLE_WIDTH, *cells);
 
 	while (*++cells)
 		length += sprintf(line + length,
-				  page->is_markdown ? " %*s |" : " %*s",
+				  printer->is_markdown ? " %*s |" : " %*s",
 				  CELL_WIDTH, *cells);
-	report(page->out, "%s", line);
+	report(printer->out, "%s", line);
 }
 
-static void print_head(const struct page *page, const char *const *cells)
+static void print_header(const struct printer *printer,
+			 const char *const *cells)
 {
-	report(page->out, "%s", "");
-	print_row(page, cells);
-	if (!page->is_markdown)
+	report(printer->out, "%s", "");
+	print_row(printer, cells);
+	if (!printer->is_markdown)
 		return;
-	for (fputs("|---|", page->out); *++cells;)
-		fputs("--:|", page->out);
-	putc('\n', page->out);
+	fputs("|---|", printer->out);
+	while (*++cells)
+		fputs("--:|", printer->out);
+	putc('\n', printer->out);
 }
 
-static struct stamp spell(enum figure figure, double value)
+/* A value with its unit, to about three digits; "-" if it is not known. */
+static struct stamp format_value(enum metric metric, double value)
 {
-	const double size =
-		value / (figure == FIGURE_THROUGHPUT ? 1e6 : 1 << 20);
-	struct stamp text = { "-" };
+	const bool is_rate = metric == METRIC_THROUGHPUT;
+	const double size = value / (is_rate ? 1e6 : 1 << 20);
+	const int decimals = size < 9.995 ? 2 : size < 999.95 ? 1 : 0;
+	struct stamp cell = { "-" };
 
 	if (!isfinite(value))
-		return text;
-	if (figure != FIGURE_THROUGHPUT && figure < FIGURE_ANONYMOUS)
+		return cell;
+	if (metric == METRIC_LOAD || metric == METRIC_WALL ||
+	    metric == METRIC_CPU)
 		return stamp_nanoseconds(value * 1e9);
-	snprintf(text.text, sizeof text.text, "%.*f %s",
-		 size < 9.995 ? 2 : size < 999.95, size,
-		 figure == FIGURE_THROUGHPUT ? "MB/s" : "MiB");
-	return text;
+	snprintf(cell.text, sizeof cell.text, "%.*f %s", decimals, size,
+		 is_rate ? "MB/s" : "MiB");
+	return cell;
 }
 
-static void print_single_runs(const struct page *page)
+static struct stamp format_ratio(double ratio)
 {
-	print_head(page, WORDS("", "Regular", "Sort only"));
-	for (enum figure f = 0; f < FIGURES; f++)
-		print_row(page,
-			  WORDS(figure_names[f].title,
-				spell(f, summarise(page->trial, RUN_REGULAR,
-						   BUILD_OUT, f)
-						 .median)
-					.text,
-				spell(f, summarise(page->trial, RUN_SORT_ONLY,
-						   BUILD_OUT, f)
-						 .median)
-					.text));
-}
-
-static void print_series(const struct page *page, enum run_kind kind,
-			 enum build_role build)
-{
-	char title[32];
-
-	if (!page->trial->series[kind][build].runs.count)
-		return;
-	snprintf(title, sizeof title, "%s x%zu",
-		 build		       ? "Baseline"
-		 : kind == RUN_REGULAR ? "Regular"
-				       : "Sort only",
-		 page->trial->series[kind][build].runs.count);
-	print_head(page, WORDS(title, "Median", "Mean", "95% +/-", "Deviation",
-			       "Min", "Max"));
-	for (enum figure f = 0; f < FIGURES; f++) {
-		const struct summary s = summarise(page->trial, kind, build, f);
-
-		print_row(page,
-			  WORDS(figure_names[f].title, spell(f, s.median).text,
-				spell(f, s.mean.value).text,
-				spell(f, s.mean.high - s.mean.value).text,
-				spell(f, s.deviation).text,
-				spell(f, s.min).text, spell(f, s.max).text));
-	}
-}
-
-static struct stamp spell_ratio(double ratio)
-{
-	struct stamp text = { "-" };
+	struct stamp cell = { "-" };
 
 	if (isfinite(ratio))
-		snprintf(text.text, sizeof text.text, "%.3f", ratio);
-	return text;
+		snprintf(cell.text, sizeof cell.text, "%.3f", ratio);
+	return cell;
 }
 
-static void print_contrasts(const struct page *page, enum run_kind kind)
+static void print_single_runs(const struct printer *printer)
 {
-	const size_t traces = page->bench->trial_count;
+	print_header(printer, WORDS("", title_of_kind(RUN_REGULAR),
+				    title_of_kind(RUN_SORT_ONLY)));
+	for (enum metric m = 0; m < METRICS; m++) {
+		const struct summary regular =
+			summarise(printer->trace, RUN_REGULAR, BUILD_OUT, m);
+		const struct summary sort_only =
+			summarise(printer->trace, RUN_SORT_ONLY, BUILD_OUT, m);
+
+		print_row(printer,
+			  WORDS(metric_names[m].title,
+				format_value(m, regular.median).text,
+				format_value(m, sort_only.median).text));
+	}
+}
+
+static void print_series(const struct printer *printer, enum run_kind kind,
+			 enum build_role build)
+{
+	const size_t count = printer->trace->series[kind][build].runs.count;
+	char title[32];
+
+	if (!count)
+		return;
+	snprintf(title, sizeof title, "%s x%zu",
+		 build == BUILD_BASELINE ? "Baseline" : title_of_kind(kind),
+		 count);
+	print_header(printer, WORDS(title, "Median", "Mean", "95% +/-",
+				    "Deviation", "Min", "Max"));
+	for (enum metric m = 0; m < METRICS; m++) {
+		const struct summary s =
+			summarise(printer->trace, kind, build, m);
+
+		print_row(
+			printer,
+			WORDS(metric_names[m].title,
+			      format_value(m, s.median).text,
+			      format_value(m, s.mean.value).text,
+			      format_value(m, s.mean.high - s.mean.value).text,
+			      format_value(m, s.deviation).text,
+			      format_value(m, s.min).text,
+			      format_value(m, s.max).text));
+	}
+}
+
+static void print_comparison(const struct printer *printer, enum run_kind kind,
+			     size_t trace_count)
+{
 	char from[32], verdict[32];
 
-	if (!page->trial->series[kind][BUILD_BASELINE].runs.count)
+	if (!printer->trace->series[kind][BUILD_BASELINE].runs.count)
 		return;
 	snprintf(from, sizeof from, "%.1f%% from",
-		 floor(1000 * ratio_confidence(traces)) / 10);
-	print_head(page, WORDS(kind == RUN_REGULAR ? "Regular" : "Sort only",
-			       "Ratio", from, "to", "  Verdict "));
-	for (enum figure f = 0; f < FIGURES; f++) {
-		const struct contrast c =
-			contrast(page->trial, kind, f, traces);
+		 floor(1000 * ratio_confidence(trace_count)) / 10);
+	print_header(printer, WORDS(title_of_kind(kind), "Ratio", from, "to",
+				    "  Verdict "));
+	for (enum metric m = 0; m < METRICS; m++) {
+		const struct comparison c =
+			compare_builds(printer->trace, kind, m, trace_count);
 
 		snprintf(verdict, sizeof verdict, "  %-8s",
-			 judgement_names[c.judgement]);
-		print_row(page, WORDS(figure_names[f].title,
-				      spell_ratio(c.ratio.value).text,
-				      spell_ratio(c.ratio.low).text,
-				      spell_ratio(c.ratio.high).text, verdict));
+			 verdict_names[c.verdict]);
+		print_row(printer,
+			  WORDS(metric_names[m].title,
+				format_ratio(c.ratio.value).text,
+				format_ratio(c.ratio.low).text,
+				format_ratio(c.ratio.high).text, verdict));
 	}
 }
 
-static void print_figures(const struct page *page)
+static void print_sorting_share(FILE *out, const struct trace_runs *trace)
 {
-	const struct trial *trial = page->trial;
-	const double share = sorting_share(trial, BUILD_OUT),
-		     before = sorting_share(trial, BUILD_BASELINE);
+	const double percent = 100 * sorting_share(trace, BUILD_OUT);
+	const double baseline = 100 * sorting_share(trace, BUILD_BASELINE);
 
-	if (!trial->series[RUN_REGULAR][BUILD_OUT].runs.count &&
-	    !trial->series[RUN_SORT_ONLY][BUILD_OUT].runs.count)
+	if (!isfinite(percent))
 		return;
-	if (page->bench->settings.runs == 1)
-		print_single_runs(page);
-	for (enum run_kind kind = RUN_REGULAR;
-	     kind < RUN_KINDS && page->bench->settings.runs > 1; kind++) {
-		print_series(page, kind, BUILD_OUT);
-		print_series(page, kind, BUILD_BASELINE);
-	}
+	report(out, "%s", "");
+	if (isfinite(baseline))
+		report(out,
+		       "Sorting takes %.0f%% of the time, and %.0f%% in the baseline.",
+		       percent, baseline);
+	else
+		report(out, "Sorting takes %.0f%% of the time.", percent);
+}
+
+void tables_print_trace(FILE *out, enum table_style style,
+			const struct measurements *all,
+			const struct trace_runs *trace)
+{
+	const struct printer printer = { out, style == TABLE_MARKDOWN, trace };
+
+	if (!trace->series[RUN_REGULAR][BUILD_OUT].runs.count &&
+	    !trace->series[RUN_SORT_ONLY][BUILD_OUT].runs.count)
+		return;
+	if (all->has_repeats)
+		for (enum run_kind kind = RUN_REGULAR; kind < RUN_KINDS;
+		     kind++) {
+			print_series(&printer, kind, BUILD_OUT);
+			print_series(&printer, kind, BUILD_BASELINE);
+		}
+	else
+		print_single_runs(&printer);
 	for (enum run_kind kind = RUN_REGULAR; kind < RUN_KINDS; kind++)
-		print_contrasts(page, kind);
-	if (!isfinite(share))
-		return;
-	report(page->out, "%s", "");
-	report(page->out,
-	       isfinite(before)
-		       ? "Sorting takes %.0f%% of the time, and %.0f%% in the baseline."
-		       : "Sorting takes %.0f%% of the time.",
-	       100 * share, 100 * before);
+		print_comparison(&printer, kind, all->inputs->trace_count);
+	print_sorting_share(out, trace);
 }
 
-void trial_print(FILE *out, const struct bench *bench,
-		 const struct trial *trial)
+/* The script printed MiB under the label MB, unrounded, as Python prints
+ * floats. */
+static void format_script_memory(char *text, size_t size, double bytes)
 {
-	int64_t top = 0;
+	int length = snprintf(text, size, ", Memory: %.10f", bytes / (1 << 20));
 
-	print_figures(&(struct page){ out, false, bench, trial });
-	/* Both builds get one scale. */
-	for (enum build_role build = 0; build < BUILDS; build++) {
-		const double peak =
-			summarise(trial, RUN_REGULAR, build, FIGURE_PEAK).max;
-
-		top = peak > (double)top ? (int64_t)peak : top;
-	}
-	for (enum build_role build = 0; build < BUILDS && top; build++)
-		curve_print(out, &trial->series[RUN_REGULAR][build].curve,
-			    build ? "The same for the baseline"
-				  : "Resident memory during a regular load",
-			    top);
+	while (text[length - 1] == '0' && text[length - 2] != '.')
+		length--;
+	memcpy(text + length, "MB", sizeof "MB");
 }
 
-/* As plain text, whatever it holds. */
-static void print_markdown_line(FILE *out, const char *start, const char *text)
+void tables_print_time_taken(FILE *out, const struct trace_runs *trace,
+			     enum run_kind kind)
 {
-	fprintf(out, "\n%s", start);
-	while (*text) {
-		const size_t length = utf8_length(text);
-		char character[5] = "";
+	const struct series *series = &trace->series[kind][BUILD_OUT];
+	const struct summary resting =
+		summarise(trace, kind, BUILD_OUT, METRIC_ANONYMOUS);
+	char memory[48] = "", median[32];
 
-		if (strchr("\\`*_[]<>&|~#$", *text))
-			putc('\\', out);
-		memcpy(character, text, length ? length : 1);
-		text_print(out, character);
-		text += strlen(character);
-	}
-	putc('\n', out);
-}
-
-static void print_markdown_failure(FILE *out, const struct failure *failure,
-				   enum run_kind kind, enum build_role build)
-{
-	const struct memory_sentence memory = failure_describe_memory(failure);
-	char label[80];
-
-	snprintf(label, sizeof label, "**%s failed%s:** ",
-		 run_names[kind].heading,
-		 build == BUILD_BASELINE ? " in the baseline" : "");
-	print_markdown_line(out, label, failure->reason);
-	if (memory.text[0])
-		print_markdown_line(out, "Memory: ", memory.text);
-	if (failure->last_output[0])
-		print_markdown_line(out, "Last output: ", failure->last_output);
-}
-
-static void print_markdown_failures(FILE *out, const struct trial *trial)
-{
-	if (trial->unreadable.reason[0])
-		print_markdown_line(out, "**No run was made:** ",
-				    trial->unreadable.reason);
-	for (enum run_kind kind = 0; kind < RUN_KINDS; kind++)
-		for (enum build_role build = 0; build < BUILDS; build++)
-			if (trial->series[kind][build].failed)
-				print_markdown_failure(
-					out,
-					&trial->series[kind][build].failure,
-					kind, build);
-}
-
-void tables_write_markdown(FILE *out, const struct bench *bench)
-{
-	fputs("# tp-bench\n", out);
-	for (size_t i = 0; i < bench->build_count; i++) {
-		print_markdown_line(out, i ? "Baseline: " : "Build: ",
-				    bench->builds[i].folder);
-		if (bench->builds[i].version[0])
-			print_markdown_line(
-				out, "Its shell: ", bench->builds[i].version);
-	}
-	if (bench->sv.stop_signal)
-		fputs("\n**Stopped before all runs were made.**\n", out);
-	for (const struct trial *trial = bench->trials;
-	     trial < bench->trials + bench->trial_count; trial++) {
-		struct words doubts = { 0 };
-
-		print_markdown_line(out, "## ", trial->trace);
-		print_figures(&(struct page){ out, true, bench, trial });
-		print_markdown_failures(out, trial);
-		doubts_find(&doubts, trial);
-		for (size_t i = 0; i < doubts.count; i++)
-			print_markdown_line(out, "Warning: ", doubts.list[i]);
-		words_free(&doubts);
-	}
+	if (kind == RUN_REGULAR && resting.count)
+		format_script_memory(memory, sizeof memory, resting.median);
+	snprintf(median, sizeof median, "%.2f",
+		 summarise(trace, kind, BUILD_OUT, METRIC_LOAD).median);
+	report(out, "Time taken: %ss%s",
+	       series->runs.count == 1 ? series->runs.list->load.seconds_text
+				       : median,
+	       memory);
 }

@@ -2,56 +2,66 @@
 
 #include "cmd/tp-bench/results.h"
 
-static void doubt_build(struct words *doubts, const struct trial *trial,
-			enum build_role build)
+static const char *describe_kind(enum run_kind kind)
+{
+	return kind == RUN_REGULAR ? "regular" : "sort-only";
+}
+
+/* Use whichever clock shows more outliers, unless the shell's is too coarse. */
+static size_t count_time_outliers(const struct trace_runs *trace,
+				  enum run_kind kind, enum build_role build)
+{
+	const size_t wall = summarise(trace, kind, build, METRIC_WALL).outliers;
+	const size_t load = summarise(trace, kind, build, METRIC_LOAD).outliers;
+
+	return is_load_time_coarse(trace, kind) || wall > load ? wall : load;
+}
+
+static void warn_about_build(struct words *warnings,
+			     const struct trace_runs *trace,
+			     enum build_role build)
 {
 	const char *whose = build == BUILD_BASELINE ? "the baseline's" : "the";
 
 	for (enum run_kind kind = RUN_REGULAR; kind < RUN_KINDS; kind++) {
-		const struct summary wall =
-			summarise(trial, kind, build, FIGURE_WALL);
-		const size_t by_shell =
-			summarise(trial, kind, build, FIGURE_LOAD).outliers;
-		const size_t outliers =
-			is_too_short(trial, kind) || wall.outliers > by_shell
-				? wall.outliers
-				: by_shell;
+		const size_t outliers = count_time_outliers(trace, kind, build);
 
 		if (outliers)
 			words_add(
-				doubts,
+				warnings,
 				"outliers among %s %zu %s runs: %zu; quiet the machine, or try --warmup",
-				whose, wall.count,
-				kind == RUN_REGULAR ? "regular" : "sort-only",
-				outliers);
+				whose, trace->series[kind][build].runs.count,
+				describe_kind(kind), outliers);
 	}
-	if (sort_only_looks_ignored(trial, build))
+	if (sort_only_looks_ignored(trace, build))
 		words_add(
-			doubts,
+			warnings,
 			"%s sort-only run needed about as much as a full load, so the shell may have ignored that mode",
 			whose);
 }
 
-void doubts_find(struct words *doubts, const struct trial *trial)
+void warnings_find(struct words *warnings, const struct trace_runs *trace)
 {
-	const struct series *regular = &trial->series[RUN_REGULAR][BUILD_OUT];
-
-	if (regular->runs.count && !trial->bytes)
+	if (trace->series[RUN_REGULAR][BUILD_OUT].runs.count &&
+	    !trace->file->bytes)
 		words_add(
-			doubts,
+			warnings,
 			"the trace is empty, so this measures only the shell's start");
 	for (enum run_kind kind = 0; kind < RUN_KINDS; kind++) {
-		if (kind < RUN_REGULAR && trial->is_hollow[kind])
+		const struct saved_profile *profile =
+			&trace->series[kind][BUILD_OUT].profile;
+
+		if (profile->lacks_allocations)
 			words_add(
-				doubts,
+				warnings,
 				"%s has no allocations; does the shell use glibc's malloc, and is it linked dynamically?",
-				trial->profiles[kind]);
-		if (kind >= RUN_REGULAR && is_too_short(trial, kind))
+				profile->path);
+		if (!is_heap_run(kind) && is_load_time_coarse(trace, kind))
 			words_add(
-				doubts,
+				warnings,
 				"the %s run is too short for the shell's two decimals; go by our clock, which includes its start",
-				kind == RUN_REGULAR ? "regular" : "sort-only");
+				describe_kind(kind));
 	}
-	doubt_build(doubts, trial, BUILD_OUT);
-	doubt_build(doubts, trial, BUILD_BASELINE);
+	warn_about_build(warnings, trace, BUILD_OUT);
+	warn_about_build(warnings, trace, BUILD_BASELINE);
 }

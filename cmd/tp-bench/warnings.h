@@ -1,11 +1,11 @@
-/* Why the results of a trace may not be what they seem. */
-#ifndef TP_DOUBTS_H
-#define TP_DOUBTS_H
+/* Finds reasons why the results of a trace may mislead. */
+#ifndef TP_WARNINGS_H
+#define TP_WARNINGS_H
 
 #include "cmd/tp-bench/measurements.h"
 #include "lib/words.h"
 
-/* Add a sentence for each. */
-void doubts_find(struct words *doubts, const struct trial *trial);
+/* Add one sentence for each reason. The JSON lists them under "doubts". */
+void warnings_find(struct words *warnings, const struct trace_runs *trace);
 
 #endif

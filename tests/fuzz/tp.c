@@ -1,4 +1,7 @@
-/* What tp-bench reads. */
+/* tp-bench's parsers for the shell's load line and for heap profiles. */
+#include <fcntl.h>
+#include <unistd.h>
+
 #include "cmd/tp-bench/heap-profile.h"
 #include "cmd/tp-bench/load-line.h"
 #include "tests/fuzz/fuzz.h"
@@ -10,6 +13,8 @@ void fuzz_load_line(const struct input *in)
 
 void fuzz_heap_profile(const struct input *in)
 {
-	profile_fault(in->path);
-	profile_is_hollow(in->path);
+	const int fd = open(in->path, O_RDONLY | O_CLOEXEC);
+
+	heap_profile_check(fd);
+	close(fd);
 }

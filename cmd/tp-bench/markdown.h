@@ -1,0 +1,12 @@
+/* --markdown: writes the tables, failures and warnings of every trace. */
+#ifndef TP_MARKDOWN_H
+#define TP_MARKDOWN_H
+
+#include <stdio.h>
+
+#include "cmd/tp-bench/measurements.h"
+
+/* A write error stays in the stream, for the caller to find. */
+void markdown_write(FILE *out, const struct measurements *all);
+
+#endif
