@@ -96,37 +96,39 @@ static void print_heading(const struct page *page, const char *heading)
 	report(page->out, "  %s", heading);
 }
 
-/* Each round finds the largest pair below the one before. */
+struct pair {
+	const struct share *blocker;
+	pid_t victim;
+};
+
+/* Keep the pairs in falling order. The spare slot takes the one that is cut. */
+static void rank_pair(struct pair pairs[PAIRS_SHOWN + 1], struct pair pair)
+{
+	size_t place = PAIRS_SHOWN;
+
+	for (; place && (!pairs[place - 1].blocker ||
+			 pairs[place - 1].blocker->time < pair.blocker->time);
+	     place--)
+		pairs[place] = pairs[place - 1];
+	pairs[place] = pair;
+}
+
 static void print_blame(const struct page *page)
 {
-	const struct share *last = NULL;
+	struct pair pairs[PAIRS_SHOWN + 1] = { 0 };
 
-	for (int count = 0; count < PAIRS_SHOWN; count++) {
-		const struct share *best = NULL;
-		pid_t victim = 0;
-
-		for (const struct thread *t = page->account->threads; t;
-		     t = t->next) {
-			for (const struct share *s = t->blockers;
-			     s < t->blockers + THREAD_BLOCKERS && s->time;
-			     s++) {
-				if ((!last || s->time < last->time) &&
-				    (!best || s->time > best->time)) {
-					best = s;
-					victim = t->tid;
-				}
-			}
-		}
-		if (!best)
-			return;
-		if (!last)
-			print_heading(page, "Who blocked whom");
+	for (const struct thread *t = page->account->threads; t; t = t->next)
+		for (size_t i = 0; i < THREAD_BLOCKERS && t->blockers[i].time;
+		     i++)
+			rank_pair(pairs,
+				  (struct pair){ &t->blockers[i], t->tid });
+	if (pairs[0].blocker)
+		print_heading(page, "Who blocked whom");
+	for (size_t i = 0; i < PAIRS_SHOWN && pairs[i].blocker; i++)
 		report(page->out, "  %9s  %s blocked %s",
-		       time_text(best->time, false).text,
-		       thread_text(page, best->tid).text,
-		       thread_text(page, victim).text);
-		last = best;
-	}
+		       time_text(pairs[i].blocker->time, false).text,
+		       thread_text(page, pairs[i].blocker->tid).text,
+		       thread_text(page, pairs[i].victim).text);
 }
 
 static void print_hold(const struct page *page, const struct hold *hold)

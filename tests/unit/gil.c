@@ -86,6 +86,25 @@ TEST(wait_is_shared_among_the_holders)
 	ledger_free(&ledger);
 }
 
+/* Threads that wait through the same hold are blocked for the same time. */
+TEST(pairs_with_equal_times_are_all_reported)
+{
+	FILE *out = fopen("report", "w");
+
+	play("2T0 3W0 4W0 5W0 2D20 3T20 3D30 4T30 4D35 5T35 5D36 6W40 7T40 7D41 6T41",
+	     50);
+	ledger_sort(&ledger);
+	report_print(out, &(struct findings){ &ledger, "uprobe" });
+	fclose(out);
+	assert_same(
+		shell("grep -o '[0-9] blocked [0-9]' report | sort | xargs"),
+		"2 blocked 3 2 blocked 4 2 blocked 5 3 blocked 4 3 blocked 5 4 blocked 5");
+	assert_same(
+		shell("grep '[0-9] blocked' report | awk '{ print $1 + 0 }' | xargs"),
+		"20 20 20 10 10 5");
+	ledger_free(&ledger);
+}
+
 TEST(percentiles_are_within_a_bucket)
 {
 	static struct spans spans;
