@@ -201,20 +201,21 @@ void move_take(const struct move *move)
 	set_holder(gil, thread, move->time);
 }
 
+/*
+ * Only the holder can drop the GIL, but a waiter can appear to. When a wait
+ * times out just as it is signalled, glibc passes the signal on by calling
+ * pthread_cond_signal from inside pthread_cond_timedwait. That wait goes on.
+ */
 void move_drop(const struct move *move)
 {
 	struct gil *gil = move->gil;
 
-	if (!gil->known)
+	if (!gil->known && move->thread->waits_for != gil)
 		gil_assume_holder(gil, move->thread);
-	if (gil->holder == move->thread) {
-		end_hold(move);
-		move->thread->forced_out = gil->requested ? move->time : 0;
-	} else if (gil->serial && gil->holder) {
-		/* In a virtual machine, a breakpoint may fire again. */
+	if (gil->holder != move->thread)
 		return;
-	}
-	leave_queue(move->thread);
+	end_hold(move);
+	move->thread->forced_out = gil->requested ? move->time : 0;
 	set_holder(gil, NULL, move->time);
 }
 

@@ -55,6 +55,11 @@ static const struct {
 	{ "2T0 2D5 1T10 2D20 1D30", 20, 0, 0,
 	  1 }, /* a drop comes again, late */
 	{ "1T10 1L0 1D90", 0, 0, 0, 0 },
+	/* A waiter passes a signal on, and then takes the GIL or waits again.
+	 */
+	{ "2T0 1W10 2D30 1D31 1T32 1D40", 8, 22, 20, 1 },
+	{ "2T0 1W10 2D30 1D31 2T32 1W33 2D40 1T41 1D42", 1, 31, 28, 1 },
+	{ "1W10 1D31 1T32 1D40", 8, 22, 0, 0 },
 };
 
 TEST_EACH(moves_add_up, games)
