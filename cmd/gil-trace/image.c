@@ -126,6 +126,11 @@ static uint64_t choose_instruction(const struct elf *elf, uint64_t function)
 	return function;
 }
 
+static bool is_in_file(const struct elf *elf, const struct symbol *symbol)
+{
+	return symbol->address && elf_offset_of(elf, symbol->address) >= 0;
+}
+
 /* It takes the descriptor, and closes it on failure. */
 static bool find_site_in(struct site *site, int fd,
 			 const struct mapping *mapping)
@@ -141,8 +146,8 @@ static bool find_site_in(struct site *site, int fd,
 		return false;
 	if (elf_open(&elf, fd) && elf.is_64_bit)
 		exports_find(&elf, symbols);
-	if (!symbols[CALL_SIGNAL].address || !symbols[CALL_WAIT].address ||
-	    fstat(fd, &st)) {
+	if (!is_in_file(&elf, &symbols[CALL_SIGNAL]) ||
+	    !is_in_file(&elf, &symbols[CALL_WAIT]) || fstat(fd, &st)) {
 		close(fd);
 		return false;
 	}

@@ -127,7 +127,10 @@ static void take_sample(struct tracer *tracer, struct target *target,
 	const uint64_t switches = glance->state.switches;
 	const bool switched = gil->known && switches > target->switches;
 
-	if (switched)
+	/* More than one switch a nanosecond is a misread, and could overflow.
+	 */
+	if (switched && switches - target->switches <=
+				(uint64_t)(glance->time - target->last_look))
 		gil->switches += (int64_t)(switches - target->switches);
 	target->switches = switches;
 	if (gil->holder && (switched || gil->holder->tid != glance->holder))

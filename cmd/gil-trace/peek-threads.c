@@ -18,6 +18,7 @@ enum {
 enum {
 	DIGIT_BITS = 30,
 	ENTRIES_MAX = 16384,
+	ATTRIBUTES_MAX = 128,	  /* searched for each thread's name */
 	INTERPRETER_WORDS = 1024, /* sys.modules is among the first of them */
 };
 
@@ -84,12 +85,13 @@ static uint64_t value_at(const struct peek *peek, const struct table *table,
 					   (index + 1) * table->entry_size - 8);
 }
 
+/* Search the first entries, up to the limit, for a key that is a string. */
 static uint64_t look_up(const struct peek *peek, struct table table,
-			const char *name)
+			const char *name, uint64_t limit)
 {
 	char key[32];
 
-	for (uint64_t i = 0; i < table.count; i++)
+	for (uint64_t i = 0; i < table.count && i < limit; i++)
 		if (peek_string(peek, key_at(peek, &table, i), key,
 				sizeof key) &&
 		    !strcmp(key, name))
@@ -133,14 +135,12 @@ static uint64_t find_modules(const struct peek *peek)
 
 	if (!peek_bytes(peek, peek->interpreter, words, 8 * count))
 		return 0;
-	for (size_t i = 0; i < count; i++) {
-		struct table table = open_dict(peek, words[i]);
-
-		table.count = !!table.count;
-		if (peek_has_type(peek, look_up(peek, table, "sys"),
-				  peek->python->module_type))
+	for (size_t i = 0; i < count; i++)
+		if (peek_has_type(
+			    peek,
+			    look_up(peek, open_dict(peek, words[i]), "sys", 1),
+			    peek->python->module_type))
 			return words[i];
-	}
 	return 0;
 }
 
@@ -163,12 +163,12 @@ void peek_thread_names(struct peek *peek,
 		peek->modules = find_modules(peek);
 	if (!peek->active_threads) {
 		uint64_t module = look_up(peek, open_dict(peek, peek->modules),
-					  "threading");
+					  "threading", ENTRIES_MAX);
 
 		peek->active_threads = look_up(
 			peek,
 			open_dict(peek, peek_word(peek, module + MODULE_DICT)),
-			"_active");
+			"_active", ENTRIES_MAX);
 	}
 
 	const struct table active = open_dict(peek, peek->active_threads);
@@ -184,7 +184,7 @@ void peek_thread_names(struct peek *peek,
 			    look_up(peek,
 				    open_attributes(peek,
 						    value_at(peek, &active, i)),
-				    "_name"),
+				    "_name", ATTRIBUTES_MAX),
 			    name, sizeof name))
 			found(context, tid, name);
 	}

@@ -13,6 +13,7 @@
 
 enum {
 	STRING_MAX = 128, /* characters */
+	STRING_HEADER_WORDS = 8,
 	KIND_BITS = 7,
 	COMPACT = 8,
 	ASCII = 16,
@@ -77,13 +78,13 @@ bool peek_string(const struct peek *peek, uint64_t object, char *out,
 		 size_t size)
 {
 	const struct layout *layout = &peek->python->layout;
-	uint64_t header[8];
+	const size_t words = layout->str_state / 8U + 1; /* the state is last */
+	uint64_t header[STRING_HEADER_WORDS];
 	uint8_t characters[4 * STRING_MAX];
 
-	if (layout->object_type >= sizeof header ||
-	    layout->str_length >= sizeof header ||
-	    layout->str_state >= sizeof header ||
-	    !peek_bytes(peek, object, header, layout->str_state + 8U) ||
+	if (words > LENGTH(header) || layout->object_type / 8U >= words ||
+	    layout->str_length / 8U >= words ||
+	    !peek_bytes(peek, object, header, 8 * words) ||
 	    header[layout->object_type / 8] != peek->python->str_type)
 		return false;
 
@@ -96,7 +97,7 @@ bool peek_string(const struct peek *peek, uint64_t object, char *out,
 		object + (state & ASCII ? layout->str_ascii_size
 					: layout->str_compact_size);
 
-	if (!(state & COMPACT) || !width || width > 4 ||
+	if (!(state & COMPACT) || (width != 1 && width != 2 && width != 4) ||
 	    !peek_bytes(peek, data + (length - count) * width, characters,
 			count * width))
 		return false;

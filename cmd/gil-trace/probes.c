@@ -4,6 +4,7 @@
 
 #include <linux/hw_breakpoint.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "cmd/gil-trace/procfs.h"
@@ -79,8 +80,15 @@ static struct perf_event_attr attr_for_tasks(const struct probes *probes)
 
 static void set_remove_on_exec(struct perf_event_attr *attr)
 {
-	/* The flags are the word after read_format. */
-	(&attr->read_format)[1] |= REMOVE_ON_EXEC;
+	/* The flags are bit-fields in the word after read_format. */
+	char *place = (char *)attr +
+		      offsetof(struct perf_event_attr, read_format) +
+		      sizeof attr->read_format;
+	uint64_t flags;
+
+	memcpy(&flags, place, sizeof flags);
+	flags |= REMOVE_ON_EXEC;
+	memcpy(place, &flags, sizeof flags);
 }
 
 bool probes_open(struct probes *probes, enum method method)

@@ -1,9 +1,18 @@
-/* What gil-trace reads of an ELF file. */
+/* What gil-trace reads of an ELF file, and of a process's memory. */
+#include <string.h>
 #include <unistd.h>
 
-#include "cmd/gil-trace/python.h"
+#include "cmd/gil-trace/peek.h"
 #include "lib/path.h"
 #include "tests/fuzz/fuzz.h"
+
+/* A made-up address space is a file whose offsets are the addresses. */
+enum {
+	MEMORY_START = 0x10000,
+	MEMORY_SIZE = 0x20000,
+	FIRST_MINOR = 7,
+	LAST_MINOR = 15,
+};
 
 void fuzz_python(const struct input *in)
 {
@@ -14,4 +23,75 @@ void fuzz_python(const struct input *in)
 	if (elf_open(&elf, fd) && elf.is_64_bit)
 		python_identify(&python, &elf, exports_bias(&elf, 0x1000, 0));
 	close(fd);
+}
+
+/* An input starts with this. The rest is the memory from MEMORY_START on. */
+struct memory_header {
+	uint8_t minor, free_threaded, is_arm, padding;
+	struct layout layout;
+	struct gil_path gil_path;
+};
+
+static void print_name(void *context, pid_t tid, const char *name)
+{
+	fprintf(context, "%d %s", tid, name);
+}
+
+static void read_everything(struct peek *peek, FILE *sink)
+{
+	const uint64_t found = peek_find_gil(peek);
+	const uint64_t cond =
+		found ? found : MEMORY_START + sizeof(struct gil_state);
+	struct gil_state state;
+	char text[160], tiny[2];
+	bool off;
+
+	peek_is_gil(peek, cond);
+	peek_gil_is_off(peek, &off);
+	if (peek_string(peek, MEMORY_START, tiny, sizeof tiny))
+		fputs(tiny, sink);
+	if (!peek_gil(peek, cond, &state))
+		return;
+	peek_holder(peek, &state);
+	if (peek_function(peek, &state, text, sizeof text))
+		fputs(text, sink);
+	peek_thread_names(peek, print_name, sink);
+}
+
+void fuzz_python_memory(const struct input *in)
+{
+	static uint8_t memory[MEMORY_START + MEMORY_SIZE];
+	struct memory_header header;
+
+	if (in->size < sizeof header || in->size > MEMORY_SIZE)
+		return;
+	memcpy(&header, in->bytes, sizeof header);
+	memset(memory + MEMORY_START, 0, MEMORY_SIZE);
+	memcpy(memory + MEMORY_START, in->bytes + sizeof header,
+	       in->size - sizeof header);
+	refill(memory, sizeof memory);
+
+	struct python python = {
+		.minor = FIRST_MINOR +
+			 header.minor % (LAST_MINOR - FIRST_MINOR + 1),
+		.free_threaded = header.free_threaded & 1,
+		.machine = header.is_arm & 1 ? EM_AARCH64 : EM_X86_64,
+		.runtime = MEMORY_START,
+		.runtime_size = MEMORY_SIZE,
+		.code_type = 'C',
+		.str_type = 'S',
+		.dict_type = 'D',
+		.module_type = 'M',
+		.layout = header.layout,
+		.gil_path = header.gil_path,
+	};
+	/* No process has pid 0, so only the cached thread id is ever found. */
+	struct peek peek = { &python, 0, open_plain(in->path),
+			     .tids[1] = { 1, 1 } };
+
+	/* These two never come from the target. */
+	python.layout.gil_range %= 4096;
+	python.layout.str_kind_shift %= 9;
+	read_everything(&peek, in->sink);
+	peek_close(&peek);
 }

@@ -16,6 +16,7 @@ static const struct {
 	{ "perf-map", fuzz_perf_map },
 	{ "symbols", fuzz_symbols },
 	{ "elf", fuzz_elf },
+	{ "python-memory", fuzz_python_memory },
 	{ "demangler", fuzz_demangler },
 	{ "lz4", fuzz_lz4 },
 	{ "tracy-stream", fuzz_tracy_stream },

@@ -1,4 +1,5 @@
-/* The ledger of gil-trace, on moves that are made up. */
+/* The parts of gil-trace that need no Python, on input that is made up. */
+#include "cmd/gil-trace/peek.h"
 #include "cmd/gil-trace/report.h"
 #include "tests/support/test.h"
 
@@ -163,6 +164,34 @@ TEST(late_function_displaces_the_least)
 	assert_same(account->functions->name, "f0");
 	assert_same(account->longest[0].function->name, "cited");
 	ledger_free(&ledger);
+}
+
+/* The offsets come from the target, so each may be anything. */
+TEST(string_is_read_within_bounds_whatever_its_offsets)
+{
+	enum {
+		TYPE = 0x123456,
+		COMPACT_ASCII = 0x19 << 2,
+	};
+	static const uint64_t object[32] = { 1, TYPE,	       2,
+					     0, COMPACT_ASCII, 'a' | 'b' << 8 };
+	struct python python = { .str_type = TYPE,
+				 .layout = { .object_type = 8,
+					     .str_length = 16,
+					     .str_ascii_size = 40,
+					     .str_kind_shift = 2 } };
+	struct peek peek;
+	char text[8];
+
+	ck_assert(peek_open(&peek, &python, getpid()));
+	for (uint16_t state = 0; state < 128; state++) {
+		python.layout.str_state = state;
+		ck_assert_int_eq(peek_string(&peek, (uintptr_t)object, text,
+					     sizeof text),
+				 state / 8 == 4);
+	}
+	assert_same(text, "ab");
+	peek_close(&peek);
 }
 
 TEST(foreign_names_stay_text_in_the_timeline)
