@@ -81,7 +81,7 @@ fetch:
 	-@tests/setup/arm-packages.sh arm-perf-node linux-perf nodejs
 	-@tests/setup/arm-packages.sh arm-python python3
 	-@for v in 18 22 24 26; do tests/setup/conda.sh node-$$v nodejs=$$v; done
-	-@for v in 3.7 3.9 3.12 3.13 3.14; do tests/setup/conda.sh python-$$v python=$$v; done
+	-@for v in 3.7 3.9 3.12 3.13 3.14 3.15; do tests/setup/conda.sh python-$$v python=$$v; done
 	-@tests/setup/conda.sh python-3.14t python-freethreading=3.14
 	-@tests/setup/npm.sh typescript 5.4.5
 	-@tests/setup/conda.sh tracy-0.13.1 tracy-profiler-client=0.13.1

@@ -36,7 +36,7 @@ static int find_pythons(struct pids *found)
 	pids_free(&all);
 	return found->count
 		       ? 0
-		       : fail("found no CPython of 3.7 to 3.14 that this user may trace; name a command to run, after --");
+		       : fail("found no CPython of 3.7 or later that this user may trace; name a command to run, after --");
 }
 
 static int check_targets(struct builtin *b)
@@ -180,6 +180,7 @@ static int conclude(struct builtin *b)
 				     tracer->missed };
 	bool captured = tracer->ledger.accounts;
 
+	report_warn_of_gaps(&findings);
 	if (captured) {
 		captured = !save_timeline(b);
 		if (tracer->method != METHOD_SAMPLE)

@@ -240,8 +240,8 @@ void ledger_end_account(struct ledger *ledger, struct account *account,
 			int64_t time, bool may_forget)
 {
 	/* Without its memory, this is all that shows the GIL to be off. */
-	account->gil_off |=
-		account->free_threaded && account->blind && !account->threads;
+	account->gil_off |= account->free_threaded && !account->threads &&
+			    (account->blind || account->unknown_layout);
 	/* As between the fork and the exec of a subprocess. */
 	if (may_forget && !account->threads && !account->gils[0].known &&
 	    !account->gil_off) {

@@ -75,6 +75,7 @@ struct account {
 	pid_t pid;
 	int minor;
 	bool free_threaded, gil_off, blind; /* its memory is closed to us */
+	bool unknown_layout;		    /* we cannot interpret its memory */
 	char command[128];
 	int64_t started, ended; /* the second is 0 while it lasts */
 	int64_t events;

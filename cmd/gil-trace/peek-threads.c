@@ -3,7 +3,7 @@
 
 #include "cmd/gil-trace/peek.h"
 
-/* Offsets that hold from 3.7 to 3.14, in a build with the GIL. */
+/* Offsets that hold from 3.7 to 3.15, in a build with the GIL. */
 enum {
 	MODULE_DICT = 16,
 	DICT_KEYS = 32,

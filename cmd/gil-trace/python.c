@@ -5,9 +5,10 @@
 enum {
 	OLDEST = 7,
 	FIRST_WITH_DEBUG_OFFSETS = 13,
-	NEWEST = 14,
+	NEWEST = 15, /* whose layout we know */
 	DEBUG_WORDS = 96,
-	DEBUG_FREE_THREADED = 2,
+	DEBUG_FREE_THREADED = 2, /* a word that every release keeps in place */
+	OFFSET_MAX = 1 << 15,
 };
 
 /* clang-format off */
@@ -45,22 +46,44 @@ static const struct debug_index {
 	uint8_t frame, thread_id, previous, code;
 	uint8_t file, name, line;
 	uint8_t type, state, length, ascii_size;
-} debug_indexes[] = {
+} debug_indexes[NEWEST - FIRST_WITH_DEBUG_OFFSETS + 1] = {
 	{ 5, 8, 15, 18, 23, 24, 29, 30, 35, 37, 39, 45, 68, 69, 70 }, /* 3.13 */
 	{ 5, 8, 16, 19, 26, 27, 32, 33, 40, 42, 44, 51, 78, 79, 80 }, /* 3.14 */
+	{ 5, 8, 16, 19, 26, 30, 40, 41, 48, 50, 52, 59, 90, 91, 92 }, /* 3.15 */
 };
+
+/* A pre-release or a patched build may have the words in other places. */
+static bool are_plausible(const uint64_t *word, const struct debug_index *at)
+{
+	uint8_t places[sizeof *at];
+
+	memcpy(places, at, sizeof places);
+	for (size_t i = 0; i < LENGTH(places); i++)
+		if (word[places[i]] >= OFFSET_MAX || word[places[i]] % 4)
+			return false;
+	return word[at->gil] < word[at->holder] &&
+	       word[at->type] < word[at->length] &&
+	       word[at->length] < word[at->state] &&
+	       word[at->state] < word[at->ascii_size];
+}
 
 static bool read_debug_offsets(struct python *python, const struct elf *elf,
 			       uint64_t runtime)
 {
-	const struct debug_index *at =
-		&debug_indexes[python->minor - FIRST_WITH_DEBUG_OFFSETS];
 	uint64_t word[DEBUG_WORDS];
 
 	if (!elf_read(elf, runtime, word, sizeof word) ||
 	    memcmp(word, "xdebugpy", sizeof *word) != 0)
 		return false;
 	python->free_threaded = word[DEBUG_FREE_THREADED];
+	if (python->minor > NEWEST)
+		return false;
+
+	const struct debug_index *at =
+		&debug_indexes[python->minor - FIRST_WITH_DEBUG_OFFSETS];
+
+	if (!are_plausible(word, at))
+		return false;
 	python->gil_path = (struct gil_path){
 		(uint32_t)word[at->head],
 		(uint32_t)word[at->next],
@@ -83,7 +106,7 @@ static bool read_debug_offsets(struct python *python, const struct elf *elf,
 		.str_compact_size = (uint16_t)(word[at->ascii_size] + 16),
 		.str_kind_shift =
 			python->free_threaded && python->minor >= 14 ? 8 : 2,
-		.type_cached_keys = 880,
+		.type_cached_keys = python->minor >= 15 ? 888 : 880,
 	};
 	return true;
 }
@@ -125,13 +148,12 @@ static const char *find_layout(struct python *python, const struct elf *elf,
 {
 	if (python->machine != EM_X86_64 && python->machine != EM_AARCH64)
 		return "its machine is neither x86-64 nor aarch64";
-	if (!runtime || python->minor < OLDEST || python->minor > NEWEST)
-		return "its release is not one of 3.7 to 3.14";
-	if (python->minor >= FIRST_WITH_DEBUG_OFFSETS)
-		return read_debug_offsets(python, elf, runtime)
-			       ? NULL
-			       : "its layout is unknown";
-	python->layout = layouts[python->minor];
+	if (!runtime || python->minor < OLDEST)
+		return "its release is not 3.7 or a later 3.x";
+	if (python->minor < FIRST_WITH_DEBUG_OFFSETS)
+		python->layout = layouts[python->minor];
+	python->has_layout = python->minor < FIRST_WITH_DEBUG_OFFSETS ||
+			     read_debug_offsets(python, elf, runtime);
 	return NULL;
 }
 

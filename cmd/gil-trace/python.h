@@ -30,6 +30,7 @@ struct python {
 	const char *obstacle; /* why it cannot be traced, or NULL */
 	int minor;	      /* of version 3 */
 	bool free_threaded;
+	bool has_layout; /* if not, we must not interpret its memory */
 	uint16_t machine;
 	uint64_t runtime, runtime_size;
 	uint64_t code_type, str_type, dict_type, module_type;

@@ -246,7 +246,9 @@ static void print_account(const struct page *page)
 	if (verdict == VERDICT_UNKNOWN) {
 		report(page->out, "  No figures: its GIL never moved, and %s.",
 		       account->blind ? "we may not read its memory"
-				      : "is not where we know to look");
+		       : account->unknown_layout
+			       ? "its memory layout is unknown"
+			       : "is not where we know to look");
 		return;
 	}
 	report(page->out,
@@ -262,6 +264,9 @@ static void print_account(const struct page *page)
 	if (account->blind)
 		report(page->out,
 		       "  There are no names: we may not read its memory (kernel.yama.ptrace_scope).");
+	if (account->unknown_layout)
+		report(page->out,
+		       "  Names are unknown, as is the memory layout of this Python. Holds and waits are exact.");
 	print_verdict(page, verdict, &gil);
 	if (!account->threads)
 		return;
@@ -321,6 +326,39 @@ void report_print(FILE *out, const struct findings *findings)
 		report(out, "%s", "");
 	}
 	print_doubts(out, findings);
+}
+
+void report_warn_of_gaps(const struct findings *findings)
+{
+	const struct ledger *ledger = findings->ledger;
+	const struct account *blind = NULL, *unknown = NULL;
+
+	for (const struct account *a = ledger->accounts; a; a = a->next) {
+		blind = !blind && a->blind ? a : blind;
+		unknown = !unknown && a->unknown_layout ? a : unknown;
+	}
+	if (ledger->lost)
+		warning_partial(
+			"%" PRId64
+			" events were lost, so holds, waits and brief processes around them are missing",
+			ledger->lost);
+	if (findings->missed)
+		warning_partial("%" PRId64
+				" Python processes could not be traced",
+				findings->missed);
+	if (ledger->omitted_accounts || ledger->omitted_threads)
+		warning_partial(
+			"the report leaves out %" PRId64
+			" brief processes and %" PRId64 " brief threads",
+			ledger->omitted_accounts, ledger->omitted_threads);
+	if (blind)
+		warning_partial(
+			"function names and sub-interpreters are missing, because we may not read the memory of process %d",
+			blind->pid);
+	if (unknown)
+		warning_partial(
+			"function names are unknown and sub-interpreters are left out, because this profbox does not know the memory layout of process %d (Python 3.%d)",
+			unknown->pid, unknown->minor);
 }
 
 void report_progress(const struct ledger *ledger, int64_t now)

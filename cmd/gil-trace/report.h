@@ -32,6 +32,7 @@ void ledger_sort(struct ledger *ledger);
 
 /* report.c */
 void report_print(FILE *out, const struct findings *findings);
+void report_warn_of_gaps(const struct findings *findings);
 void report_progress(const struct ledger *ledger, int64_t now);
 
 /* report-json.c */

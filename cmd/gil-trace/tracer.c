@@ -69,8 +69,13 @@ void target_begin(struct tracer *tracer, struct target *target, int64_t time)
 		return;
 	account->minor = python->minor;
 	account->free_threaded = python->free_threaded;
-	account->blind = !peek_open(&target->peek, python, target->pid) &&
-			 errno == EACCES;
+	account->unknown_layout = !python->has_layout;
+	if (account->unknown_layout)
+		target->peek = (struct peek){ python, target->pid, -1 };
+	else
+		account->blind =
+			!peek_open(&target->peek, python, target->pid) &&
+			errno == EACCES;
 	if (!process_describe(target->pid, account->command,
 			      sizeof account->command))
 		snprintf(account->command, sizeof account->command, "%.127s",
@@ -138,6 +143,12 @@ static bool settle(struct tracer *tracer, struct target *target,
 			lack, "it is left alone",
 			"process %d is a Python that we cannot trace: %s",
 			target->pid, python->obstacle);
+	if (tracer->method == METHOD_SAMPLE && !python->has_layout)
+		return lack_set(
+			lack,
+			"use --method uprobe or breakpoint, or a newer profbox",
+			"cannot sample process %d: the memory layout of its Python 3.%d is unknown",
+			target->pid, python->minor);
 	if (tracer->method != METHOD_SAMPLE &&
 	    !place_probes(tracer, target, lack))
 		return false;

@@ -336,5 +336,6 @@ TEST_TIMES(lost_events_are_counted, 2)
 	kill(r->pid, SIGCONT);
 	ck_assert_int_eq(finish(r), 0);
 	assert_has(r->out, "around the lost events are left out");
-	assert_same(shell("jq '.lost_events > 0' j"), "true");
+	assert_same(shell("jq '.lost_events > 0 and .partial' j"), "true");
+	assert_has(r->err, "events were lost");
 }
