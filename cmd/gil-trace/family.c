@@ -5,7 +5,7 @@
 /* Seconds between readings of /proc, when sampling. */
 #define SCAN_PAUSE 0.02
 
-/* And when the record of an exit may have been lost. */
+/* And when records may have been lost. */
 #define ROLL_CALL_PAUSE 0.5
 
 static void share_events(struct target *heir, struct events *events)
@@ -25,6 +25,7 @@ static void take_fork(struct tracer *tracer, const struct record *record)
 	    !parent || !(child = tracer_add(tracer, record->pid)))
 		return;
 	child->image = parent->image;
+	child->image.is_fork = true;
 	if (!parent->events || parent->events->since > record->time)
 		return;
 	share_events(child, parent->events);
@@ -51,6 +52,7 @@ static void take_map(struct tracer *tracer, struct target *target,
 	const struct python *python = &target->image.python;
 
 	image_add_mapping(&target->image, target->pid, record->mapping);
+	target->next_libc_search = 0;
 	/* With inherited probes, we have it from its first instruction. */
 	if (python->found && !python->obstacle && target->events &&
 	    !target->account && !target->settled)
@@ -108,24 +110,6 @@ void tracer_drain(struct tracer *tracer, int64_t until)
 	rings_drain(&tracer->probes.rings, until, take_record, tracer);
 }
 
-void tracer_call_roll(struct tracer *tracer)
-{
-	if (!(tracer->ledger.lost || rings_hide_loss(&tracer->probes.rings)) ||
-	    clock_now() < tracer->next_scan)
-		return;
-	for (struct target *target = tracer->targets; target;
-	     target = target->next) {
-		if (target->gone || process_start_time(target->pid) >= 0)
-			continue;
-		tracer_drain(tracer, clock_now());
-		if (!target->gone) {
-			ledger_lose(&tracer->ledger, 1);
-			target_end(tracer, target, clock_now(), true);
-		}
-	}
-	tracer->next_scan = deadline_in(ROLL_CALL_PAUSE);
-}
-
 static void end_missing_threads(struct tracer *tracer, struct target *target)
 {
 	struct pids tids = { 0 };
@@ -149,8 +133,9 @@ static bool has_execed(const struct target *target)
 	const struct account *account = target->account;
 	uint64_t word;
 
-	if (account && !peek_bytes(&target->peek, image->python.runtime, &word,
-				   sizeof word))
+	if (account && !account->blind && !account->unknown_layout &&
+	    !peek_bytes(&target->peek, image->python.runtime, &word,
+			sizeof word))
 		return true;
 	return target->settled && !(account && account->threads) &&
 	       image->is_fork && !process_is_fork(target->pid);
@@ -175,6 +160,27 @@ static void review(struct tracer *tracer, struct target *target)
 	}
 }
 
+/* Add the children of targets that are new since the last list, which this one
+ * replaces. */
+static void add_new_children(struct tracer *tracer, struct pids all)
+{
+	/* Both are in rising order, which puts most parents first. */
+	for (size_t i = 0, old = 0; tracer->seen.count && i < all.count; i++) {
+		const pid_t pid = all.list[i];
+
+		while (old < tracer->seen.count && tracer->seen.list[old] < pid)
+			old++;
+		if ((old == tracer->seen.count ||
+		     tracer->seen.list[old] != pid) &&
+		    !tracer_find(tracer, pid) &&
+		    tracer_find(tracer, process_parent(pid)) &&
+		    process_start_time(pid) >= 0)
+			tracer_add(tracer, pid);
+	}
+	pids_free(&tracer->seen);
+	tracer->seen = all;
+}
+
 void tracer_scan(struct tracer *tracer)
 {
 	if (clock_now() < tracer->next_scan)
@@ -185,23 +191,73 @@ void tracer_scan(struct tracer *tracer)
 	struct pids all = { 0 };
 
 	process_list(&all);
-	/* Both are in rising order, which puts most parents first. */
-	for (size_t i = 0, old = 0; tracer->seen.count && i < all.count; i++) {
-		while (old < tracer->seen.count &&
-		       tracer->seen.list[old] < all.list[i])
-			old++;
-		if ((old == tracer->seen.count ||
-		     tracer->seen.list[old] != all.list[i]) &&
-		    !tracer_find(tracer, all.list[i]) &&
-		    tracer_find(tracer, process_parent(all.list[i])))
-			tracer_add(tracer, all.list[i]);
-	}
-	pids_free(&tracer->seen);
-	tracer->seen = all;
+	add_new_children(tracer, all);
 	for (struct target *target = tracer->targets; target;
 	     target = target->next)
 		if (!target->gone)
 			review(tracer, target);
 	tracer->next_scan = deadline_in(SCAN_PAUSE) +
 			    20 * (clock_read(CLOCK_THREAD_CPUTIME_ID) - start);
+}
+
+/*
+ * Each of these looks at /proc first and drains the rings afterwards, so that
+ * an event whose record is only on its way is not taken for a lost one.
+ */
+static void recover_exit(struct tracer *tracer, struct target *target)
+{
+	if (target->gone || process_start_time(target->pid) >= 0)
+		return;
+	tracer_drain(tracer, clock_now());
+	if (!target->gone) {
+		ledger_lose(&tracer->ledger, 1);
+		target_end(tracer, target, clock_now(), true);
+	}
+}
+
+static void recover_exec(struct tracer *tracer, struct target *target)
+{
+	if (target->gone || !has_execed(target))
+		return;
+	tracer_drain(tracer, clock_now());
+	if (!target->gone)
+		take_exec(tracer, target, clock_now());
+}
+
+static void recover_forks(struct tracer *tracer)
+{
+	struct pids all = { 0 };
+
+	process_list(&all);
+	tracer_drain(tracer, clock_now());
+	add_new_children(tracer, all);
+}
+
+static void recover_mappings(struct target *target)
+{
+	struct image image;
+
+	if (!target->gone && !target->settled && !target->account &&
+	    image_read(&image, target->pid) && image.python.found)
+		target->image = image;
+}
+
+void tracer_call_roll(struct tracer *tracer)
+{
+	const bool untold = rings_hide_loss(&tracer->probes.rings);
+	struct target *target;
+
+	if (!(tracer->ledger.lost || untold) || clock_now() < tracer->next_scan)
+		return;
+	for (target = tracer->targets; target; target = target->next)
+		recover_exit(tracer, target);
+	if (untold || tracer->ledger.lost != tracer->lost_at_recovery) {
+		tracer->lost_at_recovery = tracer->ledger.lost;
+		for (target = tracer->targets; target; target = target->next)
+			recover_exec(tracer, target);
+		recover_forks(tracer);
+		for (target = tracer->targets; target; target = target->next)
+			recover_mappings(target);
+	}
+	tracer->next_scan = deadline_in(ROLL_CALL_PAUSE);
 }

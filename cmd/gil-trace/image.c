@@ -80,23 +80,37 @@ static bool parse_code_mapping(char *line, struct mapping *mapping)
 	return true;
 }
 
+static FILE *open_maps(pid_t pid)
+{
+	char path[32];
+
+	snprintf(path, sizeof path, "/proc/%d/maps", pid);
+	return fopen(path, "re");
+}
+
+/* False at the end of the list. */
+static bool read_code_mapping(FILE *maps, struct mapping *mapping)
+{
+	char *line = NULL;
+	size_t capacity = 0;
+	bool found = false;
+
+	while (!found && getline(&line, &capacity, maps) > 0)
+		found = parse_code_mapping(line, mapping);
+	free(line);
+	return found;
+}
+
 bool image_read(struct image *image, pid_t pid)
 {
-	char path[32], *line = NULL;
-	size_t capacity = 0;
-	struct mapping mapping;
-
 	*image = (struct image){ .is_fork = process_is_fork(pid) };
-	snprintf(path, sizeof path, "/proc/%d/maps", pid);
 
-	FILE *maps = fopen(path, "re");
+	FILE *maps = open_maps(pid);
 
 	if (!maps)
 		return false;
-	while (getline(&line, &capacity, maps) > 0)
-		if (parse_code_mapping(line, &mapping))
-			image_add_mapping(image, pid, &mapping);
-	free(line);
+	for (struct mapping mapping; read_code_mapping(maps, &mapping);)
+		image_add_mapping(image, pid, &mapping);
 	fclose(maps);
 	return true;
 }
@@ -135,9 +149,11 @@ static bool is_in_file(const struct elf *elf, const struct symbol *symbol)
 static bool find_site_in(struct site *site, int fd,
 			 const struct mapping *mapping)
 {
-	struct symbol symbols[CALLS + 1] = {
+	struct symbol symbols[CALLS + 2] = {
 		[CALL_SIGNAL] = { "pthread_cond_signal" },
 		[CALL_WAIT] = { "pthread_cond_timedwait" },
+		/* Libraries that only wrap the two calls lack this one. */
+		[CALLS] = { "pthread_create" },
 	};
 	struct elf elf;
 	struct stat st;
@@ -147,7 +163,8 @@ static bool find_site_in(struct site *site, int fd,
 	if (elf_open(&elf, fd) && elf.is_64_bit)
 		exports_find(&elf, symbols);
 	if (!is_in_file(&elf, &symbols[CALL_SIGNAL]) ||
-	    !is_in_file(&elf, &symbols[CALL_WAIT]) || fstat(fd, &st)) {
+	    !is_in_file(&elf, &symbols[CALL_WAIT]) || !symbols[CALLS].address ||
+	    fstat(fd, &st)) {
 		close(fd);
 		return false;
 	}
@@ -163,6 +180,24 @@ static bool find_site_in(struct site *site, int fd,
 	return true;
 }
 
+/* The C library may have any name, and the record of its mapping may be lost.
+ */
+static bool search_mapped_files(pid_t pid, struct site *site)
+{
+	FILE *maps = open_maps(pid);
+	bool found = false;
+
+	if (!maps)
+		return false;
+	for (struct mapping mapping;
+	     !found && read_code_mapping(maps, &mapping);)
+		found = mapping.path[0] &&
+			find_site_in(site, open_mapped_file(pid, &mapping),
+				     &mapping);
+	fclose(maps);
+	return found;
+}
+
 /* Before glibc 2.34 they are in libpthread, and a static program has its own.
  */
 bool image_find_site(const struct image *image, pid_t pid, struct site *site)
@@ -176,7 +211,7 @@ bool image_find_site(const struct image *image, pid_t pid, struct site *site)
 		    find_site_in(site, open_mapped_file(pid, candidates[i]),
 				 candidates[i]))
 			return true;
-	return false;
+	return search_mapped_files(pid, site);
 }
 
 bool image_guess_site(struct site *site)

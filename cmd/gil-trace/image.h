@@ -42,6 +42,7 @@ struct site {
 	uint64_t offsets[CALLS], addresses[CALLS];
 };
 
+/* The files are tried by name first, and then all that the process maps. */
 bool image_find_site(const struct image *image, pid_t pid, struct site *site);
 
 /* This machine's own C library, with no addresses: what a command will map. */

@@ -95,6 +95,7 @@ struct gil *account_add_gil(struct account *account, uint64_t address)
 	struct gil *gil = &account->gils[account->gil_count++];
 
 	*gil = (struct gil){ .address = address,
+			     .known = account->has_lost,
 			     .since = account->started,
 			     .serial = 1 };
 	return gil;

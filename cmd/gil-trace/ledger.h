@@ -81,6 +81,8 @@ struct account {
 	int64_t events;
 	struct thread *threads;
 	bool has_new_thread;
+	bool has_lost;	  /* events, so a first drop says nothing of the time
+			     before */
 	bool has_threads; /* more than one, which sampling may never see hold */
 	struct gil gils[ACCOUNT_GILS];
 	size_t gil_count;

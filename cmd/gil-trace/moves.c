@@ -261,6 +261,7 @@ void ledger_lose(struct ledger *ledger, int64_t count)
 {
 	ledger->lost += count;
 	for (struct account *a = ledger->accounts; a; a = a->next) {
+		a->has_lost |= !a->ended;
 		for (size_t i = 0; i < a->gil_count; i++) {
 			set_holder(&a->gils[i], NULL, 0);
 			while (a->gils[i].waiters)

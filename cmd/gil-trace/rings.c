@@ -208,10 +208,9 @@ void rings_drain(struct rings *rings, int64_t until,
 		struct ring *ring = cursor->ring;
 
 		ring_acquire(ring);
-		cursor->was_full |=
-			ring->head - ring->tail >
-			ring->size -
-				sizeof(uint64_t) * (SIGNAL_SAMPLE_WORDS + 1);
+		/* A mapping's long record is lost while a sample still fits. */
+		cursor->was_full |= ring->head - ring->tail >
+				    ring->size - sizeof(union raw);
 		find_next_time(cursor);
 	}
 	while (!busy) {

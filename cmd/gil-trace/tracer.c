@@ -23,6 +23,8 @@ static const double ticks[METHODS] = {
 
 enum {
 	WARNINGS_MAX = 5,
+	LIBC_SEARCH_SHARE =
+		10, /* we rest this many times as long as one took */
 };
 
 bool tracer_open(struct tracer *tracer, enum method method, bool names,
@@ -31,8 +33,7 @@ bool tracer_open(struct tracer *tracer, enum method method, bool names,
 	*tracer = (struct tracer){ .method = method, .names = names };
 	ledger_open(&tracer->ledger, timeline, method == METHOD_SAMPLE,
 		    clock_now());
-	if (method == METHOD_SAMPLE)
-		tracer_scan(tracer);
+	process_list(&tracer->seen);
 	return method == METHOD_SAMPLE ||
 	       probes_open(&tracer->probes, method) ||
 	       explain_refusal(method, lack);
@@ -85,9 +86,35 @@ void target_begin(struct tracer *tracer, struct target *target, int64_t time)
 	target->last_look = clock_now();
 }
 
+static bool explain_missing_libc(pid_t pid, struct lack *lack)
+{
+	return lack_set(
+		lack, "try --method sample",
+		"process %d has no pthread_cond_signal that we can find", pid);
+}
+
+static void count_missed(struct tracer *tracer, const struct lack *lack)
+{
+	if (tracer->missed++ < WARNINGS_MAX)
+		lack_warn(lack);
+}
+
+/* Whether we looked for its C library to the end, and heard nothing of it. */
+static bool never_found_libc(const struct target *target)
+{
+	return !target->gone && !target->settled && target->next_libc_search &&
+	       !(target->account && target->account->threads);
+}
+
 void target_end(struct tracer *tracer, struct target *target, int64_t time,
 		bool may_forget)
 {
+	struct lack lack;
+
+	if (never_found_libc(target)) {
+		explain_missing_libc(target->pid, &lack);
+		count_missed(tracer, &lack);
+	}
 	/* A sample between a fork and its exec shows the parent's GIL. */
 	if (target->account && tracer->ledger.sampled && !target->attached &&
 	    !target->account->threads)
@@ -107,10 +134,7 @@ static bool place_probes(struct tracer *tracer, struct target *target,
 	struct site site;
 
 	if (!image_find_site(&target->image, target->pid, &site))
-		return lack_set(
-			lack, "try --method sample",
-			"process %d has no pthread_cond_signal that we can find",
-			target->pid);
+		return explain_missing_libc(target->pid, lack);
 
 	const bool inherited =
 		old && old->device == site.device && old->inode == site.inode;
@@ -203,13 +227,32 @@ bool tracer_adopt(struct tracer *tracer, pid_t pid, struct lack *lack)
 }
 
 /* The loader maps libc before anything can take a GIL, however slow it is. */
-static bool is_ripe(const struct tracer *tracer, const struct target *target)
+static bool has_mapped_libc(struct target *target)
+{
+	if (clock_now() < target->next_libc_search)
+		return false;
+
+	const int64_t start = clock_read(CLOCK_THREAD_CPUTIME_ID);
+	struct site site;
+
+	if (image_find_site(&target->image, target->pid, &site)) {
+		close(site.fd);
+		return true;
+	}
+	target->next_libc_search =
+		clock_now() +
+		LIBC_SEARCH_SHARE *
+			(clock_read(CLOCK_THREAD_CPUTIME_ID) - start);
+	return false;
+}
+
+static bool is_ripe(const struct tracer *tracer, struct target *target)
 {
 	const struct image *image = &target->image;
 
 	return !target->gone && !target->settled && image->python.found &&
-	       (image->libc.end || image->is_static ||
-		tracer->method == METHOD_SAMPLE);
+	       (image->python.obstacle || image->is_static ||
+		tracer->method == METHOD_SAMPLE || has_mapped_libc(target));
 }
 
 static void settle_newcomers(struct tracer *tracer)
@@ -225,9 +268,8 @@ static void settle_newcomers(struct tracer *tracer)
 					   true);
 			target->account = NULL;
 		}
-		if (process_start_time(target->pid) >= 0 &&
-		    tracer->missed++ < WARNINGS_MAX)
-			lack_warn(&lack);
+		if (process_start_time(target->pid) >= 0)
+			count_missed(tracer, &lack);
 	}
 }
 

@@ -24,7 +24,8 @@ struct target {
 	bool has_main_gil;
 	int64_t last_look, next_search, next_naming, naming_paid;
 	int namings;
-	uint64_t switches; /* as last read, when sampling */
+	int64_t next_libc_search; /* 0 until a search has failed */
+	uint64_t switches;	  /* as last read, when sampling */
 
 	/* For telling a GIL's condition variables from others; see calls.c. */
 	uint64_t cond_distance;
@@ -44,6 +45,7 @@ struct tracer {
 	/* For what only /proc can tell. */
 	struct pids seen;
 	int64_t next_scan;
+	int64_t lost_at_recovery;
 };
 
 /* tracer.c. Close it after a failed open too. */

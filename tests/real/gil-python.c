@@ -82,6 +82,74 @@ TEST_TIMES(container_with_its_own_libc_is_reached, 3)
 	finish(box);
 }
 
+/* The loader takes a preloaded file for libc.so.6 by its soname. */
+static const char *const odd_libraries[] = {
+	"cp $(ldd " PYTHON " | grep -o '/.*libc.so.6') odd.so; echo ./odd.so",
+	"cp $TESTS/../build/tests/workloads/libempty.so libc-client.so; cp $(ldd " PYTHON
+	" | grep -o '/.*libc.so.6') .; echo ./libc.so.6:./libc-client.so",
+};
+
+TEST_TIMES(libc_is_found_whatever_the_libraries_are_called,
+	   2 * LENGTH(odd_libraries))
+{
+	assert_status(run(TRACE
+			  "--method %s -- env LD_PRELOAD=%s " PYTHON SCRIPT
+			  "truth",
+			  method(row % 2), shell("%s", odd_libraries[row / 2])),
+		      0);
+	assert_same(check_truth(), WITNESSES);
+}
+
+TEST(python_whose_libc_is_never_found_is_counted)
+{
+	const struct run *r = run(
+		TRACE
+		"--quiet --duration 2 -- sh -c 'mkfifo slow; LD_PRELOAD=./slow exec " PYTHON
+		"'");
+
+	assert_has(r->err, "has no pthread_cond_signal");
+	assert_same(shell("jq -c '[.untraced_processes, .partial]' j"),
+		    "[1,true]");
+}
+
+#define FLOOD "echo waiting; read _ <go; " PYTHON SCRIPT "floods; "
+#define LOPSIDED PYTHON SCRIPT "lopsided"
+
+/* Scripts that start a Python while we are stopped and the ring is full. */
+static const char *const lost_starts[] = {
+	/* Only the mapping of libc is lost, because the loader waits before it.
+	 */
+	"mkfifo slow; { sleep 0.5; " FLOOD
+	"rm slow 3>slow; } & LD_PRELOAD=./slow exec " LOPSIDED,
+	FLOOD "exec " LOPSIDED,
+	FLOOD LOPSIDED "; :",
+	/* The exec that is lost is that of another Python. */
+	"exec " PYTHON
+	" -c \"import os, sys, time; time.sleep(0.5); os.system(sys.argv[1]); os.execv(sys.argv[2], sys.argv[2:])\" \"" FLOOD
+	"\" " LOPSIDED,
+};
+
+TEST_TIMES(python_is_found_after_its_records_were_lost, 2 * LENGTH(lost_starts))
+{
+	keep_to_one_cpu();
+	shell("mkfifo go");
+
+	struct run *r = start(TRACE "--method %s -- sh -c '%s'",
+			      method(row % 2), lost_starts[row / 2]);
+
+	await(r, "waiting");
+	kill(r->pid, SIGSTOP);
+	shell("echo >go");
+	await(r, "ready");
+	kill(r->pid, SIGCONT);
+	shell("sleep 2");
+	kill(r->pid, SIGTERM);
+	finish(r);
+	assert_same(
+		shell("jq -c '[.lost_events > 0, any(.processes[]; .contended_s > 0 and any(.threads[]; .name == \"busy\"))]' j"),
+		"[true,true]");
+}
+
 TEST(ordinary_user_gets_exact_figures)
 {
 	const struct run *r =

@@ -76,6 +76,18 @@ TEST_EACH(moves_add_up, games)
 	ledger_free(&ledger);
 }
 
+TEST(gil_that_is_found_after_a_loss_was_not_held_all_along)
+{
+	ledger_open(&ledger, &timeline, false, 0);
+	account = ledger_add_account(&ledger, 1, 0);
+	ledger_lose(&ledger, 1);
+	gil = account_add_gil(account, 1);
+	move_drop(&(struct move){ &ledger, account, gil,
+				  ledger_thread(&ledger, account, 1), MS });
+	ck_assert_int_eq(gil->held, 0);
+	ledger_free(&ledger);
+}
+
 TEST(wait_is_shared_among_the_holders)
 {
 	play("2T0 1W10 2D30 3T30 3D35 1T35 1D36", 40);

@@ -169,6 +169,14 @@ def rushes() -> None:
         time.sleep(0.005)
 
 
+def floods() -> None:
+    """Map code until the ring of this processor is full of the records."""
+    import mmap
+
+    for _ in range(100000):
+        mmap.mmap(-1, 4096, prot=mmap.PROT_READ | mmap.PROT_EXEC).close()
+
+
 def interpreters() -> None:
     from concurrent.futures import InterpreterPoolExecutor  # type: ignore[attr-defined]
 
@@ -178,7 +186,8 @@ def interpreters() -> None:
 
 
 PROGRAMS: List[Callable[[], None]] = [
-    truth, spawned, lingers, planted, stuck, contended, lopsided, breeds, rushes, interpreters,
+    truth, spawned, lingers, planted, stuck, contended, lopsided, breeds, rushes, floods,
+    interpreters,
 ]
 BY_NAME: Dict[str, Callable[[], None]] = {program.__name__: program for program in PROGRAMS}
 
