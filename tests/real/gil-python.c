@@ -374,6 +374,21 @@ TEST(command_keeps_its_status_and_its_streams)
 	assert_same(shell("ls -A"), "");
 }
 
+TEST(timeline_whose_folder_was_deleted_is_named_where_it_went)
+{
+	shell("mkdir out");
+
+	const struct run *r = run(
+		"env TMPDIR=$PWD gil-trace -o out/t --json j " PYTHON
+		" -c 'import shutil, time; shutil.rmtree(\"out\"); time.sleep(0.3)'");
+
+	assert_status(r, 0);
+	assert_has(r->err, shell("echo trace: $(jq -r '.files[0]' j)"));
+	assert_same(
+		shell("jq '.traceEvents | length > 0' $(jq -r '.files[0]' j)"),
+		"true");
+}
+
 TEST(terminal_has_a_live_line_and_ctrl_c_saves)
 {
 	struct run *r = start_on_terminal(TRACE PYTHON SCRIPT "lopsided");
