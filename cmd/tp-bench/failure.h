@@ -19,8 +19,7 @@ struct failure {
 	char reason[PATH_MAX + 256]; /* empty if nothing failed */
 	char last_output[256];	     /* of the program that failed, or empty */
 	struct shell_exit shell;
-	bool is_permanent; /* other runs of this trace would fail the same way
-			    */
+	bool is_permanent; /* every run of this trace would fail too */
 };
 
 /* Print the reason and keep it. Returns STATUS_FAILURE. */

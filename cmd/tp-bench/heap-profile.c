@@ -63,8 +63,7 @@ static int64_t read_varint(FILE *file)
 	return -1;
 }
 
-/* Read on from a tag, and return the size of what is left of the field, or -1.
- */
+/* After a tag, return the size of the rest of the field, or -1. */
 static int64_t read_payload_size(FILE *file, int64_t tag)
 {
 	switch (tag & 7) {
@@ -86,8 +85,7 @@ static int64_t read_payload_size(FILE *file, int64_t tag)
  * zero-terminated path of field numbers. A malformed message counts as having
  * it.
  */
-/* NOLINTNEXTLINE(misc-no-recursion): the length of the path bounds the depth.
- */
+/* NOLINTNEXTLINE(misc-no-recursion): the path's length bounds the depth. */
 static bool may_have_field(FILE *file, int64_t end, const uint8_t *path)
 {
 	while (ftello(file) < end) {

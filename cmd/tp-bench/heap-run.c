@@ -242,8 +242,7 @@ int heap_run(struct supervisor *sv, const struct heap_request *request,
 		     start_session(&session) || load_trace(&session, shell) ||
 		     end_session(&session);
 
-	/* perfetto still runs only after a failure, so it has nothing to save.
-	 */
+	/* perfetto is still running only if the run failed, so kill it. */
 	child_kill(&session.perfetto);
 	child_wait(sv, &session.perfetto);
 	status = shell_finish(shell, sv, status);

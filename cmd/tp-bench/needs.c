@@ -1,5 +1,4 @@
-/* What --doctor checks for tp-bench. Perfetto is not checked: --out names it.
- */
+/* What --doctor checks for tp-bench. It cannot check Perfetto's folder. */
 #include <unistd.h>
 
 #include "cmd/applets.h"

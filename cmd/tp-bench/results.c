@@ -143,8 +143,7 @@ bool sort_only_looks_ignored(const struct trace_runs *trace,
 		sort_only_over_regular(trace, build, METRIC_ANONYMOUS);
 	const double time = sorting_share(trace, build);
 
-	/* With a small trace, the shell's start-up dominates both kinds of run.
-	 */
+	/* With a small trace, start-up dominates both kinds of run. */
 	if (is_load_time_coarse(trace, RUN_REGULAR))
 		return false;
 	if (isnan(memory))

@@ -44,8 +44,7 @@ static double bytes_of_work(const struct trace_runs *trace)
 	return (double)(trace->file->bytes + 1);
 }
 
-/* A kind that has not run yet is assumed to be as fast as the kind before it.
- */
+/* A kind that has not run yet is assumed as fast as the kind before it. */
 static double estimate_seconds_left(const struct runner *runner,
 				    const struct measurements *all,
 				    struct position at)
@@ -148,8 +147,7 @@ static void record_failure(struct series *series, const struct failure *failure)
 static int measure_run(struct runner *runner, struct measurements *all,
 		       struct position at)
 {
-	/* The builds go A B B A A B..., so that a steady drift favours neither.
-	 */
+	/* The builds go A B B A, so that a steady drift favours neither. */
 	const enum build_role build = (enum build_role)(
 		(at.run + 1) / 2 % count_builds(runner, at.kind));
 	struct trace_runs *trace = &all->traces[at.trace];
@@ -163,8 +161,7 @@ static int measure_run(struct runner *runner, struct measurements *all,
 	runner->done[at.kind].seconds += seconds_between(start, clock_now());
 	runner->done[at.kind].bytes += bytes_of_work(trace);
 	if (status) {
-		/* A run that a stop request cut short does not count as failed.
-		 */
+		/* A run that a stop request cut short has not failed. */
 		if (!runner->sv->stop_signal)
 			record_failure(series, &shell.failure);
 		return STATUS_FAILURE;

@@ -220,8 +220,7 @@ static int await_load_line(struct shell_run *run, struct supervisor *sv)
 						 "while the trace was loading");
 		if (ev.kind != EVENT_LINE || ev.child != &run->child)
 			continue;
-		/* After this warning, glibc runs the shell without the
-		 * profiler. */
+		/* glibc warns, then runs the shell without the profiler. */
 		if (strstr(ev.line, "cannot be preloaded"))
 			return failure_set(&run->failure, "%s", ev.line);
 
@@ -270,11 +269,9 @@ int shell_finish(struct shell_run *run, struct supervisor *sv, int status)
 		status = wait_unless_stopped(sv, child);
 	if (!status && child_failed(child))
 		status = fail_shell(run, "after loading the trace");
-	/* This sends SIGTERM. A shell that has loaded a trace ignores SIGINT.
-	 */
+	/* This sends SIGTERM, because a loaded shell ignores SIGINT. */
 	child_end(sv, child);
-	/* The heap profiler's library forks a daemon that outlives the shell.
-	 */
+	/* The heap profiler forks a daemon that outlives the shell. */
 	supervisor_end_strays(sv);
 	run->measured.cpu_s = seconds_of(child->usage.ru_utime) +
 			      seconds_of(child->usage.ru_stime);

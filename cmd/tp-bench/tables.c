@@ -185,8 +185,7 @@ void tables_print_trace(FILE *out, enum table_style style,
 	print_sorting_share(out, trace);
 }
 
-/* The script printed MiB under the label MB, unrounded, as Python prints
- * floats. */
+/* The script printed MiB with the label MB, and did not round the number. */
 static void format_script_memory(char *text, size_t size, double bytes)
 {
 	int length = snprintf(text, size, ", Memory: %.10f", bytes / (1 << 20));
