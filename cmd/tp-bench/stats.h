@@ -10,8 +10,7 @@ double stats_deviation(const double *values, size_t count);
 /* Interpolates between the two nearest values. A share of 0.5 is the median. */
 double stats_quantile(const double *sorted, size_t count, double share);
 
-/* An estimate and its Student's t interval, whose ends are NaN for one value.
- */
+/* An estimate with its Student's t interval. One value gives NaN ends. */
 struct interval {
 	double value, low, high;
 };
