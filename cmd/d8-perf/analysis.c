@@ -19,7 +19,6 @@
 #include "lib/text.h"
 
 enum {
-	RECORDS_PER_TICK = 1 << 14,
 	SHORTEST_TICK = 10000, /* nanoseconds */
 };
 
@@ -31,21 +30,16 @@ struct work {
 	ARRAY(uint32_t) pids;	/* that mapped code of no file */
 	uint32_t owner;		/* of the dump that is being read */
 	bool timeless;		/* V8's clock is not that of the samples */
-	uint64_t records;
-	bool called_off;
 };
 
 static bool next_record(struct work *w, int pass)
 {
-	const struct analysis *a = w->analysis;
+	struct cancel *cancel = &w->analysis->cancel;
 	const struct perffile *f = &w->file;
 
-	if (a->may_go_on && ++w->records % RECORDS_PER_TICK == 0)
-		w->called_off = !a->may_go_on(
-			a->context,
-			(pass - (double)f->left / (double)f->header.data.size) /
-				2);
-	return !w->called_off && !w->atlas.profile->failed &&
+	cancel->done =
+		(pass - (double)f->left / (double)f->header.data.size) / 2;
+	return !cancel_step(cancel) && !w->atlas.profile->failed &&
 	       perffile_next(&w->file);
 }
 
@@ -115,7 +109,7 @@ static void note_record(struct work *w)
 	}
 }
 
-static void note_code(void *context, const struct code *code)
+static bool note_code(void *context, const struct code *code)
 {
 	struct work *w = context;
 
@@ -125,6 +119,7 @@ static void note_code(void *context, const struct code *code)
 				       .end = code->address + code->size,
 				       .time = w->timeless ? 0 : code->time },
 		       code->name);
+	return !cancel_step(&w->analysis->cancel);
 }
 
 /* Beside the data before all, for the folder may have moved. Else empty. */
@@ -143,6 +138,8 @@ static void read_code(struct work *w, const struct dump *dump)
 	struct analysis *a = w->analysis;
 	char path[PATH_MAX] = "", map[PATH_MAX], stray[64];
 
+	if (cancel_poll(&a->cancel))
+		return;
 	snprintf(stray, sizeof stray, PERF_MAP_FOLDER "/perf-%u.map",
 		 dump->pid);
 	/* Later, what is there may be of another process with that pid. */
@@ -236,7 +233,7 @@ static void describe_event(struct profile *profile,
 
 static int work_through(struct work *w)
 {
-	const struct analysis *a = w->analysis;
+	struct analysis *a = w->analysis;
 	char symbols[PATH_MAX];
 	struct sample sample;
 
@@ -254,7 +251,7 @@ static int work_through(struct work *w)
 	for (perffile_rewind(&w->file); next_record(w, 2);)
 		if (perffile_sample(&w->file, &sample))
 			add_sample(w, &sample);
-	if (w->called_off)
+	if (cancel_poll(&a->cancel))
 		return fail("the report was called off");
 	return profile_finish(w->atlas.profile) ||
 	       (a->is_fresh && symfile_write(&w->atlas, symbols));
@@ -266,7 +263,8 @@ int analyse(struct analysis *analysis, struct profile *profile)
 		return STATUS_FAILURE;
 
 	struct work w = { analysis, .atlas = { profile, analysis->folder,
-					       analysis->split_tiers } };
+					       analysis->split_tiers,
+					       &analysis->cancel } };
 	const char *fault = perffile_open(&w.file, analysis->data);
 	const int status = fault ? fail("%s is %s", analysis->data, fault)
 				 : work_through(&w);

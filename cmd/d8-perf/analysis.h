@@ -4,6 +4,7 @@
 
 #include <limits.h>
 
+#include "cmd/d8-perf/cancel.h"
 #include "cmd/d8-perf/perfdata.h"
 #include "cmd/d8-perf/profile.h"
 
@@ -15,9 +16,7 @@ struct analysis {
 	bool split_tiers;
 	bool is_fresh; /* recorded here just now, so its symbols are saved */
 
-	/* If set, it is told how far the work is, and may call it off. */
-	bool (*may_go_on)(void *context, double done);
-	void *context;
+	struct cancel cancel;
 
 	uint64_t recovered; /* names that only a perf map had */
 };

@@ -85,7 +85,8 @@ static uint32_t name_in_object(struct atlas *atlas, struct object *object,
 			       uint64_t offset)
 {
 	struct profile *profile = atlas->profile;
-	struct symbol *symbol = object_find(object, offset, atlas->folder);
+	struct symbol *symbol =
+		object_find(object, offset, atlas->folder, atlas->cancel);
 
 	profile->failed |= object->failed;
 	if (symbol && symbol->function)

@@ -16,6 +16,7 @@ struct atlas {
 	struct profile *profile;
 	const char *folder; /* where debug files may be */
 	bool split_tiers;
+	struct cancel *cancel;
 
 	struct names paths; /* an object has the number of its path, less 1 */
 	ARRAY(struct object) objects;

@@ -40,6 +40,7 @@ struct code_load {
 /* What of a dump is sound. */
 struct extent {
 	bool is_foreign, is_cut;
+	bool is_stopped;  /* by the visitor */
 	int64_t load_end; /* bytes through the last load */
 	struct code_load last;
 };
@@ -83,7 +84,7 @@ static const char *look_at(struct window *w, int64_t offset)
 					     : w->bytes;
 }
 
-static void visit_load(const struct code_load *load, const char *bytes,
+static bool visit_load(const struct code_load *load, const char *bytes,
 		       code_visitor *visit, void *context)
 {
 	const size_t room = load->head.size - sizeof *load;
@@ -93,9 +94,9 @@ static void visit_load(const struct code_load *load, const char *bytes,
 
 	memcpy(name, bytes, length);
 	name[length] = '\0';
-	if (load->code_size <= CODE_SIZE_MAX)
-		visit(context, &(struct code){ load->address, load->code_size,
-					       load->head.time, name });
+	return load->code_size > CODE_SIZE_MAX ||
+	       visit(context, &(struct code){ load->address, load->code_size,
+					      load->head.time, name });
 }
 
 /* The visitor may be NULL. */
@@ -118,7 +119,8 @@ static struct extent walk_dump(const char *path, const struct dump *dump,
 			header.magic != MAGIC || header.size < sizeof header;
 		at = extent.load_end = header.size;
 	}
-	while (!extent.is_foreign && size - at >= (int64_t)sizeof load.head) {
+	while (!extent.is_foreign && !extent.is_stopped &&
+	       size - at >= (int64_t)sizeof load.head) {
 		const char *bytes = look_at(&window, at);
 
 		memcpy(&load, bytes, sizeof load);
@@ -130,8 +132,9 @@ static struct extent walk_dump(const char *path, const struct dump *dump,
 			continue;
 		extent.load_end = at;
 		extent.last = load;
-		if (visit)
-			visit_load(&load, bytes + sizeof load, visit, context);
+		extent.is_stopped =
+			visit &&
+			!visit_load(&load, bytes + sizeof load, visit, context);
 	}
 	/* A cut at the end of a block may happen to be the end of a record. */
 	extent.is_cut = at != size || size % STDIO_BLOCK == 0;
@@ -184,7 +187,8 @@ static bool walk_map(const char *path, const struct code_load *last,
 	for (fseeko(map, after, SEEK_SET); read_entry(map, line, &code);
 	     ++*recovered) {
 		code.time += !!code.time;
-		visit(context, &code);
+		if (!visit(context, &code))
+			break;
 	}
 	fclose(map);
 	return true;
@@ -196,7 +200,7 @@ void jitdump_read(const char *path, const char *map_path,
 {
 	const struct extent extent = walk_dump(path, dump, visit, context);
 
-	if ((extent.is_cut || extent.is_foreign) &&
+	if (!extent.is_stopped && (extent.is_cut || extent.is_foreign) &&
 	    !walk_map(map_path, &extent.last, visit, context, recovered) &&
 	    *path)
 		warning(access(path, R_OK)
@@ -211,7 +215,7 @@ struct refill {
 	bool has_failed;
 };
 
-static void append_load(void *context, const struct code *code)
+static bool append_load(void *context, const struct code *code)
 {
 	struct refill *refill = context;
 	struct code_load *load = &refill->load;
@@ -228,6 +232,7 @@ static void append_load(void *context, const struct code *code)
 	if (fseeko(refill->file, (off_t)code->size - 1, SEEK_CUR))
 		refill->has_failed = true;
 	putc(0, refill->file);
+	return !refill->has_failed;
 }
 
 static bool refill_dump(FILE *file, const char *map_path,

@@ -16,7 +16,8 @@ struct code {
 	const char *name;
 };
 
-typedef void code_visitor(void *context, const struct code *code);
+/* It returns whether to go on. */
+typedef bool code_visitor(void *context, const struct code *code);
 
 /*
  * Show the code in the dump at path to a function. If the dump is cut or

@@ -36,8 +36,11 @@ static bool may_go_on(void *context, double done)
 	const struct event ev = supervisor_next(&run->sv, 0);
 
 	progress("reading the samples: %.0f%%", 100 * done);
-	run->in_a_hurry = ev.kind == EVENT_STOP_REQUEST &&
-			  (ev.repeated || run->settings.report);
+	if (ev.kind != EVENT_STOP_REQUEST)
+		return true;
+	run->in_a_hurry = ev.repeated || run->settings.report;
+	if (!run->in_a_hurry)
+		note("finishing the report; interrupt again to skip it");
 	return !run->in_a_hurry;
 }
 
@@ -106,8 +109,7 @@ int results_make(struct results *results, struct d8_run *run, const char *title)
 
 	analysis->survey = &results->survey;
 	analysis->split_tiers = run->settings.split_tiers;
-	analysis->may_go_on = may_go_on;
-	analysis->context = run;
+	analysis->cancel = (struct cancel){ may_go_on, run };
 	if (analyse(analysis, &results->profile))
 		return STATUS_FAILURE;
 	results->analysed = true;

@@ -49,15 +49,20 @@ static bool translate(const struct object *object, uint64_t *offset)
 }
 
 struct symbol *object_find(struct object *object, uint64_t offset,
-			   const char *folder)
+			   const char *folder, struct cancel *cancel)
 {
 	const bool is_kernel = !strcmp(object->path, KERNEL_NAME);
 
 	if (!object->loaded) {
+		if (cancel_poll(cancel))
+			return NULL;
 		if (is_kernel)
 			kernel_load_symbols(object);
 		else
 			binary_load_symbols(object, folder);
+		/* Sorting a large table takes longer than reading it. */
+		if (cancel_poll(cancel))
+			return NULL;
 		array_sort(&object->symbols, by_address);
 		object->loaded = true;
 	}

@@ -2,6 +2,7 @@
 #ifndef D8_SYMBOLS_H
 #define D8_SYMBOLS_H
 
+#include "cmd/d8-perf/cancel.h"
 #include "cmd/d8-perf/perffile.h"
 
 struct symbol {
@@ -33,10 +34,10 @@ struct object {
 
 /*
  * The symbol at an offset in the file, or at an address in the kernel; or NULL.
- * The folder may hold debug files.
+ * The folder may hold debug files. If loading is cancelled, nothing is found.
  */
 struct symbol *object_find(struct object *object, uint64_t offset,
-			   const char *folder);
+			   const char *folder, struct cancel *cancel);
 void object_add(struct object *object, struct symbol symbol);
 void object_free(struct object *object);
 

@@ -35,9 +35,10 @@ void fuzz_perf_data(const struct input *in)
 	perfdata_free(&survey);
 }
 
-static void name_code(void *names, const struct code *code)
+static bool name_code(void *names, const struct code *code)
 {
 	function_of_code(names, code->name, code->address % 2);
+	return true;
 }
 
 static void read_code(const char *dump, const char *map)
@@ -77,8 +78,8 @@ static void look_up(struct object *object)
 	struct names names = { 0 };
 
 	for (uint64_t offset = 0; offset < 1 << 14; offset += 256) {
-		const struct symbol *symbol =
-			object_find(object, offset, "/nowhere");
+		const struct symbol *symbol = object_find(
+			object, offset, "/nowhere", &(struct cancel){ 0 });
 
 		function_of_symbol(&names, symbol ? symbol->name : NULL,
 				   object->path);

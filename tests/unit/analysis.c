@@ -4,6 +4,7 @@
 #include "cmd/d8-perf/exports.h"
 #include "cmd/d8-perf/naming.h"
 #include "cmd/d8-perf/perffile.h"
+#include "cmd/d8-perf/symbols.h"
 #include "lib/clock.h"
 #include "lib/path.h"
 #include "lib/text.h"
@@ -315,6 +316,23 @@ TEST(file_cut_at_any_byte_gives_its_whole_samples_or_a_cause)
 		else
 			ck_assert_int_lt(size, first);
 	}
+}
+
+static bool refuse_second_poll(void *polls, double done)
+{
+	(void)done;
+	return ++*(int *)polls < 2;
+}
+
+TEST(loading_of_symbols_can_be_cancelled_before_they_are_sorted)
+{
+	int polls = 0;
+	struct cancel cancel = { refuse_second_poll, &polls };
+	struct object object = { "/proc/self/exe" };
+
+	ck_assert(!object_find(&object, 0, ".", &cancel));
+	ck_assert(cancel.requested && object.symbols.count && !object.loaded);
+	object_free(&object);
 }
 
 TEST(large_tree_is_pruned_and_keeps_its_self_times)
