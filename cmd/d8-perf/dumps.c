@@ -166,20 +166,38 @@ static int gather_dump(const struct d8_run *run, struct dump *dump,
 	       jitdump_mend(path, map, dump, recovered);
 }
 
-static int redirect_data(const struct d8_run *run,
-			 const struct perfdata *summary)
+static int redirect_data(const char *data, const struct perfdata *summary,
+			 const char *folder)
 {
 	struct outfile copy;
+	struct stat st;
 
-	if (outfile_create(&copy, run->data.path))
+	if (stat(data, &st))
+		return fail("cannot read %s: %m", data);
+	if (outfile_create(&copy, data))
 		return STATUS_FAILURE;
-	fchmod(fileno(copy.stream), S_IRUSR | S_IWUSR);
-	if (perfdata_redirect(run->data.path, copy.stream, summary,
-			      run->jit_folder))
+	fchmod(fileno(copy.stream), st.st_mode & ~(mode_t)S_IFMT);
+	if (perfdata_redirect(data, copy.stream, summary, folder))
 		return outfile_commit(&copy);
 	outfile_discard(&copy);
-	return fail("cannot point %s at the dumps in %s", run->data.path,
-		    run->jit_folder);
+	return fail("cannot point %s at the dumps in %s", data, folder);
+}
+
+bool dumps_follow_move(const char *data, struct perfdata *summary,
+		       const char *folder)
+{
+	bool moved = false;
+
+	for (size_t i = 0; i < summary->dumps.count; i++) {
+		struct dump *dump = &summary->dumps.list[i];
+		char path[PATH_MAX];
+
+		dump->moved = access(dump->path, F_OK) &&
+			      !name_dump(path, folder, dump->pid) &&
+			      !access(path, F_OK);
+		moved |= dump->moved;
+	}
+	return moved && !redirect_data(data, summary, folder);
 }
 
 int dumps_gather(const struct d8_run *run, struct perfdata *summary,
@@ -202,5 +220,7 @@ int dumps_gather(const struct d8_run *run, struct perfdata *summary,
 		dumps_gather_map(run);
 	else if (!summary->dumps.count)
 		status = copy_map(run);
-	return moved ? status | redirect_data(run, summary) : status;
+	return moved ? status | redirect_data(run->data.path, summary,
+					      run->jit_folder)
+		     : status;
 }

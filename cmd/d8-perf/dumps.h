@@ -23,6 +23,13 @@ void dumps_unlink(const struct d8_run *run);
 int dumps_gather(const struct d8_run *run, struct perfdata *summary,
 		 uint64_t *recovered);
 
+/*
+ * If the dumps are no longer at the paths in the data file, but are in this
+ * folder, rewrite those paths. Returns whether the file was rewritten.
+ */
+bool dumps_follow_move(const char *data, struct perfdata *summary,
+		       const char *folder);
+
 /* After a failed recording, just leave nothing outside the folder. */
 void dumps_gather_map(const struct d8_run *run);
 

@@ -89,6 +89,7 @@ static const char *scan_records(struct perffile *f, struct perfdata *summary)
 	if (lost_samples > summary->lost + summary->late_ticks)
 		summary->lost = lost_samples - summary->late_ticks;
 	summary->readable = true;
+	summary->whole = !f->unfinished && !f->left;
 	if (f->unfinished)
 		return "unfinished";
 	return f->left && !summary->opaque ? "cut short or damaged" : NULL;

@@ -17,6 +17,7 @@ struct dump {
 
 struct perfdata {
 	bool readable; /* at least in part */
+	bool whole;    /* neither unfinished, cut nor damaged */
 	bool opaque;   /* records are compressed, or hold a hardware trace */
 	uint64_t samples, lost, throttled;
 	uint64_t late_ticks; /* of the timer, which a later sample stands for */

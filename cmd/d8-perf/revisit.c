@@ -2,8 +2,10 @@
 #include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include "cmd/d8-perf/dumps.h"
 #include "cmd/d8-perf/steps.h"
 #include "lib/message.h"
 #include "lib/outcome.h"
@@ -118,6 +120,35 @@ static int refuse_to_replace(const char *data, const char *output)
 	return 0;
 }
 
+/* perf inject opens each jitdump by the absolute path that the recording has.
+ */
+static void prepare_for_inject(const struct d8_settings *settings,
+			       const struct analysis *analysis,
+			       struct perfdata *found)
+{
+	const char *data = analysis->data;
+	char jit_folder[PATH_MAX], jitted[PATH_MAX];
+	struct stat st;
+
+	/* Leave the file alone if it is not ours or the output goes elsewhere.
+	 */
+	if (settings->no_inject || settings->folder || !found->whole ||
+	    !ends_with(data, DATA_EXTENSION) || stat(data, &st) ||
+	    st.st_uid != geteuid() || !(st.st_mode & S_IWUSR) ||
+	    path_format(jit_folder, "%s.jit", analysis->stem) ||
+	    path_format(jitted, "%s.jitted", data))
+		return;
+	if (!dumps_follow_move(data, found,
+			       access(jit_folder, F_OK) ? analysis->folder
+							: jit_folder))
+		return;
+	result("the folder has moved, so the dumps' paths in %s were updated for perf inject",
+	       path_base(data));
+	if (!settings->quiet)
+		words_show(WORDS("perf", "--buildid-dir", "/dev/null", "inject",
+				 "--jit", "--input", data, "--output", jitted));
+}
+
 int d8_revisit(struct d8_run *run, struct results *results)
 {
 	char data[PATH_MAX], stem[PATH_MAX], folder[PATH_MAX];
@@ -139,6 +170,9 @@ int d8_revisit(struct d8_run *run, struct results *results)
 
 	int status = results_make(results, run, path_base(stem));
 
+	if (!status)
+		prepare_for_inject(&run->settings, &results->analysis,
+				   &results->survey);
 	json_begin(json);
 	json_string(json, "folder", run->folder);
 	json_string(json, "perf_data", data);

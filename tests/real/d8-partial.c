@@ -24,3 +24,24 @@ TEST(interrupt_cancels_a_report_of_few_samples)
 	assert_same(shell("ls out | cut -d. -f2- | xargs"),
 		    "perf.data symbols");
 }
+
+static const char *const backends[] = { "builtin", "perf" };
+
+TEST_EACH(perf_inject_works_on_a_moved_folder_after_a_report, backends)
+{
+	shell(PROFILE "--backend %s --no-inject" HOT
+		      "; mv out 'a longer name'; cp a*/*.perf.data before",
+	      backends[row]);
+	shell("d8-perf --report a* --no-inject; d8-perf --report a* --perf-data-dir other; cmp before a*/*.perf.data");
+
+	const struct run *r = run("d8-perf --report a*");
+
+	assert_status(r, 0);
+	assert_has(r->err, "the folder has moved");
+	shell("%s", strtok(strstr(r->err, "  perf --buildid-dir"), "\n"));
+	assert_has(
+		shell("perf --buildid-dir /dev/null report -i a*/*.jitted --stdio -q --no-children -g none --sort symbol | head -n 1"),
+		"hotFunction");
+	assert_lacks(run("d8-perf --report a* --json again")->err, "has moved");
+	shell("jq .report j >first; jq .report again | cmp - first");
+}
