@@ -22,12 +22,19 @@ enum {
 	SHORTEST_TICK = 10000, /* nanoseconds */
 };
 
+/* What is known of a process that generated code. */
+enum {
+	LACKS_DUMP = 1,
+	HAS_DUMP,
+};
+
 struct work {
 	struct analysis *analysis;
 	struct perffile file;
 	struct atlas atlas;
-	struct table compilers; /* the processes in pids */
+	struct table compilers; /* from a pid to LACKS_DUMP or HAS_DUMP */
 	ARRAY(uint32_t) pids;	/* that mapped code of no file */
+	struct table children;	/* the pids that a recorded process forked */
 	uint32_t owner;		/* of the dump that is being read */
 	bool timeless;		/* V8's clock is not that of the samples */
 };
@@ -65,8 +72,9 @@ static void note_kernel(struct work *w, const char *landmark)
 static void note_compiler(struct work *w, uint32_t pid)
 {
 	if (!table_get(&w->compilers, pid))
-		w->atlas.profile->failed |= !table_set(&w->compilers, pid, 1) ||
-					    !array_push(&w->pids, pid);
+		w->atlas.profile->failed |=
+			!table_set(&w->compilers, pid, LACKS_DUMP) ||
+			!array_push(&w->pids, pid);
 }
 
 static void note_mapping(struct work *w, const char *name)
@@ -98,9 +106,12 @@ static void note_record(struct work *w)
 	const char *name = perffile_name(f);
 
 	if (head->type == PERF_RECORD_FORK) {
-		if (head->size >= sizeof *fork && fork->pid != fork->parent)
+		if (head->size >= sizeof *fork && fork->pid != fork->parent) {
 			atlas_add_birth(&w->atlas, fork->pid, fork->parent,
 					fork->time);
+			w->atlas.profile->failed |=
+				!table_set(&w->children, fork->pid, true);
+		}
 	} else if (name && head->type != PERF_RECORD_COMM) {
 		note_mapping(w, name);
 	} else if (name && head->misc & PERF_RECORD_MISC_COMM_EXEC) {
@@ -158,13 +169,14 @@ static void read_all_code(struct work *w)
 	w->timeless = !attr->use_clockid || attr->clockid != CLOCK_MONOTONIC ||
 		      !(attr->sample_type & PERF_SAMPLE_TIME);
 	if (w->timeless && survey->dumps.count)
-		warning("the samples are not on V8's clock, which is mono; where code took the place of other code, both get the later name");
+		warning_partial(
+			"the samples are not on V8's clock, which is mono; where code took the place of other code, both get the later name");
 	for (size_t i = 0; i < survey->dumps.count; i++) {
 		read_code(w, &survey->dumps.list[i]);
-		table_set(&w->compilers, w->owner, 2);
+		table_set(&w->compilers, w->owner, HAS_DUMP);
 	}
 	for (size_t i = 0; i < w->pids.count; i++)
-		if (table_get(&w->compilers, w->pids.list[i]) == 1)
+		if (table_get(&w->compilers, w->pids.list[i]) == LACKS_DUMP)
 			read_code(w, &(struct dump){ w->pids.list[i],
 						     w->pids.list[i] });
 }
@@ -203,6 +215,10 @@ static void add_sample(struct work *w, const struct sample *sample)
 		profile->cut.samples++;
 		profile->cut.weight += sample->period;
 	}
+	if (stack[0] == FUNCTION_UNKNOWN &&
+	    table_get(&w->children, sample->pid) &&
+	    table_get(&w->compilers, sample->pid) != HAS_DUMP)
+		w->analysis->unknown_in_children += sample->period;
 	profile_add_sample(profile, stack, depth, sample->period);
 }
 
@@ -213,7 +229,8 @@ static void describe_event(struct profile *profile,
 	profile->in_nanoseconds = event_is_clock(attr);
 	if (profile->in_nanoseconds && !attr->freq &&
 	    attr->sample_period < SHORTEST_TICK) {
-		warning("the kernel's timer takes no --count under %d, so this report has no times",
+		warning_partial(
+			"the kernel's timer takes no --count under %d, so this report has no times",
 			SHORTEST_TICK);
 		profile->in_nanoseconds = false;
 	}
@@ -228,7 +245,8 @@ static void describe_event(struct profile *profile,
 						      : DEFAULT_STACK_LIMIT;
 	if (attr->exclude_callchain_user ||
 	    !(attr->sample_type & PERF_SAMPLE_CALLCHAIN))
-		warning("the samples have no stacks by frame pointer, so this report lacks the callers");
+		warning_partial(
+			"the samples have no stacks by frame pointer, so this report lacks the callers");
 }
 
 static int work_through(struct work *w)
@@ -243,8 +261,10 @@ static int work_through(struct work *w)
 	perffile_visit_ids(&w->file, note_id, &w->atlas);
 	for (perffile_rewind(&w->file); next_record(w, 1);)
 		note_record(w);
-	if (!a->is_fresh)
-		symfile_read(&w->atlas, symbols);
+
+	const bool may_be_cut =
+		!a->is_fresh && symfile_read(&w->atlas, symbols);
+
 	read_all_code(w);
 	if (atlas_seal(&w->atlas))
 		return STATUS_FAILURE;
@@ -253,6 +273,8 @@ static int work_through(struct work *w)
 			add_sample(w, &sample);
 	if (cancel_poll(&a->cancel))
 		return fail("the report was called off");
+	if (may_be_cut)
+		symfile_check_coverage(&w->atlas, symbols);
 	return profile_finish(w->atlas.profile) ||
 	       (a->is_fresh && symfile_write(&w->atlas, symbols));
 }
@@ -272,6 +294,7 @@ int analyse(struct analysis *analysis, struct profile *profile)
 	perffile_close(&w.file);
 	atlas_free(&w.atlas);
 	table_free(&w.compilers);
+	table_free(&w.children);
 	free(w.pids.list);
 	return status;
 }

@@ -19,6 +19,8 @@ struct analysis {
 	struct cancel cancel;
 
 	uint64_t recovered; /* names that only a perf map had */
+	/* The weight of [unknown] samples in children that wrote no jitdump. */
+	uint64_t unknown_in_children;
 };
 
 /* Free the profile either way. */

@@ -98,7 +98,8 @@ static void take_symbols(struct object *object, const struct elf *elf,
 		return;
 	object->strings = elf_visit_symbols(elf, table, take_symbol, &harvest);
 	if (!object->strings)
-		warning("a symbol table of %s is damaged, over 1 GB or too large for the memory, and is not used",
+		warning_partial(
+			"a symbol table of %s is damaged, over 1 GB or too large for the memory, and is not used",
 			object->path);
 }
 
@@ -133,7 +134,8 @@ static bool is_recorded_file(struct object *object, const struct elf *elf)
 		    ? object->saved
 		    : !id.text[0] || !starts_with(object->id.text, id.text)) {
 		if (!object->saved)
-			warning("%s is not the file that was recorded, so its symbols are not used",
+			warning_partial(
+				"%s is not the file that was recorded, so its symbols are not used",
 				object->path);
 		return false;
 	}
@@ -156,6 +158,12 @@ void binary_load_symbols(struct object *object, const char *folder)
 	load_debug_file(object, "/usr/lib/debug");
 	if (is_here)
 		take_symbols(object, &elf, SHT_DYNSYM);
+	/* Only real files have an id; [vdso] and shared memory are no loss. */
+	if (fd < 0 && *object->path == '/' && object->id.text[0] &&
+	    !object->saved && !object->symbols.count)
+		warning_partial(
+			"cannot read %s, so its functions have no names",
+			object->path);
 	if (fd >= 0)
 		close(fd);
 }

@@ -170,8 +170,29 @@ static int add_scope_flags(struct engine *engine, struct d8_run *run)
 	return 0;
 }
 
+/* With this flag, V8 also leaves code out of the jitdump. */
+#define ONLY_FUNCTIONS "--perf-basic-prof-only-functions"
+
+static bool limits_dump(const struct engine *engine)
+{
+	const struct words *args = &engine->launch.args;
+	const char *options = engine->is_node ? getenv("NODE_OPTIONS") : NULL;
+
+	for (size_t i = 0; i < args->count; i++)
+		if (is_flag(args->list[i], ONLY_FUNCTIONS))
+			return true;
+	for (; options && *options; options++)
+		if (is_flag(options, ONLY_FUNCTIONS))
+			return true;
+	return false;
+}
+
 static int add_flags(struct engine *engine, struct d8_run *run)
 {
+	if (limits_dump(engine))
+		warning_partial(
+			ONLY_FUNCTIONS
+			" keeps V8 from naming some of its code, so functions can be missing; leave that flag out");
 	add_naming_flags(engine, run);
 	if (engine->has_logfile && !wants_log(engine->launch.args.list) &&
 	    divert_log(engine, run))

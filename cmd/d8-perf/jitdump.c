@@ -52,7 +52,7 @@ extern const ElfW(Ehdr) own_header __asm__("__ehdr_start")
 static FILE *open_map(const char *path)
 {
 	if (path_size(path) > MAP_SIZE_MAX) {
-		warning("%s is over 1 GB, and is not used", path);
+		warning_partial("%s is over 1 GB, and is not used", path);
 		return NULL;
 	}
 
@@ -203,7 +203,8 @@ void jitdump_read(const char *path, const char *map_path,
 	if (!extent.is_stopped && (extent.is_cut || extent.is_foreign) &&
 	    !walk_map(map_path, &extent.last, visit, context, recovered) &&
 	    *path)
-		warning(access(path, R_OK)
+		warning_partial(
+			access(path, R_OK)
 				? "cannot read %s, so its code has no names: %m"
 				: "%s is cut short or damaged, so some code has no names",
 			path);
@@ -265,7 +266,8 @@ int jitdump_mend(const char *path, const char *map_path,
 	if (extent.is_foreign || !extent.is_cut)
 		return 0;
 	if (access(map_path, R_OK))
-		warning("%s was cut short, so the newest code has no names",
+		warning_partial(
+			"%s was cut short, so the newest code has no names",
 			path);
 
 	FILE *file = fopen(path, "r+e");

@@ -42,6 +42,7 @@ bool kernel_find_start(struct symbol *start)
 void kernel_load_symbols(struct object *object)
 {
 	const struct symbol *landmark = &object->landmark;
+	const size_t saved_count = object->symbols.count;
 	bool is_same = false;
 	struct symbol symbol;
 
@@ -57,5 +58,5 @@ void kernel_load_symbols(struct object *object)
 			   !strcmp(symbol.name, landmark->name);
 	}
 	if (!is_same)
-		object->symbols.count = 0;
+		object->symbols.count = saved_count;
 }

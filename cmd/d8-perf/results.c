@@ -9,6 +9,9 @@
 #include "lib/message.h"
 #include "lib/path.h"
 
+/* Less unknown code than this is usual, and gets no warning. */
+#define NOTABLE_SHARE 0.02
+
 int results_open(struct results *results, const struct d8_settings *settings)
 {
 	const char *folded = settings->folded;
@@ -76,6 +79,27 @@ static int write_files(struct results *results, const struct d8_run *run,
 	return commit(pprof, 0) || status;
 }
 
+static void warn_of_unknown_code(const struct results *results)
+{
+	const struct profile *profile = &results->profile;
+	const double in_children = profile_share(
+		profile,
+		(struct tally){
+			.weight = results->analysis.unknown_in_children });
+	const double elsewhere =
+		profile_share(profile, profile->kinds[KIND_UNKNOWN]) -
+		in_children;
+
+	if (in_children > NOTABLE_SHARE)
+		warning_partial(
+			"%.0f%% of the profile is [unknown] code in child processes that wrote no jitdump; a node that the program spawns needs NODE_OPTIONS=--perf-prof",
+			100 * in_children);
+	if (elsewhere > NOTABLE_SHARE)
+		warning_partial(
+			"%.0f%% of the profile is [unknown]: generated code that no jitdump or perf map lists",
+			100 * elsewhere);
+}
+
 static void print_doubts(const struct results *results,
 			 const struct d8_run *run)
 {
@@ -83,9 +107,11 @@ static void print_doubts(const struct results *results,
 	const struct profile *profile = &results->profile;
 
 	if (survey->lost > survey->samples / 20)
-		warning("over 5%% of the samples were lost; try a lower --freq");
+		warning_partial(
+			"over 5%% of the samples were lost; try a lower --freq");
 	if (survey->throttled > survey->samples / 100)
-		warning("the kernel held sampling back %" PRIu64
+		warning_partial(
+			"the kernel held sampling back %" PRIu64
 			" times, so times are too low; try a lower --freq",
 			survey->throttled);
 	if (!survey->samples && run->settings.scoped)
@@ -95,8 +121,7 @@ static void print_doubts(const struct results *results,
 			profile->lacks_kernel
 				? " outside the kernel, which was not sampled"
 				: "");
-	if (profile_share(profile, profile->kinds[KIND_UNKNOWN]) > 0.02)
-		note("[unknown] is code that no dump lists; a node that the program spawns needs NODE_OPTIONS=--perf-prof");
+	warn_of_unknown_code(results);
 	if (results->analysis.recovered)
 		note("the jitdump is cut short or missing; %" PRIu64
 		     " names come from the perf map",

@@ -92,7 +92,8 @@ static int survey(struct perfdata *found, const char *path)
 	if (fault && (!found->readable || !found->samples))
 		return fail("%s is %s", path, fault);
 	if (fault)
-		warning("%s is %s; this is of the part that could be read",
+		warning_partial(
+			"%s is %s; this is of the part that could be read",
 			path, fault);
 	return 0;
 }

@@ -113,11 +113,13 @@ static int make_results(struct session *s)
 					&results->analysis.recovered);
 
 	if (results->survey.opaque) {
-		warning("the samples are compressed or a hardware trace, so there is no report, and perf inject may name no JavaScript");
+		warning_partial(
+			"the samples are compressed or a hardware trace, so there is no report, and perf inject may name no JavaScript");
 		return status;
 	}
 	if (!results->survey.dumps.count && s->engine.has_dump)
-		warning("%s wrote no jitdump, so only a perf map can name its JavaScript",
+		warning_partial(
+			"%s wrote no jitdump, so only a perf map can name its JavaScript",
 			run->workload.name);
 
 	char *title = words_quote(s->command);

@@ -10,7 +10,11 @@
 #include "lib/outfile.h"
 #include "lib/text.h"
 
-#define FIRST_LINE "profbox symbols 1"
+#define FIRST_LINE "profbox symbols 2"
+#define LAST_LINE "end"
+
+/* Version 1 is the same, but has no last line. */
+#define FIRST_LINE_V1 "profbox symbols 1"
 
 static void write_object(FILE *out, const struct object *object)
 {
@@ -46,6 +50,7 @@ int symfile_write(const struct atlas *atlas, const char *path)
 		if (object->loaded && !strchr(object->path, '\n'))
 			write_object(file.stream, object);
 	}
+	fputs(LAST_LINE "\n", file.stream);
 	return outfile_commit(&file);
 }
 
@@ -90,30 +95,74 @@ static char *next_line(char **text)
 	return line && *text ? line : NULL;
 }
 
-void symfile_read(struct atlas *atlas, const char *path)
+/* Read what follows the first line, and return whether the last one came. */
+static bool read_body(struct atlas *atlas, const char *path, char *text,
+		      bool has_last_line)
 {
-	char *text = atlas->saved_text = read_text(path);
-	char *line = next_line(&text);
+	const size_t length = strlen(text);
+	bool is_whole = !has_last_line && length && text[length - 1] == '\n';
 	struct object *object = NULL;
 	size_t bad = 0;
 
-	if (!line || !ends_with(line, FIRST_LINE)) {
-		if (atlas->saved_text)
-			warning("%s is damaged or of a newer profbox, and is not used",
-				path);
-		else if (!access(path, F_OK))
-			warning("%s is unreadable, over 256 MB or too large for the memory, and is not used",
-				path);
-		return;
-	}
-	while ((line = next_line(&text))) {
+	for (char *line;
+	     !cancel_step(atlas->cancel) && (line = next_line(&text));) {
 		const char *word = strsep(&line, " ");
 
 		if (line && !strcmp(word, "file"))
 			bad += !(object = read_object(atlas, line));
+		else if (!line && !strcmp(word, LAST_LINE))
+			is_whole = true;
 		else if (*word)
 			bad += !line || !read_detail(object, word, line);
 	}
 	if (bad)
-		warning("%s has %zu damaged lines", path, bad);
+		warning_partial("%s has %zu damaged lines", path, bad);
+	/* Let this machine's copy of the file supply what the cut took. */
+	if (object && !is_whole)
+		object->saved = false;
+	return is_whole;
+}
+
+static void warn_of_cut(const char *path)
+{
+	warning_partial(
+		"%s is cut short, so native functions may lack their names; copy it again",
+		path);
+}
+
+bool symfile_read(struct atlas *atlas, const char *path)
+{
+	char *text = atlas->saved_text = read_text(path);
+	const char *line = next_line(&text);
+	const bool is_v1 = line && ends_with(line, FIRST_LINE_V1);
+
+	if (!is_v1 && (!line || !ends_with(line, FIRST_LINE))) {
+		if (atlas->saved_text)
+			warning_partial(
+				"%s is damaged or of a newer profbox, and is not used",
+				path);
+		else if (!access(path, F_OK))
+			warning_partial(
+				"%s is unreadable, over 256 MB or too large for the memory, and is not used",
+				path);
+		return false;
+	}
+	if (read_body(atlas, path, text, !is_v1))
+		return is_v1;
+	if (!atlas->cancel->requested)
+		warn_of_cut(path);
+	return false;
+}
+
+void symfile_check_coverage(const struct atlas *atlas, const char *path)
+{
+	for (size_t i = 0; i < atlas->objects.count; i++) {
+		const struct object *object = &atlas->objects.list[i];
+
+		if (object->loaded && !object->saved &&
+		    !strchr(object->path, '\n')) {
+			warn_of_cut(path);
+			return;
+		}
+	}
 }

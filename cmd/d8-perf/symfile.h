@@ -8,8 +8,16 @@
 
 #include "cmd/d8-perf/atlas.h"
 
-/* Before the atlas is asked. It is no fault if there is no such file. */
-void symfile_read(struct atlas *atlas, const char *path);
+/*
+ * Before the atlas is asked. It is no fault if there is no such file. Returns
+ * true for a file of version 1 that looks whole: that version does not mark its
+ * end, so follow it with symfile_check_coverage().
+ */
+bool symfile_read(struct atlas *atlas, const char *path);
+
+/* Warn of a cut if samples fell in a file that the saved symbols do not list.
+ */
+void symfile_check_coverage(const struct atlas *atlas, const char *path);
 
 /* After all has been asked. */
 int symfile_write(const struct atlas *atlas, const char *path);

@@ -89,7 +89,7 @@ static void look_up(struct object *object)
 
 void fuzz_symbols(const struct input *in)
 {
-	struct atlas atlas = { &profile };
+	struct atlas atlas = { &profile, .cancel = &(struct cancel){ 0 } };
 
 	symfile_read(&atlas, in->path);
 	for (size_t i = 0; i < atlas.objects.count; i++) {

@@ -45,3 +45,70 @@ TEST_EACH(perf_inject_works_on_a_moved_folder_after_a_report, backends)
 	assert_lacks(run("d8-perf --report a* --json again")->err, "has moved");
 	shell("jq .report j >first; jq .report again | cmp - first");
 }
+
+/* The recorded program, /spin, is absent, so only the .symbols can name it. */
+static const struct run *report_with_symbols(int version, const char *filter)
+{
+	shell("cp $TESTS/data/d8-spin.perf.data x.perf.data; %s <$TESTS/data/d8-spin-%d.symbols >x.symbols",
+	      filter, version);
+	return run("d8-perf --quiet --report x.perf.data --json j");
+}
+
+TEST_TIMES(symbols_of_each_version_are_read, 2)
+{
+	assert_lacks(report_with_symbols(row + 1, "cat")->err, "warning");
+	assert_same(shell(TOP "j; jq '.partial == true' j"),
+		    "hot_function\nfalse");
+}
+
+static const struct {
+	int version;
+	const char *filter;
+} cuts[] = {
+	{ 1, "head -c -3" }, { 1, "head -n 1" },  { 2, "head -c -7" },
+	{ 2, "head -n 1" },  { 2, "head -n -1" }, { 2, "head -n -2" },
+};
+
+TEST_EACH(cut_symbols_make_the_report_partial, cuts)
+{
+	const struct run *r =
+		report_with_symbols(cuts[row].version, cuts[row].filter);
+
+	assert_status(r, 0);
+	assert_has(r->err, "x.symbols is cut short");
+	assert_same(shell("jq .partial j"), "true");
+}
+
+TEST(program_makes_up_for_cut_symbols_and_is_missed_without_them)
+{
+	shell("cc -O1 -Wl,--build-id -o engine $TESTS/workloads/spin.c;" BUILTIN
+	      "./engine; sed -i '/hot_function/,$d' out/*.symbols; d8-perf --report out --json j");
+	assert_same(shell(TOP "j"), "hot_function");
+	shell("rm engine out/*.symbols");
+	assert_has(run("d8-perf --quiet --report out")->err,
+		   "engine, so its functions have no names");
+}
+
+static const char *const only_functions[] = {
+	BUILTIN "--quiet node --perf-basic-prof-only-functions",
+	"NODE_OPTIONS=--perf_basic_prof_only_functions " BUILTIN "--quiet node",
+};
+
+TEST_EACH(users_flag_that_hides_code_is_named_as_the_cause, only_functions)
+{
+	const struct run *r =
+		run("env %s $TESTS/workloads/hot.js", only_functions[row]);
+
+	assert_has(r->err, "--perf-basic-prof-only-functions keeps V8 from");
+	assert_same(shell("jq .partial j"), "true");
+}
+
+TEST(unknown_code_is_not_blamed_on_children_that_do_not_exist)
+{
+	shell(BUILTIN HOT "; rm out/*.dump out/*.map");
+
+	const struct run *r = run("d8-perf --report out");
+
+	assert_has(r->err, "of the profile is [unknown]: ");
+	assert_lacks(r->err, "NODE_OPTIONS");
+}
