@@ -29,15 +29,20 @@ static bool holds_dumps(const char *path)
 	return entry;
 }
 
-/* In a container, every run has the same pid. */
-int dumps_choose_folder(struct d8_run *run)
+int dumps_make_own_folder(struct d8_run *run)
 {
 	char own[PATH_MAX];
 
-	if (!holds_dumps(run->folder))
-		return path_format(run->jit_folder, "%s", run->folder);
 	return path_format(own, "%s.jit", run->stem) ||
 	       folder_make(run->jit_folder, own);
+}
+
+/* In a container, every run has the same pid. */
+int dumps_choose_folder(struct d8_run *run)
+{
+	return holds_dumps(run->folder)
+		       ? dumps_make_own_folder(run)
+		       : path_format(run->jit_folder, "%s", run->folder);
 }
 
 static int name_dump(char path[PATH_MAX], const char *folder, uint32_t pid)
@@ -80,27 +85,63 @@ void dumps_unlink(const struct d8_run *run)
 		unlink(link);
 }
 
-static int copy_file(const char *from, const char *to)
+static int copy_descriptor(int fd, const char *to)
 {
-	int fd = open(from, O_RDONLY | O_CLOEXEC);
 	struct outfile copy;
 	ssize_t count;
+
+	if (outfile_create(&copy, to))
+		return STATUS_FAILURE;
+	while ((count = sendfile(fileno(copy.stream), fd, NULL,
+				 INT32_MAX / 2)) > 0)
+		;
+
+	const int status =
+		count ? fail("cannot write %s: %m", to) : outfile_commit(&copy);
+
+	outfile_discard(&copy);
+	return status;
+}
+
+static int copy_file(const char *from, const char *to)
+{
+	const int fd = open(from, O_RDONLY | O_CLOEXEC);
 
 	if (fd < 0)
 		return fail("cannot open %s: %m", from);
 
-	int status = outfile_create(&copy, to);
+	const int status = copy_descriptor(fd, to);
 
-	if (!status) {
-		while ((count = sendfile(fileno(copy.stream), fd, NULL,
-					 INT32_MAX / 2)) > 0)
-			;
-		status = count ? fail("cannot write %s: %m", to)
-			       : outfile_commit(&copy);
-		outfile_discard(&copy);
-	}
 	close(fd);
 	return status;
+}
+
+void dumps_hold_map(struct d8_run *run)
+{
+	char map[PATH_MAX];
+
+	if (run->has_map_path &&
+	    !name_map(map, run->jit_folder, (uint32_t)run->workload.pid))
+		run->map_fd = open(map, O_RDONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+				   0666);
+}
+
+void dumps_release_map(struct d8_run *run)
+{
+	char map[PATH_MAX];
+	struct stat st;
+
+	if (run->map_fd < 0)
+		return;
+	if (!name_map(map, run->jit_folder, (uint32_t)run->workload.pid) &&
+	    !fstat(run->map_fd, &st)) {
+		if (path_size(map) == 0)
+			unlink(map);
+		else if (st.st_size && run->folder_was_lost)
+			copy_descriptor(run->map_fd, map);
+	}
+	close(run->map_fd);
+	run->map_fd = -1;
 }
 
 static int move_file(const char *from, const char *to)
@@ -123,8 +164,14 @@ static int gather_map(const struct d8_run *run, uint32_t pid,
 	if (name_map(map, run->jit_folder, pid) ||
 	    name_map(stray, PERF_MAP_FOLDER, pid))
 		return STATUS_FAILURE;
-	return access(map, F_OK) && !access(stray, W_OK) ? move_file(stray, map)
-							 : 0;
+	if (!access(map, F_OK) || access(stray, W_OK))
+		return 0;
+	if (!access(run->jit_folder, F_OK))
+		return move_file(stray, map);
+	/* The folder is gone along with the recording, so the map has no use.
+	 */
+	unlink(stray);
+	return 0;
 }
 
 void dumps_gather_map(const struct d8_run *run)
@@ -156,8 +203,10 @@ static int gather_dump(const struct d8_run *run, struct dump *dump,
 	if (name_dump(path, run->jit_folder, dump->pid))
 		return STATUS_FAILURE;
 	if (!path_is_same(dump->path, path)) {
-		if (!may_move || access(dump->path, F_OK))
+		if (!may_move)
 			return 0;
+		if (access(dump->path, F_OK))
+			return gather_map(run, dump->pid, map);
 		if (move_file(dump->path, path))
 			return STATUS_FAILURE;
 		dump->moved = true;
@@ -216,7 +265,7 @@ int dumps_gather(const struct d8_run *run, struct perfdata *summary,
 		status |= gather_dump(run, dump, may_move, recovered);
 		moved |= dump->moved;
 	}
-	if (summary->opaque)
+	if (summary->opaque || run->folder_was_lost)
 		dumps_gather_map(run);
 	else if (!summary->dumps.count)
 		status = copy_map(run);

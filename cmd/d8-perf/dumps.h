@@ -12,9 +12,21 @@
 /* Set run->jit_folder: the output folder, unless pids could collide there. */
 int dumps_choose_folder(struct d8_run *run);
 
+/* Make STEM.jit, and set run->jit_folder to it. */
+int dumps_make_own_folder(struct d8_run *run);
+
 /* Around the run, with the workload held: lead its dump to that folder. */
 void dumps_link(const struct d8_run *run);
 void dumps_unlink(const struct d8_run *run);
+
+/*
+ * Create the workload's perf map before the engine does, and keep it open, so
+ * that its names survive if the output folder is deleted during the run.
+ */
+void dumps_hold_map(struct d8_run *run);
+
+/* Save that map in the run's folder again if it is missing there; close it. */
+void dumps_release_map(struct d8_run *run);
 
 /*
  * Move in the dumps and maps that went elsewhere, say so in the finished data

@@ -131,6 +131,7 @@ static void add_naming_flags(const struct engine *engine, struct d8_run *run)
 	if (run->settings.annotate_wasm)
 		words_add(argv, "--perf-prof-annotate-wasm");
 
+	run->has_map_path = engine->has_map_path;
 	/* The map outlives a signal. V8 aborts if it cannot create it. */
 	if (engine->has_map_path) {
 		words_add(argv, "--perf-basic-prof");

@@ -158,7 +158,8 @@ int d8_perf_main(const char **argv)
 {
 	struct d8_run run = { .settings = { .backend = "auto",
 					    .call_graph = "fp",
-					    .clockid = "mono" } };
+					    .clockid = "mono" },
+			      .map_fd = -1 };
 	char *typed = words_quote(argv);
 	int status = typed ? options_parse(&d8_perf_usage, argv, &run.settings)
 			   : fail_memory();

@@ -45,7 +45,10 @@ struct d8_run {
 	char folder[PATH_MAX];
 	char stem[PATH_MAX];	   /* FOLDER/d8_STAMP */
 	char jit_folder[PATH_MAX]; /* for the files that V8 names by pid */
-	bool dumps_to_cwd; /* the engine cannot be told of that folder */
+	bool dumps_to_cwd;    /* the engine cannot be told of that folder */
+	bool has_map_path;    /* the engine writes its perf map there */
+	int map_fd;	      /* see dumps_hold_map(); -1 if there is none */
+	bool folder_was_lost; /* so the names above have changed */
 	struct outfile data;
 };
 

@@ -1,6 +1,7 @@
 /* One run of the engine, from the output folder to the upload. */
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -38,6 +39,15 @@ static int make_default_folder(char folder[PATH_MAX], const char *stamp)
 	return folder_make(folder, name);
 }
 
+/* The name of the recording may have gained a number. */
+static int take_stem_from_data(struct d8_run *run)
+{
+	return path_format(
+		run->stem, "%.*s",
+		(int)(strlen(run->data.path) - strlen(DATA_EXTENSION)),
+		run->data.path);
+}
+
 static int name_outputs(struct d8_run *run)
 {
 	const struct stamp stamp = stamp_now("%Y-%m-%d_%H%M%S");
@@ -46,15 +56,22 @@ static int name_outputs(struct d8_run *run)
 		    ? folder_make(run->folder, run->settings.folder)
 		    : make_default_folder(run->folder, stamp.text))
 		return STATUS_FAILURE;
-	if (path_format(run->stem, "%s/d8_%s", run->folder, stamp.text) ||
-	    outfile_create_new(&run->data, run->stem, DATA_EXTENSION))
+	return path_format(run->stem, "%s/d8_%s", run->folder, stamp.text) ||
+	       outfile_create_new(&run->data, run->stem, DATA_EXTENSION) ||
+	       take_stem_from_data(run) || dumps_choose_folder(run);
+}
+
+/* The commit saves a deleted recording elsewhere, and all else follows it. */
+static int rescue_recording(struct d8_run *run)
+{
+	char path[PATH_MAX];
+
+	if (outfile_commit(&run->data))
 		return STATUS_FAILURE;
-	/* It may have gained a number. */
-	return path_format(
-		       run->stem, "%.*s",
-		       (int)(strlen(run->data.path) - strlen(DATA_EXTENSION)),
-		       run->data.path) ||
-	       dumps_choose_folder(run);
+	run->folder_was_lost = true;
+	memcpy(path, run->data.path, sizeof path);
+	return path_format(run->folder, "%s", dirname(path)) ||
+	       take_stem_from_data(run) || dumps_make_own_folder(run);
 }
 
 static int open_control(struct control *control)
@@ -81,8 +98,14 @@ static int record(struct d8_run *run, struct perfdata *survey)
 {
 	struct lack lack;
 	int status = backend_record(run);
-	const char *fault =
-		status ? NULL : perfdata_scan(run->data.part, survey);
+
+	if (!status && access(run->data.part, F_OK))
+		status = rescue_recording(run);
+	dumps_release_map(run);
+
+	const char *saved =
+		run->folder_was_lost ? run->data.path : run->data.part;
+	const char *fault = status ? NULL : perfdata_scan(saved, survey);
 
 	if (run->workload.timed_out)
 		note("%s %s", run->workload.name,
@@ -93,7 +116,7 @@ static int record(struct d8_run *run, struct perfdata *survey)
 	else if (fault)
 		status = lack_fail(&lack);
 	if (!status)
-		return outfile_commit(&run->data);
+		return run->folder_was_lost ? 0 : outfile_commit(&run->data);
 	survey->readable = false;
 	dumps_gather_map(run);
 	if (run->workload.pid)
@@ -134,7 +157,10 @@ static int inject(struct session *s)
 {
 	struct d8_run *run = s->run;
 
-	if (!run->perf[0] || run->settings.no_inject || run->in_a_hurry)
+	/* perf inject fails without the dumps, which a lost folder took along.
+	 */
+	if (!run->perf[0] || run->settings.no_inject || run->in_a_hurry ||
+	    run->folder_was_lost)
 		return 0;
 	if (perf_inject(run, &s->jitted))
 		return STATUS_FAILURE;

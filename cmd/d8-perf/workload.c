@@ -25,6 +25,7 @@ int workload_hold(struct d8_run *run)
 int workload_release(struct d8_run *run)
 {
 	dumps_link(run);
+	dumps_hold_map(run);
 	words_note(run->argv.list);
 	return child_release(&run->sv, &run->workload);
 }

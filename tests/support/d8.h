@@ -99,6 +99,26 @@ TEST_TIMES(ctrl_c_finishes_the_profile, ROWS)
 	check_profile(row, r, -SIGINT);
 }
 
+TEST_TIMES(deleted_folder_loses_neither_samples_nor_names, ROWS)
+{
+	struct run *r = start_profile(row, "", "endless");
+
+	await(r, "warm");
+
+	const long pid =
+		strtol(shell("ls out | sed -n 's/^jit-//p'"), NULL, 10);
+
+	shell("rm -r out");
+	kill(r->pid, SIGTERM);
+	ck_assert_int_eq(finish(r), -SIGTERM);
+	assert_has(r->err, ".perf.data.part was deleted or moved");
+	assert_same(
+		shell("test ! -e /tmp/perf-%ld.map; test -s d8_*.html; jq -r '.report.functions[0].name' j;"
+		      "d8-perf --report . --json - | jq -r '.report.functions[0].name'",
+		      pid),
+		"hotFunction\nhotFunction");
+}
+
 TEST_TIMES(ordinary_user_gets_a_profile, ROWS)
 {
 	check_profile(row,
