@@ -144,7 +144,8 @@ TEST(full_disk_stops_the_program_and_leaves_a_part_that_reads)
 	/* Or the cut may take one ring's mappings and leave another's samples.
 	 */
 	keep_to_one_cpu();
-	shell("printf '#!/bin/sh\\n[ $# = 1 ] || while :; do spin; done' >engine; chmod +x engine");
+	/* The records of endless execs fill the ring sooner than samples do. */
+	shell("printf '#!/bin/sh\\n[ $# = 1 ] && exit; spin; while env true; do :; done' >engine; chmod +x engine");
 
 	const struct run *r = run("prlimit --fsize=100000 " BUILTIN "./engine");
 
