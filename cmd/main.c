@@ -1,13 +1,13 @@
 /* The applet table, and what profbox does under its own name. */
 #include <string.h>
 
-#include "cmd/applets.h"
-#include "cmd/completion.h"
-#include "cmd/doctor.h"
-#include "cmd/install.h"
-#include "lib/message.h"
-#include "lib/outcome.h"
-#include "lib/path.h"
+#include "cmd/profbox/applets.h"
+#include "cmd/profbox/completion.h"
+#include "cmd/profbox/doctor.h"
+#include "cmd/profbox/install.h"
+#include "lib/base/message.h"
+#include "lib/base/path.h"
+#include "lib/proc/outcome.h"
 
 const struct applet applets[] = {
 	{ &d8_perf_usage, d8_perf_main, d8_perf_needs },

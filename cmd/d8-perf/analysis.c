@@ -13,10 +13,10 @@
 #include "cmd/d8-perf/events.h"
 #include "cmd/d8-perf/jitdump.h"
 #include "cmd/d8-perf/symfile.h"
-#include "lib/clock.h"
-#include "lib/message.h"
-#include "lib/path.h"
-#include "lib/text.h"
+#include "lib/base/clock.h"
+#include "lib/base/message.h"
+#include "lib/base/path.h"
+#include "lib/base/text.h"
 
 enum {
 	SHORTEST_TICK = 10000, /* nanoseconds */
@@ -32,11 +32,11 @@ struct work {
 	struct analysis *analysis;
 	struct perffile file;
 	struct atlas atlas;
-	struct table compilers; /* from a pid to LACKS_DUMP or HAS_DUMP */
-	ARRAY(uint32_t) pids;	/* that mapped code of no file */
-	struct table children;	/* the pids that a recorded process forked */
-	uint32_t owner;		/* of the dump that is being read */
-	bool timeless;		/* V8's clock is not that of the samples */
+	struct hash compilers; /* from a pid to LACKS_DUMP or HAS_DUMP */
+	ARRAY(uint32_t) pids;  /* that mapped code of no file */
+	struct hash children;  /* the pids that a recorded process forked */
+	uint32_t owner;	       /* of the dump that is being read */
+	bool timeless;	       /* V8's clock is not that of the samples */
 };
 
 static bool next_record(struct work *w, int pass)
@@ -71,9 +71,9 @@ static void note_kernel(struct work *w, const char *landmark)
 
 static void note_compiler(struct work *w, uint32_t pid)
 {
-	if (!table_get(&w->compilers, pid))
+	if (!hash_get(&w->compilers, pid))
 		w->atlas.profile->failed |=
-			!table_set(&w->compilers, pid, LACKS_DUMP) ||
+			!hash_set(&w->compilers, pid, LACKS_DUMP) ||
 			!array_push(&w->pids, pid);
 }
 
@@ -110,7 +110,7 @@ static void note_record(struct work *w)
 			atlas_add_birth(&w->atlas, fork->pid, fork->parent,
 					fork->time);
 			w->atlas.profile->failed |=
-				!table_set(&w->children, fork->pid, true);
+				!hash_set(&w->children, fork->pid, true);
 		}
 	} else if (name && head->type != PERF_RECORD_COMM) {
 		note_mapping(w, name);
@@ -173,10 +173,10 @@ static void read_all_code(struct work *w)
 			"the samples are not on V8's clock, which is mono; where code took the place of other code, both get the later name");
 	for (size_t i = 0; i < survey->dumps.count; i++) {
 		read_code(w, &survey->dumps.list[i]);
-		table_set(&w->compilers, w->owner, HAS_DUMP);
+		hash_set(&w->compilers, w->owner, HAS_DUMP);
 	}
 	for (size_t i = 0; i < w->pids.count; i++)
-		if (table_get(&w->compilers, w->pids.list[i]) == LACKS_DUMP)
+		if (hash_get(&w->compilers, w->pids.list[i]) == LACKS_DUMP)
 			read_code(w, &(struct dump){ w->pids.list[i],
 						     w->pids.list[i] });
 }
@@ -216,8 +216,8 @@ static void add_sample(struct work *w, const struct sample *sample)
 		profile->cut.weight += sample->period;
 	}
 	if (stack[0] == FUNCTION_UNKNOWN &&
-	    table_get(&w->children, sample->pid) &&
-	    table_get(&w->compilers, sample->pid) != HAS_DUMP)
+	    hash_get(&w->children, sample->pid) &&
+	    hash_get(&w->compilers, sample->pid) != HAS_DUMP)
 		w->analysis->unknown_in_children += sample->period;
 	profile_add_sample(profile, stack, depth, sample->period);
 }
@@ -293,8 +293,8 @@ int analyse(struct analysis *analysis, struct profile *profile)
 
 	perffile_close(&w.file);
 	atlas_free(&w.atlas);
-	table_free(&w.compilers);
-	table_free(&w.children);
+	hash_free(&w.compilers);
+	hash_free(&w.children);
 	free(w.pids.list);
 	return status;
 }

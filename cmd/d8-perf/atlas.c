@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "cmd/d8-perf/naming.h"
-#include "lib/message.h"
+#include "lib/base/message.h"
 
 enum {
 	ANSWER_BITS = 13,
@@ -69,7 +69,7 @@ int atlas_seal(struct atlas *atlas)
 static uint32_t name_code(struct atlas *atlas, uint32_t entry)
 {
 	struct profile *profile = atlas->profile;
-	uint32_t function = table_get(&atlas->entry_functions, entry);
+	uint32_t function = hash_get(&atlas->entry_functions, entry);
 
 	if (function)
 		return function;
@@ -77,7 +77,7 @@ static uint32_t name_code(struct atlas *atlas, uint32_t entry)
 		profile, function_of_code(&profile->names,
 					  names_get(&atlas->entries, entry),
 					  atlas->split_tiers));
-	profile->failed |= !table_set(&atlas->entry_functions, entry, function);
+	profile->failed |= !hash_set(&atlas->entry_functions, entry, function);
 	return function;
 }
 
@@ -168,7 +168,7 @@ void atlas_free(struct atlas *atlas)
 	free(atlas->objects.list);
 	names_free(&atlas->paths);
 	names_free(&atlas->entries);
-	table_free(&atlas->entry_functions);
+	hash_free(&atlas->entry_functions);
 	free(atlas->files.list);
 	free(atlas->codes.list);
 	free(atlas->births.list);

@@ -21,7 +21,7 @@ struct atlas {
 	struct names paths; /* an object has the number of its path, less 1 */
 	ARRAY(struct object) objects;
 	struct names entries; /* V8's names for code */
-	struct table entry_functions;
+	struct hash entry_functions;
 	range_set files, codes, births;
 	struct answer *answers;
 	char *saved_text; /* that the saved symbols point into */

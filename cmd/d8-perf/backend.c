@@ -6,7 +6,7 @@
 #include "cmd/d8-perf/needs.h"
 #include "cmd/d8-perf/perf.h"
 #include "cmd/d8-perf/sampler.h"
-#include "lib/message.h"
+#include "lib/base/message.h"
 
 static bool is_named(const struct d8_run *run, const char *backend)
 {
@@ -26,31 +26,31 @@ int backend_check(const struct d8_run *run)
 /* Ubuntu's perf may be a wrapper around nothing; an old one cannot scope. */
 static bool perf_will_do(struct d8_run *run)
 {
-	struct lack ignored;
+	struct problem ignored;
 
-	return need_tool_to_run(&run->sv,
-				run->settings.scoped
-					? WORDS(run->perf, "record",
-						"--dry-run", "--control=fd:0,1")
-					: WORDS(run->perf, "--version"),
-				0, &ignored);
+	return need_tool_to_run(
+		&run->sv,
+		run->settings.scoped ? STRINGS(run->perf, "record", "--dry-run",
+					       "--control=fd:0,1")
+				     : STRINGS(run->perf, "--version"),
+		0, &ignored);
 }
 
 int backend_choose(struct d8_run *run)
 {
 	char option[256];
-	struct lack lack = { .remedy = "" };
+	struct problem problem = { .remedy = "" };
 	const bool needs_perf =
 		sampler_find_obstacle(run, option, sizeof option);
 	const bool has_perf =
-		!is_named(run, "builtin") && find_perf(run->perf, &lack);
+		!is_named(run, "builtin") && find_perf(run->perf, &problem);
 
 	if (is_named(run, "perf"))
-		return has_perf ? 0 : lack_fail(&lack);
+		return has_perf ? 0 : problem_fail(&problem);
 	if (needs_perf)
 		return has_perf ? 0
 				: fail("%s needs perf, which was not found; %s",
-				       option, lack.remedy);
+				       option, problem.remedy);
 	if (!has_perf || !perf_will_do(run))
 		run->perf[0] = '\0';
 	return !!run->sv.stop_signal;

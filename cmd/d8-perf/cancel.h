@@ -5,7 +5,7 @@
 #ifndef D8_CANCEL_H
 #define D8_CANCEL_H
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 
 /* A zeroed one never cancels. */
 struct cancel {

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "lib/path.h"
-#include "lib/text.h"
+#include "lib/base/path.h"
+#include "lib/base/text.h"
 
 enum {
 	VALUE = PERF_TAKES_VALUE,
@@ -191,15 +191,15 @@ static bool is_unforeseen_value(const char *before, const char *const *word)
 }
 
 const char *const *cmdline_split(const char *const *words,
-				 struct words *perf_args)
+				 struct strvec *perf_args)
 {
 	for (const char *before = ""; *words && !is_separator(*words);
 	     before = *words++) {
 		if (**words != '-' && !is_unforeseen_value(before, words))
 			return words;
-		words_add(perf_args, "%s", *words);
+		strvec_add(perf_args, "%s", *words);
 		if (traits_of(*words) & VALUE && words[1])
-			words_add(perf_args, "%s", *++words);
+			strvec_add(perf_args, "%s", *++words);
 	}
 	return *words ? words + 1 : words;
 }

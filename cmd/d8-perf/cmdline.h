@@ -2,11 +2,11 @@
 #ifndef D8_CMDLINE_H
 #define D8_CMDLINE_H
 
-#include "lib/words.h"
+#include "lib/base/strvec.h"
 
 /* Move perf's words to perf_args and return the rest, which may be empty. */
 const char *const *cmdline_split(const char *const *words,
-				 struct words *perf_args);
+				 struct strvec *perf_args);
 
 enum perf_trait {
 	PERF_TAKES_VALUE = 1,

@@ -10,9 +10,9 @@
 #include "cmd/d8-perf/events.h"
 #include "cmd/d8-perf/needs.h"
 #include "cmd/d8-perf/rate.h"
-#include "lib/message.h"
-#include "lib/path.h"
-#include "lib/text.h"
+#include "lib/base/message.h"
+#include "lib/base/path.h"
+#include "lib/base/text.h"
 
 enum {
 	FORMAT_LOST = 1 << 4,
@@ -181,10 +181,10 @@ static bool concede(struct perf_event_attr *attr, int error,
 
 static int fail_to_open(const struct counters *counters, int error)
 {
-	struct lack lack;
+	struct problem problem;
 
-	if (!may_sample(&lack))
-		return lack_fail(&lack);
+	if (!may_sample(&problem))
+		return problem_fail(&problem);
 	if (error == ENOENT || error == ENODEV || error == EOPNOTSUPP)
 		return fail(
 			"this machine cannot sample %s; without --event, cpu-clock will do",
@@ -211,7 +211,7 @@ static void raise_descriptor_limit(void)
 int counters_open(struct counters *counters, const struct d8_settings *settings,
 		  pid_t pid)
 {
-	struct lack lack;
+	struct problem problem;
 	int error;
 
 	*counters = (struct counters){ wish_for(settings),
@@ -220,8 +220,8 @@ int counters_open(struct counters *counters, const struct d8_settings *settings,
 	raise_descriptor_limit();
 	if (!ring_open_all(&counters->rings)) {
 		error = errno;
-		return !may_sample(&lack)
-			       ? lack_fail(&lack)
+		return !may_sample(&problem)
+			       ? problem_fail(&problem)
 			       : fail("cannot set up the buffers for samples: %s; try a higher ulimit -l or -n",
 				      strerror(error));
 	}

@@ -7,7 +7,7 @@
 #define D8_COUNTERS_H
 
 #include "cmd/d8-perf/run.h"
-#include "lib/ring.h"
+#include "lib/proc/ring.h"
 
 struct counters {
 	struct perf_event_attr attr; /* of the event that samples */

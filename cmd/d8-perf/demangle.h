@@ -9,7 +9,7 @@
 #ifndef D8_DEMANGLE_H
 #define D8_DEMANGLE_H
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 
 enum {
 	DEMANGLE_DEPTH_MAX = 256, /* rules of the grammar, one within another */

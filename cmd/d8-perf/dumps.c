@@ -10,9 +10,9 @@
 
 #include "cmd/d8-perf/cmdline.h"
 #include "cmd/d8-perf/jitdump.h"
-#include "lib/message.h"
-#include "lib/path.h"
-#include "lib/text.h"
+#include "lib/base/message.h"
+#include "lib/base/path.h"
+#include "lib/base/text.h"
 
 static bool holds_dumps(const char *path)
 {

@@ -7,9 +7,9 @@
 #include <unistd.h>
 
 #include "cmd/d8-perf/jitdump.h"
-#include "lib/message.h"
-#include "lib/path.h"
-#include "lib/text.h"
+#include "lib/base/message.h"
+#include "lib/base/path.h"
+#include "lib/base/text.h"
 
 /* Seconds for the program to print its version or its flags. */
 #define PATIENCE 20
@@ -47,9 +47,9 @@ static int ask(struct engine *engine, struct supervisor *sv, const char *flag,
 	       void (*read_line)(struct engine *, const char *))
 {
 	const struct command command = {
-		.argv = WORDS(engine->launch.program, flag),
+		.argv = STRINGS(engine->launch.program, flag),
 		/* These could make even --version write V8's files. */
-		.env = WORDS("NODE_OPTIONS"),
+		.env = STRINGS("NODE_OPTIONS"),
 		.tool = true,
 		.timeout = PATIENCE,
 	};
@@ -112,32 +112,32 @@ static int divert_log(struct engine *engine, struct d8_run *run)
 		if (*c == '%')
 			*end++ = '%';
 	*end = '\0';
-	words_add(&run->argv, "--logfile=%s", pattern);
-	words_add(&run->argv, "--no-logfile-per-isolate");
+	strvec_add(&run->argv, "--logfile=%s", pattern);
+	strvec_add(&run->argv, "--no-logfile-per-isolate");
 	return 0;
 }
 
 static void add_naming_flags(const struct engine *engine, struct d8_run *run)
 {
-	struct words *argv = &run->argv;
+	struct strvec *argv = &run->argv;
 
 	/* Always with "=": node would run a separate word as its script. */
-	words_add(argv, "--perf-prof");
+	strvec_add(argv, "--perf-prof");
 	if (engine->has_dump_path)
-		words_add(argv, "--perf-prof-path=%s", run->jit_folder);
+		strvec_add(argv, "--perf-prof-path=%s", run->jit_folder);
 	run->dumps_to_cwd = !engine->has_dump_path;
 	if (!run->settings.no_interpreted_frames)
-		words_add(argv, "--interpreted-frames-native-stack");
+		strvec_add(argv, "--interpreted-frames-native-stack");
 	if (run->settings.annotate_wasm)
-		words_add(argv, "--perf-prof-annotate-wasm");
+		strvec_add(argv, "--perf-prof-annotate-wasm");
 
 	run->has_map_path = engine->has_map_path;
 	/* The map outlives a signal. V8 aborts if it cannot create it. */
 	if (engine->has_map_path) {
-		words_add(argv, "--perf-basic-prof");
-		words_add(argv, "--perf-basic-prof-path=%s", run->jit_folder);
+		strvec_add(argv, "--perf-basic-prof");
+		strvec_add(argv, "--perf-basic-prof-path=%s", run->jit_folder);
 	} else if (engine->has_map && !access(PERF_MAP_FOLDER, W_OK)) {
-		words_add(argv, "--perf-basic-prof");
+		strvec_add(argv, "--perf-basic-prof");
 	}
 }
 
@@ -162,12 +162,12 @@ static int add_scope_flags(struct engine *engine, struct d8_run *run)
 	if (engine->is_node) {
 		if (path_format(engine->script, "%s.scope.cjs", run->stem))
 			return STATUS_FAILURE;
-		words_add(&run->argv, "--require=%s", engine->script);
+		strvec_add(&run->argv, "--require=%s", engine->script);
 		return write_scope_script(engine, &run->control);
 	}
-	words_add(&run->argv, "--perf-ctl-fd=%d", run->control.command[1]);
-	words_add(&run->argv, "--perf-ack-fd=%d", run->control.ack[0]);
-	words_add(&run->argv, "--scope-linux-perf-to-mark-measure");
+	strvec_add(&run->argv, "--perf-ctl-fd=%d", run->control.command[1]);
+	strvec_add(&run->argv, "--perf-ack-fd=%d", run->control.ack[0]);
+	strvec_add(&run->argv, "--scope-linux-perf-to-mark-measure");
 	return 0;
 }
 
@@ -176,7 +176,7 @@ static int add_scope_flags(struct engine *engine, struct d8_run *run)
 
 static bool limits_dump(const struct engine *engine)
 {
-	const struct words *args = &engine->launch.args;
+	const struct strvec *args = &engine->launch.args;
 	const char *options = engine->is_node ? getenv("NODE_OPTIONS") : NULL;
 
 	for (size_t i = 0; i < args->count; i++)
@@ -220,13 +220,13 @@ int engine_prepare(struct engine *engine, struct d8_run *run)
 {
 	const struct launch *launch = &engine->launch;
 
-	words_add(&run->argv, "%s", launch->program);
+	strvec_add(&run->argv, "%s", launch->program);
 	if (engine->has_dump
 		    ? add_flags(engine, run)
 		    : explain_missing_flags(launch, run->settings.scoped))
 		return STATUS_FAILURE;
-	words_add_all(&run->argv, launch->args.list);
-	return words_check(&run->argv);
+	strvec_add_all(&run->argv, launch->args.list);
+	return strvec_check(&run->argv);
 }
 
 void engine_clean_up(struct engine *engine)

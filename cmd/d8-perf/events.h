@@ -4,7 +4,7 @@
 
 #include <linux/perf_event.h>
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 
 /* Set the event from NAME, NAME:u or NAME:k. False if it is none of ours. */
 bool event_parse(const char *text, struct perf_event_attr *attr);

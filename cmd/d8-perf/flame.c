@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "cmd/d8-perf/exports.h"
-#include "lib/json.h"
-#include "lib/message.h"
-#include "lib/text.h"
+#include "lib/base/message.h"
+#include "lib/base/text.h"
+#include "lib/format/json.h"
 
 enum {
 	NODES_MAX = 400000, /* a browser takes these in within a moment */

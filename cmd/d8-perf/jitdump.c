@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "cmd/d8-perf/textfile.h"
-#include "lib/message.h"
-#include "lib/path.h"
+#include "lib/base/message.h"
+#include "lib/base/path.h"
 
 enum {
 	MAGIC = 0x4a695444, /* "JiTD" */

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "cmd/d8-perf/textfile.h"
-#include "lib/text.h"
+#include "lib/base/text.h"
 
 #define KALLSYMS "/proc/kallsyms"
 

@@ -4,9 +4,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "lib/message.h"
-#include "lib/path.h"
-#include "lib/text.h"
+#include "lib/base/message.h"
+#include "lib/base/path.h"
+#include "lib/base/text.h"
 
 #define BLANKS " \t\r"
 
@@ -55,7 +55,7 @@ static bool is_engine_name(const char *name)
 }
 
 /* The engine in a "#!" line, or NULL. Its arguments there are added to args. */
-static const char *parse_shebang(char *line, struct words *args)
+static const char *parse_shebang(char *line, struct strvec *args)
 {
 	char *rest;
 	const char *engine = strtok_r(line + strlen("#!"), BLANKS, &rest);
@@ -66,7 +66,7 @@ static const char *parse_shebang(char *line, struct words *args)
 	if (!engine || !is_engine_name(path_base(engine)))
 		return NULL;
 	for (const char *word; (word = strtok_r(NULL, BLANKS, &rest));)
-		words_add(args, "%s", word);
+		strvec_add(args, "%s", word);
 	return engine;
 }
 
@@ -91,17 +91,17 @@ int launch_resolve(struct launch *launch, const char *const *command)
 		return fail_without_engine(name, ENOEXEC);
 	launch->is_script = has_shebang && !engine;
 	if (engine) {
-		words_add(&launch->args, "%s", launch->program);
+		strvec_add(&launch->args, "%s", launch->program);
 		if (!program_find(found, engine, NULL))
 			return program_fail(engine);
 		if (path_absolute(launch->program, found))
 			return STATUS_FAILURE;
 	}
-	words_add_all(&launch->args, command + 1);
-	return words_check(&launch->args);
+	strvec_add_all(&launch->args, command + 1);
+	return strvec_check(&launch->args);
 }
 
 void launch_free(struct launch *launch)
 {
-	words_free(&launch->args);
+	strvec_free(&launch->args);
 }

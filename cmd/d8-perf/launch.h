@@ -8,11 +8,11 @@
 
 #include <limits.h>
 
-#include "lib/words.h"
+#include "lib/base/strvec.h"
 
 struct launch {
 	char program[PATH_MAX]; /* an absolute path */
-	struct words args;
+	struct strvec args;
 	bool is_script; /* the program is a script of some other interpreter */
 };
 

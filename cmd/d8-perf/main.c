@@ -3,13 +3,13 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cmd/applets.h"
 #include "cmd/d8-perf/backend.h"
 #include "cmd/d8-perf/cmdline.h"
 #include "cmd/d8-perf/steps.h"
-#include "lib/message.h"
-#include "lib/path.h"
-#include "lib/text.h"
+#include "cmd/profbox/applets.h"
+#include "lib/base/message.h"
+#include "lib/base/path.h"
+#include "lib/base/text.h"
 
 #define SET(field) STORE(struct d8_settings, field)
 
@@ -146,7 +146,7 @@ static int proceed(struct d8_run *run, const char **operands, const char *typed)
 	const char *const *command = cmdline_split(operands, &run->perf_args);
 
 	message_set_quiet(run->settings.quiet);
-	if (words_check(&run->perf_args))
+	if (strvec_check(&run->perf_args))
 		return STATUS_FAILURE;
 	if (run->settings.report ? check_report(&run->settings, operands[0])
 				 : check_recording(run, command[0]))
@@ -160,14 +160,14 @@ int d8_perf_main(const char **argv)
 					    .call_graph = "fp",
 					    .clockid = "mono" },
 			      .map_fd = -1 };
-	char *typed = words_quote(argv);
+	char *typed = argv_quote(argv);
 	int status = typed ? options_parse(&d8_perf_usage, argv, &run.settings)
 			   : fail_memory();
 
 	if (status == OPTIONS_PROCEED)
 		status = proceed(&run, argv, typed);
-	words_free(&run.perf_args);
-	words_free(&run.argv);
+	strvec_free(&run.perf_args);
+	strvec_free(&run.argv);
 	free(typed);
 	return status;
 }

@@ -5,8 +5,8 @@
 #include "cmd/d8-perf/demangle.h"
 #include "cmd/d8-perf/perffile.h"
 #include "cmd/d8-perf/textfile.h"
-#include "lib/path.h"
-#include "lib/text.h"
+#include "lib/base/path.h"
+#include "lib/base/text.h"
 
 enum {
 	NAME_SIZE = 1024,

@@ -4,9 +4,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cmd/applets.h"
-#include "lib/path.h"
-#include "lib/ring.h"
+#include "cmd/profbox/applets.h"
+#include "lib/base/path.h"
+#include "lib/proc/ring.h"
 
 static const char *remedy_for_perf(void)
 {
@@ -15,10 +15,10 @@ static const char *remedy_for_perf(void)
 		       : "install it (Debian: linux-perf; Ubuntu: linux-tools-$(uname -r))";
 }
 
-bool find_perf(char path[PATH_MAX], struct lack *lack)
+bool find_perf(char path[PATH_MAX], struct problem *problem)
 {
 	return program_find(path, "perf", NULL) ||
-	       lack_set(lack, remedy_for_perf(), "perf was not found");
+	       problem_set(problem, remedy_for_perf(), "perf was not found");
 }
 
 /* The event stays disabled, so it takes no sample. */
@@ -52,15 +52,15 @@ bool can_sample_cycles(void)
 	});
 }
 
-bool may_sample(struct lack *lack)
+bool may_sample(struct problem *problem)
 {
 	if (open_event(false))
 		return true;
 
 	const int error = errno;
 
-	return lack_set(lack, remedy_for_perf_events(error),
-			"perf_event_open fails: %s", strerror(error));
+	return problem_set(problem, remedy_for_perf_events(error),
+			   "perf_event_open fails: %s", strerror(error));
 }
 
 bool is_kept_from_kernel(void)
@@ -68,15 +68,15 @@ bool is_kept_from_kernel(void)
 	return !open_event(true) && open_event(false);
 }
 
-static bool has_perf(struct supervisor *sv, struct lack *lack)
+static bool has_perf(struct supervisor *sv, struct problem *problem)
 {
 	char perf[PATH_MAX];
 	const bool runs =
-		find_perf(perf, lack) &&
-		need_tool_to_run(sv, WORDS(perf, "--version"), 0, lack);
+		find_perf(perf, problem) &&
+		need_tool_to_run(sv, STRINGS(perf, "--version"), 0, problem);
 
 	/* Ubuntu's is a wrapper, which may lack the perf that it wraps. */
-	lack->remedy = remedy_for_perf();
+	problem->remedy = remedy_for_perf();
 	return runs;
 }
 
@@ -84,33 +84,33 @@ static bool has_perf(struct supervisor *sv, struct lack *lack)
 static bool perf_records(struct supervisor *sv)
 {
 	char perf[PATH_MAX];
-	struct lack ignored;
+	struct problem ignored;
 
 	return find_perf(perf, &ignored) &&
 	       need_tool_to_run(sv,
-				WORDS(perf, "record", "--no-buildid",
-				      "--freq=99", "--output", "-", "--", perf,
-				      "--version"),
+				STRINGS(perf, "record", "--no-buildid",
+					"--freq=99", "--output", "-", "--",
+					perf, "--version"),
 				0, &ignored);
 }
 
-static bool can_sample(struct supervisor *sv, struct lack *lack)
+static bool can_sample(struct supervisor *sv, struct problem *problem)
 {
-	return may_sample(lack) || perf_records(sv);
+	return may_sample(problem) || perf_records(sv);
 }
 
-static bool can_sample_itself(struct supervisor *sv, struct lack *lack)
+static bool can_sample_itself(struct supervisor *sv, struct problem *problem)
 {
 	(void)sv;
-	return may_sample(lack);
+	return may_sample(problem);
 }
 
-static bool can_sample_kernel(struct supervisor *sv, struct lack *lack)
+static bool can_sample_kernel(struct supervisor *sv, struct problem *problem)
 {
 	(void)sv;
 	return !is_kept_from_kernel() ||
-	       lack_set(
-		       lack,
+	       problem_set(
+		       problem,
 		       platform_detect() == PLATFORM_CONTAINER
 			       ? "on the host, run as root: sysctl kernel.perf_event_paranoid=1"
 			       : "run as root: sysctl kernel.perf_event_paranoid=1",

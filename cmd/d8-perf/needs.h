@@ -4,13 +4,13 @@
 
 #include <limits.h>
 
-#include "lib/need.h"
+#include "lib/proc/need.h"
 
-bool find_perf(char path[PATH_MAX], struct lack *lack);
+bool find_perf(char path[PATH_MAX], struct problem *problem);
 
 /* Whether we may sample ourselves. A perf with file capabilities may do more.
  */
-bool may_sample(struct lack *lack);
+bool may_sample(struct problem *problem);
 
 /* Whether we may sample programs, but not the kernel. */
 bool is_kept_from_kernel(void);

@@ -3,25 +3,25 @@
 
 #include "cmd/d8-perf/perf.h"
 #include "cmd/d8-perf/perfdata.h"
-#include "lib/message.h"
-#include "lib/path.h"
+#include "lib/base/message.h"
+#include "lib/base/path.h"
 
 static int run_inject(struct d8_run *run, const char *output)
 {
-	struct words argv = { 0 };
+	struct strvec argv = { 0 };
 	struct child inject;
 
 	/* A cache that cannot be written keeps perf out of ~/.debug. */
-	words_add_all(&argv, WORDS(run->perf, "--buildid-dir", "/dev/null",
-				   "inject", "--jit"));
-	words_add(&argv, "--input=%s", run->data.path);
-	words_add(&argv, "--output=%s", output);
+	strvec_add_all(&argv, STRINGS(run->perf, "--buildid-dir", "/dev/null",
+				      "inject", "--jit"));
+	strvec_add(&argv, "--input=%s", run->data.path);
+	strvec_add(&argv, "--output=%s", output);
 
 	const struct command command = { .name = "perf inject",
 					 .argv = argv.list,
 					 .tool = true };
 	int status =
-		words_check(&argv) || child_start(&run->sv, &inject, &command);
+		strvec_check(&argv) || child_start(&run->sv, &inject, &command);
 
 	if (!status) {
 		progress("running perf inject, which --no-inject skips");
@@ -30,7 +30,7 @@ static int run_inject(struct d8_run *run, const char *output)
 			status = child_fail(&inject,
 					    "while naming the functions");
 	}
-	words_free(&argv);
+	strvec_free(&argv);
 	return status;
 }
 

@@ -5,9 +5,9 @@
 #include "cmd/d8-perf/perf.h"
 
 /* perf-options.c. An old perf is one from before 5.9. */
-void add_record_options(struct words *argv, const struct d8_run *run,
+void add_record_options(struct strvec *argv, const struct d8_run *run,
 			bool is_old);
-void add_control_options(struct words *argv, const struct control *control);
+void add_control_options(struct strvec *argv, const struct control *control);
 
 /* perf-parent.c */
 int record_as_parent(struct d8_run *run, bool is_old);

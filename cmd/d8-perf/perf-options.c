@@ -7,7 +7,7 @@
 #include "cmd/d8-perf/needs.h"
 #include "cmd/d8-perf/perf-internal.h"
 #include "cmd/d8-perf/rate.h"
-#include "lib/text.h"
+#include "lib/base/text.h"
 
 /* Whether perf samples a clock for the event whose name starts this text. */
 static bool starts_with_clock(const char *text)
@@ -61,7 +61,7 @@ static struct rate find_request(const struct d8_run *run)
 	return request;
 }
 
-static void add_rate(struct words *argv, const struct d8_run *run)
+static void add_rate(struct strvec *argv, const struct d8_run *run)
 {
 	const bool is_clock = samples_clock(run);
 	const struct rate request = find_request(run);
@@ -70,11 +70,11 @@ static void add_rate(struct words *argv, const struct d8_run *run)
 	if (is_clock)
 		rate_warn_of_limit(request);
 	if (rate.count)
-		words_add(argv, "--count=%" PRIu64, rate.count);
+		strvec_add(argv, "--count=%" PRIu64, rate.count);
 	else if (rate.hertz == HERTZ_MAX)
-		words_add(argv, "--freq=max");
+		strvec_add(argv, "--freq=max");
 	else
-		words_add(argv, "--freq=%" PRIu64, rate.hertz);
+		strvec_add(argv, "--freq=%" PRIu64, rate.hertz);
 }
 
 /* Copy a clock's "freq=N" or "period=N" within the limit; return its end. */
@@ -95,7 +95,7 @@ static const char *copy_rate_term(FILE *out, const char *term)
 
 /* An event can carry a rate that overrides --freq, as cpu-clock/freq=99/ does.
  */
-static void add_with_limited_terms(struct words *argv, const char *prefix,
+static void add_with_limited_terms(struct strvec *argv, const char *prefix,
 				   const char *text)
 {
 	char *copy = NULL;
@@ -117,39 +117,40 @@ static void add_with_limited_terms(struct words *argv, const char *prefix,
 		putc(*text++, out);
 	}
 	if (out && !fclose(out))
-		words_add(argv, "%s%s", prefix, copy);
+		strvec_add(argv, "%s%s", prefix, copy);
 	else
 		argv->failed = true;
 	free(copy);
 }
 
-void add_record_options(struct words *argv, const struct d8_run *run,
+void add_record_options(struct strvec *argv, const struct d8_run *run,
 			bool is_old)
 {
 	const struct d8_settings *settings = &run->settings;
 
-	words_add_all(argv, WORDS(run->perf, "record", "--no-buildid-cache"));
-	words_add(argv, "--call-graph=%s", settings->call_graph);
-	words_add(argv, "--clockid=%s", settings->clockid);
-	words_add(argv, "--output=%s", run->data.part);
+	strvec_add_all(argv,
+		       STRINGS(run->perf, "record", "--no-buildid-cache"));
+	strvec_add(argv, "--call-graph=%s", settings->call_graph);
+	strvec_add(argv, "--clockid=%s", settings->clockid);
+	strvec_add(argv, "--output=%s", run->data.part);
 	if (settings->raw_samples)
-		words_add(argv, "--raw-samples");
+		strvec_add(argv, "--raw-samples");
 	if (settings->event && *settings->event)
 		add_with_limited_terms(argv, "--event=", settings->event);
 	if (settings->no_inherit)
-		words_add(argv, "--no-inherit");
+		strvec_add(argv, "--no-inherit");
 	/* perf would still ask for the kernel's frames, and be refused. */
 	if (!is_old && is_kept_from_kernel())
-		words_add(argv, "--user-callchains");
+		strvec_add(argv, "--user-callchains");
 	for (size_t i = 0; i < run->perf_args.count; i++)
 		add_with_limited_terms(argv, "", run->perf_args.list[i]);
 	/* perf obeys the last rate that it is given, so ours has to be last. */
 	add_rate(argv, run);
 }
 
-void add_control_options(struct words *argv, const struct control *control)
+void add_control_options(struct strvec *argv, const struct control *control)
 {
-	words_add(argv, "--control=fd:%d,%d", control->command[0],
-		  control->ack[1]);
-	words_add(argv, "--delay=-1");
+	strvec_add(argv, "--control=fd:%d,%d", control->command[0],
+		   control->ack[1]);
+	strvec_add(argv, "--delay=-1");
 }

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "cmd/d8-perf/perf-internal.h"
-#include "lib/outcome.h"
-#include "lib/path.h"
+#include "lib/base/path.h"
+#include "lib/proc/outcome.h"
 
 static void kill_children_of(pid_t parent)
 {
@@ -52,7 +52,7 @@ int record_as_parent(struct d8_run *run, bool is_old)
 {
 	const struct control *control = &run->control;
 	struct command command = { .name = path_base(run->argv.list[0]) };
-	struct words argv = { 0 };
+	struct strvec argv = { 0 };
 
 	add_record_options(&argv, run, is_old);
 	if (run->settings.scoped) {
@@ -60,18 +60,18 @@ int record_as_parent(struct d8_run *run, bool is_old)
 		memcpy(command.pass, control->command, sizeof control->command);
 		memcpy(command.pass + 2, control->ack, sizeof control->ack);
 	}
-	words_add(&argv, "--");
-	words_add_all(&argv, run->argv.list);
+	strvec_add(&argv, "--");
+	strvec_add_all(&argv, run->argv.list);
 	command.argv = argv.list;
 
-	int status = words_check(&argv);
+	int status = strvec_check(&argv);
 
 	if (!status) {
-		words_note(argv.list);
+		argv_note(argv.list);
 		status = child_start(&run->sv, &run->workload, &command);
 	}
 	wait_for_parent(run);
 	outcome_tidy_up(&run->sv, &run->workload);
-	words_free(&argv);
+	strvec_free(&argv);
 	return status;
 }

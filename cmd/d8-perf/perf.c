@@ -6,8 +6,8 @@
 #include "cmd/d8-perf/needs.h"
 #include "cmd/d8-perf/perf-internal.h"
 #include "cmd/d8-perf/workload.h"
-#include "lib/message.h"
-#include "lib/text.h"
+#include "lib/base/message.h"
+#include "lib/base/text.h"
 
 /* Seconds for perf to start sampling. */
 #define PATIENCE 60
@@ -36,11 +36,11 @@ static struct event next_perf_event(struct recorder *r, int64_t deadline)
 static int start_perf(struct recorder *r)
 {
 	struct d8_run *run = r->run;
-	struct words argv = { 0 };
+	struct strvec argv = { 0 };
 
 	add_record_options(&argv, run, false);
 	add_control_options(&argv, &run->control);
-	words_add(&argv, "--pid=%d", run->workload.pid);
+	strvec_add(&argv, "--pid=%d", run->workload.pid);
 
 	const struct command command = {
 		.name = "perf record",
@@ -48,22 +48,22 @@ static int start_perf(struct recorder *r)
 		.tool = true,
 		.pass = { run->control.command[0], run->control.ack[1] },
 	};
-	int status =
-		words_check(&argv) || child_start(&run->sv, &r->perf, &command);
+	int status = strvec_check(&argv) ||
+		     child_start(&run->sv, &r->perf, &command);
 
-	words_free(&argv);
+	strvec_free(&argv);
 	return status;
 }
 
 /* Our remedy comes last: perf's knows nothing of Android or Docker. */
 static int fail_to_start(const struct child *perf)
 {
-	struct lack lack;
+	struct problem problem;
 
-	if (may_sample(&lack))
+	if (may_sample(&problem))
 		return child_fail(perf, "before the program started");
-	output_print_tail(&perf->output);
-	return lack_fail(&lack);
+	child_output_print_tail(&perf->output);
+	return problem_fail(&problem);
 }
 
 /* perf answers a command only once its events are open. */

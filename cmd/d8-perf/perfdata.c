@@ -5,9 +5,9 @@
 
 #include "cmd/d8-perf/events.h"
 #include "cmd/d8-perf/perffile.h"
-#include "lib/clock.h"
-#include "lib/path.h"
-#include "lib/text.h"
+#include "lib/base/clock.h"
+#include "lib/base/path.h"
+#include "lib/base/text.h"
 
 enum {
 	DUMPS_MAX = 1 << 14,

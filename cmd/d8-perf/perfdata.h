@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "lib/array.h"
+#include "lib/base/array.h"
 
 /* V8 maps its jit-PID.dump for no other reason than to leave this record. */
 struct dump {

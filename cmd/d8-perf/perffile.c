@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "lib/path.h"
+#include "lib/base/path.h"
 
 enum {
 	EVENTS_MAX = 1024,
@@ -52,7 +52,7 @@ static bool read_attr(struct perffile *f, uint64_t offset)
 		return false;
 	for (; ids.size >= sizeof id; ids.size -= sizeof id)
 		if (!fread(&id, sizeof id, 1, f->file) ||
-		    !table_set(&f->ids, id, (uint32_t)f->attrs.count))
+		    !hash_set(&f->ids, id, (uint32_t)f->attrs.count))
 			return false;
 	return true;
 }
@@ -103,7 +103,7 @@ void perffile_close(struct perffile *f)
 	if (f->file)
 		fclose(f->file);
 	free(f->attrs.list);
-	table_free(&f->ids);
+	hash_free(&f->ids);
 }
 
 static bool start_reading(struct perffile *f, struct perf_section section)
@@ -259,7 +259,7 @@ static const struct perf_event_attr *find_event(const struct perffile *f)
 		for (uint64_t bit = 1; bit <= PERF_SAMPLE_ADDR; bit *= 2)
 			at += !!(type & bit);
 
-	const uint32_t place = table_get(&f->ids, perffile_word(f, at));
+	const uint32_t place = hash_get(&f->ids, perffile_word(f, at));
 
 	return place ? &f->attrs.list[place - 1] : f->attr;
 }

@@ -5,7 +5,7 @@
 #include <linux/perf_event.h>
 #include <stdio.h>
 
-#include "lib/table.h"
+#include "lib/base/hash.h"
 
 #define PERF_MAGIC UINT64_C(0x32454c4946524550) /* "PERFILE2" */
 
@@ -63,7 +63,7 @@ struct perffile {
 	bool unfinished; /* the data is taken to run to the end of the file */
 	uint64_t left;	 /* of the data */
 	ARRAY(struct perf_event_attr) attrs;
-	struct table ids;		    /* to a place in attrs, from 1 */
+	struct hash ids;		    /* to a place in attrs, from 1 */
 	const struct perf_event_attr *attr; /* the first that takes samples */
 	union perf_record record;	    /* the one that was read last */
 	char buffer[1 << 16];		    /* for stdio */

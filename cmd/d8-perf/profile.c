@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/message.h"
+#include "lib/base/message.h"
 
 const struct kind_name kind_names[KINDS] = {
 	{ "javascript", "JS", "JavaScript" },
@@ -23,7 +23,7 @@ bool tree_open(struct tree *tree)
 void tree_free(struct tree *tree)
 {
 	free(tree->nodes.list);
-	table_free(&tree->children);
+	hash_free(&tree->children);
 }
 
 /* Most nodes come right after their parent, and need no place in the table. */
@@ -38,13 +38,13 @@ uint32_t tree_child(struct tree *tree, uint32_t parent, uint32_t function)
 		    neighbour->function == function)
 			return parent + 1;
 
-		const uint32_t known = table_get(&tree->children, key);
+		const uint32_t known = hash_get(&tree->children, key);
 
 		if (known)
 			return known;
 	}
 	if (array_push(&tree->nodes, (struct node){ parent, function }) &&
-	    (parent + 1 == next || table_set(&tree->children, key, next)))
+	    (parent + 1 == next || hash_set(&tree->children, key, next)))
 		return next;
 	tree->failed = true;
 	return 0;
@@ -75,7 +75,7 @@ void profile_free(struct profile *profile)
 	names_free(&profile->names);
 	free(profile->functions.list);
 	tree_free(&profile->tree);
-	table_free(&profile->index);
+	hash_free(&profile->index);
 }
 
 uint32_t profile_add_function(struct profile *profile, struct function function)
@@ -83,12 +83,12 @@ uint32_t profile_add_function(struct profile *profile, struct function function)
 	uint64_t key = key_of_pair(function.name ^ function.column << 20,
 				   function.file << 20 ^ function.line << 4);
 
-	for (uint32_t place; (place = table_get(&profile->index, key)); key++)
+	for (uint32_t place; (place = hash_get(&profile->index, key)); key++)
 		if (!memcmp(&profile->functions.list[place - 1], &function,
 			    offsetof(struct function, kind)))
 			return place - 1;
 	if (array_push(&profile->functions, function) &&
-	    table_set(&profile->index, key, (uint32_t)profile->functions.count))
+	    hash_set(&profile->index, key, (uint32_t)profile->functions.count))
 		return (uint32_t)profile->functions.count - 1;
 	profile->failed = true;
 	return FUNCTION_UNKNOWN;
@@ -185,7 +185,7 @@ int profile_finish(struct profile *profile)
 					? label_with_place(profile, &list[i])
 					: list[i].name;
 	free(bearers);
-	table_free(&profile->tree.children);
+	hash_free(&profile->tree.children);
 	profile->period += !profile->period;
 	return profile->failed || profile->tree.failed || profile->names.failed
 		       ? fail_memory()

@@ -8,7 +8,7 @@
 #ifndef D8_PROFILE_H
 #define D8_PROFILE_H
 
-#include "lib/table.h"
+#include "lib/base/hash.h"
 
 enum kind {
 	KIND_JAVASCRIPT,
@@ -54,7 +54,7 @@ struct node {
 /* Node 0 is the root, and every node comes after its parent. */
 struct tree {
 	ARRAY(struct node) nodes;
-	struct table children;
+	struct hash children;
 	bool failed;
 };
 
@@ -82,7 +82,7 @@ struct profile {
 	struct tally all, kinds[KINDS], unnamed, cut;
 
 	/* The rest is the profile's own. */
-	struct table index;
+	struct hash index;
 	uint32_t path[DEPTH_MAX]; /* the nodes of the last sample */
 	bool failed;
 };

@@ -5,7 +5,7 @@
 #ifndef D8_RANGES_H
 #define D8_RANGES_H
 
-#include "lib/array.h"
+#include "lib/base/array.h"
 
 struct range {
 	uint32_t pid;

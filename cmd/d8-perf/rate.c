@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/clock.h"
-#include "lib/message.h"
+#include "lib/base/clock.h"
+#include "lib/base/message.h"
 
 enum {
 	PERF_DEFAULT_HZ = 4000, /* an empty --freq means perf's own default */

@@ -6,8 +6,8 @@
 
 #include "cmd/d8-perf/exports.h"
 #include "cmd/d8-perf/tables.h"
-#include "lib/message.h"
-#include "lib/path.h"
+#include "lib/base/message.h"
+#include "lib/base/path.h"
 
 /* Less unknown code than this is usual, and gets no warning. */
 #define NOTABLE_SHARE 0.02

@@ -4,7 +4,7 @@
 
 #include "cmd/d8-perf/analysis.h"
 #include "cmd/d8-perf/run.h"
-#include "lib/json.h"
+#include "lib/format/json.h"
 
 /* A zeroed one is empty. */
 struct results {

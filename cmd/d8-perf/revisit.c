@@ -7,10 +7,10 @@
 
 #include "cmd/d8-perf/dumps.h"
 #include "cmd/d8-perf/steps.h"
-#include "lib/message.h"
-#include "lib/outcome.h"
-#include "lib/path.h"
-#include "lib/text.h"
+#include "lib/base/message.h"
+#include "lib/base/path.h"
+#include "lib/base/text.h"
+#include "lib/proc/outcome.h"
 
 static void cut_suffix(char *text, const char *suffix)
 {
@@ -146,8 +146,9 @@ static void prepare_for_inject(const struct d8_settings *settings,
 	result("the folder has moved, so the dumps' paths in %s were updated for perf inject",
 	       path_base(data));
 	if (!settings->quiet)
-		words_show(WORDS("perf", "--buildid-dir", "/dev/null", "inject",
-				 "--jit", "--input", data, "--output", jitted));
+		argv_show(STRINGS("perf", "--buildid-dir", "/dev/null",
+				  "inject", "--jit", "--input", data,
+				  "--output", jitted));
 }
 
 int d8_revisit(struct d8_run *run, struct results *results)

@@ -5,9 +5,9 @@
 #ifndef D8_RUN_H
 #define D8_RUN_H
 
-#include "lib/outfile.h"
-#include "lib/supervisor.h"
-#include "lib/words.h"
+#include "lib/base/outfile.h"
+#include "lib/base/strvec.h"
+#include "lib/proc/supervisor.h"
 
 struct d8_settings {
 	const char *folder, *backend, *json;
@@ -34,10 +34,10 @@ struct control {
 
 struct d8_run {
 	struct d8_settings settings;
-	struct words perf_args; /* the user's own */
+	struct strvec perf_args; /* the user's own */
 	struct supervisor sv;
 	struct control control;
-	struct words argv; /* the engine's, with our flags */
+	struct strvec argv; /* the engine's, with our flags */
 	struct child workload;
 	char perf[PATH_MAX]; /* empty for the built-in sampler */
 	bool in_a_hurry;     /* the user has called the report off */

@@ -7,7 +7,7 @@
 #include "cmd/d8-perf/events.h"
 #include "cmd/d8-perf/kernel.h"
 #include "cmd/d8-perf/workload.h"
-#include "lib/message.h"
+#include "lib/base/message.h"
 
 /* All that comes before the data. */
 struct preamble {

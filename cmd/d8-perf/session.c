@@ -14,9 +14,9 @@
 #include "cmd/d8-perf/perf.h"
 #include "cmd/d8-perf/steps.h"
 #include "cmd/d8-perf/upload.h"
-#include "lib/message.h"
-#include "lib/outcome.h"
-#include "lib/path.h"
+#include "lib/base/message.h"
+#include "lib/base/path.h"
+#include "lib/proc/outcome.h"
 
 struct session {
 	struct d8_run *run;
@@ -96,7 +96,7 @@ static int prepare(struct session *s)
 
 static int record(struct d8_run *run, struct perfdata *survey)
 {
-	struct lack lack;
+	struct problem problem;
 	int status = backend_record(run);
 
 	if (!status && access(run->data.part, F_OK))
@@ -110,11 +110,11 @@ static int record(struct d8_run *run, struct perfdata *survey)
 	if (run->workload.timed_out)
 		note("%s %s", run->workload.name,
 		     child_ending(&run->workload).text);
-	if (fault && may_sample(&lack))
+	if (fault && may_sample(&problem))
 		status = fail("the recording ended, but %s is %s",
 			      run->data.path, fault);
 	else if (fault)
-		status = lack_fail(&lack);
+		status = problem_fail(&problem);
 	if (!status)
 		return run->folder_was_lost ? 0 : outfile_commit(&run->data);
 	survey->readable = false;
@@ -145,7 +145,7 @@ static int make_results(struct session *s)
 			"%s wrote no jitdump, so only a perf map can name its JavaScript",
 			run->workload.name);
 
-	char *title = words_quote(s->command);
+	char *title = argv_quote(s->command);
 	const int made =
 		title ? results_make(results, run, title) : fail_memory();
 
@@ -167,7 +167,7 @@ static int inject(struct session *s)
 	s->injected = true;
 	result("profile: %s", s->jitted.path);
 	if (!run->settings.quiet)
-		words_show(WORDS("perf", "report", "--input", s->jitted.path));
+		argv_show(STRINGS("perf", "report", "--input", s->jitted.path));
 	return 0;
 }
 
@@ -199,7 +199,7 @@ static int write_json(struct session *s)
 	json_string(json, "perf_data", s->recorded ? run->data.path : NULL);
 	json_string(json, "profile", s->injected ? s->jitted.path : NULL);
 	json_string(json, "url", s->upload.url[0] ? s->upload.url : NULL);
-	outcome_write_json(json, run->argv.list, &run->workload);
+	json_workload(json, outcome_summarize(run->argv.list, &run->workload));
 	return results_write_json(s->results);
 }
 

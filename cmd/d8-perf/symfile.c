@@ -6,9 +6,9 @@
 #include <unistd.h>
 
 #include "cmd/d8-perf/textfile.h"
-#include "lib/message.h"
-#include "lib/outfile.h"
-#include "lib/text.h"
+#include "lib/base/message.h"
+#include "lib/base/outfile.h"
+#include "lib/base/text.h"
 
 #define FIRST_LINE "profbox symbols 2"
 #define LAST_LINE "end"

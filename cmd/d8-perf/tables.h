@@ -4,7 +4,7 @@
 
 #include "cmd/d8-perf/perfdata.h"
 #include "cmd/d8-perf/profile.h"
-#include "lib/json.h"
+#include "lib/format/json.h"
 
 int tables_print(FILE *out, const struct profile *profile,
 		 const struct perfdata *survey);

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "lib/array.h"
-#include "lib/path.h"
+#include "lib/base/array.h"
+#include "lib/base/path.h"
 
 enum {
 	TEXT_MAX = 256 << 20,

@@ -2,7 +2,7 @@
 #ifndef D8_TEXTFILE_H
 #define D8_TEXTFILE_H
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 
 /* All of a file, which may be one of /proc that tells no size. For you to free;
  * or NULL. */

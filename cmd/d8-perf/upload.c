@@ -3,9 +3,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "lib/message.h"
-#include "lib/path.h"
-#include "lib/words.h"
+#include "lib/base/message.h"
+#include "lib/base/path.h"
+#include "lib/base/strvec.h"
 
 bool upload_is_possible(void)
 {
@@ -26,11 +26,11 @@ static bool succeeds(struct supervisor *sv, const struct command *command)
 
 static bool get_certificate(struct supervisor *sv)
 {
-	const struct command status = { .argv = WORDS("gcertstatus"),
+	const struct command status = { .argv = STRINGS("gcertstatus"),
 					.tool = true };
 	/* It asks for a password, so it shares our terminal as a workload does.
 	 */
-	const struct command renew = { .argv = WORDS("gcert"),
+	const struct command renew = { .argv = STRINGS("gcert"),
 				       .out = STDERR_FILENO };
 
 	return succeeds(sv, &status) || succeeds(sv, &renew);
@@ -48,27 +48,27 @@ static int run_pprof(struct upload *upload, struct supervisor *sv,
 	if (child_failed(&pprof))
 		return child_fail(&pprof, "while uploading");
 	snprintf(upload->url, sizeof upload->url, "%s",
-		 output_last_line(&pprof.output));
+		 child_output_last_line(&pprof.output));
 	return 0;
 }
 
 int upload_profile(struct upload *upload, struct supervisor *sv,
 		   const char *profile, const char *comment)
 {
-	struct words argv = { 0 };
+	struct strvec argv = { 0 };
 
-	words_add_all(&argv, WORDS("pprof", "-symbolize=local", "-flame"));
-	words_add(&argv, "-add_comment=%s", comment);
-	words_add(&argv, "%s", profile);
+	strvec_add_all(&argv, STRINGS("pprof", "-symbolize=local", "-flame"));
+	strvec_add(&argv, "-add_comment=%s", comment);
+	strvec_add(&argv, "%s", profile);
 
-	int status = words_check(&argv);
+	int status = strvec_check(&argv);
 
 	if (!status && get_certificate(sv)) {
 		status = run_pprof(upload, sv, argv.list);
 	} else if (!status) {
 		warning("nothing was uploaded; run gcert, and then:");
-		words_show(argv.list);
+		argv_show(argv.list);
 	}
-	words_free(&argv);
+	strvec_free(&argv);
 	return status;
 }

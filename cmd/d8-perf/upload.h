@@ -2,7 +2,7 @@
 #ifndef D8_UPLOAD_H
 #define D8_UPLOAD_H
 
-#include "lib/supervisor.h"
+#include "lib/proc/supervisor.h"
 
 struct upload {
 	char url[1024]; /* empty if nothing was uploaded */

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "cmd/d8-perf/dumps.h"
-#include "lib/outcome.h"
+#include "lib/proc/outcome.h"
 
 int workload_hold(struct d8_run *run)
 {
@@ -26,7 +26,7 @@ int workload_release(struct d8_run *run)
 {
 	dumps_link(run);
 	dumps_hold_map(run);
-	words_note(run->argv.list);
+	argv_note(run->argv.list);
 	return child_release(&run->sv, &run->workload);
 }
 

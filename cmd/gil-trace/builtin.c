@@ -8,9 +8,9 @@
 #include "cmd/gil-trace/report.h"
 #include "cmd/gil-trace/run.h"
 #include "cmd/gil-trace/tracer.h"
-#include "lib/message.h"
-#include "lib/outcome.h"
-#include "lib/path.h"
+#include "lib/base/message.h"
+#include "lib/base/path.h"
+#include "lib/proc/outcome.h"
 
 /* Seconds between updates of the live line. */
 #define LIVE_INTERVAL 0.25
@@ -27,7 +27,7 @@ static int find_pythons(struct pids *found)
 {
 	struct pids all = { 0 };
 	struct image image;
-	struct lack ignored;
+	struct problem ignored;
 
 	process_list(&all);
 	for (size_t i = 0; i < all.count; i++)
@@ -44,17 +44,17 @@ static int check_targets(struct builtin *b)
 	struct gil_run *run = b->run;
 	char path[PATH_MAX];
 	struct image image;
-	struct lack lack;
+	struct problem problem;
 
-	if (!has_own_proc(&run->sv, &lack))
-		return lack_fail(&lack);
+	if (!has_own_proc(&run->sv, &problem))
+		return problem_fail(&problem);
 	if (run->command)
 		return program_find(path, run->command[0], NULL)
 			       ? 0
 			       : program_fail(run->command[0]);
 	for (size_t i = 0; i < run->targets.count; i++)
-		if (!examine_process(run->targets.list[i], &image, &lack))
-			return lack_fail(&lack);
+		if (!examine_process(run->targets.list[i], &image, &problem))
+			return problem_fail(&problem);
 	b->any_will_do = !run->targets.count;
 	return b->any_will_do ? find_pythons(&run->targets) : 0;
 }
@@ -70,18 +70,19 @@ static void allow_more_descriptors(void)
 	}
 }
 
-static bool try_method(struct builtin *b, enum method method, struct lack *lack)
+static bool try_method(struct builtin *b, enum method method,
+		       struct problem *problem)
 {
 	const struct gil_run *run = b->run;
 	size_t attached = 0;
 
 	if (!tracer_open(&b->tracer, method, !run->settings.no_names,
-			 &b->timeline, lack))
+			 &b->timeline, problem))
 		return false;
 	if (run->command)
-		return tracer_adopt(&b->tracer, b->workload.pid, lack);
+		return tracer_adopt(&b->tracer, b->workload.pid, problem);
 	for (size_t i = 0; i < run->targets.count; i++) {
-		if (tracer_attach(&b->tracer, run->targets.list[i], lack))
+		if (tracer_attach(&b->tracer, run->targets.list[i], problem))
 			attached++;
 		else if (!b->any_will_do)
 			return false;
@@ -93,23 +94,23 @@ static bool try_method(struct builtin *b, enum method method, struct lack *lack)
 static int choose_method(struct builtin *b)
 {
 	const char *wanted = b->run->settings.method;
-	struct lack lack, better = { .remedy = NULL };
+	struct problem problem, better = { .remedy = NULL };
 
 	for (enum method method = 0; method < METHODS; method++) {
 		if (wanted && strcmp(wanted, "auto") != 0 &&
 		    strcmp(wanted, method_names[method]) != 0)
 			continue;
-		if (try_method(b, method, &lack)) {
+		if (try_method(b, method, &problem)) {
 			note("backend: builtin, method %s",
 			     method_names[method]);
 			if (method == METHOD_SAMPLE && better.remedy)
-				lack_warn(&better);
+				problem_warn(&better);
 			return 0;
 		}
 		tracer_close(&b->tracer);
-		better = lack;
+		better = problem;
 	}
-	return lack_fail(&better);
+	return problem_fail(&better);
 }
 
 static void list_targets(const struct builtin *b)
@@ -166,7 +167,7 @@ static int save_timeline(struct builtin *b)
 		return 0;
 	if (timeline_commit(&b->timeline))
 		return STATUS_FAILURE;
-	words_add(&b->run->files, "%s", b->timeline.file.path);
+	strvec_add(&b->run->files, "%s", b->timeline.file.path);
 	return 0;
 }
 
@@ -199,7 +200,8 @@ static int conclude(struct builtin *b)
 	report_write_json(&run->json, &findings);
 	if (!run->command)
 		return json_finish(&run->json, !captured);
-	outcome_write_json(&run->json, run->command, &b->workload);
+	json_workload(&run->json,
+		      outcome_summarize(run->command, &b->workload));
 	return json_finish(
 		&run->json,
 		outcome_of_workload(&run->sv, &b->workload, captured));

@@ -2,7 +2,7 @@
 #ifndef GIL_EXPORTS_H
 #define GIL_EXPORTS_H
 
-#include "lib/elf.h"
+#include "lib/proc/elf.h"
 
 struct symbol {
 	const char *name;	/* the caller's; a NULL ends a list */

@@ -1,6 +1,6 @@
 /* Conclusions from the ledger. */
 #include "cmd/gil-trace/report.h"
-#include "lib/array.h"
+#include "lib/base/array.h"
 
 /* Shares of the time during which some thread was waiting. */
 #define BOTTLENECK 0.5

@@ -9,8 +9,8 @@
 #include <unistd.h>
 
 #include "cmd/gil-trace/procfs.h"
-#include "lib/path.h"
-#include "lib/text.h"
+#include "lib/base/path.h"
+#include "lib/base/text.h"
 
 /* The first way needs privilege, and the first two need the process alive. */
 static int open_mapped_file(pid_t pid, const struct mapping *mapping)

@@ -2,11 +2,11 @@
 
 #include <string.h>
 
-#include "cmd/applets.h"
 #include "cmd/gil-trace/needs.h"
 #include "cmd/gil-trace/run.h"
-#include "lib/message.h"
-#include "lib/text.h"
+#include "cmd/profbox/applets.h"
+#include "lib/base/message.h"
+#include "lib/base/text.h"
 
 #define SET(field) STORE(struct gil_settings, field)
 
@@ -120,14 +120,14 @@ static int trace(struct gil_run *run)
 	const char *backend = run->settings.backend;
 	const bool automatic = !strcmp(backend, "auto");
 	char tool[PATH_MAX];
-	struct lack lack;
+	struct problem problem;
 
 	if (json_open(&run->json, run->settings.json))
 		return STATUS_FAILURE;
-	if (automatic
-		    ? find_builtin_request(run) || !is_root(&run->sv, &lack) ||
-			      !find_systrace(tool, &lack)
-		    : !strcmp(backend, "builtin"))
+	if (automatic ? find_builtin_request(run) ||
+				!is_root(&run->sv, &problem) ||
+				!find_systrace(tool, &problem)
+		      : !strcmp(backend, "builtin"))
 		return builtin_trace(run);
 
 	int status = systrace_trace(run);
@@ -161,6 +161,6 @@ int gil_trace_main(const char **argv)
 	    !(run.settings.json && !strcmp(run.settings.json, "-")))
 		clearerr(stdout);
 	pids_free(&run.targets);
-	words_free(&run.files);
+	strvec_free(&run.files);
 	return status;
 }

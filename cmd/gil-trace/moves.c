@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "cmd/gil-trace/ledger.h"
-#include "lib/clock.h"
+#include "lib/base/clock.h"
 
 enum {
 	/*

@@ -6,11 +6,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cmd/applets.h"
 #include "cmd/gil-trace/procfs.h"
-#include "lib/path.h"
+#include "cmd/profbox/applets.h"
+#include "lib/base/path.h"
 
-bool is_root(struct supervisor *sv, struct lack *lack)
+bool is_root(struct supervisor *sv, struct problem *problem)
 {
 	static const char *const remedies[] = {
 		[PLATFORM_PLAIN] = "run gil-trace with sudo",
@@ -19,24 +19,26 @@ bool is_root(struct supervisor *sv, struct lack *lack)
 	};
 
 	(void)sv;
-	return !geteuid() || lack_set(lack, remedies[platform_detect()],
-				      "sysTrace needs root");
+	return !geteuid() || problem_set(problem, remedies[platform_detect()],
+					 "sysTrace needs root");
 }
 
-bool find_systrace(char path[PATH_MAX], struct lack *lack)
+bool find_systrace(char path[PATH_MAX], struct problem *problem)
 {
 	return program_find(path, "sysTrace_cli", NULL) ||
-	       lack_set(lack, "install openEuler's sysTrace and put it on PATH",
-			"sysTrace_cli was not found");
+	       problem_set(problem,
+			   "install openEuler's sysTrace and put it on PATH",
+			   "sysTrace_cli was not found");
 }
 
 /* With no command it can change nothing. */
-static bool has_tool(struct supervisor *sv, struct lack *lack)
+static bool has_tool(struct supervisor *sv, struct problem *problem)
 {
 	char path[PATH_MAX];
 
-	return find_systrace(path, lack) &&
-	       need_tool_to_run(sv, WORDS(path), STATUS_CANNOT_RUN - 1, lack);
+	return find_systrace(path, problem) &&
+	       need_tool_to_run(sv, STRINGS(path), STATUS_CANNOT_RUN - 1,
+				problem);
 }
 
 static bool is_32_bit(pid_t pid)
@@ -58,37 +60,37 @@ static pid_t find_process_of(pid_t tid)
 	return line ? (pid_t)strtol(line + strlen(label), NULL, 10) : tid;
 }
 
-bool examine_process(pid_t pid, struct image *image, struct lack *lack)
+bool examine_process(pid_t pid, struct image *image, struct problem *problem)
 {
 	char command[64] = "";
 
 	if (process_start_time(pid) < 0)
-		return lack_set(lack, "check the pid", "there is no process %d",
-				pid);
+		return problem_set(problem, "check the pid",
+				   "there is no process %d", pid);
 	if (find_process_of(pid) != pid)
-		return lack_set(lack, "give that to --pid",
-				"%d is a thread of process %d", pid,
-				find_process_of(pid));
+		return problem_set(problem, "give that to --pid",
+				   "%d is a thread of process %d", pid,
+				   find_process_of(pid));
 	if (!image_read(image, pid))
-		return lack_set(
-			lack,
+		return problem_set(
+			problem,
 			"run as its user, or as root (in Docker, with --cap-add SYS_PTRACE)",
 			"may not look at process %d: %m", pid);
 	if (image->python.obstacle)
-		return lack_set(
-			lack, "it is left alone",
+		return problem_set(
+			problem, "it is left alone",
 			"process %d is a Python that we cannot trace: %s", pid,
 			image->python.obstacle);
 	if (image->python.found)
 		return true;
 	if (is_32_bit(pid))
-		return lack_set(
-			lack, "it is left alone",
+		return problem_set(
+			problem, "it is left alone",
 			"process %d is a 32-bit program, which we cannot trace",
 			pid);
 	process_describe(pid, command, sizeof command);
-	return lack_set(lack, "give the pid of the interpreter itself",
-			"process %d (%s) is not CPython", pid, command);
+	return problem_set(problem, "give the pid of the interpreter itself",
+			   "process %d (%s) is not CPython", pid, command);
 }
 
 static const char *find_remedy(enum method method, int error)
@@ -112,29 +114,30 @@ static const char *find_remedy(enum method method, int error)
 		       : "run as root, on a kernel with CONFIG_UPROBE_EVENTS";
 }
 
-bool explain_refusal(enum method method, struct lack *lack)
+bool explain_refusal(enum method method, struct problem *problem)
 {
 	const int error = errno;
 
-	return lack_set(lack, find_remedy(method, error),
-			"the %s method is not to be had: %s",
-			method_names[method], strerror(error));
+	return problem_set(problem, find_remedy(method, error),
+			   "the %s method is not to be had: %s",
+			   method_names[method], strerror(error));
 }
 
-static bool can_probe(struct supervisor *sv, struct lack *lack)
+static bool can_probe(struct supervisor *sv, struct problem *problem)
 {
 	(void)sv;
-	return tracefs_is_usable() || explain_refusal(METHOD_UPROBE, lack);
+	return tracefs_is_usable() || explain_refusal(METHOD_UPROBE, problem);
 }
 
-static bool can_break(struct supervisor *sv, struct lack *lack)
+static bool can_break(struct supervisor *sv, struct problem *problem)
 {
 	(void)sv;
-	return probes_can_break() || explain_refusal(METHOD_BREAKPOINT, lack);
+	return probes_can_break() ||
+	       explain_refusal(METHOD_BREAKPOINT, problem);
 }
 
 /* Yama lets us read only our own descendants. */
-static bool can_read_others(struct supervisor *sv, struct lack *lack)
+static bool can_read_others(struct supervisor *sv, struct problem *problem)
 {
 	char text[8] = "";
 	int fd = open("/proc/sys/kernel/yama/ptrace_scope",
@@ -144,8 +147,8 @@ static bool can_read_others(struct supervisor *sv, struct lack *lack)
 	if (fd >= 0 && (read(fd, text, 1) < 0 || close(fd)))
 		return true;
 	return !text[0] || text[0] == '0' || (!geteuid() && text[0] != '3') ||
-	       lack_set(
-		       lack, find_remedy(METHOD_SAMPLE, EACCES),
+	       problem_set(
+		       problem, find_remedy(METHOD_SAMPLE, EACCES),
 		       "with --pid there will be no names, and no sample method");
 }
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "cmd/gil-trace/peek.h"
-#include "lib/path.h"
+#include "lib/base/path.h"
 
 #define INTERVAL_MAX UINT64_C(100000000000) /* microseconds */
 

@@ -23,16 +23,16 @@ enum {
 };
 
 /* A dictionary, or an instance's values with its class's keys. */
-struct table {
+struct hash {
 	uint64_t entries, count, values;
 	uint64_t entry_size; /* an entry ends with its key and its value */
 };
 
-static struct table open_keys(const struct peek *peek, uint64_t keys,
-			      uint64_t values)
+static struct hash open_keys(const struct peek *peek, uint64_t keys,
+			     uint64_t values)
 {
 	uint64_t head[5];
-	struct table table = { 0 };
+	struct hash table = { 0 };
 
 	if (!peek_bytes(peek, keys, head, sizeof head))
 		return table;
@@ -41,13 +41,13 @@ static struct table open_keys(const struct peek *peek, uint64_t keys,
 							: slots <= 0xffff ? 2
 									  : 4;
 
-		table = (struct table){ keys + 40 + slots * width, head[4],
-					values, 24 };
+		table = (struct hash){ keys + 40 + slots * width, head[4],
+				       values, 24 };
 	} else {
 		const uint64_t log2_index_bytes = head[1] >> 8 & 63,
 			       only_strings = head[1] >> 16 & 0xff;
 
-		table = (struct table){
+		table = (struct hash){
 			keys + 32 + (UINT64_C(1) << log2_index_bytes), head[3],
 			values, only_strings ? 16 : 24
 		};
@@ -60,22 +60,22 @@ static struct table open_keys(const struct peek *peek, uint64_t keys,
 	return table;
 }
 
-static struct table open_dict(const struct peek *peek, uint64_t dict)
+static struct hash open_dict(const struct peek *peek, uint64_t dict)
 {
 	if (!peek_has_type(peek, dict, peek->python->dict_type))
-		return (struct table){ 0 };
+		return (struct hash){ 0 };
 	return open_keys(peek, peek_word(peek, dict + DICT_KEYS),
 			 peek_word(peek, dict + DICT_VALUES));
 }
 
-static uint64_t key_at(const struct peek *peek, const struct table *table,
+static uint64_t key_at(const struct peek *peek, const struct hash *table,
 		       uint64_t index)
 {
 	return peek_word(peek,
 			 table->entries + (index + 1) * table->entry_size - 16);
 }
 
-static uint64_t value_at(const struct peek *peek, const struct table *table,
+static uint64_t value_at(const struct peek *peek, const struct hash *table,
 			 uint64_t index)
 {
 	return peek_word(peek,
@@ -86,7 +86,7 @@ static uint64_t value_at(const struct peek *peek, const struct table *table,
 }
 
 /* Search the first entries, up to the limit, for a key that is a string. */
-static uint64_t look_up(const struct peek *peek, struct table table,
+static uint64_t look_up(const struct peek *peek, struct hash table,
 			const char *name, uint64_t limit)
 {
 	char key[32];
@@ -99,7 +99,7 @@ static uint64_t look_up(const struct peek *peek, struct table table,
 	return 0;
 }
 
-static struct table open_attributes(const struct peek *peek, uint64_t object)
+static struct hash open_attributes(const struct peek *peek, uint64_t object)
 {
 	const struct python *python = peek->python;
 	const uint64_t type =
@@ -171,7 +171,7 @@ void peek_thread_names(struct peek *peek,
 			"_active", ENTRIES_MAX);
 	}
 
-	const struct table active = open_dict(peek, peek->active_threads);
+	const struct hash active = open_dict(peek, peek->active_threads);
 
 	for (uint64_t i = 0; i < active.count; i++) {
 		const pid_t tid = peek_tid(

@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 #include "cmd/gil-trace/procfs.h"
-#include "lib/process.h"
-#include "lib/text.h"
+#include "lib/base/text.h"
+#include "lib/proc/process.h"
 
 enum {
 	STRING_MAX = 128, /* characters */

@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 #include "cmd/gil-trace/procfs.h"
-#include "lib/clock.h"
-#include "lib/process.h"
+#include "lib/base/clock.h"
+#include "lib/proc/process.h"
 
 /* By number, since the headers of older kernels lack its name. */
 #define REMOVE_ON_EXEC (UINT64_C(1) << 36)

@@ -2,7 +2,7 @@
 #ifndef GIL_PROCFS_H
 #define GIL_PROCFS_H
 
-#include "lib/process.h"
+#include "lib/proc/process.h"
 
 /* Add the threads that are not in the set yet. */
 void process_list_threads(pid_t pid, struct pids *tids);

@@ -4,8 +4,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "lib/clock.h"
-#include "lib/message.h"
+#include "lib/base/clock.h"
+#include "lib/base/message.h"
 
 enum {
 	THREADS_SHOWN = 12,

@@ -3,7 +3,7 @@
 #define GIL_REPORT_H
 
 #include "cmd/gil-trace/ledger.h"
-#include "lib/json.h"
+#include "lib/format/json.h"
 
 struct findings {
 	const struct ledger *ledger;

@@ -3,7 +3,7 @@
 #define GIL_RINGS_H
 
 #include "cmd/gil-trace/bpf.h"
-#include "lib/ring.h"
+#include "lib/proc/ring.h"
 
 struct cursor {
 	struct ring *ring;

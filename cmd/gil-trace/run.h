@@ -2,9 +2,9 @@
 #ifndef GIL_RUN_H
 #define GIL_RUN_H
 
-#include "lib/json.h"
-#include "lib/supervisor.h"
-#include "lib/words.h"
+#include "lib/base/strvec.h"
+#include "lib/format/json.h"
+#include "lib/proc/supervisor.h"
 
 struct gil_settings {
 	const char *pids, *backend, *method, *output, *json;
@@ -20,7 +20,7 @@ struct gil_run {
 	const char *const *command; /* or NULL */
 
 	/* The backend's to fill in. */
-	struct words files;
+	struct strvec files;
 	const char *stopped_by;
 	double wall_s;
 };

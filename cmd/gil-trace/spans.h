@@ -2,7 +2,7 @@
 #ifndef GIL_SPANS_H
 #define GIL_SPANS_H
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 
 enum {
 	SPAN_STEPS = 16, /* buckets for each doubling: 3% either way */

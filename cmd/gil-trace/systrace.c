@@ -9,8 +9,8 @@
 
 #include "cmd/gil-trace/needs.h"
 #include "cmd/gil-trace/run.h"
-#include "lib/message.h"
-#include "lib/text.h"
+#include "lib/base/message.h"
+#include "lib/base/text.h"
 
 #define SYSTRACE_FOLDER "/home/sysTrace/GIL"
 
@@ -36,7 +36,7 @@ static int ask(struct supervisor *sv, const char *const *argv,
 	const struct command command = {
 		.argv = argv,
 		/* Or the tool would itself become an instance to trace. */
-		.env = WORDS("LD_PRELOAD"),
+		.env = STRINGS("LD_PRELOAD"),
 		.tool = true,
 		.timeout = PATIENCE,
 	};
@@ -71,11 +71,11 @@ static int check_reply(const struct reply *reply, const char *verb)
 		     verb);
 	else
 		return 0;
-	output_print_tail(&reply->tool.output);
+	child_output_print_tail(&reply->tool.output);
 	return STATUS_FAILURE;
 }
 
-static void add_pid_list(struct words *argv, const struct pids *pids)
+static void add_pid_list(struct strvec *argv, const struct pids *pids)
 {
 	char *list = calloc(pids->count, sizeof ",4194304"), *end = list;
 
@@ -84,25 +84,26 @@ static void add_pid_list(struct words *argv, const struct pids *pids)
 		return;
 	for (size_t i = 0; i < pids->count; i++)
 		end += sprintf(end, "%s%d", i ? "," : "", pids->list[i]);
-	words_add(argv, "pid=%s", list);
+	strvec_add(argv, "pid=%s", list);
 	free(list);
 }
 
 static int enable(struct systrace *systrace, struct gil_run *run)
 {
-	struct words argv = { 0 };
+	struct strvec argv = { 0 };
 	struct reply reply;
 
-	words_add_all(&argv, WORDS(systrace->tool, "enable", "GIL"));
+	strvec_add_all(&argv, STRINGS(systrace->tool, "enable", "GIL"));
 	if (run->settings.duration > 0)
-		words_add(&argv, "duration=%.0f", ceil(run->settings.duration));
+		strvec_add(&argv, "duration=%.0f",
+			   ceil(run->settings.duration));
 	if (run->targets.count)
 		add_pid_list(&argv, &run->targets);
 	systrace->enabled_at = clock_date();
 
-	int status = words_check(&argv) || ask(&run->sv, argv.list, &reply);
+	int status = strvec_check(&argv) || ask(&run->sv, argv.list, &reply);
 
-	words_free(&argv);
+	strvec_free(&argv);
 	if (status)
 		return status;
 	if (reply.no_instances && !reply.ok)
@@ -113,7 +114,7 @@ static int enable(struct systrace *systrace, struct gil_run *run)
 	return check_reply(&reply, "enable");
 }
 
-static void list_results(const struct systrace *systrace, struct words *files)
+static void list_results(const struct systrace *systrace, struct strvec *files)
 {
 	DIR *folder = opendir(SYSTRACE_FOLDER);
 
@@ -126,7 +127,7 @@ static void list_results(const struct systrace *systrace, struct words *files)
 		    !fstatat(dirfd(folder), entry->d_name, &st, 0) &&
 		    /* Files are stamped by a coarser clock than ours. */
 		    st.st_mtime >= systrace->enabled_at - 1)
-			words_add(files, SYSTRACE_FOLDER "/%s", entry->d_name);
+			strvec_add(files, SYSTRACE_FOLDER "/%s", entry->d_name);
 	}
 	closedir(folder);
 }
@@ -138,7 +139,7 @@ static int disable(struct systrace *systrace, struct gil_run *run)
 	if (!systrace->may_be_on)
 		return 0;
 	systrace->may_be_on = false;
-	if (ask(&run->sv, WORDS(systrace->tool, "disable", "GIL"), &reply))
+	if (ask(&run->sv, STRINGS(systrace->tool, "disable", "GIL"), &reply))
 		return STATUS_FAILURE;
 	list_results(systrace, &run->files);
 	/* If nothing was on, or its programs are gone, a refusal is no news. */
@@ -227,10 +228,11 @@ static int trace(struct systrace *systrace, struct gil_run *run,
 int systrace_trace(struct gil_run *run)
 {
 	struct systrace systrace = { .may_be_on = false };
-	struct lack lack;
+	struct problem problem;
 
-	if (!is_root(&run->sv, &lack) || !find_systrace(systrace.tool, &lack))
-		return lack_fail(&lack);
+	if (!is_root(&run->sv, &problem) ||
+	    !find_systrace(systrace.tool, &problem))
+		return problem_fail(&problem);
 
 	struct child *followed =
 		calloc(run->targets.count + 1, sizeof *followed);

@@ -1,7 +1,7 @@
 #include "cmd/gil-trace/timeline.h"
 
-#include "lib/clock.h"
-#include "lib/path.h"
+#include "lib/base/clock.h"
+#include "lib/base/path.h"
 
 enum {
 	EPOCH_TRIES = 16,

@@ -5,8 +5,8 @@
 
 #include <sys/types.h>
 
-#include "lib/chrome.h"
-#include "lib/outfile.h"
+#include "lib/base/outfile.h"
+#include "lib/format/chrome.h"
 
 struct timeline {
 	struct outfile file;

@@ -10,8 +10,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "lib/need.h"
-#include "lib/text.h"
+#include "lib/base/text.h"
+#include "lib/proc/need.h"
 
 #define PREFIX "profbox_"
 

@@ -5,7 +5,7 @@
 #ifndef GIL_TRACEFS_H
 #define GIL_TRACEFS_H
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 
 struct tracefs {
 	int root, definitions; /* 0 while closed */

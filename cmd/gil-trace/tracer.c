@@ -8,7 +8,7 @@
 
 #include "cmd/gil-trace/needs.h"
 #include "cmd/gil-trace/procfs.h"
-#include "lib/message.h"
+#include "lib/base/message.h"
 
 /*
  * Seconds between ticks, each of which may take the target's processor for a
@@ -28,7 +28,7 @@ enum {
 };
 
 bool tracer_open(struct tracer *tracer, enum method method, bool names,
-		 struct timeline *timeline, struct lack *lack)
+		 struct timeline *timeline, struct problem *problem)
 {
 	*tracer = (struct tracer){ .method = method, .names = names };
 	ledger_open(&tracer->ledger, timeline, method == METHOD_SAMPLE,
@@ -36,7 +36,7 @@ bool tracer_open(struct tracer *tracer, enum method method, bool names,
 	process_list(&tracer->seen);
 	return method == METHOD_SAMPLE ||
 	       probes_open(&tracer->probes, method) ||
-	       explain_refusal(method, lack);
+	       explain_refusal(method, problem);
 }
 
 struct target *tracer_find(struct tracer *tracer, pid_t pid)
@@ -86,17 +86,17 @@ void target_begin(struct tracer *tracer, struct target *target, int64_t time)
 	target->last_look = clock_now();
 }
 
-static bool explain_missing_libc(pid_t pid, struct lack *lack)
+static bool explain_missing_libc(pid_t pid, struct problem *problem)
 {
-	return lack_set(
-		lack, "try --method sample",
+	return problem_set(
+		problem, "try --method sample",
 		"process %d has no pthread_cond_signal that we can find", pid);
 }
 
-static void count_missed(struct tracer *tracer, const struct lack *lack)
+static void count_missed(struct tracer *tracer, const struct problem *problem)
 {
 	if (tracer->missed++ < WARNINGS_MAX)
-		lack_warn(lack);
+		problem_warn(problem);
 }
 
 /* Whether we looked for its C library to the end, and heard nothing of it. */
@@ -109,11 +109,11 @@ static bool never_found_libc(const struct target *target)
 void target_end(struct tracer *tracer, struct target *target, int64_t time,
 		bool may_forget)
 {
-	struct lack lack;
+	struct problem problem;
 
 	if (never_found_libc(target)) {
-		explain_missing_libc(target->pid, &lack);
-		count_missed(tracer, &lack);
+		explain_missing_libc(target->pid, &problem);
+		count_missed(tracer, &problem);
 	}
 	/* A sample between a fork and its exec shows the parent's GIL. */
 	if (target->account && tracer->ledger.sampled && !target->attached &&
@@ -128,13 +128,13 @@ void target_end(struct tracer *tracer, struct target *target, int64_t time,
 }
 
 static bool place_probes(struct tracer *tracer, struct target *target,
-			 struct lack *lack)
+			 struct problem *problem)
 {
 	const struct events *old = target->events;
 	struct site site;
 
 	if (!image_find_site(&target->image, target->pid, &site))
-		return explain_missing_libc(target->pid, lack);
+		return explain_missing_libc(target->pid, problem);
 
 	const bool inherited =
 		old && old->device == site.device && old->inode == site.inode;
@@ -142,7 +142,7 @@ static bool place_probes(struct tracer *tracer, struct target *target,
 		inherited ? NULL
 			  : probes_attach(&tracer->probes, target->pid, &site);
 	const bool placed =
-		inherited || events || explain_refusal(tracer->method, lack);
+		inherited || events || explain_refusal(tracer->method, problem);
 
 	close(site.fd);
 	if (events) {
@@ -157,70 +157,70 @@ static bool place_probes(struct tracer *tracer, struct target *target,
 
 /* Get a Python traced. */
 static bool settle(struct tracer *tracer, struct target *target,
-		   struct lack *lack)
+		   struct problem *problem)
 {
 	const struct python *python = &target->image.python;
 
 	target->settled = true;
 	if (python->obstacle)
-		return lack_set(
-			lack, "it is left alone",
+		return problem_set(
+			problem, "it is left alone",
 			"process %d is a Python that we cannot trace: %s",
 			target->pid, python->obstacle);
 	if (tracer->method == METHOD_SAMPLE && !python->has_layout)
-		return lack_set(
-			lack,
+		return problem_set(
+			problem,
 			"use --method uprobe or breakpoint, or a newer profbox",
 			"cannot sample process %d: the memory layout of its Python 3.%d is unknown",
 			target->pid, python->minor);
 	if (tracer->method != METHOD_SAMPLE &&
-	    !place_probes(tracer, target, lack))
+	    !place_probes(tracer, target, problem))
 		return false;
 	if (!target->account)
 		target_begin(tracer, target, clock_now());
 	if (!target->account)
-		return lack_set(lack, "free some", "out of memory");
+		return problem_set(problem, "free some", "out of memory");
 	target->cond_distance = image_cond_distance(&target->image);
 	errno = EACCES;
 	return tracer->method != METHOD_SAMPLE || !target->account->blind ||
-	       explain_refusal(METHOD_SAMPLE, lack);
+	       explain_refusal(METHOD_SAMPLE, problem);
 }
 
-bool tracer_attach(struct tracer *tracer, pid_t pid, struct lack *lack)
+bool tracer_attach(struct tracer *tracer, pid_t pid, struct problem *problem)
 {
 	struct target *target = tracer_add(tracer, pid);
 
 	if (!target)
-		return lack_set(lack, "free some", "out of memory");
+		return problem_set(problem, "free some", "out of memory");
 	target->attached = true;
 	/* Listen first, or an exec in between would go unnoticed. */
 	if ((tracer->method == METHOD_SAMPLE ||
 	     probes_follow(&tracer->probes, pid) ||
-	     explain_refusal(tracer->method, lack)) &&
-	    examine_process(pid, &target->image, lack) &&
-	    settle(tracer, target, lack))
+	     explain_refusal(tracer->method, problem)) &&
+	    examine_process(pid, &target->image, problem) &&
+	    settle(tracer, target, problem))
 		return true;
 	target_end(tracer, target, 0, true);
 	return false;
 }
 
-bool tracer_adopt(struct tracer *tracer, pid_t pid, struct lack *lack)
+bool tracer_adopt(struct tracer *tracer, pid_t pid, struct problem *problem)
 {
 	struct target *target = tracer_add(tracer, pid);
 	struct site site;
 
 	if (!target)
-		return lack_set(lack, "free some", "out of memory");
+		return problem_set(problem, "free some", "out of memory");
 	if (tracer->method == METHOD_SAMPLE)
 		return true;
 	if (!probes_follow(&tracer->probes, pid))
-		return explain_refusal(tracer->method, lack);
+		return explain_refusal(tracer->method, problem);
 	if (tracer->method == METHOD_BREAKPOINT || !image_guess_site(&site))
 		return true;
 	target->events = probes_attach(&tracer->probes, pid, &site);
 
 	const bool placed =
-		target->events || explain_refusal(tracer->method, lack);
+		target->events || explain_refusal(tracer->method, problem);
 
 	close(site.fd);
 	return placed;
@@ -259,9 +259,10 @@ static void settle_newcomers(struct tracer *tracer)
 {
 	for (struct target *target = tracer->targets; target;
 	     target = target->next) {
-		struct lack lack;
+		struct problem problem;
 
-		if (!is_ripe(tracer, target) || settle(tracer, target, &lack))
+		if (!is_ripe(tracer, target) ||
+		    settle(tracer, target, &problem))
 			continue;
 		if (target->account && !target->account->events) {
 			ledger_end_account(&tracer->ledger, target->account, 0,
@@ -269,7 +270,7 @@ static void settle_newcomers(struct tracer *tracer)
 			target->account = NULL;
 		}
 		if (process_start_time(target->pid) >= 0)
-			count_missed(tracer, &lack);
+			count_missed(tracer, &problem);
 	}
 }
 

@@ -8,7 +8,7 @@
 #include "cmd/gil-trace/ledger.h"
 #include "cmd/gil-trace/peek.h"
 #include "cmd/gil-trace/probes.h"
-#include "lib/need.h"
+#include "lib/proc/need.h"
 
 /* One program in one process, Python or not. */
 struct target {
@@ -50,12 +50,12 @@ struct tracer {
 
 /* tracer.c. Close it after a failed open too. */
 bool tracer_open(struct tracer *tracer, enum method method, bool names,
-		 struct timeline *timeline, struct lack *lack);
+		 struct timeline *timeline, struct problem *problem);
 void tracer_close(struct tracer *tracer);
 
 /* A running Python; or our own child, held before exec. */
-bool tracer_attach(struct tracer *tracer, pid_t pid, struct lack *lack);
-bool tracer_adopt(struct tracer *tracer, pid_t pid, struct lack *lack);
+bool tracer_attach(struct tracer *tracer, pid_t pid, struct problem *problem);
+bool tracer_adopt(struct tracer *tracer, pid_t pid, struct problem *problem);
 
 /* Returns when it wants to be called again. */
 int64_t tracer_tick(struct tracer *tracer);

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "cmd/gil-trace/probes.h"
-#include "lib/clock.h"
+#include "lib/base/clock.h"
 
 enum {
 	TRIAL_CALLS = 100,

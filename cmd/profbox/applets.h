@@ -5,8 +5,8 @@
 #ifndef APPLETS_H
 #define APPLETS_H
 
-#include "lib/need.h"
-#include "lib/options.h"
+#include "lib/base/options.h"
+#include "lib/proc/need.h"
 
 struct applet {
 	const struct usage *usage;

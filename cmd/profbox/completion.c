@@ -1,4 +1,4 @@
-#include "cmd/completion.h"
+#include "cmd/profbox/completion.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -6,7 +6,7 @@
 #define RELEASED_NAMES "profbox-x86_64 profbox-aarch64 profbox-armv7"
 
 static const char bash_functions[] = {
-#include "cmd/completion.bash.inc"
+#include "cmd/profbox/completion.bash.inc"
 };
 
 /* The program, its applets, and theirs. */

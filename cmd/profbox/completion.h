@@ -2,7 +2,7 @@
 #ifndef COMPLETION_H
 #define COMPLETION_H
 
-#include "lib/options.h"
+#include "lib/base/options.h"
 
 /* For the program and, under their own names too, its subcommands. */
 void completion_print_bash(const struct usage *program);

@@ -1,13 +1,13 @@
-#include "cmd/doctor.h"
+#include "cmd/profbox/doctor.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "cmd/applets.h"
-#include "lib/message.h"
-#include "lib/outcome.h"
+#include "cmd/profbox/applets.h"
+#include "lib/base/message.h"
+#include "lib/proc/outcome.h"
 
 /* From good to bad. */
 enum verdict {
@@ -32,14 +32,14 @@ struct doctor {
 
 struct finding {
 	bool met;
-	struct lack lack;
+	struct problem problem;
 };
 
-static bool has_subreaper(struct supervisor *sv, struct lack *lack)
+static bool has_subreaper(struct supervisor *sv, struct problem *problem)
 {
 	return sv->subreaper || getpid() == 1 ||
-	       lack_set(
-		       lack, "run it on a real kernel, not under qemu-user",
+	       problem_set(
+		       problem, "run it on a real kernel, not under qemu-user",
 		       "there are no subreapers, so a workload's orphans will be left running");
 }
 
@@ -72,16 +72,18 @@ static void describe_need(struct doctor *doctor, const struct need *need,
 	struct json *json = &doctor->json;
 
 	if (!finding->met) {
-		report(doctor->out, "    %s", finding->lack.problem);
-		report(doctor->out, "      remedy: %s", finding->lack.remedy);
+		report(doctor->out, "    %s", finding->problem.text);
+		report(doctor->out, "      remedy: %s",
+		       finding->problem.remedy);
 	}
 	json_object(json, NULL);
 	json_string(json, "name", need->name);
 	json_bool(json, "met", finding->met);
 	json_bool(json, "optional", need->optional);
 	json_string(json, "problem",
-		    finding->met ? NULL : finding->lack.problem);
-	json_string(json, "remedy", finding->met ? NULL : finding->lack.remedy);
+		    finding->met ? NULL : finding->problem.text);
+	json_string(json, "remedy",
+		    finding->met ? NULL : finding->problem.remedy);
 	json_end(json);
 }
 
@@ -96,7 +98,7 @@ static int examine_backend(struct doctor *doctor, const char *applet,
 		return fail_memory();
 	for (size_t i = 0; i < count; i++) {
 		findings[i].met =
-			needs[i].is_met(&doctor->sv, &findings[i].lack);
+			needs[i].is_met(&doctor->sv, &findings[i].problem);
 		if (!findings[i].met && verdict != NOT_READY)
 			verdict = needs[i].optional ? LIMITED : NOT_READY;
 	}

@@ -1,4 +1,4 @@
-#include "cmd/install.h"
+#include "cmd/profbox/install.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -6,10 +6,10 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
-#include "cmd/applets.h"
-#include "lib/message.h"
-#include "lib/path.h"
-#include "lib/text.h"
+#include "cmd/profbox/applets.h"
+#include "lib/base/message.h"
+#include "lib/base/path.h"
+#include "lib/base/text.h"
 
 static int find_self(char self[PATH_MAX])
 {

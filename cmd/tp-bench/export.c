@@ -8,7 +8,7 @@
 
 #include "cmd/tp-bench/results.h"
 #include "cmd/tp-bench/warnings.h"
-#include "lib/text.h"
+#include "lib/base/text.h"
 
 static const char build_keys[BUILDS][12] = { "out", "baseline" };
 
@@ -177,7 +177,7 @@ static void write_build(struct json *json, const struct measurements *all,
 static void write_trace(struct json *json, const struct measurements *all,
 			const struct trace_runs *trace)
 {
-	struct words warnings = { 0 };
+	struct strvec warnings = { 0 };
 
 	warnings_find(&warnings, trace);
 	json_object(json, NULL);
@@ -191,7 +191,7 @@ static void write_trace(struct json *json, const struct measurements *all,
 	     build++)
 		write_build(json, all, trace, build);
 	json_end(json);
-	words_free(&warnings);
+	strvec_free(&warnings);
 }
 
 void export_json(struct json *json, const struct measurements *all)

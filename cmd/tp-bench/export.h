@@ -6,7 +6,7 @@
 #define TP_EXPORT_H
 
 #include "cmd/tp-bench/measurements.h"
-#include "lib/json.h"
+#include "lib/format/json.h"
 
 void export_json(struct json *json, const struct measurements *all);
 void export_csv(FILE *out, const struct measurements *all);

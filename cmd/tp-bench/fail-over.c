@@ -1,8 +1,8 @@
 #include "cmd/tp-bench/fail-over.h"
 
 #include "cmd/tp-bench/results.h"
-#include "lib/message.h"
-#include "lib/path.h"
+#include "lib/base/message.h"
+#include "lib/base/path.h"
 
 /* In floating point, 1.1 over 1 is slightly more than a limit of 10%. */
 #define ROUNDING_ERROR 1e-9

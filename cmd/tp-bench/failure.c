@@ -3,7 +3,7 @@
 #include <stdarg.h>
 #include <sys/wait.h>
 
-#include "lib/message.h"
+#include "lib/base/message.h"
 
 int failure_set(struct failure *failure, const char *format, ...)
 {
@@ -18,7 +18,7 @@ int failure_set(struct failure *failure, const char *format, ...)
 int failure_set_child(struct failure *failure, struct child *child,
 		      const char *when)
 {
-	const char *last_line = output_last_line(&child->output);
+	const char *last_line = child_output_last_line(&child->output);
 
 	snprintf(failure->last_output, sizeof failure->last_output, "%s",
 		 last_line ? last_line : "");

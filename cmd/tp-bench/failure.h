@@ -4,7 +4,7 @@
 
 #include <limits.h>
 
-#include "lib/supervisor.h"
+#include "lib/proc/supervisor.h"
 
 /* How the shell ended. It is known only when the shell caused the failure. */
 struct shell_exit {

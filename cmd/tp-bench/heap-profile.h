@@ -2,7 +2,7 @@
 #ifndef TP_HEAP_PROFILE_H
 #define TP_HEAP_PROFILE_H
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 
 /* The interval is the mean number of bytes between sampled allocations. */
 void heap_profile_write_config(int fd, const char *process_name,

@@ -13,10 +13,10 @@
 
 #include "cmd/tp-bench/heap-profile.h"
 #include "cmd/tp-bench/traced.h"
-#include "lib/message.h"
-#include "lib/outfile.h"
-#include "lib/path.h"
-#include "lib/text.h"
+#include "lib/base/message.h"
+#include "lib/base/outfile.h"
+#include "lib/base/path.h"
+#include "lib/base/text.h"
 
 #define PRELOAD_LIBRARY "libheapprofd_glibc_preload.so"
 
@@ -34,10 +34,10 @@ struct heap_session {
 
 static bool has_program(const char *build_folder, const char *name)
 {
-	struct words argv = { 0 };
+	struct strvec argv = { 0 };
 	const bool found = perfetto_add_program(&argv, build_folder, name);
 
-	words_free(&argv);
+	strvec_free(&argv);
 	return found;
 }
 
@@ -106,31 +106,31 @@ static int start_session(struct heap_session *session)
 {
 	const char *folder = session->request->build_folder;
 	const struct traced *traced = &session->traced;
-	struct words argv = { 0 };
+	struct strvec argv = { 0 };
 	struct child launcher;
 
 	if (!perfetto_add_program(&argv, folder, "perfetto"))
 		return failure_set(session->failure,
 				   "the program perfetto is no longer in %s",
 				   folder);
-	words_add_all(&argv, WORDS("--background-wait", "-c", "-", "--txt",
-				   "-o", session->profile.part));
+	strvec_add_all(&argv, STRINGS("--background-wait", "-c", "-", "--txt",
+				      "-o", session->profile.part));
 
 	const struct command command = {
 		.name = "perfetto",
 		.argv = argv.list,
-		.env = WORDS(traced->producer_env, traced->consumer_env),
+		.env = STRINGS(traced->producer_env, traced->consumer_env),
 		.tool = true,
 		.echo = traced->verbose,
 		.in = open_config_pipe(session),
 		.timeout = SESSION_TIMEOUT,
 	};
-	const int status = command.in < 0 || words_check(&argv) ||
+	const int status = command.in < 0 || strvec_check(&argv) ||
 			   child_start(session->sv, &launcher, &command);
 
 	if (command.in >= 0)
 		close(command.in);
-	words_free(&argv);
+	strvec_free(&argv);
 	return status || adopt_daemon(session, &launcher);
 }
 
@@ -139,7 +139,7 @@ static int start_session(struct heap_session *session)
  * folder with either in its path is therefore named through a descriptor.
  * Returns that descriptor, which the shell must inherit, or 0.
  */
-static int add_preload(struct words *env, const char *folder)
+static int add_preload(struct strvec *env, const char *folder)
 {
 	const char *others = getenv("LD_PRELOAD");
 	char path[PATH_MAX];
@@ -150,27 +150,27 @@ static int add_preload(struct words *env, const char *folder)
 		snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
 		folder = path;
 	}
-	words_add(env, "LD_PRELOAD=%s/" PRELOAD_LIBRARY "%s%s", folder,
-		  others ? ":" : "", others ? others : "");
+	strvec_add(env, "LD_PRELOAD=%s/" PRELOAD_LIBRARY "%s%s", folder,
+		   others ? ":" : "", others ? others : "");
 	return fd;
 }
 
 static int load_trace(const struct heap_session *session,
 		      struct shell_run *shell)
 {
-	struct words env = { 0 };
+	struct strvec env = { 0 };
 
-	words_add_all(&env, WORDS(session->traced.producer_env,
-				  session->traced.consumer_env,
-				  "PERFETTO_HEAPPROFD_BLOCKING_INIT=1"));
+	strvec_add_all(&env, STRINGS(session->traced.producer_env,
+				     session->traced.consumer_env,
+				     "PERFETTO_HEAPPROFD_BLOCKING_INIT=1"));
 
 	const int folder_fd = add_preload(&env, session->request->build_folder);
-	const int status = words_check(&env) ||
+	const int status = strvec_check(&env) ||
 			   shell_load(shell, session->sv, env.list, folder_fd);
 
 	if (folder_fd > 0)
 		close(folder_fd);
-	words_free(&env);
+	strvec_free(&env);
 	return status;
 }
 

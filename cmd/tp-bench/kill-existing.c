@@ -5,10 +5,10 @@
 #include <unistd.h>
 
 #include "cmd/tp-bench/inputs.h"
-#include "lib/message.h"
-#include "lib/need.h"
-#include "lib/path.h"
-#include "lib/text.h"
+#include "lib/base/message.h"
+#include "lib/base/path.h"
+#include "lib/base/text.h"
+#include "lib/proc/need.h"
 
 /* Only these programs are ended, because the folder could be /usr/bin. */
 static const char *const programs[] = { "traced", "perfetto", "tracebox",
@@ -42,11 +42,11 @@ static const char *identify_program(pid_t pid, const char *folder)
 int kill_existing(struct supervisor *sv, const char *build_folder)
 {
 	struct pids all = { 0 };
-	struct lack lack;
+	struct problem problem;
 	int status = 0;
 
-	if (!has_own_proc(sv, &lack))
-		return lack_fail(&lack);
+	if (!has_own_proc(sv, &problem))
+		return problem_fail(&problem);
 	if (!process_list(&all))
 		return fail("cannot list the processes: %m");
 	for (size_t i = 0; !status && i < all.count; i++) {

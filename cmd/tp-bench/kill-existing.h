@@ -2,7 +2,7 @@
 #ifndef TP_KILL_EXISTING_H
 #define TP_KILL_EXISTING_H
 
-#include "lib/supervisor.h"
+#include "lib/proc/supervisor.h"
 
 int kill_existing(struct supervisor *sv, const char *build_folder);
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/text.h"
+#include "lib/base/text.h"
 
 /* Read a plain decimal number and the words that must follow it. */
 static bool scan_decimal(const char **text, const char *after, double *number)

@@ -2,7 +2,7 @@
  * tp-bench measures the time and memory that Perfetto's trace processor needs
  * to load a trace. This file parses the options and calls each stage in turn.
  */
-#include "cmd/applets.h"
+#include "cmd/profbox/applets.h"
 #include "cmd/tp-bench/export.h"
 #include "cmd/tp-bench/fail-over.h"
 #include "cmd/tp-bench/heap-run.h"
@@ -13,9 +13,9 @@
 #include "cmd/tp-bench/runs.h"
 #include "cmd/tp-bench/tables.h"
 #include "cmd/tp-bench/warnings.h"
-#include "lib/message.h"
-#include "lib/outcome.h"
-#include "lib/path.h"
+#include "lib/base/message.h"
+#include "lib/base/path.h"
+#include "lib/proc/outcome.h"
 
 enum {
 	DEFAULT_RUNS_WITH_BASELINE = 10,
@@ -149,14 +149,14 @@ static int save_export(struct outfile *file, const struct measurements *all,
 
 static void warn_of_unread_memory(struct supervisor *sv)
 {
-	struct lack lack;
+	struct problem problem;
 
-	if (has_own_proc(sv, &lack))
+	if (has_own_proc(sv, &problem))
 		warning_partial(
 			"the shell exited before its memory could be read");
 	else
 		warning_partial("the shell's memory could not be read: %s; %s",
-				lack.problem, lack.remedy);
+				problem.text, problem.remedy);
 }
 
 /* Print what follows the heading of one kind of run. */
@@ -179,7 +179,7 @@ static void report_kind(FILE *out, struct supervisor *sv,
 static void report_trace(FILE *out, const struct measurements *all,
 			 const struct trace_runs *trace)
 {
-	struct words warnings = { 0 };
+	struct strvec warnings = { 0 };
 
 	tables_print_trace(out, TABLE_PLAIN, all, trace);
 	rss_plot_print(out, trace);
@@ -187,7 +187,7 @@ static void report_trace(FILE *out, const struct measurements *all,
 	for (size_t i = 0; i < warnings.count; i++)
 		warning("%s: %s", path_base(trace->file->path),
 			warnings.list[i]);
-	words_free(&warnings);
+	strvec_free(&warnings);
 	if (trace_failed(trace))
 		warning_partial(
 			"%s: the report lacks the runs that failed or could not be made",

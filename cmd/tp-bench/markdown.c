@@ -4,7 +4,7 @@
 
 #include "cmd/tp-bench/tables.h"
 #include "cmd/tp-bench/warnings.h"
-#include "lib/text.h"
+#include "lib/base/text.h"
 
 /* The label is Markdown. The text is escaped, whatever bytes it holds. */
 static void print_paragraph(FILE *out, const char *label, const char *text)
@@ -42,7 +42,7 @@ static void print_failure(FILE *out, const struct failure *failure,
 static void print_trace(FILE *out, const struct measurements *all,
 			const struct trace_runs *trace)
 {
-	struct words warnings = { 0 };
+	struct strvec warnings = { 0 };
 
 	print_paragraph(out, "## ", trace->file->path);
 	tables_print_trace(out, TABLE_MARKDOWN, all, trace);
@@ -59,7 +59,7 @@ static void print_trace(FILE *out, const struct measurements *all,
 	warnings_find(&warnings, trace);
 	for (size_t i = 0; i < warnings.count; i++)
 		print_paragraph(out, "Warning: ", warnings.list[i]);
-	words_free(&warnings);
+	strvec_free(&warnings);
 }
 
 void markdown_write(FILE *out, const struct measurements *all)

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "lib/message.h"
+#include "lib/base/message.h"
 
 const struct run_name run_names[RUN_KINDS] = {
 	[RUN_HEAP_MAX] = { "heap_max", "Heap profile dump at max" },

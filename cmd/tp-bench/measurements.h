@@ -8,7 +8,7 @@
 #include "cmd/tp-bench/inputs.h"
 #include "cmd/tp-bench/load-line.h"
 #include "cmd/tp-bench/rss-history.h"
-#include "lib/array.h"
+#include "lib/base/array.h"
 
 /* The four ways to load a trace, in the order in which they are run. */
 enum run_kind {

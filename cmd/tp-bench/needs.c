@@ -1,9 +1,9 @@
 /* What --doctor checks for tp-bench. It cannot check Perfetto's folder. */
 #include <unistd.h>
 
-#include "cmd/applets.h"
+#include "cmd/profbox/applets.h"
 
-static bool has_glibc(struct supervisor *sv, struct lack *lack)
+static bool has_glibc(struct supervisor *sv, struct problem *problem)
 {
 	static const char *const loaders[] = {
 		"/lib64/ld-linux-x86-64.so.2",
@@ -17,8 +17,8 @@ static bool has_glibc(struct supervisor *sv, struct lack *lack)
 	for (size_t i = 0; i < LENGTH(loaders); i++)
 		if (!access(loaders[i], X_OK))
 			return true;
-	return lack_set(
-		lack, "use --no-heap, or a system with glibc",
+	return problem_set(
+		problem, "use --no-heap, or a system with glibc",
 		"Perfetto's heap profiler needs glibc, and glibc's dynamic loader was not found");
 }
 

@@ -5,9 +5,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "lib/message.h"
-#include "lib/path.h"
-#include "lib/table.h"
+#include "lib/base/hash.h"
+#include "lib/base/message.h"
+#include "lib/base/path.h"
 
 /* The byte of the folder whose lock stands for this name. */
 static off_t offset_of_name(const char *name)

@@ -6,7 +6,7 @@
 #ifndef TP_RSS_HISTORY_H
 #define TP_RSS_HISTORY_H
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 
 /* Seconds between readings. One takes microseconds and stops no process. */
 #define RSS_POLL_INTERVAL 0.02

@@ -1,9 +1,9 @@
 #include "cmd/tp-bench/rss-plot.h"
 
 #include "cmd/tp-bench/results.h"
-#include "lib/clock.h"
-#include "lib/message.h"
-#include "lib/text.h"
+#include "lib/base/clock.h"
+#include "lib/base/message.h"
+#include "lib/base/text.h"
 
 enum {
 	ROWS = 4,

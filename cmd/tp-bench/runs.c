@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "cmd/tp-bench/heap-run.h"
-#include "lib/message.h"
-#include "lib/path.h"
+#include "lib/base/message.h"
+#include "lib/base/path.h"
 
 /* Which run comes next. */
 struct position {

@@ -2,7 +2,7 @@
 #ifndef TP_SETTINGS_H
 #define TP_SETTINGS_H
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 
 enum {
 	RUNS_MAX = 1000,

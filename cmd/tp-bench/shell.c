@@ -6,8 +6,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "lib/message.h"
-#include "lib/words.h"
+#include "lib/base/message.h"
+#include "lib/base/strvec.h"
 
 #define SORT_ONLY_FLAGS "--dev", "--dev-flag", "drop-after-sort=true"
 
@@ -48,7 +48,7 @@ struct shell_version shell_read_version(struct supervisor *sv,
 {
 	struct shell_version version = { "" };
 
-	if (!ask_version(sv, WORDS(program, "--version"), &version))
+	if (!ask_version(sv, STRINGS(program, "--version"), &version))
 		version.text[0] = '\0';
 	return version;
 }
@@ -57,39 +57,39 @@ bool shell_has_sort_only_flags(struct supervisor *sv, const char *program)
 {
 	struct shell_version unused = { "" };
 
-	return ask_version(sv, WORDS(program, SORT_ONLY_FLAGS, "--version"),
+	return ask_version(sv, STRINGS(program, SORT_ONLY_FLAGS, "--version"),
 			   &unused);
 }
 
-static void add_arguments(struct words *argv,
+static void add_arguments(struct strvec *argv,
 			  const struct shell_request *request)
 {
-	words_add(argv, "%s", request->program);
+	strvec_add(argv, "%s", request->program);
 	if (!request->ftrace_raw)
-		words_add(argv, "--no-ftrace-raw");
+		strvec_add(argv, "--no-ftrace-raw");
 	if (request->sort_only && request->has_sort_only_flags)
-		words_add_all(argv, WORDS(SORT_ONLY_FLAGS));
+		strvec_add_all(argv, STRINGS(SORT_ONLY_FLAGS));
 	/* With POSIXLY_CORRECT set, the shell refuses flags after the trace. */
-	words_add(argv, "%s", request->trace);
+	strvec_add(argv, "%s", request->trace);
 }
 
-static void add_environment(struct words *env,
+static void add_environment(struct strvec *env,
 			    const struct shell_request *request)
 {
 	/* A memory-mapped trace would count as the shell's own memory. */
-	words_add(env, "TRACE_PROCESSOR_NO_MMAP=1");
-	words_add(env, "TRACE_PROCESSOR_SORT_ONLY%s",
-		  request->sort_only ? "=1" : "");
+	strvec_add(env, "TRACE_PROCESSOR_NO_MMAP=1");
+	strvec_add(env, "TRACE_PROCESSOR_SORT_ONLY%s",
+		   request->sort_only ? "=1" : "");
 	/* Recent shells crash if there is neither HOME nor a passwd entry. */
 	if (!getenv("HOME"))
-		words_add(env, "HOME=/");
+		strvec_add(env, "HOME=/");
 }
 
 static int start_shell(struct shell_run *run, struct supervisor *sv,
 		       const char *const *extra_env, int extra_fd)
 {
 	const struct shell_request *request = &run->request;
-	struct words argv = { 0 }, env = { 0 };
+	struct strvec argv = { 0 }, env = { 0 };
 	int ends[2];
 
 	if (pipe2(ends, O_CLOEXEC))
@@ -97,7 +97,7 @@ static int start_shell(struct shell_run *run, struct supervisor *sv,
 	run->stdin_fd = ends[1];
 	add_arguments(&argv, request);
 	add_environment(&env, request);
-	words_add_all(&env, extra_env);
+	strvec_add_all(&env, extra_env);
 
 	const struct command command = {
 		.name = request->name,
@@ -113,13 +113,13 @@ static int start_shell(struct shell_run *run, struct supervisor *sv,
 
 	run->started = clock_now();
 
-	const int status = words_check(&argv) || words_check(&env) ||
+	const int status = strvec_check(&argv) || strvec_check(&env) ||
 			   sv->stop_signal ||
 			   child_start(sv, &run->child, &command);
 
 	close(ends[0]);
-	words_free(&argv);
-	words_free(&env);
+	strvec_free(&argv);
+	strvec_free(&env);
 	return status;
 }
 

@@ -2,7 +2,7 @@
 #ifndef TP_STATS_H
 #define TP_STATS_H
 
-#include "lib/stats.h"
+#include "lib/base/stats.h"
 
 /* The sample standard deviation, which is NaN for a single value. */
 double stats_deviation(const double *values, size_t count);

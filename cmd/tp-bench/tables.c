@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "cmd/tp-bench/results.h"
-#include "lib/message.h"
-#include "lib/words.h"
+#include "lib/base/message.h"
+#include "lib/base/strvec.h"
 
 enum {
 	TITLE_WIDTH = 14,
@@ -78,8 +78,8 @@ static struct stamp format_ratio(double ratio)
 
 static void print_single_runs(const struct printer *printer)
 {
-	print_header(printer, WORDS("", title_of_kind(RUN_REGULAR),
-				    title_of_kind(RUN_SORT_ONLY)));
+	print_header(printer, STRINGS("", title_of_kind(RUN_REGULAR),
+				      title_of_kind(RUN_SORT_ONLY)));
 	for (enum metric m = 0; m < METRICS; m++) {
 		const struct summary regular =
 			summarise(printer->trace, RUN_REGULAR, BUILD_OUT, m);
@@ -87,9 +87,9 @@ static void print_single_runs(const struct printer *printer)
 			summarise(printer->trace, RUN_SORT_ONLY, BUILD_OUT, m);
 
 		print_row(printer,
-			  WORDS(metric_names[m].title,
-				format_value(m, regular.median).text,
-				format_value(m, sort_only.median).text));
+			  STRINGS(metric_names[m].title,
+				  format_value(m, regular.median).text,
+				  format_value(m, sort_only.median).text));
 	}
 }
 
@@ -104,21 +104,21 @@ static void print_series(const struct printer *printer, enum run_kind kind,
 	snprintf(title, sizeof title, "%s x%zu",
 		 build == BUILD_BASELINE ? "Baseline" : title_of_kind(kind),
 		 count);
-	print_header(printer, WORDS(title, "Median", "Mean", "95% +/-",
-				    "Deviation", "Min", "Max"));
+	print_header(printer, STRINGS(title, "Median", "Mean", "95% +/-",
+				      "Deviation", "Min", "Max"));
 	for (enum metric m = 0; m < METRICS; m++) {
 		const struct summary s =
 			summarise(printer->trace, kind, build, m);
 
-		print_row(
-			printer,
-			WORDS(metric_names[m].title,
-			      format_value(m, s.median).text,
-			      format_value(m, s.mean.value).text,
-			      format_value(m, s.mean.high - s.mean.value).text,
-			      format_value(m, s.deviation).text,
-			      format_value(m, s.min).text,
-			      format_value(m, s.max).text));
+		print_row(printer,
+			  STRINGS(metric_names[m].title,
+				  format_value(m, s.median).text,
+				  format_value(m, s.mean.value).text,
+				  format_value(m, s.mean.high - s.mean.value)
+					  .text,
+				  format_value(m, s.deviation).text,
+				  format_value(m, s.min).text,
+				  format_value(m, s.max).text));
 	}
 }
 
@@ -131,8 +131,8 @@ static void print_comparison(const struct printer *printer, enum run_kind kind,
 		return;
 	snprintf(from, sizeof from, "%.1f%% from",
 		 floor(1000 * ratio_confidence(trace_count)) / 10);
-	print_header(printer, WORDS(title_of_kind(kind), "Ratio", from, "to",
-				    "  Verdict "));
+	print_header(printer, STRINGS(title_of_kind(kind), "Ratio", from, "to",
+				      "  Verdict "));
 	for (enum metric m = 0; m < METRICS; m++) {
 		const struct comparison c =
 			compare_builds(printer->trace, kind, m, trace_count);
@@ -140,10 +140,10 @@ static void print_comparison(const struct printer *printer, enum run_kind kind,
 		snprintf(verdict, sizeof verdict, "  %-8s",
 			 verdict_names[c.verdict]);
 		print_row(printer,
-			  WORDS(metric_names[m].title,
-				format_ratio(c.ratio.value).text,
-				format_ratio(c.ratio.low).text,
-				format_ratio(c.ratio.high).text, verdict));
+			  STRINGS(metric_names[m].title,
+				  format_ratio(c.ratio.value).text,
+				  format_ratio(c.ratio.low).text,
+				  format_ratio(c.ratio.high).text, verdict));
 	}
 }
 

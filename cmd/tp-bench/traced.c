@@ -5,22 +5,22 @@
 #include <unistd.h>
 
 #include "cmd/tp-bench/shell.h"
-#include "lib/message.h"
-#include "lib/path.h"
+#include "lib/base/message.h"
+#include "lib/base/path.h"
 
 /* Seconds that traced may take to open its sockets. */
 #define START_TIMEOUT 30
 
-bool perfetto_add_program(struct words *argv, const char *build_folder,
+bool perfetto_add_program(struct strvec *argv, const char *build_folder,
 			  const char *name)
 {
 	char path[PATH_MAX];
 
 	if (!path_format(path, "%s/%s", build_folder, name) && is_program(path))
-		words_add(argv, "%s", path);
+		strvec_add(argv, "%s", path);
 	else if (!path_format(path, "%s/tracebox", build_folder) &&
 		 is_program(path))
-		words_add_all(argv, WORDS(path, name));
+		strvec_add_all(argv, STRINGS(path, name));
 	else
 		return false;
 	return true;
@@ -47,7 +47,7 @@ static void name_sockets(struct traced *traced)
 static int spawn_traced(struct traced *traced, struct supervisor *sv,
 			int notify_fd, struct failure *failure)
 {
-	struct words argv = { 0 };
+	struct strvec argv = { 0 };
 	char notify_env[32];
 
 	name_sockets(traced);
@@ -61,17 +61,17 @@ static int spawn_traced(struct traced *traced, struct supervisor *sv,
 	const struct command command = {
 		.name = "traced",
 		.argv = argv.list,
-		.env = WORDS(traced->producer_env, traced->consumer_env,
-			     notify_env),
+		.env = STRINGS(traced->producer_env, traced->consumer_env,
+			       notify_env),
 		.tool = true,
 		.echo = traced->verbose,
 		.pass = { notify_fd },
 		.timeout = START_TIMEOUT,
 	};
-	const int status =
-		words_check(&argv) || child_start(sv, &traced->child, &command);
+	const int status = strvec_check(&argv) ||
+			   child_start(sv, &traced->child, &command);
 
-	words_free(&argv);
+	strvec_free(&argv);
 	return status;
 }
 

@@ -7,7 +7,7 @@
 #define TP_TRACED_H
 
 #include "cmd/tp-bench/failure.h"
-#include "lib/words.h"
+#include "lib/base/strvec.h"
 
 /* Set the first two fields and leave the rest zeroed. */
 struct traced {
@@ -23,7 +23,7 @@ struct traced {
  * Add the words that run one of Perfetto's programs: its own path, or else
  * "tracebox NAME". Returns false if the build folder has neither.
  */
-bool perfetto_add_program(struct words *argv, const char *build_folder,
+bool perfetto_add_program(struct strvec *argv, const char *build_folder,
 			  const char *name);
 
 /* Returns once traced is ready. The caller ends the child, even on failure. */

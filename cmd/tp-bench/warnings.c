@@ -17,7 +17,7 @@ static size_t count_time_outliers(const struct trace_runs *trace,
 	return is_load_time_coarse(trace, kind) || wall > load ? wall : load;
 }
 
-static void warn_about_build(struct words *warnings,
+static void warn_about_build(struct strvec *warnings,
 			     const struct trace_runs *trace,
 			     enum build_role build)
 {
@@ -27,24 +27,24 @@ static void warn_about_build(struct words *warnings,
 		const size_t outliers = count_time_outliers(trace, kind, build);
 
 		if (outliers)
-			words_add(
+			strvec_add(
 				warnings,
 				"outliers among %s %zu %s runs: %zu; quiet the machine, or try --warmup",
 				whose, trace->series[kind][build].runs.count,
 				describe_kind(kind), outliers);
 	}
 	if (sort_only_looks_ignored(trace, build))
-		words_add(
+		strvec_add(
 			warnings,
 			"%s sort-only run needed about as much as a full load, so the shell may have ignored that mode",
 			whose);
 }
 
-void warnings_find(struct words *warnings, const struct trace_runs *trace)
+void warnings_find(struct strvec *warnings, const struct trace_runs *trace)
 {
 	if (trace->series[RUN_REGULAR][BUILD_OUT].runs.count &&
 	    !trace->file->bytes)
-		words_add(
+		strvec_add(
 			warnings,
 			"the trace is empty, so this measures only the shell's start");
 	for (enum run_kind kind = 0; kind < RUN_KINDS; kind++) {
@@ -52,12 +52,12 @@ void warnings_find(struct words *warnings, const struct trace_runs *trace)
 			&trace->series[kind][BUILD_OUT].profile;
 
 		if (profile->lacks_allocations)
-			words_add(
+			strvec_add(
 				warnings,
 				"%s has no allocations; does the shell use glibc's malloc, and is it linked dynamically?",
 				profile->path);
 		if (!is_heap_run(kind) && is_load_time_coarse(trace, kind))
-			words_add(
+			strvec_add(
 				warnings,
 				"the %s run is too short for the shell's two decimals; go by our clock, which includes its start",
 				describe_kind(kind));

@@ -3,9 +3,9 @@
 #define TP_WARNINGS_H
 
 #include "cmd/tp-bench/measurements.h"
-#include "lib/words.h"
+#include "lib/base/strvec.h"
 
 /* Add one sentence for each reason. The JSON lists them under "doubts". */
-void warnings_find(struct words *warnings, const struct trace_runs *trace);
+void warnings_find(struct strvec *warnings, const struct trace_runs *trace);
 
 #endif

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "lib/message.h"
+#include "lib/base/message.h"
 
 enum {
 	NAME_AT = 11, /* after the number, the pointer and the length */
@@ -44,7 +44,7 @@ static bool file_answer(struct answers *a, enum query query, uint64_t pointer,
 	const uint32_t size = (uint32_t)(a->store.count - place);
 
 	memcpy(a->store.list + place - sizeof size, &size, sizeof size);
-	return table_set(&a->places[query], pointer, (uint32_t)place);
+	return hash_set(&a->places[query], pointer, (uint32_t)place);
 }
 
 static bool add_answer(struct answers *a, const struct item *item,
@@ -125,7 +125,7 @@ int answers_collect(struct answers *answers, struct recording *r)
 const uint8_t *answers_items(const struct answers *answers, enum query query,
 			     uint64_t pointer, size_t *size)
 {
-	const uint32_t place = table_get(&answers->places[query], pointer);
+	const uint32_t place = hash_get(&answers->places[query], pointer);
 
 	if (!place)
 		return NULL;
@@ -145,7 +145,7 @@ const char *answers_name(const struct answers *answers, enum query query,
 void answers_free(struct answers *answers)
 {
 	for (size_t i = 0; i < QUERIES; i++)
-		table_free(&answers->places[i]);
+		hash_free(&answers->places[i]);
 	free(answers->store.list);
 	free(answers->lead.list);
 }

@@ -3,7 +3,7 @@
 #define TRACY_ANSWERS_H
 
 #include "cmd/tracy-capture-run/recording.h"
-#include "lib/table.h"
+#include "lib/base/hash.h"
 
 /* A group hint is kept as if it answered a query of its own. */
 #define QUERY_GROUP_HINT QUERY_PARAMETER
@@ -15,7 +15,7 @@ bool bytes_append(byte_array *array, const void *bytes, size_t size);
 
 /* A zeroed one is empty. Lack of memory fails the recording. */
 struct answers {
-	struct table places[QUERIES]; /* in the store, of an answer's items */
+	struct hash places[QUERIES]; /* in the store, of an answer's items */
 	byte_array store;
 	byte_array lead; /* the texts that an answer may be about to use */
 	size_t locations;

@@ -12,10 +12,10 @@
 #include "cmd/tracy-capture-run/client.h"
 #include "cmd/tracy-capture-run/protocol.h"
 #include "cmd/tracy-capture-run/tracefile.h"
-#include "lib/message.h"
-#include "lib/outcome.h"
-#include "lib/path.h"
-#include "lib/words.h"
+#include "lib/base/message.h"
+#include "lib/base/path.h"
+#include "lib/base/strvec.h"
+#include "lib/proc/outcome.h"
 
 /* All in seconds. */
 #define START_WAIT 0.5	  /* for the tool's first words */
@@ -47,7 +47,7 @@ struct capture {
 static bool tool_shows(struct capture *c, const char *text)
 {
 	return c->tool.running &&
-	       strstr(output_last_line(&c->tool.output), text);
+	       strstr(child_output_last_line(&c->tool.output), text);
 }
 
 static bool is_connecting(struct capture *c)
@@ -251,7 +251,7 @@ static int check_for_stall(struct capture *c)
 		return 0;
 	}
 	fail("%s did not finish; killing it", c->tool.name);
-	output_print_tail(&c->tool.output);
+	child_output_print_tail(&c->tool.output);
 	return STATUS_FAILURE;
 }
 
@@ -310,7 +310,7 @@ static void record(struct capture *c, const char *tool)
 
 	if (start_tool(c, tool))
 		return;
-	words_note(run->command.argv);
+	argv_note(run->command.argv);
 	if (child_start(&run->sv, &run->workload, &run->command))
 		return;
 	wait_for_workload(c);

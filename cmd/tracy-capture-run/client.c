@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "cmd/tracy-capture-run/link.h"
-#include "lib/message.h"
+#include "lib/base/message.h"
 
 /* Seconds that a client has for its side of a handshake. */
 #define PATIENCE 1

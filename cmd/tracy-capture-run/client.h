@@ -2,7 +2,7 @@
 #ifndef TRACY_CLIENT_H
 #define TRACY_CLIENT_H
 
-#include "lib/supervisor.h"
+#include "lib/proc/supervisor.h"
 
 #define CLIENT_ADDRESS "127.0.0.1"
 

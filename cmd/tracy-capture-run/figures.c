@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "lib/message.h"
+#include "lib/base/message.h"
 
 enum {
 	LENGTHS_MAX = 1 << 20,

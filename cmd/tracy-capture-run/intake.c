@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <sys/socket.h>
 
-#include "lib/message.h"
+#include "lib/base/message.h"
 
 struct intake *intake_open(struct tracy_run *run, int socket,
 			   const struct release *release)

@@ -7,7 +7,7 @@
 
 #include "cmd/tracy-capture-run/client.h"
 #include "cmd/tracy-capture-run/protocol.h"
-#include "lib/message.h"
+#include "lib/base/message.h"
 
 /* Between attempts, in seconds: a share of the wait so far, within limits. */
 #define PAUSE_SHARE 0.02

@@ -8,7 +8,7 @@
 
 #include <netinet/in.h>
 
-#include "lib/supervisor.h"
+#include "lib/proc/supervisor.h"
 
 struct link {
 	struct supervisor *sv;

@@ -2,7 +2,7 @@
 #ifndef TRACY_LZ4_H
 #define TRACY_LZ4_H
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 
 enum {
 	LZ4_HISTORY = 1 << 16, /* how far back a block may refer */

@@ -1,12 +1,12 @@
 /* tracy-capture-run: capture one run of a Tracy-instrumented program. */
 #include <string.h>
 
-#include "cmd/applets.h"
+#include "cmd/profbox/applets.h"
 #include "cmd/tracy-capture-run/client.h"
 #include "cmd/tracy-capture-run/steps.h"
-#include "lib/message.h"
-#include "lib/path.h"
-#include "lib/text.h"
+#include "lib/base/message.h"
+#include "lib/base/path.h"
+#include "lib/base/text.h"
 
 #define SET(field) STORE(struct tracy_settings, field)
 
@@ -120,6 +120,6 @@ int tracy_capture_run_main(const char **argv)
 			 : tracy_revisit(&run);
 	json_discard(&run.json);
 	supervisor_close(&run.sv);
-	words_free(&run.traces);
+	strvec_free(&run.traces);
 	return status;
 }

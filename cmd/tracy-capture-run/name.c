@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "lib/text.h"
+#include "lib/base/text.h"
 
 struct trace_name trace_name_clean(const char *name)
 {

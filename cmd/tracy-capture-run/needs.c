@@ -5,20 +5,20 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cmd/applets.h"
+#include "cmd/profbox/applets.h"
 #include "cmd/tracy-capture-run/client.h"
-#include "lib/message.h"
-#include "lib/path.h"
+#include "lib/base/message.h"
+#include "lib/base/path.h"
 
 bool find_capture_tool(char path[PATH_MAX], const char *named,
-		       struct lack *lack)
+		       struct problem *problem)
 {
 	const char *variable = getenv("IREE_TRACY_CAPTURE");
 
 	if (named)
 		return program_find_here_first(path, named) ||
-		       lack_set(lack, "correct it, or leave it out",
-				"cannot use --capture-tool %s: %m", named);
+		       problem_set(problem, "correct it, or leave it out",
+				   "cannot use --capture-tool %s: %m", named);
 	if (variable && *variable) {
 		if (program_find_here_first(path, variable))
 			return true;
@@ -26,14 +26,14 @@ bool find_capture_tool(char path[PATH_MAX], const char *named,
 	}
 	return program_find(path, "iree-tracy-capture", NULL) ||
 	       program_find(path, "tracy-capture", NULL) ||
-	       lack_set(
-		       lack,
+	       problem_set(
+		       problem,
 		       "build it from the source of your client's Tracy release, and put it on PATH "
 		       "or name it with --capture-tool or IREE_TRACY_CAPTURE",
 		       "tracy-capture was not found");
 }
 
-bool has_loopback(struct supervisor *sv, struct lack *lack)
+bool has_loopback(struct supervisor *sv, struct problem *problem)
 {
 	(void)sv;
 	if (client_is_reachable())
@@ -47,31 +47,33 @@ bool has_loopback(struct supervisor *sv, struct lack *lack)
 	else if (platform_detect() == PLATFORM_ANDROID)
 		remedy =
 			"run it from adb shell, or in an app with android.permission.INTERNET";
-	return lack_set(lack, remedy, "cannot reach " CLIENT_ADDRESS ": %s",
-			strerror(error));
+	return problem_set(problem, remedy,
+			   "cannot reach " CLIENT_ADDRESS ": %s",
+			   strerror(error));
 }
 
 /* With no arguments it prints its usage, and exits with 1. */
-static bool has_tool(struct supervisor *sv, struct lack *lack)
+static bool has_tool(struct supervisor *sv, struct problem *problem)
 {
 	char tool[PATH_MAX];
 
-	return find_capture_tool(tool, NULL, lack) &&
-	       need_tool_to_run(sv, WORDS(tool), STATUS_CANNOT_RUN - 1, lack);
+	return find_capture_tool(tool, NULL, problem) &&
+	       need_tool_to_run(sv, STRINGS(tool), STATUS_CANNOT_RUN - 1,
+				problem);
 }
 
-static bool has_terminal(struct supervisor *sv, struct lack *lack)
+static bool has_terminal(struct supervisor *sv, struct problem *problem)
 {
-	struct output output = { .fd = -1 };
-	int fd = output_open(&output, true);
+	struct child_output output = { .fd = -1 };
+	int fd = child_output_open(&output, true);
 
 	(void)sv;
 	if (fd >= 0)
 		close(fd);
-	output_close(&output);
+	child_output_close(&output);
 	return output.terminal ||
-	       lack_set(
-		       lack, "mount devpts on /dev/pts, with /dev/ptmx",
+	       problem_set(
+		       problem, "mount devpts on /dev/pts, with /dev/ptmx",
 		       "with no pseudo-terminal, it takes the whole exit timeout to see that nothing connected");
 }
 

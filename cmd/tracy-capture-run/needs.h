@@ -4,12 +4,12 @@
 
 #include <limits.h>
 
-#include "lib/need.h"
+#include "lib/proc/need.h"
 
 /* The one that the user named or, given NULL, the first that we find. */
 bool find_capture_tool(char path[PATH_MAX], const char *named,
-		       struct lack *lack);
+		       struct problem *problem);
 
-bool has_loopback(struct supervisor *sv, struct lack *lack);
+bool has_loopback(struct supervisor *sv, struct problem *problem);
 
 #endif

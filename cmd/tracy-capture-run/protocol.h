@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 
 #define HELLO "TracyPrf" /* and then the protocol's number, in 32 bits */
 

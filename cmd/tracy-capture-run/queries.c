@@ -17,7 +17,7 @@ static void ask_anew(struct queries *q, enum query query, uint64_t pointer)
 		query >= QUERY_EXTERNAL_THREAD ? &q->symbols : &q->names;
 
 	if (!array_reserve(&backlog->bytes, QUERY_SIZE) ||
-	    !table_set(&q->known[query], pointer, 1)) {
+	    !hash_set(&q->known[query], pointer, 1)) {
 		q->failed = true;
 		return;
 	}
@@ -32,7 +32,7 @@ static void ask_anew(struct queries *q, enum query query, uint64_t pointer)
 
 static void ask(struct queries *q, enum query query, uint64_t pointer)
 {
-	if (pointer && !table_get(&q->known[query], pointer))
+	if (pointer && !hash_get(&q->known[query], pointer))
 		ask_anew(q, query, pointer);
 }
 
@@ -139,7 +139,7 @@ size_t queries_count_open(const struct queries *queries)
 void queries_free(struct queries *queries)
 {
 	for (size_t i = 0; i < QUERIES; i++)
-		table_free(&queries->known[i]);
+		hash_free(&queries->known[i]);
 	free(queries->names.bytes.list);
 	free(queries->symbols.bytes.list);
 }

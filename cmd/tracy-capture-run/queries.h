@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "cmd/tracy-capture-run/stream.h"
-#include "lib/table.h"
+#include "lib/base/hash.h"
 
 struct backlog {
 	ARRAY(uint8_t) bytes;
@@ -14,7 +14,7 @@ struct backlog {
 
 /* A zeroed one is empty. */
 struct queries {
-	struct table known[QUERIES];
+	struct hash known[QUERIES];
 	uint64_t recent_locations[64]; /* most zones are at one of these */
 	struct backlog names, symbols; /* names first: symbols take long */
 	size_t unanswered;	       /* of those that were sent */

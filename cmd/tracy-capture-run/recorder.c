@@ -3,8 +3,8 @@
 #include "cmd/tracy-capture-run/client.h"
 #include "cmd/tracy-capture-run/intake.h"
 #include "cmd/tracy-capture-run/link.h"
-#include "lib/message.h"
-#include "lib/outcome.h"
+#include "lib/base/message.h"
+#include "lib/proc/outcome.h"
 
 /* Seconds. */
 #define PROGRESS_INTERVAL 0.2
@@ -197,7 +197,7 @@ static int follow_command(struct recorder *r)
 	struct tracy_run *run = r->run;
 
 	if (!run->workload.pid) {
-		words_note(run->command.argv);
+		argv_note(run->command.argv);
 		if (child_start(&run->sv, &run->workload, &run->command))
 			return STATUS_FAILURE;
 	}

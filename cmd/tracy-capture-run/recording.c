@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "lib/message.h"
-#include "lib/path.h"
+#include "lib/base/message.h"
+#include "lib/base/path.h"
 
 #define MAGIC "TRACYREC"
 

@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "cmd/tracy-capture-run/stream.h"
-#include "lib/array.h"
+#include "lib/base/array.h"
 
 #define RECORDING_EXTENSION ".tracyrec"
 

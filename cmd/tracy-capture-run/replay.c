@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <sys/socket.h>
 
-#include "lib/message.h"
+#include "lib/base/message.h"
 
 static const uint8_t no_name[] = { '?', '?', '?' };
 

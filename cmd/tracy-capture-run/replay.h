@@ -3,7 +3,7 @@
 #define TRACY_REPLAY_H
 
 #include "cmd/tracy-capture-run/answers.h"
-#include "lib/supervisor.h"
+#include "lib/proc/supervisor.h"
 
 /*
  * To a viewer that has been told that it is welcome. It is given up on once it

@@ -2,9 +2,9 @@
 
 #include <inttypes.h>
 
-#include "lib/clock.h"
-#include "lib/message.h"
-#include "lib/path.h"
+#include "lib/base/clock.h"
+#include "lib/base/message.h"
+#include "lib/base/path.h"
 
 enum {
 	TOP_BY_TOTAL = 10,

@@ -3,7 +3,7 @@
 #define TRACY_REPORT_H
 
 #include "cmd/tracy-capture-run/figures.h"
-#include "lib/json.h"
+#include "lib/format/json.h"
 
 void figures_print(FILE *out, const struct figures *figures);
 

@@ -3,10 +3,10 @@
 #include "cmd/tracy-capture-run/steps.h"
 #include "cmd/tracy-capture-run/timeline.h"
 #include "cmd/tracy-capture-run/viewer.h"
-#include "lib/message.h"
-#include "lib/outcome.h"
-#include "lib/path.h"
-#include "lib/text.h"
+#include "lib/base/message.h"
+#include "lib/base/path.h"
+#include "lib/base/text.h"
+#include "lib/proc/outcome.h"
 
 /* After a recording, the first request was the one to stop and save. */
 static bool may_go_on(void *context, double done)

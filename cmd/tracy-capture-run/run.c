@@ -2,8 +2,8 @@
 
 #include "cmd/tracy-capture-run/client.h"
 #include "cmd/tracy-capture-run/name.h"
-#include "lib/message.h"
-#include "lib/path.h"
+#include "lib/base/message.h"
+#include "lib/base/path.h"
 
 int run_create_trace(struct tracy_run *run, const char *program,
 		     const char *extension)
@@ -23,8 +23,8 @@ int run_commit_trace(struct tracy_run *run)
 {
 	if (outfile_commit(&run->trace))
 		return STATUS_FAILURE;
-	words_add(&run->traces, "%s", run->trace.path);
-	return words_check(&run->traces);
+	strvec_add(&run->traces, "%s", run->trace.path);
+	return strvec_check(&run->traces);
 }
 
 int run_fail_unconnected(const struct tracy_run *run)

@@ -5,9 +5,9 @@
 #ifndef TRACY_RUN_H
 #define TRACY_RUN_H
 
-#include "lib/json.h"
-#include "lib/supervisor.h"
-#include "lib/words.h"
+#include "lib/base/strvec.h"
+#include "lib/format/json.h"
+#include "lib/proc/supervisor.h"
 
 struct tracy_settings {
 	const char *output_dir, *name, *address, *capture_tool, *backend, *json;
@@ -29,7 +29,7 @@ struct tracy_run {
 	char folder[PATH_MAX];
 	struct stamp stamp;
 	struct outfile trace; /* that is being written */
-	struct words traces;  /* the paths of those that are saved */
+	struct strvec traces; /* the paths of those that are saved */
 	bool in_a_hurry;      /* the user has asked twice to stop */
 };
 

@@ -8,21 +8,21 @@
 #include "cmd/tracy-capture-run/needs.h"
 #include "cmd/tracy-capture-run/recorder.h"
 #include "cmd/tracy-capture-run/steps.h"
-#include "lib/message.h"
-#include "lib/outcome.h"
-#include "lib/path.h"
+#include "lib/base/message.h"
+#include "lib/base/path.h"
+#include "lib/proc/outcome.h"
 
 /* The tool is left empty for the built-in recorder. */
 static int choose_backend(struct tracy_run *run, char tool[PATH_MAX])
 {
 	const struct tracy_settings *s = &run->settings;
-	struct lack lack;
+	struct problem problem;
 
 	if (!s->attach && strcmp(s->backend, "builtin") != 0) {
-		if (find_capture_tool(tool, s->capture_tool, &lack))
+		if (find_capture_tool(tool, s->capture_tool, &problem))
 			return 0;
 		if (s->capture_tool || !strcmp(s->backend, "capture"))
-			return lack_fail(&lack);
+			return problem_fail(&problem);
 	}
 	tool[0] = '\0';
 	return link_open(&(struct link){ 0 }, &run->sv, s->address, 0);
@@ -31,11 +31,11 @@ static int choose_backend(struct tracy_run *run, char tool[PATH_MAX])
 static int prepare(struct tracy_run *run)
 {
 	const struct tracy_settings *s = &run->settings;
-	struct lack lack;
+	struct problem problem;
 
 	if (!strcmp(s->address, CLIENT_ADDRESS) &&
-	    !has_loopback(&run->sv, &lack))
-		return lack_fail(&lack);
+	    !has_loopback(&run->sv, &problem))
+		return problem_fail(&problem);
 	if (s->attach)
 		run->port = s->port ? (uint16_t)s->port : USUAL_PORT;
 	else if (client_choose_port(&run->port, (uint16_t)s->port))
@@ -97,7 +97,8 @@ static int conclude(struct tracy_run *run, bool is_builtin, int outcome)
 	json_string(json, "address", run->settings.address);
 	json_integer(json, "port", run->port);
 	if (run->workload.pid)
-		outcome_write_json(json, run->command.argv, &run->workload);
+		json_workload(json, outcome_summarize(run->command.argv,
+						      &run->workload));
 	describe_traces(run, is_builtin);
 	outcome = json_finish(json, outcome);
 	if (run->workload.timed_out)
@@ -124,8 +125,8 @@ int tracy_record(struct tracy_run *run, const char *const *command)
 		.takes_descriptors = true,
 		.argv = command,
 		/* Without the IPv4 setting, localhost would mean ::1. */
-		.env = WORDS("TRACY_NO_EXIT=1", "TRACY_ONLY_IPV4=1",
-			     "TRACY_ONLY_LOCALHOST=1", port),
+		.env = STRINGS("TRACY_NO_EXIT=1", "TRACY_ONLY_IPV4=1",
+			       "TRACY_ONLY_LOCALHOST=1", port),
 		.timeout = run->settings.timeout,
 	};
 	status = record(run, tool);

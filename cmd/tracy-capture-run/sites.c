@@ -19,12 +19,12 @@ bool sites_open(struct sites *sites)
 void sites_free(struct sites *sites)
 {
 	free(sites->all.list);
-	table_free(&sites->by_pointer);
-	table_free(&sites->by_hash);
+	hash_free(&sites->by_pointer);
+	hash_free(&sites->by_hash);
 	names_free(&sites->names);
 }
 
-static uint32_t add_site(struct sites *sites, struct table *index, uint64_t key,
+static uint32_t add_site(struct sites *sites, struct hash *index, uint64_t key,
 			 struct site site)
 {
 	const uint32_t next = (uint32_t)sites->all.count;
@@ -32,7 +32,7 @@ static uint32_t add_site(struct sites *sites, struct table *index, uint64_t key,
 	if (next == SITES_MAX)
 		return 0;
 	if (!sites->names.failed && array_push(&sites->all, site) &&
-	    table_set(index, key, next))
+	    hash_set(index, key, next))
 		return next;
 	sites->failed = true;
 	return 0;
@@ -40,7 +40,7 @@ static uint32_t add_site(struct sites *sites, struct table *index, uint64_t key,
 
 uint32_t sites_find(struct sites *sites, uint64_t pointer)
 {
-	const uint32_t known = table_get(&sites->by_pointer, pointer);
+	const uint32_t known = hash_get(&sites->by_pointer, pointer);
 
 	if (known)
 		return known;
@@ -71,7 +71,7 @@ uint32_t sites_find_dynamic(struct sites *sites, struct tail tail)
 	for (size_t i = DYNAMIC_LINE; i < tail.size; i++)
 		hash = (hash ^ hash >> 32 ^ bytes[i]) * GOLDEN_RATIO + 1;
 
-	const uint32_t known = table_get(&sites->by_hash, hash);
+	const uint32_t known = hash_get(&sites->by_hash, hash);
 	struct site site = { .line = read32(bytes + DYNAMIC_LINE) };
 
 	if (known || sites->all.count == SITES_MAX)

@@ -16,7 +16,7 @@ struct site {
 struct sites {
 	ARRAY(struct site) all;
 	bool failed; /* for lack of memory */
-	struct table by_pointer, by_hash;
+	struct hash by_pointer, by_hash;
 	struct names names;
 };
 

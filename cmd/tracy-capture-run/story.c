@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "lib/message.h"
+#include "lib/base/message.h"
 
 enum {
 	TRACKS_MAX = 1 << 18,
@@ -31,7 +31,7 @@ static bool is_within(struct story *s, size_t count, size_t limit,
 static uint32_t find_track(struct story *s, enum query kind, uint64_t key)
 {
 	const uint32_t next = (uint32_t)s->tracks.count;
-	const uint32_t known = table_get(&s->track_index[kind], key);
+	const uint32_t known = hash_get(&s->track_index[kind], key);
 
 	if (known)
 		return known;
@@ -41,7 +41,7 @@ static uint32_t find_track(struct story *s, enum query kind, uint64_t key)
 
 	const bool added =
 		array_push(&s->tracks, (struct track){ kind, key }) &&
-		table_set(&s->track_index[kind], key, next);
+		hash_set(&s->track_index[kind], key, next);
 
 	return has_room(s, added) ? next : 0;
 }
@@ -99,7 +99,7 @@ void story_close(struct story *s)
 		free(track->stack.list);
 	}
 	for (size_t i = 0; i < QUERIES; i++)
-		table_free(&s->track_index[i]);
+		hash_free(&s->track_index[i]);
 	free_remarks(s->spent);
 	free(s->tracks.list);
 	sites_free(&s->sites);

@@ -68,7 +68,7 @@ struct story {
 	int64_t first_time, last_time;
 
 	/* The rest is the story's. */
-	struct table track_index[QUERIES];
+	struct hash track_index[QUERIES];
 	uint32_t thread, dynamic_site;
 	uint64_t ticks; /* of the thread's last item */
 	size_t open_zones, unwound;

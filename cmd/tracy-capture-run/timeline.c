@@ -1,7 +1,7 @@
 #include "cmd/tracy-capture-run/timeline.h"
 
 #include "cmd/tracy-capture-run/story.h"
-#include "lib/chrome.h"
+#include "lib/format/chrome.h"
 
 enum {
 	FIRST_MADE_UP_TID = 1 << 30, /* for fibers and sets of frames */

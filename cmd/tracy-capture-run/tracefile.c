@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "lib/message.h"
-#include "lib/path.h"
+#include "lib/base/message.h"
+#include "lib/base/path.h"
 
 enum {
 	MAGIC_SIZE = 4,
@@ -66,8 +66,8 @@ int tracefile_start_tool(struct tracy_run *run, struct child *tool,
 {
 	char port[8];
 	const struct command command = {
-		.argv = WORDS(path, "-o", file, "-f", "-a", address, "-p",
-			      port),
+		.argv = STRINGS(path, "-o", file, "-f", "-a", address, "-p",
+				port),
 		.tool = true,
 		.out = STREAM_TERMINAL,
 	};
@@ -89,7 +89,7 @@ int tracefile_adopt(const struct outfile *trace, const struct child *tool,
 	if (fault) {
 		fail("%s ended, but the trace %s is %s; is the disk full?",
 		     tool->name, trace->path, fault);
-		output_print_tail(&tool->output);
+		child_output_print_tail(&tool->output);
 		return STATUS_FAILURE;
 	}
 	return rename(file, trace->part) ? fail("cannot rename %s: %m", file)

@@ -9,8 +9,8 @@
 #include "cmd/tracy-capture-run/needs.h"
 #include "cmd/tracy-capture-run/replay.h"
 #include "cmd/tracy-capture-run/tracefile.h"
-#include "lib/message.h"
-#include "lib/path.h"
+#include "lib/base/message.h"
+#include "lib/base/path.h"
 
 /* Seconds that a visitor has for its hello. */
 #define HELLO_WAIT 2
@@ -158,7 +158,7 @@ static int feed_tool(struct server *s, const char *file)
 	progress("%s is saving", s->tool.name);
 	child_wait(&run->sv, &s->tool);
 	if (status)
-		output_print_tail(&s->tool.output);
+		child_output_print_tail(&s->tool.output);
 	return status || run->sv.stop_signal ||
 	       tracefile_adopt(&run->trace, &s->tool, file);
 }
@@ -167,12 +167,12 @@ int viewer_convert(struct tracy_run *run, struct recording *recording)
 {
 	struct server s = { run, recording, .listener = -1 };
 	char tool[PATH_MAX], file[PATH_MAX];
-	struct lack lack;
+	struct problem problem;
 
-	if (!find_capture_tool(tool, run->settings.capture_tool, &lack))
+	if (!find_capture_tool(tool, run->settings.capture_tool, &problem))
 		return fail(
 			"%s; this needs that of %s, named with --capture-tool or on PATH; a .json needs no tool",
-			lack.problem,
+			problem.text,
 			release_name(recording->release->protocol).text);
 	if (!run->trace.part[0])
 		return fail("%s has to be a file", run->trace.path);

@@ -2,7 +2,7 @@
 #ifndef UTRACE_COMMANDS_H
 #define UTRACE_COMMANDS_H
 
-#include "lib/options.h"
+#include "lib/base/options.h"
 
 int gather_main(const struct usage *usage, const char **argv);
 int compare_main(const struct usage *usage, const char **argv);

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "cmd/utrace-gather/comparison.h"
-#include "lib/message.h"
-#include "lib/text.h"
+#include "lib/base/message.h"
+#include "lib/base/text.h"
 
 enum {
 	COLUMNS_MAX = 1024, /* of parameters */

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "cmd/utrace-gather/comparison.h"
-#include "lib/message.h"
+#include "lib/base/message.h"
 
 #define FASTER "\u0394"
 #define SLOWER "\u2207"

@@ -1,9 +1,9 @@
 /* compare: whether one alias is faster than another. */
 #include "cmd/utrace-gather/commands.h"
 #include "cmd/utrace-gather/comparison.h"
-#include "lib/message.h"
-#include "lib/outcome.h"
-#include "lib/path.h"
+#include "lib/base/message.h"
+#include "lib/base/path.h"
+#include "lib/proc/outcome.h"
 
 struct exports {
 	struct outfile csv, page;

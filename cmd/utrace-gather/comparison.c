@@ -6,8 +6,8 @@
 
 #include "cmd/utrace-gather/ks.h"
 #include "cmd/utrace-gather/loopset.h"
-#include "lib/message.h"
-#include "lib/stats.h"
+#include "lib/base/message.h"
+#include "lib/base/stats.h"
 
 /* Three against three gives exactly a tenth, which rounding must not undo. */
 #define P_MAX (0.1 + 1e-12)
@@ -20,8 +20,9 @@
  */
 #define LEVEL_WORKLOADS 0.04 /* divided among the workloads */
 #define LEVEL_TOGETHER 0.02  /* for the sum of the workloads */
-#define LEVEL_EVENTS 0.01 /* for each of two tests, divided among the events   \
-			   */
+#define LEVEL_EVENTS                                                           \
+	0.01 /* for each of two tests, divided among the events                \
+	      */
 
 double percent_between(const double times[2])
 {

@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "cmd/utrace-gather/word.h"
-#include "lib/path.h"
-#include "lib/text.h"
+#include "lib/base/path.h"
+#include "lib/base/text.h"
 
 #define BOM "\xef\xbb\xbf"
 #define CONTEXT "ctx="

@@ -6,7 +6,7 @@
 #ifndef UTRACE_CSV_H
 #define UTRACE_CSV_H
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 
 enum {
 	CSV_LINE_MAX = 1 << 18,

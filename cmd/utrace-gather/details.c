@@ -5,9 +5,9 @@
 #include "cmd/utrace-gather/commands.h"
 #include "cmd/utrace-gather/list.h"
 #include "cmd/utrace-gather/selection.h"
-#include "lib/message.h"
-#include "lib/outcome.h"
-#include "lib/stats.h"
+#include "lib/base/message.h"
+#include "lib/base/stats.h"
+#include "lib/proc/outcome.h"
 
 static int describe(struct selection *s, const struct side *side, size_t event,
 		    double *lengths)

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "cmd/utrace-gather/pattern.h"
-#include "lib/message.h"
+#include "lib/base/message.h"
 
 /*
  * Patterns, each with a NUL after it. Device prefixes vary between boards and
@@ -93,7 +93,7 @@ static const char known[] =
 	"Preparing to soft-reset GPU\0"
 	"Resetting GPU \\(allowing\0";
 
-int faults_check(const struct words *patterns)
+int faults_check(const struct strvec *patterns)
 {
 	for (size_t i = 0; i < patterns->count; i++) {
 		const char *fault = pattern_fault(patterns->list[i]);
@@ -105,7 +105,7 @@ int faults_check(const struct words *patterns)
 	return 0;
 }
 
-bool faults_match(const struct words *patterns, const char *message)
+bool faults_match(const struct strvec *patterns, const char *message)
 {
 	for (const char *pattern = known; *pattern;
 	     pattern += strlen(pattern) + 1)

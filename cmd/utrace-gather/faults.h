@@ -2,11 +2,11 @@
 #ifndef UTRACE_FAULTS_H
 #define UTRACE_FAULTS_H
 
-#include "lib/words.h"
+#include "lib/base/strvec.h"
 
 /* The patterns are the user's own. With none, the built-in table still applies.
  */
-int faults_check(const struct words *patterns);
-bool faults_match(const struct words *patterns, const char *message);
+int faults_check(const struct strvec *patterns);
+bool faults_match(const struct strvec *patterns, const char *message);
 
 #endif

@@ -9,7 +9,7 @@
 
 #include "cmd/utrace-gather/value.h"
 #include "cmd/utrace-gather/word.h"
-#include "lib/text.h"
+#include "lib/base/text.h"
 
 struct parser {
 	const char *filter, *at;

@@ -1,6 +1,6 @@
 /* The exit status of a comparison, and the warnings that --strict acts on. */
 #include "cmd/utrace-gather/comparison.h"
-#include "lib/message.h"
+#include "lib/base/message.h"
 
 static bool is_merged(const struct comparison *c)
 {

@@ -6,9 +6,9 @@
 #include "cmd/utrace-gather/commands.h"
 #include "cmd/utrace-gather/needs.h"
 #include "cmd/utrace-gather/tally.h"
-#include "lib/message.h"
-#include "lib/outcome.h"
-#include "lib/path.h"
+#include "lib/base/message.h"
+#include "lib/base/path.h"
+#include "lib/proc/outcome.h"
 
 static int read_list(struct gather *g, const char **operands)
 {
@@ -36,8 +36,8 @@ static int read_command(struct gather *g, const char **operands)
 	if (!operands[0])
 		return fail_usage(
 			"no command to run; see utrace-gather gather --help");
-	words_add_all(&g->launcher.argv, operands);
-	return words_check(&g->launcher.argv)
+	strvec_add_all(&g->launcher.argv, operands);
+	return strvec_check(&g->launcher.argv)
 		       ? STATUS_FAILURE
 		       : list_of_name(&g->list, g->settings.name);
 }
@@ -74,7 +74,7 @@ static int check_resume(const struct gather *g)
 static int prepare(struct gather *g, struct json *json)
 {
 	const struct gather_settings *settings = &g->settings;
-	struct lack lack;
+	struct problem problem;
 
 	if (kmsg_open(&g->kmsg, settings->kmsg) ||
 	    (g->kmsg.wake_fd >= 0 &&
@@ -83,8 +83,8 @@ static int prepare(struct gather *g, struct json *json)
 		return STATUS_FAILURE;
 	if (access(g->results, W_OK))
 		return fail("cannot write to %s: %m", g->results);
-	if (!log_is_open(&g->kmsg, &lack))
-		lack_warn(&lack);
+	if (!log_is_open(&g->kmsg, &problem))
+		problem_warn(&problem);
 	return json_open(json, settings->json);
 }
 
@@ -151,6 +151,6 @@ int gather_main(const struct usage *usage, const char **argv)
 	list_free(&g.list);
 	launcher_free(&g.launcher);
 	free(g.command);
-	words_free(&g.settings.fault_patterns);
+	strvec_free(&g.settings.fault_patterns);
 	return status;
 }

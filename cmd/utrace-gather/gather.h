@@ -8,12 +8,12 @@
 #include "cmd/utrace-gather/launcher.h"
 #include "cmd/utrace-gather/list.h"
 #include "cmd/utrace-gather/loopset.h"
-#include "lib/supervisor.h"
+#include "lib/proc/supervisor.h"
 
 struct gather_settings {
 	const char *list, *traces_dir, *launcher, *name;
 	const char *results, *alias, *kmsg, *json;
-	struct words fault_patterns;
+	struct strvec fault_patterns;
 	int64_t loops, retries;
 	double timeout, settle;
 	bool resume, quiet;

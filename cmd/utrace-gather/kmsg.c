@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "cmd/utrace-gather/record.h"
-#include "lib/message.h"
+#include "lib/base/message.h"
 
 enum {
 	SYSLOG_ACTION_READ_ALL = 3,

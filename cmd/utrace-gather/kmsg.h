@@ -2,7 +2,7 @@
 #ifndef UTRACE_KMSG_H
 #define UTRACE_KMSG_H
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 
 enum {
 	KMSG_RECORD_MAX = 8192, /* a read with less room loses the record */

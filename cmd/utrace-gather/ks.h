@@ -2,7 +2,7 @@
 #ifndef UTRACE_KS_H
 #define UTRACE_KS_H
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 
 /* Of sorted values: the statistic times both counts, and so a whole number. */
 uint64_t ks_gap(const double *a, size_t a_count, const double *b,

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/message.h"
-#include "lib/path.h"
-#include "lib/text.h"
+#include "lib/base/message.h"
+#include "lib/base/path.h"
+#include "lib/base/text.h"
 
 static const char blanks[] = " \t\r\n";
 
@@ -68,10 +68,10 @@ int launcher_split(struct launcher *launcher, const char *text)
 		bool sets = !launcher->argv.count && is_assignment(text);
 
 		text = read_word(text, word);
-		words_add(sets ? &launcher->env : &launcher->argv, "%s", word);
+		strvec_add(sets ? &launcher->env : &launcher->argv, "%s", word);
 	}
 	free(word);
-	if (words_check(&launcher->env) || words_check(&launcher->argv))
+	if (strvec_check(&launcher->env) || strvec_check(&launcher->argv))
 		return STATUS_FAILURE;
 	if (!text)
 		return fail_usage(
@@ -82,20 +82,20 @@ int launcher_split(struct launcher *launcher, const char *text)
 
 void launcher_free(struct launcher *launcher)
 {
-	words_free(&launcher->env);
-	words_free(&launcher->argv);
+	strvec_free(&launcher->env);
+	strvec_free(&launcher->argv);
 }
 
 char *launcher_quote(const struct launcher *launcher)
 {
-	struct words all = { 0 };
+	struct strvec all = { 0 };
 
-	words_add_all(&all, launcher->env.list);
-	words_add_all(&all, launcher->argv.list);
+	strvec_add_all(&all, launcher->env.list);
+	strvec_add_all(&all, launcher->argv.list);
 
-	char *text = all.failed ? NULL : words_quote(all.list);
+	char *text = all.failed ? NULL : argv_quote(all.list);
 
-	words_free(&all);
+	strvec_free(&all);
 	return text;
 }
 

@@ -3,11 +3,11 @@
 #ifndef UTRACE_LAUNCHER_H
 #define UTRACE_LAUNCHER_H
 
-#include "lib/words.h"
+#include "lib/base/strvec.h"
 
 struct launcher {
-	struct words env; /* the NAME=value words in front */
-	struct words argv;
+	struct strvec env; /* the NAME=value words in front */
+	struct strvec argv;
 };
 
 /* Free it after a failure too. */

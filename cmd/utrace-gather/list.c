@@ -5,10 +5,10 @@
 #include <unistd.h>
 
 #include "cmd/utrace-gather/textfile.h"
-#include "lib/message.h"
-#include "lib/path.h"
-#include "lib/table.h"
-#include "lib/text.h"
+#include "lib/base/hash.h"
+#include "lib/base/message.h"
+#include "lib/base/path.h"
+#include "lib/base/text.h"
 
 /* What cannot be seen around a name, in UTF-8. */
 static const char *const blanks[] = {

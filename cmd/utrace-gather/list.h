@@ -4,7 +4,7 @@
 
 #include <limits.h>
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 
 enum {
 	LIST_TRACES_MAX = 20000,

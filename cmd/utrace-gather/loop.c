@@ -9,7 +9,7 @@
 #include "cmd/utrace-gather/csv.h"
 #include "cmd/utrace-gather/gather.h"
 #include "cmd/utrace-gather/tracefile.h"
-#include "lib/message.h"
+#include "lib/base/message.h"
 
 /* Seconds between looks at a log that cannot wake us. */
 #define POLL_INTERVAL 0.1
@@ -82,15 +82,15 @@ void loop_settle(struct gather *g, int64_t ended)
 static int start_launcher(struct gather *g, struct child *child,
 			  const struct trace *trace, const char *csv, int log)
 {
-	struct words argv = { 0 }, env = { 0 };
+	struct strvec argv = { 0 }, env = { 0 };
 
-	words_add_all(&argv, g->launcher.argv.list);
+	strvec_add_all(&argv, g->launcher.argv.list);
 	if (trace->path)
-		words_add(&argv, "%s", trace->path);
-	words_add_all(&env, WORDS("MESA_VK_ABORT_ON_DEVICE_LOSS=1",
-				  "MESA_GPU_TRACES=print_csv"));
-	words_add_all(&env, g->launcher.env.list);
-	words_add(&env, "MESA_GPU_TRACEFILE=%s", csv);
+		strvec_add(&argv, "%s", trace->path);
+	strvec_add_all(&env, STRINGS("MESA_VK_ABORT_ON_DEVICE_LOSS=1",
+				     "MESA_GPU_TRACES=print_csv"));
+	strvec_add_all(&env, g->launcher.env.list);
+	strvec_add(&env, "MESA_GPU_TRACEFILE=%s", csv);
 
 	const struct command command = {
 		.name = "the command",
@@ -101,11 +101,11 @@ static int start_launcher(struct gather *g, struct child *child,
 		.err = log,
 		.timeout = g->settings.timeout,
 	};
-	int status = words_check(&argv) || words_check(&env) ||
+	int status = strvec_check(&argv) || strvec_check(&env) ||
 		     child_start(&g->sv, child, &command);
 
-	words_free(&argv);
-	words_free(&env);
+	strvec_free(&argv);
+	strvec_free(&env);
 	return status;
 }
 

@@ -9,9 +9,9 @@
 
 #include "cmd/utrace-gather/csv.h"
 #include "cmd/utrace-gather/textfile.h"
-#include "lib/message.h"
-#include "lib/path.h"
-#include "lib/text.h"
+#include "lib/base/message.h"
+#include "lib/base/path.h"
+#include "lib/base/text.h"
 
 #define FINAL ""
 #define STAGED ".new"

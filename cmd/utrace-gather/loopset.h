@@ -13,7 +13,7 @@
 #ifndef UTRACE_LOOPSET_H
 #define UTRACE_LOOPSET_H
 
-#include "lib/outfile.h"
+#include "lib/base/outfile.h"
 
 enum {
 	LOOPS_MAX = 100000,

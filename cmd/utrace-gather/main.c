@@ -1,11 +1,11 @@
 /* utrace-gather: collect and compare the GPU timings of Mesa's u_trace. */
 #include <string.h>
 
-#include "cmd/applets.h"
+#include "cmd/profbox/applets.h"
 #include "cmd/utrace-gather/commands.h"
 #include "cmd/utrace-gather/gather.h"
 #include "cmd/utrace-gather/selection.h"
-#include "lib/message.h"
+#include "lib/base/message.h"
 
 #define SET(field) STORE(struct gather_settings, field)
 

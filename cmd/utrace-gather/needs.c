@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "cmd/applets.h"
+#include "cmd/profbox/applets.h"
 
-bool log_is_open(const struct kmsg *kmsg, struct lack *lack)
+bool log_is_open(const struct kmsg *kmsg, struct problem *problem)
 {
 	static const char *const remedies[] = {
 		[PLATFORM_PLAIN] =
@@ -15,20 +15,20 @@ bool log_is_open(const struct kmsg *kmsg, struct lack *lack)
 	};
 
 	return kmsg->source != KMSG_NONE ||
-	       lack_set(
-		       lack, remedies[platform_detect()],
+	       problem_set(
+		       problem, remedies[platform_detect()],
 		       "cannot read the kernel log (%s), so GPU faults will go unnoticed",
 		       strerror(kmsg->error));
 }
 
-static bool can_read_log(struct supervisor *sv, struct lack *lack)
+static bool can_read_log(struct supervisor *sv, struct problem *problem)
 {
 	struct kmsg kmsg;
 
 	(void)sv;
 	kmsg_open(&kmsg, NULL);
 
-	bool open = log_is_open(&kmsg, lack);
+	bool open = log_is_open(&kmsg, problem);
 
 	kmsg_close(&kmsg);
 	return open;

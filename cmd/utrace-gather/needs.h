@@ -3,9 +3,9 @@
 #define UTRACE_NEEDS_H
 
 #include "cmd/utrace-gather/kmsg.h"
-#include "lib/need.h"
+#include "lib/proc/need.h"
 
 /* Whether kmsg_open() found a source. */
-bool log_is_open(const struct kmsg *kmsg, struct lack *lack);
+bool log_is_open(const struct kmsg *kmsg, struct problem *problem);
 
 #endif

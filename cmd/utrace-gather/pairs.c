@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/message.h"
-#include "lib/table.h"
+#include "lib/base/hash.h"
+#include "lib/base/message.h"
 
 enum {
 	DEVICES_MAX = 4096,
@@ -27,7 +27,7 @@ struct reading {
 	struct pairing *pairing;
 	struct flaws *flaws;
 	ARRAY(struct device) devices;
-	struct table places; /* from a number to its device, from 1 */
+	struct hash places; /* from a number to its device, from 1 */
 	size_t current;
 	size_t last[2]; /* the pairs, from 1, that the last row starts, ends */
 };
@@ -38,7 +38,7 @@ static struct device *find_device(struct reading *r, const struct row *row)
 	    r->devices.list[r->current].number == row->device)
 		return &r->devices.list[r->current];
 
-	const uint32_t place = table_get(&r->places, row->device);
+	const uint32_t place = hash_get(&r->places, row->device);
 
 	r->current = place ? place - 1 : r->devices.count;
 	if (!place &&
@@ -46,7 +46,7 @@ static struct device *find_device(struct reading *r, const struct row *row)
 	     !array_push(
 		     &r->devices,
 		     (struct device){ row->device, (uint32_t)row->frame }) ||
-	     !table_set(&r->places, row->device, (uint32_t)r->devices.count)))
+	     !hash_set(&r->places, row->device, (uint32_t)r->devices.count)))
 		return NULL;
 	return &r->devices.list[r->current];
 }
@@ -173,6 +173,6 @@ int pairs_read(struct pairing *pairing, const char *path, struct flaws *flaws)
 	flaws->lines += csv.seen.unusable;
 	flaws->cut_files += csv.seen.is_cut && csv.doubtful;
 	free(r.devices.list);
-	table_free(&r.places);
+	hash_free(&r.places);
 	return status;
 }

@@ -3,7 +3,7 @@
 #define UTRACE_PAIRS_H
 
 #include "cmd/utrace-gather/csv.h"
-#include "lib/array.h"
+#include "lib/base/array.h"
 
 struct pair {
 	double length; /* in nanoseconds; NaN if it ends before it starts */

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "cmd/utrace-gather/word.h"
-#include "lib/message.h"
-#include "lib/text.h"
+#include "lib/base/message.h"
+#include "lib/base/text.h"
 
 #define BLANKS " \t\r\n"
 #define FREE_TEXT "text" /* the key of what comes before any other */

@@ -3,8 +3,8 @@
 #define UTRACE_PARAMS_H
 
 #include "cmd/utrace-gather/csv.h"
-#include "lib/array.h"
-#include "lib/json.h"
+#include "lib/base/array.h"
+#include "lib/format/json.h"
 
 enum {
 	PARAMS_MAX = 256, /* any more are dropped */

@@ -9,7 +9,7 @@
 #include <string.h>
 
 #include "cmd/utrace-gather/word.h"
-#include "lib/text.h"
+#include "lib/base/text.h"
 
 enum {
 	DEPTH_MAX = 16,

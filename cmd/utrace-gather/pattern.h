@@ -5,7 +5,7 @@
 #ifndef UTRACE_PATTERN_H
 #define UTRACE_PATTERN_H
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 
 enum {
 	PATTERN_LINE_MAX = 1023, /* as the kernel's; the rest is ignored */

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/text.h"
+#include "lib/base/text.h"
 
 enum {
 	KERNEL_PRIORITY_MAX = 7, /* the facility is in the bits above */

@@ -4,8 +4,8 @@
 #include <string.h>
 #include <strings.h>
 
-#include "lib/message.h"
-#include "lib/text.h"
+#include "lib/base/message.h"
+#include "lib/base/text.h"
 
 static int choose_merging(struct selection *s)
 {

@@ -4,8 +4,8 @@
 
 #include "cmd/utrace-gather/filter.h"
 #include "cmd/utrace-gather/side.h"
-#include "lib/json.h"
-#include "lib/options.h"
+#include "lib/base/options.h"
+#include "lib/format/json.h"
 
 struct compare_settings {
 	const char *results, *aliases[2], *start, *end, *merged, *filter;

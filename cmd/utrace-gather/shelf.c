@@ -7,9 +7,9 @@
 #include <string.h>
 
 #include "cmd/utrace-gather/loopset.h"
-#include "lib/message.h"
-#include "lib/path.h"
-#include "lib/text.h"
+#include "lib/base/message.h"
+#include "lib/base/path.h"
+#include "lib/base/text.h"
 
 enum {
 	CHOICES_SIZE = 8192,

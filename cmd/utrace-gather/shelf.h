@@ -4,7 +4,7 @@
 
 #include <limits.h>
 
-#include "lib/table.h"
+#include "lib/base/hash.h"
 
 /* The texts are in the shelf's names, so the same ones are at one address. */
 struct shelved {

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "lib/message.h"
+#include "lib/base/message.h"
 
 struct round {
 	size_t size;
@@ -45,18 +45,18 @@ static bool add_rounds(struct side *side, round_list *rounds,
 /* The size of most rounds. In a tie the larger, as a cut makes one smaller. */
 static size_t find_usual_size(const round_list *rounds, bool *has_room)
 {
-	struct table votes = { 0 };
+	struct hash votes = { 0 };
 	size_t usual = 0;
 
 	for (size_t i = 0; i < rounds->count; i++) {
 		const size_t size = rounds->list[i].size;
-		const uint32_t count = table_get(&votes, size) + 1;
+		const uint32_t count = hash_get(&votes, size) + 1;
 
-		if (count + (size > usual) > table_get(&votes, usual))
+		if (count + (size > usual) > hash_get(&votes, usual))
 			usual = size;
-		*has_room &= table_set(&votes, size, count);
+		*has_room &= hash_set(&votes, size, count);
 	}
-	table_free(&votes);
+	hash_free(&votes);
 	return usual;
 }
 

@@ -5,7 +5,7 @@
 #include "cmd/utrace-gather/pairs.h"
 #include "cmd/utrace-gather/params.h"
 #include "cmd/utrace-gather/shelf.h"
-#include "lib/supervisor.h"
+#include "lib/proc/supervisor.h"
 
 struct source {
 	struct supervisor sv;

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "lib/message.h"
+#include "lib/base/message.h"
 
 static const char *const state_names[TRACE_STATES] = {
 	[TRACE_NOT_REACHED] = "not_reached", [TRACE_GATHERED] = "gathered",

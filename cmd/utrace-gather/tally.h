@@ -3,7 +3,7 @@
 #define UTRACE_TALLY_H
 
 #include "cmd/utrace-gather/gather.h"
-#include "lib/json.h"
+#include "lib/format/json.h"
 
 void tally_print_trace(FILE *out, const struct gather *g, size_t index,
 		       const struct trace_result *result);

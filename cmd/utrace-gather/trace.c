@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "cmd/utrace-gather/gather.h"
-#include "lib/message.h"
+#include "lib/base/message.h"
 
 struct attempt {
 	int64_t ended; /* 0 for a loop that was resumed */
@@ -101,16 +101,16 @@ static void note_failure(struct job *job, size_t number,
 
 static void show_log(const char *path)
 {
-	struct output log = { .fd = open(path, O_RDONLY | O_CLOEXEC) };
+	struct child_output log = { .fd = open(path, O_RDONLY | O_CLOEXEC) };
 
 	if (log.fd < 0)
 		return;
 	lseek(log.fd, -OUTPUT_TAIL, SEEK_END);
-	if (output_read(&log)) {
-		output_print_tail(&log);
+	if (child_output_read(&log)) {
+		child_output_print_tail(&log);
 		note("the whole log is %s", path);
 	}
-	output_close(&log);
+	child_output_close(&log);
 }
 
 /* False when there is no point in going on. */

@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "lib/message.h"
-#include "lib/path.h"
+#include "lib/base/message.h"
+#include "lib/base/path.h"
 
 int tracefile_open(struct tracefile *file, const char *path)
 {

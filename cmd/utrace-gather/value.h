@@ -2,7 +2,7 @@
 #ifndef UTRACE_VALUE_H
 #define UTRACE_VALUE_H
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 
 enum value_type {
 	VALUE_NONE,

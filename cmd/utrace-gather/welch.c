@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "lib/stats.h"
+#include "lib/base/stats.h"
 
 enum {
 	FREEDOM_MAX = 1000, /* more changes p too little to be worth the time */

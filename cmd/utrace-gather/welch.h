@@ -2,7 +2,7 @@
 #ifndef UTRACE_WELCH_H
 #define UTRACE_WELCH_H
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 
 /* A zeroed one is an empty sum. */
 struct welch {

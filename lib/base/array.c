@@ -1,4 +1,4 @@
-#include "lib/array.h"
+#include "lib/base/array.h"
 
 #include <stdlib.h>
 #include <string.h>

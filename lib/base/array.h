@@ -5,7 +5,7 @@
 #ifndef ARRAY_H
 #define ARRAY_H
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 
 #define ARRAY(type)                                                            \
 	struct {                                                               \

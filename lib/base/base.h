@@ -17,7 +17,7 @@
 #define PRINTF(string, first) __attribute__((format(printf, string, first)))
 
 /* A null-terminated list of words, as execve takes them. */
-#define WORDS(...) ((const char *const[]){ __VA_ARGS__, NULL })
+#define STRINGS(...) ((const char *const[]){ __VA_ARGS__, NULL })
 
 enum {
 	STATUS_FAILURE = 1,

@@ -1,4 +1,4 @@
-#include "lib/clock.h"
+#include "lib/base/clock.h"
 
 #include <stdio.h>
 #include <sys/syscall.h>

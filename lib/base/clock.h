@@ -5,7 +5,7 @@
 #include <sys/time.h>
 #include <time.h>
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 
 #define NO_DEADLINE INT64_MAX
 #define NS_PER_SECOND INT64_C(1000000000)

@@ -1,4 +1,4 @@
-#include "lib/table.h"
+#include "lib/base/hash.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -8,7 +8,7 @@ struct slot {
 	uint32_t high, low, value;
 };
 
-static struct slot *find_slot(const struct table *table, uint64_t key)
+static struct slot *find_slot(const struct hash *table, uint64_t key)
 {
 	size_t i = (size_t)((key ^ key >> 29) * GOLDEN_RATIO >> 32);
 
@@ -20,15 +20,15 @@ static struct slot *find_slot(const struct table *table, uint64_t key)
 	}
 }
 
-uint32_t table_get(const struct table *table, uint64_t key)
+uint32_t hash_get(const struct hash *table, uint64_t key)
 {
 	return table->size ? find_slot(table, key)->value : 0;
 }
 
-static bool enlarge(struct table *table)
+static bool enlarge(struct hash *table)
 {
-	struct table larger = { .count = table->count,
-				.size = table->size ? 2 * table->size : 16 };
+	struct hash larger = { .count = table->count,
+			       .size = table->size ? 2 * table->size : 16 };
 
 	larger.slots = calloc(larger.size, sizeof *larger.slots);
 	if (!larger.slots)
@@ -45,7 +45,7 @@ static bool enlarge(struct table *table)
 	return true;
 }
 
-bool table_set(struct table *table, uint64_t key, uint32_t value)
+bool hash_set(struct hash *table, uint64_t key, uint32_t value)
 {
 	if (table->count >= table->size / 4 * 3 && !enlarge(table))
 		return false;
@@ -57,10 +57,10 @@ bool table_set(struct table *table, uint64_t key, uint32_t value)
 	return true;
 }
 
-void table_free(struct table *table)
+void hash_free(struct hash *table)
 {
 	free(table->slots);
-	*table = (struct table){ 0 };
+	*table = (struct hash){ 0 };
 }
 
 uint32_t names_add(struct names *names, const char *text, size_t length)
@@ -73,7 +73,7 @@ uint32_t names_add(struct names *names, const char *text, size_t length)
 	for (size_t i = 0; i < length; i++)
 		key = (key + (uint8_t)text[i]) * GOLDEN_RATIO;
 	/* Where two strings have one hash, the later takes the next key. */
-	for (uint32_t number; (number = table_get(&names->index, key)); key++) {
+	for (uint32_t number; (number = hash_get(&names->index, key)); key++) {
 		const char *known = names_get(names, number);
 
 		if (!strncmp(known, text, length) && !known[length])
@@ -83,7 +83,7 @@ uint32_t names_add(struct names *names, const char *text, size_t length)
 	char *copy = strndup(text, length);
 
 	if (copy && array_reserve(&names->texts, 1) &&
-	    table_set(&names->index, key, (uint32_t)names->texts.count + 1)) {
+	    hash_set(&names->index, key, (uint32_t)names->texts.count + 1)) {
 		names->texts.list[names->texts.count++] = copy;
 		return (uint32_t)names->texts.count;
 	}
@@ -102,6 +102,6 @@ void names_free(struct names *names)
 	while (names->texts.count)
 		free(names->texts.list[--names->texts.count]);
 	free(names->texts.list);
-	table_free(&names->index);
+	hash_free(&names->index);
 	*names = (struct names){ 0 };
 }

@@ -2,13 +2,13 @@
 #ifndef TABLE_H
 #define TABLE_H
 
-#include "lib/array.h"
+#include "lib/base/array.h"
 
 /* A product with this has well-mixed upper bits. */
 #define GOLDEN_RATIO UINT64_C(0x9e3779b97f4a7c15)
 
 /* From a key to a value other than 0. */
-struct table {
+struct hash {
 	struct slot *slots;
 	size_t count, size;
 };
@@ -19,9 +19,9 @@ static inline uint64_t key_of_pair(uint32_t high, uint32_t low)
 }
 
 /* 0 if the key is not there. */
-uint32_t table_get(const struct table *table, uint64_t key);
-bool table_set(struct table *table, uint64_t key, uint32_t value);
-void table_free(struct table *table);
+uint32_t hash_get(const struct hash *table, uint64_t key);
+bool hash_set(struct hash *table, uint64_t key, uint32_t value);
+void hash_free(struct hash *table);
 
 /*
  * Each string is kept once, stays in place and has a number; that of "" is 0.
@@ -29,7 +29,7 @@ void table_free(struct table *table);
  */
 struct names {
 	ARRAY(char *) texts;
-	struct table index;
+	struct hash index;
 	bool failed;
 };
 

@@ -1,11 +1,11 @@
-#include "lib/message.h"
+#include "lib/base/message.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "lib/text.h"
+#include "lib/base/text.h"
 
 enum {
 	MESSAGE_MAX = 16384,

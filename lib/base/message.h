@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 
 /* The name must outlive every message. */
 void message_set_applet(const char *name);

@@ -1,11 +1,11 @@
-#include "lib/options.h"
+#include "lib/base/options.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/message.h"
+#include "lib/base/message.h"
 
 enum {
 	HELP_COLUMN = 28,
@@ -174,9 +174,9 @@ static int store(const struct option *option, const char *word, void *field)
 		*(const char **)field = word;
 		return check_word(option, word);
 	case OPTION_WORDS:
-		words_add(field, "%s", word);
-		return words_check(field) ? STATUS_FAILURE
-					  : check_word(option, word);
+		strvec_add(field, "%s", word);
+		return strvec_check(field) ? STATUS_FAILURE
+					   : check_word(option, word);
 	case OPTION_INTEGER:
 		return store_integer(option, word, field);
 	case OPTION_AMOUNT:

@@ -7,14 +7,14 @@
  *
  *	bool		nothing
  *	const char *	a word; one of a|b|c if its value is named so
- *	struct words	a word, as often as it is given
+ *	struct strvec	a word, as often as it is given
  *	int64_t		a whole number from min to max
  *	double		seconds, or PERCENT if its value is named so; from min
  */
 #ifndef OPTIONS_H
 #define OPTIONS_H
 
-#include "lib/words.h"
+#include "lib/base/strvec.h"
 
 enum option_type {
 	OPTION_SWITCH,
@@ -30,7 +30,7 @@ enum option_type {
 	.type = _Generic(((settings *)0)->field,                               \
 		bool: OPTION_SWITCH,                                           \
 		const char *: OPTION_WORD,                                     \
-		struct words: OPTION_WORDS,                                    \
+		struct strvec: OPTION_WORDS,                                    \
 		int64_t: OPTION_INTEGER,                                       \
 		double: OPTION_AMOUNT)
 /* clang-format on */

@@ -1,4 +1,4 @@
-#include "lib/outfile.h"
+#include "lib/base/outfile.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,8 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "lib/message.h"
-#include "lib/path.h"
+#include "lib/base/message.h"
+#include "lib/base/path.h"
 
 enum {
 	CREATE = O_CREAT | O_CLOEXEC | O_NOCTTY,

@@ -10,7 +10,7 @@
 #include <limits.h>
 #include <stdio.h>
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 
 struct outfile {
 	FILE *stream;

@@ -1,4 +1,4 @@
-#include "lib/path.h"
+#include "lib/base/path.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,8 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "lib/message.h"
-#include "lib/text.h"
+#include "lib/base/message.h"
+#include "lib/base/text.h"
 
 static const char default_folders[] =
 	"/usr/local/bin:/usr/bin:/bin:/system/bin";

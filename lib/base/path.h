@@ -4,7 +4,7 @@
 
 #include <limits.h>
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 
 int path_format(char out[PATH_MAX], const char *format, ...) PRINTF(2, 3);
 

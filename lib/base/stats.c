@@ -1,8 +1,8 @@
-#include "lib/stats.h"
+#include "lib/base/stats.h"
 
 #include <math.h>
 
-#include "lib/array.h"
+#include "lib/base/array.h"
 
 static int by_value(const void *a, const void *b)
 {

@@ -2,7 +2,7 @@
 #ifndef STATS_H
 #define STATS_H
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 
 /* A change of less than this share is none, however sure we are of it. */
 #define SMALLEST_CHANGE 0.005

@@ -1,13 +1,13 @@
-#include "lib/words.h"
+#include "lib/base/strvec.h"
 
 #include <ctype.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/message.h"
+#include "lib/base/message.h"
 
-void words_add(struct words *words, const char *format, ...)
+void strvec_add(struct strvec *words, const char *format, ...)
 {
 	const char **list =
 		realloc(words->list, (words->count + 2) * sizeof *list);
@@ -28,23 +28,23 @@ void words_add(struct words *words, const char *format, ...)
 	words->list = list;
 }
 
-void words_add_all(struct words *words, const char *const *list)
+void strvec_add_all(struct strvec *words, const char *const *list)
 {
 	for (; list && *list; list++)
-		words_add(words, "%s", *list);
+		strvec_add(words, "%s", *list);
 }
 
-int words_check(const struct words *words)
+int strvec_check(const struct strvec *words)
 {
 	return words->failed ? fail_memory() : 0;
 }
 
-void words_free(struct words *words)
+void strvec_free(struct strvec *words)
 {
 	for (size_t i = 0; i < words->count; i++)
 		free((char *)words->list[i]);
 	free(words->list);
-	*words = (struct words){ 0 };
+	*words = (struct strvec){ 0 };
 }
 
 static bool needs_quotes(const char *word)
@@ -66,7 +66,7 @@ static void print_quoted(FILE *out, const char *word)
 	putc('\'', out);
 }
 
-char *words_quote(const char *const *list)
+char *argv_quote(const char *const *list)
 {
 	char *line = NULL;
 	size_t length;
@@ -89,17 +89,17 @@ char *words_quote(const char *const *list)
 	return line;
 }
 
-void words_note(const char *const *list)
+void argv_note(const char *const *list)
 {
-	char *line = words_quote(list);
+	char *line = argv_quote(list);
 
 	note("%s", line ? line : list[0]);
 	free(line);
 }
 
-void words_show(const char *const *list)
+void argv_show(const char *const *list)
 {
-	char *line = words_quote(list);
+	char *line = argv_quote(list);
 
 	report(stderr, "  %s", line ? line : list[0]);
 	free(line);

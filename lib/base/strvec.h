@@ -3,29 +3,29 @@
  * owns its strings. A zeroed one is empty.
  *
  * Running out of memory is remembered, so build the whole list and then ask
- * words_check() once.
+ * strvec_check() once.
  */
 #ifndef WORDS_H
 #define WORDS_H
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 
-struct words {
+struct strvec {
 	const char **list; /* null-terminated, or NULL while empty */
 	size_t count;
 	bool failed;
 };
 
-void words_add(struct words *words, const char *format, ...) PRINTF(2, 3);
-void words_add_all(struct words *words, const char *const *list);
-int words_check(const struct words *words);
-void words_free(struct words *words);
+void strvec_add(struct strvec *words, const char *format, ...) PRINTF(2, 3);
+void strvec_add_all(struct strvec *words, const char *const *list);
+int strvec_check(const struct strvec *words);
+void strvec_free(struct strvec *words);
 
 /* The list as one would type it into a shell. NULL if out of memory. */
-char *words_quote(const char *const *list);
+char *argv_quote(const char *const *list);
 
 /* Show a command that we run, as a note, or one for the user to paste. */
-void words_note(const char *const *list);
-void words_show(const char *const *list);
+void argv_note(const char *const *list);
+void argv_show(const char *const *list);
 
 #endif

@@ -1,4 +1,4 @@
-#include "lib/text.h"
+#include "lib/base/text.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 
 /* The length of the well-formed UTF-8 character at text, or 0. */
 size_t utf8_length(const char *text);

@@ -1,10 +1,10 @@
-#include "lib/chrome.h"
+#include "lib/format/chrome.h"
 
 #include <math.h>
 #include <string.h>
 
-#include "lib/json.h"
-#include "lib/text.h"
+#include "lib/base/text.h"
+#include "lib/format/json.h"
 
 void chrome_begin(struct chrome *chrome, FILE *out)
 {

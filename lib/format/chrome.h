@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 
 struct chrome {
 	FILE *out;

@@ -1,12 +1,12 @@
-#include "lib/json.h"
+#include "lib/format/json.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
-#include "lib/message.h"
-#include "lib/path.h"
-#include "lib/text.h"
+#include "lib/base/message.h"
+#include "lib/base/path.h"
+#include "lib/base/text.h"
 
 enum {
 	SCHEMA = 1,

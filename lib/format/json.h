@@ -8,7 +8,7 @@
 #ifndef JSON_H
 #define JSON_H
 
-#include "lib/outfile.h"
+#include "lib/base/outfile.h"
 
 struct json {
 	struct outfile file;

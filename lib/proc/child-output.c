@@ -1,4 +1,4 @@
-#include "lib/output.h"
+#include "lib/proc/child-output.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "lib/message.h"
+#include "lib/base/message.h"
 
 enum {
 	TAIL_LINES = 12,
@@ -30,7 +30,7 @@ static bool open_terminal(int ends[2])
 	return false;
 }
 
-int output_open(struct output *output, bool terminal)
+int child_output_open(struct child_output *output, bool terminal)
 {
 	int ends[2];
 
@@ -42,14 +42,14 @@ int output_open(struct output *output, bool terminal)
 	return ends[1];
 }
 
-void output_close(struct output *output)
+void child_output_close(struct child_output *output)
 {
 	if (output->fd >= 0)
 		close(output->fd);
 	output->fd = -1;
 }
 
-static void drop_oldest(struct output *output)
+static void drop_oldest(struct child_output *output)
 {
 	size_t excess = output->length - OUTPUT_TAIL;
 
@@ -58,7 +58,7 @@ static void drop_oldest(struct output *output)
 	output->cut = output->cut > excess ? output->cut - excess : 0;
 }
 
-bool output_read(struct output *output)
+bool child_output_read(struct child_output *output)
 {
 	if (output->fd < 0)
 		return false;
@@ -71,7 +71,7 @@ bool output_read(struct output *output)
 	if (count <= 0) {
 		/* A pseudo-terminal says EIO where a pipe says end of file. */
 		if (!count || errno != EAGAIN)
-			output_close(output);
+			child_output_close(output);
 		return false;
 	}
 	output->length += (size_t)count;
@@ -109,7 +109,7 @@ static const char *copy_plain(char *out, const char *start, const char *end)
 }
 
 /* Step over the line at *position, and the line ends before it. */
-static size_t skip_line(const struct output *output, size_t *position)
+static size_t skip_line(const struct child_output *output, size_t *position)
 {
 	while (*position < output->length && ends_line(output->tail[*position]))
 		++*position;
@@ -123,7 +123,7 @@ static size_t skip_line(const struct output *output, size_t *position)
 }
 
 /* Where the last count lines start. */
-static size_t find_last_lines(const struct output *output, int count)
+static size_t find_last_lines(const struct child_output *output, int count)
 {
 	size_t start = output->length;
 
@@ -136,7 +136,7 @@ static size_t find_last_lines(const struct output *output, int count)
 	return start;
 }
 
-const char *output_next_line(struct output *output)
+const char *child_output_next_line(struct child_output *output)
 {
 	size_t end = output->cut, start = skip_line(output, &end);
 
@@ -147,7 +147,7 @@ const char *output_next_line(struct output *output)
 			  output->tail + end);
 }
 
-const char *output_last_line(struct output *output)
+const char *child_output_last_line(struct child_output *output)
 {
 	size_t end = find_last_lines(output, 1),
 	       start = skip_line(output, &end);
@@ -156,7 +156,7 @@ const char *output_last_line(struct output *output)
 			  output->tail + end);
 }
 
-void output_print_tail(const struct output *output)
+void child_output_print_tail(const struct child_output *output)
 {
 	char line[sizeof output->line];
 	size_t end = find_last_lines(output, TAIL_LINES);

@@ -5,13 +5,13 @@
 #ifndef OUTPUT_H
 #define OUTPUT_H
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 
 enum {
 	OUTPUT_TAIL = 4096,
 };
 
-struct output {
+struct child_output {
 	int fd;	       /* never blocks; -1 once closed */
 	bool terminal; /* it is a pseudo-terminal */
 	bool echo;     /* copy everything to our stderr */
@@ -26,20 +26,20 @@ struct output {
  * Returns the child's end, or -1 and errno. If there is no pseudo-terminal to
  * be had, a pipe takes its place.
  */
-int output_open(struct output *output, bool terminal);
-void output_close(struct output *output);
+int child_output_open(struct child_output *output, bool terminal);
+void child_output_close(struct child_output *output);
 
 /* Read once, and say whether anything came. Take all lines out first. */
-bool output_read(struct output *output);
+bool child_output_read(struct child_output *output);
 
 /*
  * The next line that is not empty, or NULL. An unfinished one counts once the
  * output is closed. These strings last until the next call of either.
  */
-const char *output_next_line(struct output *output);
-const char *output_last_line(struct output *output);
+const char *child_output_next_line(struct child_output *output);
+const char *child_output_last_line(struct child_output *output);
 
 /* Show the last few lines, without their colours. */
-void output_print_tail(const struct output *output);
+void child_output_print_tail(const struct child_output *output);
 
 #endif

@@ -1,4 +1,4 @@
-#include "lib/elf.h"
+#include "lib/proc/elf.h"
 
 #include <stdlib.h>
 #include <string.h>

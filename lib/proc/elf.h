@@ -7,7 +7,7 @@
 
 #include <elf.h>
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 
 struct elf {
 	int fd;

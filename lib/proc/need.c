@@ -1,4 +1,4 @@
-#include "lib/need.h"
+#include "lib/proc/need.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "lib/message.h"
+#include "lib/base/message.h"
 
 /* Seconds. */
 #define PATIENCE 60
@@ -20,29 +20,30 @@ enum {
 	PARANOID_USER_ONLY = 2, /* above this, Debian and Android refuse all */
 };
 
-bool lack_set(struct lack *lack, const char *remedy, const char *format, ...)
+bool problem_set(struct problem *problem, const char *remedy,
+		 const char *format, ...)
 {
 	va_list args;
 
 	va_start(args, format);
-	vsnprintf(lack->problem, sizeof lack->problem, format, args);
+	vsnprintf(problem->text, sizeof problem->text, format, args);
 	va_end(args);
-	lack->remedy = remedy;
+	problem->remedy = remedy;
 	return false;
 }
 
-int lack_fail(const struct lack *lack)
+int problem_fail(const struct problem *problem)
 {
-	return fail("%s; %s", lack->problem, lack->remedy);
+	return fail("%s; %s", problem->text, problem->remedy);
 }
 
-void lack_warn(const struct lack *lack)
+void problem_warn(const struct problem *problem)
 {
-	warning("%s; %s", lack->problem, lack->remedy);
+	warning("%s; %s", problem->text, problem->remedy);
 }
 
 bool need_tool_to_run(struct supervisor *sv, const char *const *argv,
-		      int worst_status, struct lack *lack)
+		      int worst_status, struct problem *problem)
 {
 	static const char remedy[] =
 		"install a build of it that suits this machine";
@@ -52,12 +53,13 @@ bool need_tool_to_run(struct supervisor *sv, const char *const *argv,
 	struct child tool;
 
 	if (child_start(sv, &tool, &command))
-		return lack_set(lack, remedy, "%s cannot be run", argv[0]);
+		return problem_set(problem, remedy, "%s cannot be run",
+				   argv[0]);
 	child_wait(sv, &tool);
 	return (!tool.timed_out && child_exit_code(&tool) <= worst_status) ||
-	       lack_set(lack, remedy, "%s %s: %s", argv[0],
-			child_ending(&tool).text,
-			output_last_line(&tool.output));
+	       problem_set(problem, remedy, "%s %s: %s", argv[0],
+			   child_ending(&tool).text,
+			   child_output_last_line(&tool.output));
 }
 
 /*
@@ -121,13 +123,13 @@ const char *remedy_for_perf_events(int error)
 	return "run as root: sysctl kernel.perf_event_paranoid=2";
 }
 
-bool has_own_proc(struct supervisor *sv, struct lack *lack)
+bool has_own_proc(struct supervisor *sv, struct problem *problem)
 {
 	char text[16];
 
 	(void)sv;
 	return process_read(getpid(), "status", text, sizeof text) ||
-	       lack_set(
-		       lack, "run as root: mount -t proc proc /proc",
+	       problem_set(
+		       problem, "run as root: mount -t proc proc /proc",
 		       "without the /proc of this pid namespace, other processes cannot be looked at");
 }

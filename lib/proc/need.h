@@ -5,9 +5,9 @@
 #ifndef NEED_H
 #define NEED_H
 
-#include "lib/supervisor.h"
+#include "lib/proc/supervisor.h"
 
-struct lack {
+struct problem {
 	char problem[512];
 	const char *remedy;
 };
@@ -16,23 +16,23 @@ struct lack {
 struct need {
 	const char *backend; /* NULL for an applet that has only one way */
 	const char *name;    /* NULL ends the table */
-	bool (*is_met)(struct supervisor *sv, struct lack *lack);
+	bool (*is_met)(struct supervisor *sv, struct problem *problem);
 	bool optional; /* without it the applet works, but does less */
 };
 
 /* Returns false, for a check to return. */
-bool lack_set(struct lack *lack, const char *remedy, const char *format, ...)
-	PRINTF(3, 4);
+bool problem_set(struct problem *problem, const char *remedy,
+		 const char *format, ...) PRINTF(3, 4);
 
-int lack_fail(const struct lack *lack);
-void lack_warn(const struct lack *lack);
+int problem_fail(const struct problem *problem);
+void problem_warn(const struct problem *problem);
 
 /*
  * Run a tool briefly. It has to exit with at most this status; if not, the
  * problem is its last line.
  */
 bool need_tool_to_run(struct supervisor *sv, const char *const *argv,
-		      int worst_status, struct lack *lack);
+		      int worst_status, struct problem *problem);
 
 /* The remedy for a refusal depends on who refuses. */
 enum platform {
@@ -46,6 +46,6 @@ enum platform platform_detect(void);
 /* What to do about an errno of perf_event_open. */
 const char *remedy_for_perf_events(int error);
 
-bool has_own_proc(struct supervisor *sv, struct lack *lack);
+bool has_own_proc(struct supervisor *sv, struct problem *problem);
 
 #endif

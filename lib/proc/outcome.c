@@ -1,8 +1,8 @@
-#include "lib/outcome.h"
+#include "lib/proc/outcome.h"
 
 #include <sys/wait.h>
 
-#include "lib/message.h"
+#include "lib/base/message.h"
 
 int outcome_of_workload(const struct supervisor *sv,
 			const struct child *workload, bool captured)

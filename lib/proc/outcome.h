@@ -5,8 +5,8 @@
 #ifndef OUTCOME_H
 #define OUTCOME_H
 
-#include "lib/json.h"
-#include "lib/supervisor.h"
+#include "lib/format/json.h"
+#include "lib/proc/supervisor.h"
 
 /* After wrapping a workload, which has a pid if it was ever started. */
 int outcome_of_workload(const struct supervisor *sv,

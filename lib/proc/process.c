@@ -1,4 +1,4 @@
-#include "lib/process.h"
+#include "lib/proc/process.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -10,7 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "lib/text.h"
+#include "lib/base/text.h"
 
 /* Fields of /proc/PID/stat, counted from 1. */
 enum {

@@ -4,7 +4,7 @@
 
 #include <sys/types.h>
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 
 enum {
 	PID_LIMIT = 1 << 22, /* no kernel hands out this many */

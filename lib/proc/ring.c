@@ -1,4 +1,4 @@
-#include "lib/ring.h"
+#include "lib/proc/ring.h"
 
 #include <errno.h>
 #include <sched.h>
@@ -10,9 +10,9 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "lib/message.h"
-#include "lib/path.h"
-#include "lib/text.h"
+#include "lib/base/message.h"
+#include "lib/base/path.h"
+#include "lib/base/text.h"
 
 enum {
 	/* At 10 MB a second, the largest ring lasts 0.4 s. */

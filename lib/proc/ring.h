@@ -6,7 +6,7 @@
 #include <linux/perf_event.h>
 #include <sys/types.h>
 
-#include "lib/array.h"
+#include "lib/base/array.h"
 
 struct ring {
 	int cpu, fd; /* readable when the ring is half full */

@@ -17,9 +17,9 @@
 #include <signal.h>
 #include <sys/resource.h>
 
-#include "lib/clock.h"
-#include "lib/output.h"
-#include "lib/process.h"
+#include "lib/base/clock.h"
+#include "lib/proc/child-output.h"
+#include "lib/proc/process.h"
 
 /* How long a process has to obey a signal, in seconds. */
 #define GRACE 5.0
@@ -68,7 +68,7 @@ struct child {
 	int status;	 /* from wait4; 0 if it was not our child */
 	struct rusage usage;
 	int64_t started, ended;
-	struct output output;
+	struct child_output output;
 
 	/* The rest is the supervisor's. */
 	struct child *next;
@@ -89,7 +89,7 @@ enum event_kind {
 	EVENT_EXIT,	    /* after all of the child's lines */
 	EVENT_STRAY_EXIT,
 	EVENT_LINE,
-	EVENT_OUTPUT, /* the child wrote; see output_last_line() */
+	EVENT_OUTPUT, /* the child wrote; see child_output_last_line() */
 	EVENT_READABLE,
 };
 

@@ -1,6 +1,6 @@
 /* The demangler against c++filt, on every C++ symbol of this machine's node. */
 #include "cmd/d8-perf/demangle.h"
-#include "lib/text.h"
+#include "lib/base/text.h"
 #include "tests/support/test.h"
 
 enum {

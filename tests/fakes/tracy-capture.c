@@ -12,7 +12,7 @@
 #include <sys/times.h>
 #include <unistd.h>
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 
 enum {
 	PROTOCOL = 76,

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 
 struct input {
 	const uint8_t *bytes;

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "cmd/gil-trace/peek.h"
-#include "lib/path.h"
+#include "lib/base/path.h"
 #include "tests/fuzz/fuzz.h"
 
 /* A made-up address space is a file whose offsets are the addresses. */

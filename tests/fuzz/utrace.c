@@ -10,7 +10,7 @@
 #include "cmd/utrace-gather/pairs.h"
 #include "cmd/utrace-gather/pattern.h"
 #include "cmd/utrace-gather/record.h"
-#include "lib/path.h"
+#include "lib/base/path.h"
 #include "tests/fuzz/fuzz.h"
 
 void fuzz_csv(const struct input *in)
@@ -69,5 +69,5 @@ void fuzz_kernel_record(const struct input *in)
 	const char *message = record_message(in->text);
 
 	if (message)
-		faults_match(&(struct words){ 0 }, message);
+		faults_match(&(struct strvec){ 0 }, message);
 }

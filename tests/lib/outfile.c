@@ -1,5 +1,5 @@
 /* Result files: never half a one under its name, never a lost earlier one. */
-#include "lib/outfile.h"
+#include "lib/base/outfile.h"
 
 #include <sys/resource.h>
 

@@ -1,10 +1,10 @@
 /* Perf rings, on a machine whose list of online processors we make up. */
-#include "lib/ring.h"
+#include "lib/proc/ring.h"
 
 #include <sched.h>
 #include <sys/mount.h>
 
-#include "lib/message.h"
+#include "lib/base/message.h"
 #include "tests/support/test.h"
 
 const char *suite_prepare(void)

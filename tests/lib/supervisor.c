@@ -1,5 +1,5 @@
 /* The supervisor from inside. applets/supervision.c has it from outside. */
-#include "lib/supervisor.h"
+#include "lib/proc/supervisor.h"
 
 #include <fcntl.h>
 
@@ -11,7 +11,7 @@
 static struct supervisor sv;
 static struct child child;
 
-#define PUPPET(...) .argv = WORDS("puppet", __VA_ARGS__)
+#define PUPPET(...) .argv = STRINGS("puppet", __VA_ARGS__)
 
 static void begin(struct command command)
 {
@@ -108,13 +108,14 @@ TEST_EACH(flood_arrives_whole_and_leaves_a_bounded_tail, streams)
 	ck_assert_int_eq(lines, 200000);
 	ck_assert_int_eq(child.output.terminal, row);
 	ck_assert_uint_lt(child.output.length, child.output.total / 100);
-	assert_same(output_last_line(&child.output), "line 0 of the flood");
+	assert_same(child_output_last_line(&child.output),
+		    "line 0 of the flood");
 	supervisor_close(&sv);
 }
 
 TEST(endless_flood_does_not_starve_a_deadline)
 {
-	begin((struct command){ .argv = WORDS("yes"), .tool = true });
+	begin((struct command){ .argv = STRINGS("yes"), .tool = true });
 
 	const int64_t deadline = deadline_in(0.05);
 
@@ -126,9 +127,9 @@ TEST(endless_flood_does_not_starve_a_deadline)
 TEST(lines_lose_colours_and_overlong_starts)
 {
 	begin((struct command){
-		.argv = WORDS("printf",
-			      "a\\r\\033[1mb\\033[0m\\r\\n%20000s end\\nopen",
-			      "x"),
+		.argv = STRINGS("printf",
+				"a\\r\\033[1mb\\033[0m\\r\\n%20000s end\\nopen",
+				"x"),
 		.tool = true });
 	assert_same(next_of(EVENT_LINE).line, "a");
 	assert_same(next_of(EVENT_LINE).line, "b");

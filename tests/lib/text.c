@@ -1,8 +1,8 @@
 /* Foreign text stays text: on a terminal, in JSON, and in a shell. */
-#include "lib/text.h"
-#include "lib/clock.h"
-#include "lib/json.h"
-#include "lib/words.h"
+#include "lib/base/text.h"
+#include "lib/base/clock.h"
+#include "lib/base/strvec.h"
+#include "lib/format/json.h"
 #include "tests/support/test.h"
 
 static const struct {
@@ -63,8 +63,8 @@ TEST(json_nests)
 
 TEST(quoted_words_survive_a_shell)
 {
-	char *line = words_quote(
-		WORDS("printf", "[%s]", "", "a b", "it's", "$x*", "-a=b"));
+	char *line = argv_quote(
+		STRINGS("printf", "[%s]", "", "a b", "it's", "$x*", "-a=b"));
 
 	assert_same(shell("%s", line), "[][a b][it's][$x*][-a=b]");
 	free(line);

@@ -12,7 +12,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 
 /* An old alias in Check, and a function of ours. */
 #undef fail

@@ -17,7 +17,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "lib/base.h"
+#include "lib/base/base.h"
 #include "tests/workloads/filter.h"
 
 static char **next;

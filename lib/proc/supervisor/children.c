@@ -3,8 +3,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "lib/message.h"
-#include "lib/supervisor/internal.h"
+#include "lib/base/message.h"
+#include "lib/proc/supervisor/internal.h"
 
 /* More than a pipe holds. Whatever comes later is from a grandchild. */
 enum {
@@ -39,7 +39,7 @@ void child_delist(struct supervisor *sv, struct child *child)
 		link = &(*link)->next;
 	*link = child->next;
 	child->running = false;
-	output_close(&child->output);
+	child_output_close(&child->output);
 	if (child->gate >= 0)
 		close(child->gate);
 	if (child->pidfd >= 0)
@@ -132,6 +132,6 @@ struct ending child_ending(const struct child *child)
 int child_fail(const struct child *child, const char *when)
 {
 	fail("%s %s %s", child->name, child_ending(child).text, when);
-	output_print_tail(&child->output);
+	child_output_print_tail(&child->output);
 	return STATUS_FAILURE;
 }

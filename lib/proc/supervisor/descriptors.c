@@ -8,8 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "lib/supervisor/internal.h"
-#include "lib/text.h"
+#include "lib/base/text.h"
+#include "lib/proc/supervisor/internal.h"
 
 enum {
 	/* Shells and job servers pass low numbers, and there may be no /proc.

@@ -2,8 +2,8 @@
 #include <limits.h>
 #include <stdlib.h>
 
-#include "lib/message.h"
-#include "lib/supervisor/internal.h"
+#include "lib/base/message.h"
+#include "lib/proc/supervisor/internal.h"
 
 enum {
 	NS_PER_MS = 1000000,
@@ -51,15 +51,16 @@ void supervisor_unwatch(struct supervisor *sv, int fd)
  */
 static const char *take_line(struct child *child)
 {
-	struct output *output = &child->output;
+	struct child_output *output = &child->output;
 
 	for (;;) {
-		const char *line = output_next_line(output);
+		const char *line = child_output_next_line(output);
 
 		if (line || child->stage != CHILD_ENDED || output->fd < 0)
 			return line;
-		if (output->total > child->read_limit || !output_read(output))
-			output_close(output);
+		if (output->total > child->read_limit ||
+		    !child_output_read(output))
+			child_output_close(output);
 	}
 }
 
@@ -143,7 +144,7 @@ static void tend_children(struct supervisor *sv)
 
 	for (struct child *c = sv->children; c; c = c->next, slot++) {
 		if (slot->revents && !c->foreign)
-			c->fresh_output = output_read(&c->output);
+			c->fresh_output = child_output_read(&c->output);
 		else if (slot->revents)
 			child_mark_ended(c);
 		follow_poll(c);

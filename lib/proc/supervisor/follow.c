@@ -3,7 +3,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "lib/supervisor/internal.h"
+#include "lib/proc/supervisor/internal.h"
 
 /* Seconds between looks at a process for which there is no pidfd. */
 #define POLL_INTERVAL 0.1

@@ -2,7 +2,7 @@
 #ifndef SUPERVISOR_INTERNAL_H
 #define SUPERVISOR_INTERNAL_H
 
-#include "lib/supervisor.h"
+#include "lib/proc/supervisor.h"
 
 /* signals.c */
 int signals_open(struct supervisor *sv);

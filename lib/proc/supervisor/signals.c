@@ -2,8 +2,8 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-#include "lib/message.h"
-#include "lib/supervisor/internal.h"
+#include "lib/base/message.h"
+#include "lib/proc/supervisor/internal.h"
 
 /*
  * Seconds within which a signal may be an echo of the one before. A sender may

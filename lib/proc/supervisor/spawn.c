@@ -7,9 +7,9 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "lib/message.h"
-#include "lib/path.h"
-#include "lib/supervisor/internal.h"
+#include "lib/base/message.h"
+#include "lib/base/path.h"
+#include "lib/proc/supervisor/internal.h"
 
 /* What we open for the child alone. Each is close-on-exec, or -1. */
 struct child_ends {
@@ -51,7 +51,7 @@ static bool open_ends(struct child *child, const struct command *command,
 		ends->empty = pair[0];
 	}
 	if (output_of(command) < 0 || errors_of(command) < 0) {
-		ends->output = output_open(
+		ends->output = child_output_open(
 			&child->output, output_of(command) == STREAM_TERMINAL);
 		return ends->output >= 0;
 	}

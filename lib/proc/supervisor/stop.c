@@ -1,8 +1,8 @@
 /* Asking a child to end, insisting, and waiting for it. */
 #include <unistd.h>
 
-#include "lib/message.h"
-#include "lib/supervisor/internal.h"
+#include "lib/base/message.h"
+#include "lib/proc/supervisor/internal.h"
 
 void child_signal(const struct child *child, int signal)
 {

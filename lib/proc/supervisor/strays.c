@@ -3,8 +3,8 @@
  * or session it has fled to. Ending our own children, again and again, thus
  * ends the whole tree, and never signals a pid that could have been reused.
  */
-#include "lib/message.h"
-#include "lib/supervisor/internal.h"
+#include "lib/base/message.h"
+#include "lib/proc/supervisor/internal.h"
 
 /* The first step is only for a run that was interrupted. */
 static const struct step {

@@ -3,7 +3,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include "lib/supervisor/internal.h"
+#include "lib/proc/supervisor/internal.h"
 
 int supervisor_open(struct supervisor *sv)
 {

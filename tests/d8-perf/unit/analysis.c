@@ -5,9 +5,9 @@
 #include "cmd/d8-perf/naming.h"
 #include "cmd/d8-perf/perffile.h"
 #include "cmd/d8-perf/symbols.h"
-#include "lib/clock.h"
-#include "lib/path.h"
-#include "lib/text.h"
+#include "lib/base/clock.h"
+#include "lib/base/path.h"
+#include "lib/base/text.h"
 #include "tests/support/test.h"
 
 #define WORD_LIST(...)                                                         \

@@ -2,7 +2,7 @@
 #include "cmd/d8-perf/cmdline.h"
 #include "cmd/d8-perf/jitdump.h"
 #include "cmd/utrace-gather/launcher.h"
-#include "lib/path.h"
+#include "lib/base/path.h"
 #include "tests/support/test.h"
 
 /* Here, sh is the engine and cat is some other program on PATH. */
@@ -32,7 +32,7 @@ static const struct {
 
 static void assert_words(const char *const *list, const char *expected)
 {
-	char *line = words_quote(list ? list : WORDS(NULL));
+	char *line = argv_quote(list ? list : STRINGS(NULL));
 
 	assert_same(line, expected);
 	free(line);
@@ -40,7 +40,7 @@ static void assert_words(const char *const *list, const char *expected)
 
 TEST_EACH(engine_is_told_from_perf_arguments, lines)
 {
-	struct words perf_args = { 0 };
+	struct strvec perf_args = { 0 };
 	struct launcher typed;
 
 	ck_assert(!launcher_split(&typed, lines[row].line));
@@ -48,7 +48,7 @@ TEST_EACH(engine_is_told_from_perf_arguments, lines)
 		     lines[row].command);
 	assert_words(perf_args.list, lines[row].for_perf);
 	ck_assert_uint_eq(cmdline_traits(perf_args.list), lines[row].traits);
-	words_free(&perf_args);
+	strvec_free(&perf_args);
 	launcher_free(&typed);
 }
 

@@ -3,7 +3,7 @@
 #include <time.h>
 
 #include "cmd/gil-trace/timeline.h"
-#include "lib/supervisor.h"
+#include "lib/proc/supervisor.h"
 #include "tests/support/test.h"
 
 static time_t leap, stall;
@@ -36,7 +36,7 @@ static const struct {
 TEST_EACH(deadline_ignores_the_date, steps)
 {
 	const struct command command = {
-		.argv = WORDS("puppet", "sleep", steps[row].sleep_ms),
+		.argv = STRINGS("puppet", "sleep", steps[row].sleep_ms),
 		.timeout = steps[row].timeout,
 	};
 	struct supervisor sv;

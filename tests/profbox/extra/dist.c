@@ -1,5 +1,5 @@
 /* What make dist has built. tests/vm runs the ARM binaries. */
-#include "lib/path.h"
+#include "lib/base/path.h"
 #include "tests/support/test.h"
 
 #define DIST SOURCE_ROOT "/build/dist"

@@ -6,7 +6,7 @@
 #include <sys/mount.h>
 #include <sys/wait.h>
 
-#include "lib/clock.h"
+#include "lib/base/clock.h"
 #include "tests/support/test.h"
 
 #define JSON " --json o/$$.json "

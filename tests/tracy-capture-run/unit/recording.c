@@ -3,7 +3,7 @@
 
 #include "cmd/tracy-capture-run/figures.h"
 #include "cmd/tracy-capture-run/timeline.h"
-#include "lib/path.h"
+#include "lib/base/path.h"
 #include "tests/support/test.h"
 
 #define DATA SOURCE_ROOT "/tests/data/tracy-"

@@ -57,7 +57,7 @@ static const struct {
 
 TEST_EACH(messages_are_told_apart, logs)
 {
-	const struct words faults = { 0 };
+	const struct strvec faults = { 0 };
 	struct kmsg kmsg;
 	long count = 0;
 
