@@ -2,7 +2,8 @@
 # make install    with its links and manual, under $(DESTDIR)$(PREFIX)
 # make dist       static PIEs for $(ARCHES) and a tarball, in build/dist
 #
-# V=1 prints whole command lines. The targets for testing are in tests/tests.mk.
+# APPLETS="d8-perf gil-trace" builds only those, and V=1 prints whole command
+# lines. The targets for testing are in tests/tests.mk.
 
 PREFIX = /usr/local
 CFLAGS ?= -Os -g
@@ -11,16 +12,26 @@ ifeq ($(origin CC),default)
 CC = musl-gcc
 endif
 
-LANGUAGE = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. -Ibuild/embed
+LANGUAGE = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. -Ibuild/embed \
+	$(addprefix -DWITHOUT_,$(subst -,_,$(OMITTED)))
 WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes \
 	-Wmissing-prototypes -Wvla -Wno-missing-field-initializers \
 	$(if $(CI),-Werror)
 COMPILE = $(LANGUAGE) $(WARNINGS) -ffunction-sections -fdata-sections -MMD -MP
 
-SOURCES = $(sort $(wildcard cmd/*.c cmd/*/*.c lib/*.c lib/*/*.c))
-HEADERS = $(wildcard cmd/*.h cmd/*/*.h lib/*.h lib/*/*.h)
-EMBEDDED = $(patsubst %,build/embed/%.inc,$(wildcard cmd/*.bash cmd/*/*.js cmd/*/*.html))
-APPLETS = $(notdir $(patsubst %/main.c,%,$(wildcard cmd/*/main.c)))
+ALL_APPLETS = $(patsubst cmd/%/main.c,%,$(wildcard cmd/*/main.c))
+APPLETS = $(ALL_APPLETS)
+OMITTED = $(filter-out $(APPLETS),$(ALL_APPLETS))
+ifneq ($(filter-out $(ALL_APPLETS),$(or $(APPLETS),none)),)
+$(error APPLETS takes one or more of: $(ALL_APPLETS))
+endif
+
+find = $(sort $(shell find cmd lib -name '$1'))
+ALL_SOURCES := $(call find,*.c)
+SOURCES = $(filter-out $(addprefix cmd/,$(addsuffix /%,$(OMITTED))),$(ALL_SOURCES))
+HEADERS := $(call find,*.h)
+ASSETS := $(foreach type,bash css html js,$(call find,*.$(type)))
+EMBEDDED = $(ASSETS:%=build/embed/%.inc)
 
 # $(call step,WORD,FILE) starts a recipe line, and prints these two in its place.
 SILENT = $(findstring s,$(firstword -$(MAKEFLAGS)))
@@ -35,11 +46,14 @@ build/obj/%.o: %.c build/flags | $(EMBEDDED) build/kernel
 	@mkdir -p $(@D)
 	$(call step,CC,$<) $(CC) $(COMPILE) -idirafter build/kernel $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
 
-# It changes only when they do, so that another CC rebuilds everything.
-FLAGS = $(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS)
+# $(call remember,TEXT) rewrites its target only when the text has changed, so
+# that another CC or APPLETS rebuilds what it affects.
+remember = @mkdir -p $(@D); echo '$1' | cmp -s - $@ || echo '$1' >$@
 build/flags: FORCE
-	@mkdir -p $(@D)
-	@echo '$(FLAGS)' | cmp -s - $@ || echo '$(FLAGS)' >$@
+	$(call remember,$(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS))
+build/applets: FORCE
+	$(call remember,$(APPLETS))
+build/obj/cmd/main.o: build/applets
 
 # The bytes of a script or a page, unchanged, as the initializer of an array.
 build/embed/%.inc: %
@@ -68,7 +82,7 @@ install: build/profbox
 	for applet in $(APPLETS); do \
 		ln -sf profbox "$(DESTDIR)$(PREFIX)/bin/$$applet" || exit; \
 	done
-	for page in man/*.[1-8]; do \
+	for page in $(filter-out $(OMITTED:%=man/%.1),$(wildcard man/*.[1-8])); do \
 		section="$(SHARE)/man/man$${page##*.}"; \
 		install -d "$$section" && install -m 644 $$page "$$section" || exit; \
 	done
@@ -111,9 +125,9 @@ $(PROFBOX_CACHE)/sysroot-%:
 	tests/setup/cross.sh $*
 
 BINARIES = $(ARCHES:%=build/dist/profbox-%)
-RELEASE = profbox-$(shell sed -n 's/^.define VERSION "\(.*\)"/\1/p' lib/base.h)
+RELEASE = profbox-$(shell sed -n 's/^.define VERSION "\(.*\)"/\1/p' lib/base/base.h)
 
-$(BINARIES): build/dist/profbox-%: $(SOURCES) $(HEADERS) $(EMBEDDED) | $(PROFBOX_CACHE)/sysroot-%
+$(BINARIES): build/dist/profbox-%: $(SOURCES) $(HEADERS) $(EMBEDDED) build/applets | $(PROFBOX_CACHE)/sysroot-%
 	@mkdir -p $(@D)
 	$(call static_pie,$*,$(SOURCES))
 

@@ -9,13 +9,24 @@
 #include "lib/base/path.h"
 #include "lib/proc/outcome.h"
 
+/* The Makefile defines WITHOUT_name for each applet that APPLETS leaves out. */
 const struct applet applets[] = {
+#ifndef WITHOUT_d8_perf
 	{ &d8_perf_usage, d8_perf_main, d8_perf_needs },
+#endif
+#ifndef WITHOUT_gil_trace
 	{ &gil_trace_usage, gil_trace_main, gil_trace_needs },
+#endif
+#ifndef WITHOUT_tp_bench
 	{ &tp_bench_usage, tp_bench_main, tp_bench_needs },
+#endif
+#ifndef WITHOUT_tracy_capture_run
 	{ &tracy_capture_run_usage, tracy_capture_run_main,
 	  tracy_capture_run_needs },
+#endif
+#ifndef WITHOUT_utrace_gather
 	{ &utrace_gather_usage, utrace_gather_main, utrace_gather_needs },
+#endif
 	{ 0 },
 };
 
@@ -30,9 +41,9 @@ static const struct option options[] = {
 	{ "list", NULL, "print the applets' names", SET(list) },
 	{ "install", "DIR", "make a link in DIR for each applet",
 	  SET(install) },
-	{ "doctor", NULL, "say what works on this machine, and how to mend it",
+	{ "doctor", NULL, "check what works here, and say how to fix the rest",
 	  SET(doctor) },
-	{ "json", "FILE", "with --doctor: also write JSON; - is stdout",
+	{ "json", "FILE", "with --doctor, also write JSON (- for stdout)",
 	  SET(json) },
 	{ "completion", "bash|zsh", "print the shell's completion script",
 	  SET(completion) },
@@ -45,7 +56,11 @@ static const struct usage usage = {
 	.name = "profbox",
 	.operands = "APPLET [ARGUMENT...] | OPTION",
 	.summary = "Run a workload under a profiler and bring back the result.",
+#ifndef WITHOUT_d8_perf
 	.example = "profbox d8-perf node app.js",
+#else
+	.example = "profbox --doctor",
+#endif
 	.options = options,
 	.subcommands = subcommands,
 	.takes_command = true,

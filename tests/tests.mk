@@ -1,6 +1,7 @@
 # make setup [TARGET...]  install what the targets need; alone, for demo and test
 # make demo               profile a node program, and trace a Python one
 # make test               the unit and applet suites, and real tools from Debian
+# make test-APPLET        of those, only one applet's; also test-lib and test-profbox
 # make test-all           those, and the tools that are fetched into the cache
 # make test-dist          of those, only make test on the binary that we ship
 # make test-vm            of those, only the ARM virtual machine
@@ -17,17 +18,21 @@ HOST_FLAGS = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all \
 
 suites = $(patsubst %.c,build/%,$(wildcard $1))
 
-# The slow ones first, so that -j does not end on one of them alone.
-BINARY_SUITES = $(call suites,tests/real/d8-*.c tests/real/gil-*.c tests/applets/*.c)
-SUITES = $(BINARY_SUITES) $(call suites,tests/unit/*.c)
-FAULTS = build/tests/real/faults
-MORE_SUITES = $(filter-out $(SUITES) $(FAULTS),$(call suites,tests/real/*.c))
+# Suites directly in tests/APPLET run the binary, those in unit/ link its objects,
+# and those in extra/ need what make fetch or make dist provides.
+FOLDERS = $(APPLETS) $(if $(OMITTED),,profbox)
+BINARY_SUITES = $(call suites,$(FOLDERS:%=tests/%/*.c))
+SUITES = $(BINARY_SUITES) $(call suites,$(FOLDERS:%=tests/%/unit/*.c) tests/lib/*.c)
+FAULTS = build/tests/profbox/extra/faults
+MORE_SUITES = $(filter-out $(FAULTS),$(call suites,$(FOLDERS:%=tests/%/extra/*.c)))
 ALL_SUITES = $(SUITES) $(MORE_SUITES) $(FAULTS)
+FOLDER_TESTS = $(addprefix test-,$(FOLDERS) lib)
 SUPPORT = $(patsubst %.c,build/host/%.o,$(wildcard tests/support/*.c))
 HELPERS = build/tests/links build/tests/workloads/puppet build/tests/workloads/spin \
 	build/tests/fakes/tracy-capture build/tests/workloads/libempty.so
 
-GOALS = $(patsubst faults,test,$(patsubst coverage,test-all,$(MAKECMDGOALS:test-%=test-all)))
+GOALS = $(foreach goal,$(MAKECMDGOALS),$(if $(filter faults $(FOLDER_TESTS),$(goal)),test, \
+	$(if $(filter coverage test-%,$(goal)),test-all,$(goal))))
 SETUP_GROUPS = $(filter demo test test-all fuzz lint bench,$(GOALS)) \
 	$(if $(filter dist test-all,$(GOALS)),$(ARCHES)) \
 	$(if $(filter all install dist,$(GOALS)),build)
@@ -45,7 +50,7 @@ build/host/%.o: %.c | $(EMBEDDED)
 	$(call step,CC,$<) $(HOST_CC) $(COMPILE) $(HOST_FLAGS) -c -o $@ $<
 
 # Quick append, because several members have the same name.
-build/host/profbox.a: $(patsubst %.c,build/host/%.o,$(filter-out %/main.c,$(SOURCES)))
+build/host/profbox.a: $(patsubst %.c,build/host/%.o,$(filter-out %/main.c,$(ALL_SOURCES)))
 	@rm -f $@
 	$(call step,AR,$@) $(AR) qcs $@ $^
 
@@ -92,6 +97,9 @@ $(ALL_SUITES:=.run): %.run: % $(HELPERS)
 
 test: $(SUITES:=.run)
 
+$(foreach goal,$(FOLDER_TESTS),$(eval \
+	$(goal): $(filter $(goal:test-%=build/tests/%)/%,$(SUITES:=.run))))
+
 # The virtual machine's root holds each folder of VM_PAYLOADS.
 VM_ARCHES = aarch64 armv7
 VM_PAYLOADS = build/vm $(PROFBOX_CACHE)/arm-perf-node $(PROFBOX_CACHE)/arm-python
@@ -121,8 +129,8 @@ test-vm: $(VM_FILES) fetch
 	tests/vm/boot $(VM_PAYLOADS)
 
 $(MORE_SUITES:=.run): fetch
-build/tests/real/mesa.run: build/tests/workloads/vulkan
-build/tests/real/dist.run: dist
+build/tests/utrace-gather/extra/mesa.run: build/tests/workloads/vulkan
+build/tests/profbox/extra/dist.run: dist
 
 test-more: $(MORE_SUITES:=.run)
 
@@ -157,7 +165,7 @@ build/fuzz/obj/%.o: %.c | $(EMBEDDED)
 	@mkdir -p $(@D)
 	$(call step,CC,$<) clang $(COMPILE) $(FUZZ_FLAGS) -c -o $@ $<
 
-build/fuzz/fuzzer: $(patsubst %.c,build/fuzz/obj/%.o,$(wildcard cmd/*/*.c lib/*.c lib/*/*.c) $(wildcard tests/fuzz/*.c))
+build/fuzz/fuzzer: $(patsubst %.c,build/fuzz/obj/%.o,$(filter-out cmd/main.c cmd/profbox/%,$(ALL_SOURCES)) $(wildcard tests/fuzz/*.c))
 	$(call step,LINK,$@) clang $(FUZZ_FLAGS) -o $@ $^
 
 fuzz-%: build/fuzz/fuzzer build/profbox
@@ -192,24 +200,26 @@ bench: bench-tools build/tests/links build/tests/workloads/puppet build/tests/fa
 	@status=0; for script in $(or $(BENCH),supervision gil d8 tracy compare); do \
 		/usr/bin/python3 -B tests/bench/$$script.py || status=1; done; exit $$status
 
-C_FILES = $(SOURCES) $(wildcard tests/*/*.c)
+C_FILES = $(ALL_SOURCES) $(shell find tests -name '*.c')
+ALL_HEADERS = $(HEADERS) $(shell find tests -name '*.h')
 SCRIPTS = .ci/run $(shell grep -rlE '^.(!/bin/| shellcheck shell=)(ba)?sh' cmd tests)
 
 lint: $(C_FILES:%.c=build/tidy/%.ok)
-	clang-format --dry-run -Werror $(C_FILES) $(HEADERS) $(wildcard tests/*/*.h)
+	tests/check-layout
+	clang-format --dry-run -Werror $(C_FILES) $(ALL_HEADERS)
 	cppcheck --quiet --error-exitcode=1 --inline-suppr --std=c11 -j2 \
-		--enable=warning,portability,performance -I. -Ibuild/embed $(SOURCES)
+		--enable=warning,portability,performance -I. -Ibuild/embed $(ALL_SOURCES)
 	shellcheck -x $(SCRIPTS)
-	for script in $(wildcard cmd/*/*.js tests/*/*.js); do node --check $$script || exit; done
+	for script in $(filter %.js,$(ASSETS)) $$(find tests -name '*.js'); do node --check $$script || exit; done
 	for folder in bench workloads; do \
 		mypy --strict --cache-dir build/mypy tests/$$folder/*.py || exit; \
 	done
 	mandoc -Tlint -Wwarning man/*.[1-8]
 
-build/tidy/%.ok: %.c .clang-tidy $(HEADERS) $(wildcard tests/*/*.h) | $(EMBEDDED)
+build/tidy/%.ok: %.c .clang-tidy $(ALL_HEADERS) | $(EMBEDDED)
 	@mkdir -p $(@D)
 	$(call step,TIDY,$<) clang-tidy --quiet $< -- $(LANGUAGE) $(WARNINGS) -DSOURCE_ROOT='""' -DCACHE='""' 2>$@.log || { cat $@.log; exit 1; }
 	@touch $@
 
-.PHONY: $(ALL_SUITES:=.run) $(BINARY_SUITES:=.shipped)
+.PHONY: $(FOLDER_TESTS) $(ALL_SUITES:=.run) $(BINARY_SUITES:=.shipped)
 .PHONY: fuzz test-fuzz faults coverage setup fetch test test-vm test-dist test-more test-all demo bench-tools bench lint

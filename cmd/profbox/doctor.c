@@ -7,6 +7,7 @@
 
 #include "cmd/profbox/applets.h"
 #include "lib/base/message.h"
+#include "lib/format/json.h"
 #include "lib/proc/outcome.h"
 
 /* From good to bad. */

@@ -1,6 +1,6 @@
 /* Hash tables: of numbers, and of strings. A zeroed one is empty. */
-#ifndef TABLE_H
-#define TABLE_H
+#ifndef HASH_H
+#define HASH_H
 
 #include "lib/base/array.h"
 

@@ -7,44 +7,44 @@
 
 #include "lib/base/message.h"
 
-void strvec_add(struct strvec *words, const char *format, ...)
+void strvec_add(struct strvec *strvec, const char *format, ...)
 {
 	const char **list =
-		realloc(words->list, (words->count + 2) * sizeof *list);
+		realloc(strvec->list, (strvec->count + 2) * sizeof *list);
 	char *word;
 	va_list args;
 
 	if (!list) {
-		words->failed = true;
+		strvec->failed = true;
 		return;
 	}
 	va_start(args, format);
 	if (vasprintf(&word, format, args) < 0)
-		words->failed = true;
+		strvec->failed = true;
 	else
-		list[words->count++] = word;
+		list[strvec->count++] = word;
 	va_end(args);
-	list[words->count] = NULL;
-	words->list = list;
+	list[strvec->count] = NULL;
+	strvec->list = list;
 }
 
-void strvec_add_all(struct strvec *words, const char *const *list)
+void strvec_add_all(struct strvec *strvec, const char *const *list)
 {
 	for (; list && *list; list++)
-		strvec_add(words, "%s", *list);
+		strvec_add(strvec, "%s", *list);
 }
 
-int strvec_check(const struct strvec *words)
+int strvec_check(const struct strvec *strvec)
 {
-	return words->failed ? fail_memory() : 0;
+	return strvec->failed ? fail_memory() : 0;
 }
 
-void strvec_free(struct strvec *words)
+void strvec_free(struct strvec *strvec)
 {
-	for (size_t i = 0; i < words->count; i++)
-		free((char *)words->list[i]);
-	free(words->list);
-	*words = (struct strvec){ 0 };
+	for (size_t i = 0; i < strvec->count; i++)
+		free((char *)strvec->list[i]);
+	free(strvec->list);
+	*strvec = (struct strvec){ 0 };
 }
 
 static bool needs_quotes(const char *word)

@@ -5,8 +5,8 @@
  * Running out of memory is remembered, so build the whole list and then ask
  * strvec_check() once.
  */
-#ifndef WORDS_H
-#define WORDS_H
+#ifndef STRVEC_H
+#define STRVEC_H
 
 #include "lib/base/base.h"
 
@@ -16,10 +16,10 @@ struct strvec {
 	bool failed;
 };
 
-void strvec_add(struct strvec *words, const char *format, ...) PRINTF(2, 3);
-void strvec_add_all(struct strvec *words, const char *const *list);
-int strvec_check(const struct strvec *words);
-void strvec_free(struct strvec *words);
+void strvec_add(struct strvec *strvec, const char *format, ...) PRINTF(2, 3);
+void strvec_add_all(struct strvec *strvec, const char *const *list);
+int strvec_check(const struct strvec *strvec);
+void strvec_free(struct strvec *strvec);
 
 /* The list as one would type it into a shell. NULL if out of memory. */
 char *argv_quote(const char *const *list);

@@ -169,6 +169,19 @@ void json_bool(struct json *json, const char *key, bool value)
 		fputs(value ? "true" : "false", json->out);
 }
 
+void json_workload(struct json *json, struct workload_summary workload)
+{
+	json_object(json, "workload");
+	json_strings(json, "command", workload.command);
+	json_integer(json, "exit_status", workload.exit_status);
+	json_bool(json, "timed_out", workload.timed_out);
+	json_number(json, "wall_s", workload.wall_s);
+	json_number(json, "user_s", workload.user_s);
+	json_number(json, "system_s", workload.system_s);
+	json_integer(json, "peak_rss_bytes", workload.peak_rss_bytes);
+	json_end(json);
+}
+
 void json_begin(struct json *json)
 {
 	json_object(json, NULL);

@@ -9,6 +9,7 @@
 #define JSON_H
 
 #include "lib/base/outfile.h"
+#include "lib/base/workload-summary.h"
 
 struct json {
 	struct outfile file;
@@ -48,6 +49,9 @@ void json_numbers(struct json *json, const char *key, const double *list,
 		  size_t count);
 void json_integer(struct json *json, const char *key, int64_t value);
 void json_bool(struct json *json, const char *key, bool value);
+
+/* Add the "workload" object of an applet that wraps a command. */
+void json_workload(struct json *json, struct workload_summary workload);
 
 /* For other files in JSON: a string with its quotes. */
 void json_print_string(FILE *out, const char *text);

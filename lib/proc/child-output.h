@@ -2,8 +2,8 @@
  * What a child writes to us: a bounded tail of it, cut into lines. Both \n and
  * \r end a line. Of a line too long for the tail, only the end is seen.
  */
-#ifndef OUTPUT_H
-#define OUTPUT_H
+#ifndef CHILD_OUTPUT_H
+#define CHILD_OUTPUT_H
 
 #include "lib/base/base.h"
 

@@ -8,7 +8,7 @@
 #include "lib/proc/supervisor.h"
 
 struct problem {
-	char problem[512];
+	char text[512];
 	const char *remedy;
 };
 

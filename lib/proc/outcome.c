@@ -32,20 +32,18 @@ void outcome_tidy_up(struct supervisor *sv, const struct child *workload)
 		     strays == 1 ? "" : "es", workload->name);
 }
 
-void outcome_write_json(struct json *json, const char *const *argv,
-			const struct child *workload)
+struct workload_summary outcome_summarize(const char *const *argv,
+					  const struct child *workload)
 {
-	json_object(json, "workload");
-	json_strings(json, "command", argv);
-	json_integer(json, "exit_status", child_exit_code(workload));
-	json_bool(json, "timed_out", workload->timed_out);
-	json_number(json, "wall_s",
-		    seconds_between(workload->started, workload->ended));
-	json_number(json, "user_s", seconds_of(workload->usage.ru_utime));
-	json_number(json, "system_s", seconds_of(workload->usage.ru_stime));
-	json_integer(json, "peak_rss_bytes",
-		     (int64_t)workload->usage.ru_maxrss * 1024);
-	json_end(json);
+	return (struct workload_summary){
+		.command = argv,
+		.exit_status = child_exit_code(workload),
+		.timed_out = workload->timed_out,
+		.wall_s = seconds_between(workload->started, workload->ended),
+		.user_s = seconds_of(workload->usage.ru_utime),
+		.system_s = seconds_of(workload->usage.ru_stime),
+		.peak_rss_bytes = (int64_t)workload->usage.ru_maxrss * 1024,
+	};
 }
 
 static int die_of(int number)

@@ -5,7 +5,7 @@
 #ifndef OUTCOME_H
 #define OUTCOME_H
 
-#include "lib/format/json.h"
+#include "lib/base/workload-summary.h"
 #include "lib/proc/supervisor.h"
 
 /* After wrapping a workload, which has a pid if it was ever started. */
@@ -18,9 +18,8 @@ int outcome_of_batch(const struct supervisor *sv, bool failed);
 /* End what a workload left running, and say so. */
 void outcome_tidy_up(struct supervisor *sv, const struct child *workload);
 
-/* Add the workload's command, status, times and memory as "workload". */
-void outcome_write_json(struct json *json, const char *const *argv,
-			const struct child *workload);
+struct workload_summary outcome_summarize(const char *const *argv,
+					  const struct child *workload);
 
 /* Flush stdout, then die or return the status for main() to return. */
 int outcome_exit(int outcome);
