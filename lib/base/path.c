@@ -8,8 +8,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "lib/base/array.h"
 #include "lib/base/message.h"
 #include "lib/base/text.h"
+
+enum {
+	READ_STEP = 1 << 16,
+};
 
 static const char default_folders[] =
 	"/usr/local/bin:/usr/bin:/bin:/system/bin";
@@ -85,6 +90,31 @@ size_t file_read(const char *path, char *text, size_t size)
 		close(fd);
 	text[length > 0 ? length : 0] = '\0';
 	return length > 0 ? (size_t)length : 0;
+}
+
+char *file_read_all(int fd, size_t limit, size_t *size)
+{
+	ARRAY(char) bytes = { 0 };
+	ssize_t length = -1;
+
+	if (fd < 0)
+		return NULL;
+	while (bytes.count <= limit && array_reserve(&bytes, READ_STEP) &&
+	       (length = read(fd, bytes.list + bytes.count,
+			      bytes.room - bytes.count)) > 0)
+		bytes.count += (size_t)length;
+
+	const int error = bytes.count > limit ? EFBIG : errno;
+
+	close(fd);
+	if (length) {
+		free(bytes.list);
+		errno = error;
+		return NULL;
+	}
+	bytes.list[bytes.count] = '\0';
+	*size = bytes.count;
+	return bytes.list;
 }
 
 bool path_is_same(const char *a, const char *b)

@@ -27,10 +27,18 @@ int64_t path_size(const char *path);
 int open_plain(const char *path);
 
 /*
- * Read the start of a small file, such as a sysctl, as a string. Returns its
- * length, which is 0 if the file cannot be read.
+ * Read the start of a small file, such as one in /proc, as a string. Returns
+ * its length, which is 0 if the file cannot be read.
  */
 size_t file_read(const char *path, char *text, size_t size);
+
+/*
+ * Read a descriptor to its end, and close it. Returns the bytes, followed by a
+ * NUL, for the caller to free. Returns NULL and sets errno on failure: EFBIG if
+ * there are more bytes than the limit. A descriptor of -1 leaves errno as it
+ * is.
+ */
+char *file_read_all(int fd, size_t limit, size_t *size);
 
 /* Whether both exist and are one file. */
 bool path_is_same(const char *a, const char *b);

@@ -37,3 +37,8 @@ double stats_student_within(double t, size_t freedom)
 	}
 	return odd ? (atan(tangent) + sum) * M_2_PI : sum;
 }
+
+uint64_t stats_percentile_rank(uint64_t count, unsigned percent)
+{
+	return count && percent ? (count * percent - 1) / 100 : 0;
+}

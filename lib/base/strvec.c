@@ -5,27 +5,26 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/base/array.h"
 #include "lib/base/message.h"
 
 void strvec_add(struct strvec *strvec, const char *format, ...)
 {
-	const char **list =
-		realloc(strvec->list, (strvec->count + 2) * sizeof *list);
-	char *word;
+	char *string;
 	va_list args;
 
-	if (!list) {
+	/* The second slot is for the NULL that ends the list. */
+	if (!array_reserve(strvec, 2)) {
 		strvec->failed = true;
 		return;
 	}
 	va_start(args, format);
-	if (vasprintf(&word, format, args) < 0)
+	if (vasprintf(&string, format, args) < 0)
 		strvec->failed = true;
 	else
-		list[strvec->count++] = word;
+		strvec->list[strvec->count++] = string;
 	va_end(args);
-	list[strvec->count] = NULL;
-	strvec->list = list;
+	strvec->list[strvec->count] = NULL;
 }
 
 void strvec_add_all(struct strvec *strvec, const char *const *list)

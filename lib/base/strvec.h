@@ -12,7 +12,7 @@
 
 struct strvec {
 	const char **list; /* null-terminated, or NULL while empty */
-	size_t count;
+	size_t count, room;
 	bool failed;
 };
 

@@ -91,19 +91,6 @@ enum platform platform_detect(void)
 	return prctl(PR_GET_SECCOMP) > 0 ? PLATFORM_CONTAINER : PLATFORM_PLAIN;
 }
 
-/* Without /proc, as if it were the likeliest cause. */
-static long read_paranoid(void)
-{
-	FILE *file = fopen("/proc/sys/kernel/perf_event_paranoid", "re");
-	char text[16] = "";
-
-	if (file) {
-		text[fread(text, 1, sizeof text - 1, file)] = '\0';
-		fclose(file);
-	}
-	return text[0] ? strtol(text, NULL, 10) : LONG_MAX;
-}
-
 /* The sysctl answers EACCES. Docker's filter answers EPERM, and does so first.
  */
 const char *remedy_for_perf_events(int error)
@@ -116,7 +103,9 @@ const char *remedy_for_perf_events(int error)
 		return "run: adb shell setprop security.perf_harden 0";
 	if (platform == PLATFORM_CONTAINER && error == EPERM)
 		return "start the container with --cap-add PERFMON (before Linux 5.8, SYS_ADMIN)";
-	if (read_paranoid() <= PARANOID_USER_ONLY)
+	/* Without /proc, assume the likeliest cause, which is this sysctl. */
+	if (sysctl_read("kernel/perf_event_paranoid", INT_MAX) <=
+	    PARANOID_USER_ONLY)
 		return "a security module refuses it; see the audit log for SELinux or AppArmor";
 	if (platform == PLATFORM_CONTAINER)
 		return "on the host, run as root: sysctl kernel.perf_event_paranoid=2";

@@ -2,7 +2,6 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,6 +9,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "lib/base/array.h"
+#include "lib/base/path.h"
 #include "lib/base/text.h"
 
 /* Fields of /proc/PID/stat, counted from 1. */
@@ -22,13 +23,7 @@ enum {
 
 bool pids_add(struct pids *pids, pid_t pid)
 {
-	pid_t *list = realloc(pids->list, (pids->count + 1) * sizeof *list);
-
-	if (!list)
-		return false;
-	list[pids->count++] = pid;
-	pids->list = list;
-	return true;
+	return array_push(pids, pid);
 }
 
 bool pids_contain(const struct pids *pids, pid_t pid)
@@ -132,16 +127,19 @@ size_t process_read(pid_t pid, const char *name, char *text, size_t size)
 
 	snprintf(path, sizeof path, "/proc/%d/%s", pid, name);
 
-	int fd = proc_is_ours() ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+	return proc_is_ours() ? file_read(path, text, size) : 0;
+}
 
-	if (fd < 0)
-		return 0;
+int64_t sysctl_read(const char *name, int64_t otherwise)
+{
+	char path[80], text[24], *end;
 
-	ssize_t length = read(fd, text, size - 1);
+	snprintf(path, sizeof path, "/proc/sys/%s", name);
+	file_read(path, text, sizeof text);
 
-	close(fd);
-	text[length > 0 ? length : 0] = '\0';
-	return length > 0 ? (size_t)length : 0;
+	const int64_t value = strtoll(text, &end, 10);
+
+	return end > text ? value : otherwise;
 }
 
 /* The second field is a name in brackets that may hold anything. */

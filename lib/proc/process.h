@@ -13,7 +13,7 @@ enum {
 /* A zeroed set is empty. */
 struct pids {
 	pid_t *list;
-	size_t count;
+	size_t count, room;
 };
 
 bool pids_add(struct pids *pids, pid_t pid);
@@ -45,5 +45,8 @@ unsigned long process_field(pid_t pid, int number);
 
 /* Read the start of /proc/PID/NAME as a string, and return its length. */
 size_t process_read(pid_t pid, const char *name, char *text, size_t size);
+
+/* A number in /proc/sys, such as "kernel/perf_event_paranoid". */
+int64_t sysctl_read(const char *name, int64_t otherwise);
 
 #endif

@@ -17,6 +17,7 @@
 #include <signal.h>
 #include <sys/resource.h>
 
+#include "lib/base/array.h"
 #include "lib/base/clock.h"
 #include "lib/proc/child-output.h"
 #include "lib/proc/process.h"
@@ -114,9 +115,9 @@ struct supervisor {
 	struct event request, last_request;
 	int64_t last_request_time;
 	bool stray_exited, subreaper;
-	int *watched;
-	size_t watched_count, turn;
-	struct pollfd *polled;
+	ARRAY(int) watched;
+	size_t turn; /* of the watched descriptors, the next to be served */
+	ARRAY(struct pollfd) polled; /* only its room is used */
 	sigset_t original_mask;
 	struct sigaction original_sigchld;
 };
@@ -175,6 +176,13 @@ void child_pass_on(struct child *child, const struct event *request);
 
 /* Wait for the exit, passing stop requests on. */
 void child_wait(struct supervisor *sv, struct child *child);
+
+/*
+ * The next line of a tool's output, or NULL once the tool has exited. A stop
+ * request kills the tool; if it must finish, only a repeated request does.
+ */
+const char *child_next_line(struct supervisor *sv, struct child *child,
+			    bool must_finish);
 
 /* Wait for a tool that is saving. Only a repeated request kills it. */
 void child_wait_saving(struct supervisor *sv, struct child *child);

@@ -12,39 +12,26 @@ enum {
 /* Make room for one more child or watch now, so that waiting cannot fail. */
 int reserve_poll_slot(struct supervisor *sv)
 {
-	size_t count = sv->watched_count + 2;
+	size_t count = sv->watched.count + 2;
 
 	for (const struct child *c = sv->children; c; c = c->next)
 		count++;
-
-	struct pollfd *polled = realloc(sv->polled, count * sizeof *polled);
-
-	if (!polled)
-		return fail_memory();
-	sv->polled = polled;
-	return 0;
+	return array_reserve(&sv->polled, count) ? 0 : fail_memory();
 }
 
 int supervisor_watch(struct supervisor *sv, int fd)
 {
 	if (reserve_poll_slot(sv))
 		return STATUS_FAILURE;
-
-	int *watched =
-		realloc(sv->watched, (sv->watched_count + 1) * sizeof fd);
-
-	if (!watched)
-		return fail_memory();
-	watched[sv->watched_count++] = fd;
-	sv->watched = watched;
-	return 0;
+	return array_push(&sv->watched, fd) ? 0 : fail_memory();
 }
 
 void supervisor_unwatch(struct supervisor *sv, int fd)
 {
-	for (size_t i = sv->watched_count; i--;)
-		if (sv->watched[i] == fd)
-			sv->watched[i] = sv->watched[--sv->watched_count];
+	for (size_t i = sv->watched.count; i--;)
+		if (sv->watched.list[i] == fd)
+			sv->watched.list[i] =
+				sv->watched.list[--sv->watched.count];
 }
 
 /* The pid says when a child is done. A grandchild may hold the pipe for ever.
@@ -122,10 +109,10 @@ static int milliseconds_until(int64_t deadline)
 /* The watches come first in sv->polled, then the children, then the signals. */
 static void poll_all(struct supervisor *sv, int64_t deadline, bool watches)
 {
-	struct pollfd *slot = sv->polled;
+	struct pollfd *slot = sv->polled.list;
 
-	for (size_t i = 0; i < sv->watched_count; i++)
-		*slot++ = (struct pollfd){ watches ? sv->watched[i] : -1,
+	for (size_t i = 0; i < sv->watched.count; i++)
+		*slot++ = (struct pollfd){ watches ? sv->watched.list[i] : -1,
 					   POLLIN, 0 };
 	for (const struct child *c = sv->children; c; c = c->next) {
 		*slot++ = (struct pollfd){ c->foreign ? c->pidfd : c->output.fd,
@@ -134,13 +121,13 @@ static void poll_all(struct supervisor *sv, int64_t deadline, bool watches)
 		deadline = earlier_of(deadline, follow_deadline(c));
 	}
 	*slot++ = (struct pollfd){ sv->signal_fd, POLLIN, 0 };
-	poll(sv->polled, (nfds_t)(slot - sv->polled),
+	poll(sv->polled.list, (nfds_t)(slot - sv->polled.list),
 	     milliseconds_until(deadline));
 }
 
 static void tend_children(struct supervisor *sv)
 {
-	const struct pollfd *slot = sv->polled + sv->watched_count;
+	const struct pollfd *slot = sv->polled.list + sv->watched.count;
 
 	for (struct child *c = sv->children; c; c = c->next, slot++) {
 		if (slot->revents && !c->foreign)
@@ -156,9 +143,9 @@ static void tend_children(struct supervisor *sv)
 /* Watches take turns, so that a busy one cannot starve the rest. */
 static bool take_readable(struct supervisor *sv, struct event *ev)
 {
-	for (size_t i = 0; i < sv->watched_count; i++) {
+	for (size_t i = 0; i < sv->watched.count; i++) {
 		const struct pollfd *slot =
-			&sv->polled[sv->turn++ % sv->watched_count];
+			&sv->polled.list[sv->turn++ % sv->watched.count];
 
 		if (slot->revents) {
 			*ev = (struct event){ .kind = EVENT_READABLE,

@@ -105,6 +105,21 @@ void child_wait_saving(struct supervisor *sv, struct child *child)
 	wait_for_exit(sv, child, false);
 }
 
+const char *child_next_line(struct supervisor *sv, struct child *child,
+			    bool must_finish)
+{
+	while (child->running) {
+		const struct event ev = next_event(sv, NO_DEADLINE, false);
+
+		if (ev.kind == EVENT_LINE && ev.child == child)
+			return ev.line;
+		if (ev.kind == EVENT_STOP_REQUEST &&
+		    (ev.repeated || !must_finish))
+			child_kill(child);
+	}
+	return NULL;
+}
+
 void child_end(struct supervisor *sv, struct child *child)
 {
 	if (child->stage == CHILD_LEFT_ALONE)

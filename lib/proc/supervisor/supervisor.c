@@ -35,7 +35,7 @@ static void end_children(struct supervisor *sv)
 
 void supervisor_close(struct supervisor *sv)
 {
-	if (sv->polled) {
+	if (sv->polled.list) {
 		end_children(sv);
 		supervisor_end_strays(sv);
 		signals_read(sv);
@@ -43,9 +43,9 @@ void supervisor_close(struct supervisor *sv)
 	if (sv->signal_fd >= 0)
 		close(sv->signal_fd);
 	pids_free(&sv->ignored);
-	free(sv->watched);
-	free(sv->polled);
+	free(sv->watched.list);
+	free(sv->polled.list);
 	sv->signal_fd = -1;
-	sv->watched = NULL;
-	sv->polled = NULL;
+	sv->watched.list = NULL;
+	sv->polled.list = NULL;
 }

@@ -1,0 +1,26 @@
+/*
+ * Long work of our own, such as reading a recording. The work reports its
+ * progress now and then, and learns whether the user wants it to stop.
+ */
+#ifndef TASK_H
+#define TASK_H
+
+#include "lib/base/base.h"
+
+struct supervisor;
+
+struct task {
+	struct supervisor *sv;
+	/* The first stop request ended the recording; only another one cancels.
+	 */
+	bool follows_recording;
+	bool cancelled;
+};
+
+/*
+ * Show "ACTIVITY: N%" for a share from 0 to 1, and return false if the task has
+ * been cancelled. A NULL task shows nothing and is never cancelled.
+ */
+bool task_continue(struct task *task, const char *activity, double share_done);
+
+#endif
