@@ -12,30 +12,29 @@ enum {
 	TEST_TIMEOUT = 120, /* seconds; only a hang should come near it */
 };
 
-static TCase *tests;
+static Suite *suite;
 static char scratch[PATH_MAX];
 static bool optional;
 
-static void add_loop(const TTest *test, int first, int end)
-{
-	if (!tests)
-		tests = tcase_create("all");
-	tcase_add_loop_test(tests, test, first, end);
-}
+static void enter_folder(void);
+static void check_nothing_is_left(void);
 
-void suite_add(const TTest *test, int times)
+/* Each row becomes a test of its own, so that Check prints the row's label. */
+void suite_add(TTest *test, int row, const char *label)
 {
-	add_loop(test, 0, times);
-}
+	static TCase *rows;
 
-void suite_add_row(struct named_row *storage, const TTest *test, int row,
-		   const char *name)
-{
-	snprintf(storage->name, sizeof storage->name, "%s [%s]", test->name,
-		 name);
-	storage->test = *test;
-	storage->test.name = storage->name;
-	add_loop(&storage->test, row, row + 1);
+	if (!suite)
+		suite = suite_create(program_invocation_name);
+	if (!row) {
+		rows = tcase_create(test->name);
+		tcase_set_timeout(rows, TEST_TIMEOUT);
+		tcase_add_checked_fixture(rows, enter_folder,
+					  check_nothing_is_left);
+		suite_add_tcase(suite, rows);
+	}
+	test->name = label ? label : "";
+	tcase_add_loop_test(rows, test, row, row + 1);
 }
 
 __attribute__((weak)) const char *suite_prepare(void)
@@ -145,13 +144,9 @@ static int remove_entry(const char *path, const struct stat *st, int kind,
 static int run_tests(const char *name, const char *missing)
 {
 	const char *ci = getenv("CI");
-	Suite *suite = suite_create(name);
 	SRunner *runner = srunner_create(suite);
 	int failed = 0;
 
-	tcase_set_timeout(tests, TEST_TIMEOUT);
-	tcase_add_checked_fixture(tests, enter_folder, check_nothing_is_left);
-	suite_add_tcase(suite, tests);
 	if (missing) {
 		failed = !optional && ci && !strcmp(ci, "true");
 		printf("%s %s: %s\n", failed ? "CANNOT SKIP" : "SKIPPED", name,

@@ -1,6 +1,7 @@
 /*
- * What every suite is written with. A file is a suite. Each test runs in an
- * empty folder of its own, and fails if it leaves any process behind.
+ * The macros and helpers of all test suites. Each file is one suite. Each test
+ * runs in an empty folder of its own, and fails if it leaves any process
+ * behind.
  */
 #ifndef TEST_H
 #define TEST_H
@@ -17,42 +18,44 @@
 /* An old alias in Check, and a function of ours. */
 #undef fail
 
+/*
+ * A test runs once for each row, and the body has the row's number in row.
+ * A failure prints NAME:LABEL:ROW, and CK_RUN_CASE=NAME runs it alone.
+ */
 /* clang-format off */
-#define TEST_TIMES(name, times)                                                \
+#define TEST_LABELLED(name, rows, label)                                       \
 	static void name##_body(int row);                                      \
 	START_TEST(name) { name##_body(_i); } END_TEST                         \
 	__attribute__((constructor)) static void name##_add(void)              \
-	{ suite_add(name, (int)(times)); }                                     \
-	static void name##_body(__attribute__((unused)) int row)
-
-/* Like TEST_EACH, for a table whose rows have a name, which a failure prints. */
-#define TEST_ROWS(test, table)                                                 \
-	static void test##_body(int row);                                      \
-	START_TEST(test) { test##_body(_i); } END_TEST                         \
-	__attribute__((constructor)) static void test##_add(void)              \
 	{                                                                      \
-		static struct named_row rows[LENGTH(table)];                   \
-		for (int i = 0; i < (int)LENGTH(table); i++)                   \
-			suite_add_row(&rows[i], test, i, (table)[i].name);     \
+		static TTest copies[rows];                                     \
+		for (int row = 0; row < (int)(rows); row++) {                  \
+			copies[row] = *(name);                                 \
+			suite_add(&copies[row], row, label);                   \
+		}                                                              \
 	}                                                                      \
-	static void test##_body(int row)
+	static void name##_body(__attribute__((unused)) int row)
 /* clang-format on */
 
-#define TEST(name) TEST_TIMES(name, 1)
+#define TEST(name) TEST_LABELLED(name, 1, NULL)
 
-/* Once for each row of a table; the body has its number in row. */
+/* Repeats that differ only in their number, such as a seed. */
+#define TEST_TIMES(name, times) TEST_LABELLED(name, times, NULL)
+
+/* Once for each row of a table whose rows have a member called name. */
+#define TEST_ROWS(test, table) TEST_ROWS_BY(test, table, name)
+
+/* The same, where another string of the row reads well as its name. */
+#define TEST_ROWS_BY(test, table, member)                                      \
+	TEST_LABELLED(test, LENGTH(table), (table)[row].member)
+
+/* Once for each string of an array. */
+#define TEST_STRINGS(test, strings)                                            \
+	TEST_LABELLED(test, LENGTH(strings), (strings)[row])
+
 #define TEST_EACH(name, table) TEST_TIMES(name, LENGTH(table))
 
-void suite_add(const TTest *test, int times);
-
-/* Check prints only a test's name, so each row is a test of its own. */
-struct named_row {
-	TTest test;
-	char name[160];
-};
-
-void suite_add_row(struct named_row *storage, const TTest *test, int row,
-		   const char *name);
+void suite_add(TTest *test, int row, const char *label);
 
 /*
  * A suite may define this to get ready. It returns NULL, or what is missing:
