@@ -103,7 +103,7 @@ static const struct {
 	{ "name taken", "rm -r out; echo earlier >x.a.b", "x-2.a.b" },
 };
 
-TEST_EACH(deleted_part_is_saved_elsewhere, losses)
+TEST_ROWS(deleted_part_is_saved_elsewhere, losses)
 {
 	struct outfile file;
 

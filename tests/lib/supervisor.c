@@ -1,4 +1,5 @@
-/* The supervisor from inside. applets/supervision.c has it from outside. */
+/* The supervisor's functions. profbox/supervision.c tests it through applets.
+ */
 #include "lib/proc/supervisor.h"
 
 #include <fcntl.h>
@@ -97,7 +98,8 @@ TEST(grandchild_with_our_pipe_does_not_hold_up_the_exit)
 
 static const int streams[] = { STREAM_PIPE, STREAM_TERMINAL };
 
-TEST_EACH(flood_arrives_whole_and_leaves_a_bounded_tail, streams)
+TEST_LABELLED(flood_arrives_whole_and_leaves_a_bounded_tail, LENGTH(streams),
+	      row ? "terminal" : "pipe")
 {
 	int lines = 0;
 
@@ -199,7 +201,8 @@ TEST(busy_descriptors_take_turns)
 /* Any filter makes us do without pidfds. */
 static const char *const filter_choices[] = { NULL, "no-subreaper" };
 
-TEST_EACH(foreign_exit_is_an_event, filter_choices)
+TEST_LABELLED(foreign_exit_is_an_event, LENGTH(filter_choices),
+	      row ? "without a subreaper" : "as a subreaper")
 {
 	struct run *parent = start("puppet child pause end say %%CHILD wait");
 

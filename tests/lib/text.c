@@ -6,21 +6,22 @@
 #include "tests/support/test.h"
 
 static const struct {
+	const char *name;
 	const char *raw, *printed, *json;
 } texts[] = {
-	{ "plain é € 😀", "plain é € 😀", "plain é € 😀" },
-	{ "a\nb\033[2J", "a\\x0ab\\x1b[2J", "a\nb\033[2J" },
-	{ "\"\\\177", "\"\\\\x7f", "\"\\\177" },
-	{ "caf\351", "caf\\xe9", "café" },
-	{ "\302\233", "\\xc2\\x9b", "\302\233" },     /* C1 */
-	{ "\300\257", "\\xc0\\xaf", "À¯" },	      /* overlong */
-	{ "\355\241\241", "\\xed\\xa1\\xa1", "í¡¡" }, /* a surrogate */
-	{ "\364\241\241\241", "\\xf4\\xa1\\xa1\\xa1",
-	  "ô¡¡¡" },			    /* past U+10FFFF */
-	{ "\342\242", "\\xe2\\xa2", "â¢" }, /* cut short */
+	{ "UTF-8", "plain é € 😀", "plain é € 😀", "plain é € 😀" },
+	{ "control characters", "a\nb\033[2J", "a\\x0ab\\x1b[2J",
+	  "a\nb\033[2J" },
+	{ "quotes and DEL", "\"\\\177", "\"\\\\x7f", "\"\\\177" },
+	{ "Latin-1", "caf\351", "caf\\xe9", "café" },
+	{ "C1 control", "\302\233", "\\xc2\\x9b", "\302\233" },
+	{ "overlong form", "\300\257", "\\xc0\\xaf", "À¯" },
+	{ "surrogate", "\355\241\241", "\\xed\\xa1\\xa1", "í¡¡" },
+	{ "past U+10FFFF", "\364\241\241\241", "\\xf4\\xa1\\xa1\\xa1", "ô¡¡¡" },
+	{ "cut short", "\342\242", "\\xe2\\xa2", "â¢" },
 };
 
-TEST_EACH(terminal_gets_no_controls, texts)
+TEST_ROWS(terminal_gets_no_controls, texts)
 {
 	char printed[64] = "";
 	FILE *out = fmemopen(printed, sizeof printed, "w");
@@ -30,7 +31,7 @@ TEST_EACH(terminal_gets_no_controls, texts)
 	assert_same(printed, texts[row].printed);
 }
 
-TEST_EACH(json_reads_back, texts)
+TEST_ROWS(json_reads_back, texts)
 {
 	struct json json;
 
@@ -83,7 +84,7 @@ static const struct {
 	{ "18446744073709551616", UINT64_MAX, false },
 };
 
-TEST_EACH(numbers_are_bounded, numbers)
+TEST_ROWS_BY(numbers_are_bounded, numbers, text)
 {
 	const char *text = numbers[row].text;
 	uint64_t number;

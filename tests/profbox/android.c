@@ -43,7 +43,7 @@ static const char *const commands[] = {
 	"gil-trace --pid 1 --duration 0.3 --json j",
 };
 
-TEST_EACH(applet_keeps_the_rules, commands)
+TEST_STRINGS(applet_keeps_the_rules, commands)
 {
 	make_root();
 	assert_status(run(ON_ANDROID "%s", commands[row]), 0);
@@ -54,19 +54,22 @@ TEST_EACH(applet_keeps_the_rules, commands)
 
 /* adb sends HUP to one process, and closes its output. */
 static const struct {
+	const char *name;
 	const char *command;
 	int status;
 	const char *saved;
 } hang_ups[] = {
-	{ "tracy-capture-run --json j /puppet connect 76 zone z append up 1 pause",
+	{ "tracy-capture-run",
+	  "tracy-capture-run --json j /puppet connect 76 zone z append up 1 pause",
 	  -SIGHUP, "grep -q '\\[z]' .tracy/*.tracy" },
-	{ GATHER "--settle 60 --kmsg system/build.prop /puppet " ROW
+	{ "utrace-gather",
+	  GATHER "--settle 60 --kmsg system/build.prop /puppet " ROW
 		 "append up 1",
 	  -SIGHUP, "test -s r/n/trace_n_x_0.csv" },
-	{ "gil-trace --json j", 0, "test $(wc -l <up) = 2" },
+	{ "gil-trace", "gil-trace --json j", 0, "test $(wc -l <up) = 2" },
 };
 
-TEST_EACH(hup_with_closed_output_saves, hang_ups)
+TEST_ROWS(hup_with_closed_output_saves, hang_ups)
 {
 	make_root();
 	shell("sed -i 's/^say/append\\nup\\n1\\nsay/' bin/sysTrace_cli");

@@ -6,7 +6,9 @@ const char *suite_prepare(void)
 	return access("/usr/bin/zsh", X_OK) ? "zsh is not installed" : NULL;
 }
 
-static const char *const lines[][2] = {
+static const struct {
+	const char *typed, *completed;
+} lines[] = {
 	{ "profbox --doc", "profbox --doctor" },
 	{ "./profbox-armv7 gil-trace --meth",
 	  "./profbox-armv7 gil-trace --method" },
@@ -36,20 +38,20 @@ static const char *const lines[][2] = {
 static void check_line(struct run *r, int row)
 {
 	await(r, "ready:");
-	type(r, lines[row][0]);
+	type(r, lines[row].typed);
 	type(r, "\t\001echo \005 >line; exit\r");
 	finish(r);
-	assert_same(shell("sed 's|[/=]$||' line"), lines[row][1]);
+	assert_same(shell("sed 's|[/=]$||' line"), lines[row].completed);
 }
 
 static void make_files(int row)
 {
-	shell(strstr(lines[row][1], "folder")
+	shell(strstr(lines[row].completed, "folder")
 		      ? "mkdir some-folder; touch some-file"
 		      : "touch some-file");
 }
 
-TEST_EACH(bash_completes, lines)
+TEST_ROWS_BY(bash_completes, lines, typed)
 {
 	make_files(row);
 	shell("profbox --completion bash >.rc; echo PS1=ready: >>.rc");
@@ -59,7 +61,7 @@ TEST_EACH(bash_completes, lines)
 		row);
 }
 
-TEST_EACH(zsh_completes, lines)
+TEST_ROWS_BY(zsh_completes, lines, typed)
 {
 	make_files(row);
 	shell("mkdir .fpath; profbox --completion zsh >.fpath/_profbox;"

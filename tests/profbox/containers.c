@@ -37,7 +37,8 @@ static const char *const procs[] = {
 	"unshare --pid --fork sh -c '\"$@\"; ! kill $(cat daemon) 2>&-' - ",
 };
 
-TEST_EACH(strays_are_found_without_proc, procs)
+TEST_LABELLED(strays_are_found_without_proc, LENGTH(procs),
+	      row ? "/proc of another namespace" : "no /proc")
 {
 	const struct run *r = run(
 		"%s tracy-capture-run puppet daemon pause end append daemon %%CHILD connect 76 zone z",
@@ -78,7 +79,9 @@ TEST(loopback_that_is_down_is_named)
 	"unshare --mount sh -c 'mkdir full; mount -t tmpfs -o size=16k none full;" \
 	"cat /dev/zero >full/ballast 2>&-; \"$@\"; s=$?; find full -type f; exit $s' - "
 
-static const char *const fillers[][2] = {
+static const struct {
+	const char *command, *message;
+} fillers[] = {
 	{ "tracy-capture-run --output-dir full puppet connect 76 zone z",
 	  "is the disk full?" },
 	{ "tracy-capture-run --json full/j puppet connect 76 zone z",
@@ -87,12 +90,12 @@ static const char *const fillers[][2] = {
 	  "the disk is full" },
 };
 
-TEST_EACH(full_disk_is_a_failure, fillers)
+TEST_ROWS_BY(full_disk_is_a_failure, fillers, command)
 {
-	const struct run *r = run(ON_FULL_DISK "%s", fillers[row][0]);
+	const struct run *r = run(ON_FULL_DISK "%s", fillers[row].command);
 
 	assert_status(r, 1);
-	assert_has(r->err, fillers[row][1]);
+	assert_has(r->err, fillers[row].message);
 	assert_lacks(r->out, ".tracy\n");
 	assert_lacks(r->out, ".csv\n");
 	assert_lacks(r->out, "full/j");

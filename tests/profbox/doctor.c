@@ -20,40 +20,48 @@ TEST(every_applet_has_a_row)
 }
 
 static const struct {
+	const char *name;
 	const char *command, *need, *remedy;
-} lacks[] = {
-	{ BARE, "perf", "linux-perf" },
-	{ BARE, "tracy-capture", "IREE_TRACY_CAPTURE" },
-	{ BARE, "sysTrace_cli", "sysTrace" },
-	{ BARE "filter docker ", "sampling", "--cap-add PERFMON" },
-	{ "ANDROID_ROOT=/system " BARE "filter paranoid ", "sampling",
+} problems[] = {
+	{ "no perf", BARE, "perf", "linux-perf" },
+	{ "no tracy-capture", BARE, "tracy-capture", "IREE_TRACY_CAPTURE" },
+	{ "no sysTrace", BARE, "sysTrace_cli", "sysTrace" },
+	{ "sampling in Docker", BARE "filter docker ", "sampling",
+	  "--cap-add PERFMON" },
+	{ "sampling on Android",
+	  "ANDROID_ROOT=/system " BARE "filter paranoid ", "sampling",
 	  "setprop security.perf_harden 0" },
-	{ "ANDROID_ROOT=/system " BARE "filter not-root ", "root", "adb root" },
-	{ "unshare --mount sh -c 'mount -t tmpfs none /dev; exec \"$@\"' - " BARE
+	{ "not root on Android",
+	  "ANDROID_ROOT=/system " BARE "filter not-root ", "root", "adb root" },
+	{ "kernel log in Docker",
+	  "unshare --mount sh -c 'mount -t tmpfs none /dev; exec \"$@\"' - " BARE
 	  "filter docker ",
 	  "kernel log", "--cap-add SYSLOG" },
-	{ BARE "filter docker ", "breakpoints", "--cap-add PERFMON" },
-	{ "unshare --net " BARE, "loopback", "ip link set lo up" },
-	{ BARE "filter no-subreaper ", "subreaper", "qemu-user" },
-	{ "IREE_TRACY_CAPTURE=./broken puppet ", "tracy-capture",
-	  "suits this machine" },
+	{ "breakpoints in Docker", BARE "filter docker ", "breakpoints",
+	  "--cap-add PERFMON" },
+	{ "loopback down", "unshare --net " BARE, "loopback",
+	  "ip link set lo up" },
+	{ "no subreaper", BARE "filter no-subreaper ", "subreaper",
+	  "qemu-user" },
+	{ "broken tracy-capture", "IREE_TRACY_CAPTURE=./broken puppet ",
+	  "tracy-capture", "suits this machine" },
 };
 
-TEST_EACH(lack_comes_with_its_remedy, lacks)
+TEST_ROWS(problem_comes_with_its_remedy, problems)
 {
 	shell("printf '#!/bin/sh\\nexit 127' >broken; chmod +x broken; %s" DOCTOR
 	      ">j 2>report",
-	      lacks[row].command);
+	      problems[row].command);
 
 	const char *remedy = shell(
 		"jq -r '.backends[].needs[] | select(.name == \"%s\" and (.met | not)).remedy' j | uniq",
-		lacks[row].need);
+		problems[row].need);
 
-	assert_has(remedy, lacks[row].remedy);
+	assert_has(remedy, problems[row].remedy);
 	assert_has(shell("cat report"), remedy);
 }
 
-TEST(required_lack_is_not_ready_and_optional_one_is_limited)
+TEST(unmet_requirement_is_not_ready_and_optional_one_is_limited)
 {
 	assert_same(shell(BARE
 			  "filter no-subreaper " DOCTOR
@@ -66,7 +74,7 @@ static const struct refusal refusals[] = {
 	{ "--doctor --json no/j", 1, "cannot create no/j" },
 };
 
-TEST_EACH(bad_input_is_refused, refusals)
+TEST_ROWS_BY(bad_input_is_refused, refusals, arguments)
 {
 	assert_refused("profbox", &refusals[row]);
 }

@@ -102,7 +102,7 @@ static const struct refusal refusals[] = {
 	  "trace_processor_shell: No such file" },
 };
 
-TEST_EACH(others_name_the_one_thing_that_they_need, refusals)
+TEST_ROWS_BY(others_name_the_one_thing_that_they_need, refusals, arguments)
 {
 	make_root();
 	assert_refused(INSIDE, &refusals[row]);

@@ -25,31 +25,38 @@
 	"))\" >in; truncate -s 9G in"
 
 static const struct {
+	const char *name;
 	const char *maker, *command, *message;
 } inputs[] = {
-	{ "truncate -s 9G in", GATHER, "16 MiB" },
-	{ "seq 20001 >in", GATHER, "20000" },
-	{ "seq -f %0800g 20001 >in", GATHER, "20000" },
-	{ "truncate -s 1G " CSV, DETAILS, "NUL bytes" },
-	{ "printf %0300000d\\\\n 1 >" CSV, DETAILS, "over 256 KiB" },
-	{ "seq -f '0,0,0,start_x,ctx=%g' 5000 >" CSV, DETAILS,
+	{ "huge trace list", "truncate -s 9G in", GATHER, "16 MiB" },
+	{ "many traces", "seq 20001 >in", GATHER, "20000" },
+	{ "many long traces", "seq -f %0800g 20001 >in", GATHER, "20000" },
+	{ "CSV of NUL bytes", "truncate -s 1G " CSV, DETAILS, "NUL bytes" },
+	{ "long CSV row", "printf %0300000d\\\\n 1 >" CSV, DETAILS,
+	  "over 256 KiB" },
+	{ "many devices", "seq -f '0,0,0,start_x,ctx=%g' 5000 >" CSV, DETAILS,
 	  "over 4096 devices" },
-	{ ":", DETAILS " --filter $(printf %05000d 1)", "longer than 4096" },
-	{ ":", GATHER " --fault-pattern '(((a{255}){255}){255})'",
-	  "too involved" },
-	{ RECORDING("struct.pack('<BHQ', 21, 0, 1)"),
+	{ "long filter", ":", DETAILS " --filter $(printf %05000d 1)",
+	  "longer than 4096" },
+	{ "nested repetition", ":",
+	  GATHER " --fault-pattern '(((a{255}){255}){255})'", "too involved" },
+	{ "many open zones", RECORDING("struct.pack('<BHQ', 21, 0, 1)"),
 	  "tracy-capture-run --report in", "over 1048576 zones open" },
-	{ RECORDING("struct.pack('<BI', 75, i)"),
+	{ "many threads", RECORDING("struct.pack('<BI', 75, i)"),
 	  "tracy-capture-run --report in", "over 262144 threads" },
-	{ RECORDING("struct.pack('<BHQBH', 21, 0, i + 1, 27, 1)"),
+	{ "many zone names",
+	  RECORDING("struct.pack('<BHQBH', 21, 0, i + 1, 27, 1)"),
 	  "tracy-capture-run --report in", "(other zones)" },
-	{ "head -c 1190 $TESTS/data/tracy-0.14.0.tracyrec >in; printf '\\377\\377\\377' >>in; truncate -s 9G in",
+	{ "huge damaged recording",
+	  "head -c 1190 $TESTS/data/tracy-0.14.0.tracyrec >in; printf '\\377\\377\\377' >>in; truncate -s 9G in",
 	  "tracy-capture-run --report in", "is damaged" },
-	{ PERF_DATA("1025", "0"), "d8-perf --report in", "over 1024 events" },
-	{ PERF_DATA("1", "1000000000"), "d8-perf --report in", "1048576 ids" },
+	{ "many perf events", PERF_DATA("1025", "0"), "d8-perf --report in",
+	  "over 1024 events" },
+	{ "many perf ids", PERF_DATA("1", "1000000000"), "d8-perf --report in",
+	  "1048576 ids" },
 };
 
-TEST_EACH(input_past_a_limit_gets_its_message, inputs)
+TEST_ROWS(input_past_a_limit_gets_its_message, inputs)
 {
 	shell("mkdir w; PATH=/usr/bin:$PATH; %s", inputs[row].maker);
 

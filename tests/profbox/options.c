@@ -14,7 +14,7 @@ static const char *const commands[] = {
 	"utrace-gather details",
 };
 
-TEST_EACH(help_fits_a_screen, commands)
+TEST_STRINGS(help_fits_a_screen, commands)
 {
 	const struct run *help = run("%s --help", commands[row]);
 
@@ -29,7 +29,7 @@ TEST_EACH(help_fits_a_screen, commands)
 	assert_same(shell("%s --version", commands[row]), "profbox " VERSION);
 }
 
-TEST_EACH(manual_has_every_option, commands)
+TEST_STRINGS(manual_has_every_option, commands)
 {
 	/* Its options are those of its subcommands. */
 	if (!strcmp(commands[row], "utrace-gather"))
@@ -75,7 +75,7 @@ static const struct refusal refusals[] = {
 	{ "\"$(printf 'a\\nb\\033')\"", 2, "a\\x0ab\\x1b" },
 };
 
-TEST_EACH(bad_input_is_refused, refusals)
+TEST_ROWS_BY(bad_input_is_refused, refusals, arguments)
 {
 	assert_refused("profbox", &refusals[row]);
 }

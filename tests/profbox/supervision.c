@@ -16,7 +16,9 @@ static void assert_saved(void)
 	assert_same(shell("grep -ao '\\[.*' .tracy/*.tracy"), "[z]");
 }
 
-static const char *const states[][2] = {
+static const struct {
+	const char *setup, *seen;
+} states[] = {
 	{ "", "signals:.\n" },
 	{ "ignore PIPE block USR1", "signals: blocked USR1 ignored PIPE.\n" },
 	{ "ignore CHLD", "signals: ignored CHLD.\n" },
@@ -24,13 +26,13 @@ static const char *const states[][2] = {
 	  "signals: ignored INT blocked TERM blocked CHLD.\n" },
 };
 
-TEST_EACH(signal_state_is_the_callers, states)
+TEST_ROWS_BY(signal_state_is_the_callers, states, setup)
 {
 	const struct run *r =
-		run("puppet %s exec " WRAP "signals exit 3", states[row][0]);
+		run("puppet %s exec " WRAP "signals exit 3", states[row].setup);
 
 	assert_status(r, 3);
-	assert_same(r->out, states[row][1]);
+	assert_same(r->out, states[row].seen);
 	assert_saved();
 }
 
@@ -44,7 +46,7 @@ static const struct refusal programs[] = {
 	{ "./dos", 127, "./dos: its interpreter was not found" },
 };
 
-TEST_EACH(failed_exec_is_explained, programs)
+TEST_ROWS_BY(failed_exec_is_explained, programs, arguments)
 {
 	shell("echo true >plain; echo true >bare; printf '#!/bin/sh\\r\\n' >dos; chmod +x bare dos");
 	assert_refused("tracy-capture-run --quiet", &programs[row]);
@@ -60,22 +62,24 @@ TEST(nohup_keeps_hup_ignored)
 	assert_has(r->out, "signals: blocked HUP ignored HUP blocked TERM.");
 }
 
-static const char *const closings[][2] = {
+static const struct {
+	const char *redirections, *open;
+} closings[] = {
 	{ "<&-", "1 2" },
 	{ "2>&-", "0 1" },
 	{ "<&- 2>&- 7</", "1 7" },
 	{ "5</", "0 1 2 5" },
 };
 
-TEST_EACH(descriptors_are_the_callers, closings)
+TEST_ROWS_BY(descriptors_are_the_callers, closings, redirections)
 {
 	const struct run *r = run(
 		"tracy-capture-run --json j -- puppet descriptors connect 76 zone z %s",
-		closings[row][0]);
+		closings[row].redirections);
 
 	assert_status(r, 0);
-	assert_same(r->out,
-		    shell("printf 'descriptors: %s.\\n\\n'", closings[row][1]));
+	assert_same(r->out, shell("printf 'descriptors: %s.\\n\\n'",
+				  closings[row].open));
 	assert_same(shell("jq .exit_status j"), "0");
 	assert_saved();
 }
@@ -92,7 +96,7 @@ static const struct {
 };
 
 /* The command can end only after the pipe's reader has seen its end. */
-TEST_EACH(pipe_ends_when_the_command_closes_it, pipes)
+TEST_ROWS(pipe_ends_when_the_command_closes_it, pipes)
 {
 	shell("mkfifo gate; echo 'exec %s; read line <gate; echo $line >seen' >command",
 	      pipes[row].closing);
@@ -112,7 +116,8 @@ TEST(all_standard_descriptors_may_be_closed)
 
 static const int stops[] = { SIGINT, SIGTERM, SIGHUP };
 
-TEST_EACH(we_save_and_die_of_what_killed_the_workload, stops)
+TEST_LABELLED(we_save_and_die_of_what_killed_the_workload, LENGTH(stops),
+	      strsignal(stops[row]))
 {
 	struct run *r = start(WRAP "say ready pause");
 
@@ -183,7 +188,7 @@ static const char *const families[] = {
 };
 
 /* Every test ends with the check that nothing is left. */
-TEST_EACH(descendants_end_with_the_run, families)
+TEST_STRINGS(descendants_end_with_the_run, families)
 {
 	assert_status(
 		run("tracy-capture-run puppet %s connect 76 zone z signal-parent TERM pause",

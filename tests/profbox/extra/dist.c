@@ -15,20 +15,22 @@ const char *suite_prepare(void)
 						: NULL;
 }
 
-static const char *const binaries[][2] = {
+static const struct {
+	const char *path, *machine;
+} binaries[] = {
 	{ DIST "/profbox-x86_64", "X86-64" },
 	{ DIST "/profbox-aarch64", "AArch64" },
 	{ DIST "/profbox-armv7", "hard-float ABI" },
 };
 
-TEST_EACH(binary_is_a_small_stripped_static_pie, binaries)
+TEST_ROWS_BY(binary_is_a_small_stripped_static_pie, binaries, path)
 {
 	const char *elf = shell(
 		"readelf -W --file-header --segments --dynamic --sections %s",
-		binaries[row][0]);
+		binaries[row].path);
 
-	ck_assert_int_lt(path_size(binaries[row][0]), SIZE_LIMIT);
-	assert_has(elf, binaries[row][1]);
+	ck_assert_int_lt(path_size(binaries[row].path), SIZE_LIMIT);
+	assert_has(elf, binaries[row].machine);
 	assert_has(elf, "DYN (Position-Independent Executable");
 	assert_lacks(elf, "INTERP");
 	assert_lacks(elf, "NEEDED");
@@ -41,7 +43,7 @@ TEST(aarch64_segments_suit_large_pages)
 {
 	char *next = (char *)shell(
 		"readelf -W --segments %s | awk '$1 == \"LOAD\" { print $2, $3, $6, $NF }'",
-		binaries[1][0]);
+		binaries[1].path);
 	unsigned long long pages_used = 0;
 
 	ck_assert(*next);
@@ -70,6 +72,18 @@ TEST(sums_cover_everything_and_the_tarball_is_whole)
 	      "profbox --completion bash | cmp - completions/profbox; profbox --completion zsh | cmp - completions/_profbox");
 	assert_same(shell("*/profbox-$(uname -m) --list"),
 		    shell("profbox --list"));
+}
+
+/* gcc 12 has miscompiled the start of a child process with these flags. */
+TEST(plain_make_works_with_link_time_optimisation)
+{
+	shell("cp -R $TESTS/../Makefile $TESTS/../cmd $TESTS/../lib .;"
+	      "make -s -j2 CFLAGS='-Os -flto' APPLETS=tracy-capture-run");
+	suite_use_fakes();
+	assert_status(
+		run("build/profbox tracy-capture-run puppet connect 76 zone z"),
+		0);
+	assert_same(shell("grep -ao '\\[.*' .tracy/*.tracy"), "[z]");
 }
 
 TEST(build_elsewhere_is_identical)
