@@ -38,7 +38,7 @@ static void swap(char *a, char *b, size_t size)
 	}
 }
 
-/* Shell's method. musl's qsort is larger, and spends its time in memcpy. */
+/* Shell sort, because musl's qsort spends most of its time in memcpy. */
 void sort(void *list, size_t count, size_t size,
 	  int (*compare)(const void *, const void *))
 {

@@ -1,6 +1,7 @@
 /*
- * An array that grows. A zeroed one is empty, and its owner frees the list.
- * The macros evaluate the array more than once, and are false without memory.
+ * Growable arrays. A zeroed array is empty, and its owner frees the list. The
+ * macros evaluate the array more than once, and return false if memory runs
+ * out.
  */
 #ifndef ARRAY_H
 #define ARRAY_H
@@ -26,13 +27,14 @@
 #define array_sort(array, compare)                                             \
 	sort((array)->list, (array)->count, sizeof *(array)->list, compare)
 
-/* For comparison functions. */
+/* -1, 0 or 1, for a comparison function to return. */
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
 bool array_grow(void *list_address, size_t *room, size_t count, size_t more,
 		size_t size);
 
-/* As qsort, for sizes that are a multiple of 4. An empty list may be NULL. */
+/* Like qsort, for elements whose size is a multiple of 4. An empty list may be
+ * NULL. */
 void sort(void *list, size_t count, size_t size,
 	  int (*compare)(const void *, const void *));
 

@@ -1,5 +1,5 @@
 /*
- * What every file may assume.
+ * Types, macros and exit statuses that every file uses.
  *
  * A function that can fail returns 0, or an exit status once it has printed
  * the reason. Nothing exits on its own: children may be running.
@@ -16,13 +16,13 @@
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF(string, first) __attribute__((format(printf, string, first)))
 
-/* A null-terminated list of words, as execve takes them. */
+/* A null-terminated list of strings, as execve takes them. */
 #define STRINGS(...) ((const char *const[]){ __VA_ARGS__, NULL })
 
 enum {
 	STATUS_FAILURE = 1,
 	STATUS_USAGE = 2,
-	STATUS_OVER = 3, /* a threshold of --fail-over */
+	STATUS_OVER = 3, /* the --fail-over threshold was crossed */
 	STATUS_CANNOT_RUN = 126,
 	STATUS_NOT_FOUND = 127,
 	STATUS_SIGNAL = 128, /* plus the signal's number */

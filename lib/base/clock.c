@@ -9,7 +9,7 @@ int64_t clock_read(clockid_t clock)
 	struct timespec now = { 0 };
 
 #ifdef SYS_clock_gettime32
-	/* musl would try the call of Linux 5.1 first, which Android may trap.
+	/* musl tries clock_gettime64 first, which Android's filter may trap.
 	 */
 	uint32_t old[2];
 

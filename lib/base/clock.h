@@ -1,4 +1,4 @@
-/* Instants on the monotonic clock, in nanoseconds, and stamps for names. */
+/* Monotonic times in nanoseconds, and dates and durations as text. */
 #ifndef CLOCK_H
 #define CLOCK_H
 
@@ -10,7 +10,8 @@
 #define NO_DEADLINE INT64_MAX
 #define NS_PER_SECOND INT64_C(1000000000)
 
-/* Read any clock through these, never through libc. 0 if there is none. */
+/* Read clocks through these: Android may kill a 32-bit process for the system
+ * call that libc tries first. A clock that does not exist reads 0. */
 int64_t clock_read(clockid_t clock);
 time_t clock_date(void);
 
@@ -31,7 +32,7 @@ struct stamp stamp_now(const char *format)
 /* A length of time for people: "42 s", "3 min 5 s", "2 h 10 min". */
 struct stamp stamp_duration(double seconds);
 
-/* A short one, to three digits: "85 ns", "1.25 ms", "120 s". */
+/* A short duration, to three digits: "85 ns", "1.25 ms", "120 s". */
 struct stamp stamp_nanoseconds(double ns);
 
 #endif

@@ -1,13 +1,14 @@
-/* Hash tables: of numbers, and of strings. A zeroed one is empty. */
+/* A hash table of numbers, and a table of interned strings. Zeroed, each is
+ * empty. */
 #ifndef HASH_H
 #define HASH_H
 
 #include "lib/base/array.h"
 
-/* A product with this has well-mixed upper bits. */
+/* Multiplying by this constant mixes a key into the upper bits. */
 #define GOLDEN_RATIO UINT64_C(0x9e3779b97f4a7c15)
 
-/* From a key to a value other than 0. */
+/* Maps a 64-bit key to a value other than 0. */
 struct hash {
 	struct slot *slots;
 	size_t count, size;
@@ -18,14 +19,14 @@ static inline uint64_t key_of_pair(uint32_t high, uint32_t low)
 	return (uint64_t)high << 32 | low;
 }
 
-/* 0 if the key is not there. */
+/* Returns 0 if the key is not in the table. */
 uint32_t hash_get(const struct hash *table, uint64_t key);
 bool hash_set(struct hash *table, uint64_t key, uint32_t value);
 void hash_free(struct hash *table);
 
 /*
- * Each string is kept once, stays in place and has a number; that of "" is 0.
- * Running out of memory gives "" too, and is remembered.
+ * Interned strings. Each is stored once, never moves, and has a number; "" has
+ * number 0. If memory runs out, names_add() returns 0 and sets failed.
  */
 struct names {
 	ARRAY(char *) texts;

@@ -12,7 +12,7 @@ enum {
 	REASONS_MAX = 100,
 };
 
-/* The process has one stderr, so it has one of these. */
+/* This state is global because the process has only one stderr. */
 static struct {
 	const char *applet;
 	bool quiet;
@@ -43,7 +43,8 @@ static void print_line(FILE *out, const char *label, const char *format,
 {
 	char text[MESSAGE_MAX];
 
-	/* First, while errno is still the caller's: the format may hold %m. */
+	/* Format first, while errno is still the caller's, for the sake of %m.
+	 */
 	vsnprintf(text, sizeof text, format, args);
 	progress_erase();
 	if (label)
@@ -124,7 +125,7 @@ void report(FILE *out, const char *format, ...)
 	PRINT_LINE(out, NULL, format);
 }
 
-/* Whether stderr is a terminal, and ours to draw on. */
+/* Whether stderr is a terminal and we are in its foreground. */
 static bool can_draw(void)
 {
 	const char *term = getenv("TERM");

@@ -1,6 +1,7 @@
 /*
- * Lines for people. Each call prints one line, whatever bytes its arguments
- * hold. All but report() go to stderr behind the applet's name.
+ * Notes, warnings, errors and report lines. Each call prints one line, whatever
+ * bytes its arguments hold. All but report() go to stderr after the applet's
+ * name.
  */
 #ifndef MESSAGE_H
 #define MESSAGE_H
@@ -16,6 +17,7 @@ const char *message_applet(void);
 /* Drop notes and progress from now on. */
 void message_set_quiet(bool quiet);
 
+/* --quiet drops a note, but not a result or a warning. */
 void note(const char *format, ...) PRINTF(1, 2);
 void result(const char *format, ...) PRINTF(1, 2);
 void warning(const char *format, ...) PRINTF(1, 2);
@@ -35,7 +37,8 @@ int fail(const char *format, ...) PRINTF(1, 2);
 int fail_usage(const char *format, ...) PRINTF(1, 2);
 int fail_memory(void);
 
-/* A line of a report, as it is. It is flushed; errors stay in the stream. */
+/* Print and flush a report line, with no prefix. Write errors stay in the
+ * stream. */
 void report(FILE *out, const char *format, ...) PRINTF(2, 3);
 
 /* One updating line, on a terminal only. Any other line erases it first. */

@@ -67,7 +67,8 @@ static bool has_name(const struct option *option, const char *name,
 	return has_prefix(option, name, length) && !option->name[length];
 }
 
-/* New options answer to their whole name only, so they break no prefix. */
+/* Only the scripts' options may be abbreviated, so a new option breaks no
+ * prefix. */
 static const struct option *find_option(const struct usage *usage,
 					const char *name, size_t length)
 {

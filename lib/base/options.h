@@ -1,6 +1,6 @@
 /*
- * Command lines. One table per command, of 64 rows at most, drives both the
- * parser and --help.
+ * The command-line parser. One table per command, of 64 rows at most, drives
+ *both the parser and --help.
  *
  * An option stores into a field of the applet's settings, and the type of that
  * field says what it takes:
@@ -43,12 +43,12 @@ struct option {
 	enum option_type type;
 	int64_t min, max;
 	char letter; /* -x, for an option with a value */
-	bool script; /* the script had it, so a prefix of it will do */
+	bool script; /* the Python script had it, so it may be abbreviated */
 	bool required;
-	bool may_be_empty;  /* the word */
-	bool ignores_value; /* the switch, when written --name=value */
-	uint8_t mode;	    /* a bit, if it sets the applet to other work */
-	uint8_t not_in;	    /* the modes that have no use for it */
+	bool may_be_empty;  /* an empty string is a valid value */
+	bool ignores_value; /* a switch that accepts and ignores =value */
+	uint8_t mode; /* a bit, if the option selects a mode such as --report */
+	uint8_t not_in; /* the bits of the modes that refuse this option */
 };
 
 struct usage {
@@ -71,10 +71,10 @@ enum {
  */
 int options_parse(const struct usage *usage, const char **argv, void *settings);
 
-/* The last word of its name, which selects a subcommand. */
+/* The last word of a usage's name, which selects that subcommand. */
 const char *usage_word(const struct usage *usage);
 
-/* For an applet that wraps a command, whose stdout is not ours. */
+/* Refuse "--json -" in an applet whose stdout belongs to a wrapped command. */
 int options_refuse_stdout(const char *json_path);
 
 #endif

@@ -26,7 +26,7 @@ static int attach_stream(struct outfile *file, int fd)
 		return fail("cannot create %s: %m", file->path);
 	file->stream = fdopen(fd, "w");
 	if (file->stream) {
-		/* musl's own is of 1 kB. */
+		/* musl's own buffer holds only 1 kB. */
 		file->buffer = malloc(BUFFER_SIZE);
 		if (file->buffer)
 			setvbuf(file->stream, file->buffer, _IOFBF,
@@ -76,7 +76,7 @@ static int claim_part(struct outfile *file)
 	}
 }
 
-/* Opened afresh, /dev/stdout would lose its place in a log. */
+/* If /dev/stdout were opened anew, we would write over the start of a log. */
 static int find_own_stream(const struct stat *wanted)
 {
 	struct stat st;
@@ -87,7 +87,7 @@ static int find_own_stream(const struct stat *wanted)
 	return -1;
 }
 
-/* Not waiting for the reader of a named pipe: no signal could end that wait. */
+/* Do not wait for the reader of a named pipe: no signal could end that wait. */
 static int open_special(const char *path)
 {
 	int fd = open(path, CREATE | O_WRONLY | O_NONBLOCK, 0666);
@@ -114,7 +114,7 @@ int outfile_create(struct outfile *file, const char *path)
 		if (!S_ISREG(st.st_mode))
 			return attach_stream(file, open_special(path));
 	}
-	/* A link stays, and what it leads to is replaced. */
+	/* Keep a symbolic link, and replace its target. */
 	if (!lstat(path, &st) && S_ISLNK(st.st_mode) && realpath(path, target))
 		memcpy(file->path, target, sizeof target);
 	return path_format(file->part, "%s.part", file->path) ||
@@ -151,7 +151,8 @@ int outfile_create_new(struct outfile *file, const char *stem,
 
 		if (fd < 0 && errno == EEXIST)
 			continue;
-		/* Only now look: until now a rival's part could become it. */
+		/* Check the name last: another run may just have renamed its
+		 * part to it. */
 		if (fd < 0 || lstat(file->path, &st))
 			return attach_stream(file, fd);
 		unlink(file->part);
@@ -164,7 +165,8 @@ static bool flush_stream(const struct outfile *file)
 	if (fflush(file->stream) || ferror(file->stream))
 		return false;
 
-	/* Some file systems report on close. A copy keeps the lock held. */
+	/* Some file systems report errors on close. Closing a copy keeps the
+	 * lock. */
 	int fd = dup(fileno(file->stream));
 
 	return fd < 0 || !close(fd);

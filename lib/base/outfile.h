@@ -20,15 +20,16 @@ struct outfile {
 };
 
 /*
- * For a name that the user chose, which may replace a file. It takes over a
- * part that a crash left, and fails on one that another run is writing.
+ * Open a name that the user chose; committing may replace an existing file.
+ * This reuses a part that a crash left, and fails if another run is writing it.
  */
 int outfile_create(struct outfile *file, const char *path);
 
-/* The same for an option: NULL leaves it closed, and "-" is stdout. */
+/* The same for an option's value: NULL leaves the file closed, and "-" is
+ * stdout. */
 int outfile_offer(struct outfile *file, const char *path);
 
-/* For a name that we chose: the first free one of STEM, STEM-2, STEM-3... */
+/* Open a generated name: the first free one of STEM, STEM-2, STEM-3... */
 int outfile_create_new(struct outfile *file, const char *stem,
 		       const char *extension);
 
@@ -38,7 +39,7 @@ int outfile_create_new(struct outfile *file, const char *stem,
  */
 int outfile_commit(struct outfile *file);
 
-/* Leave the part for salvage, and say so. An empty one is discarded. */
+/* Keep an unfinished part and say where it is. An empty part is deleted. */
 void outfile_abandon(struct outfile *file);
 
 void outfile_discard(struct outfile *file);

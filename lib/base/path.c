@@ -75,7 +75,8 @@ int open_plain(const char *path)
 {
 	struct stat st;
 
-	/* Opening a device can do things, and a pipe can wait for ever. */
+	/* Opening a device can have side effects, and opening a pipe can block.
+	 */
 	if (stat(path, &st) || !S_ISREG(st.st_mode))
 		return -1;
 	return open(path, O_RDONLY | O_CLOEXEC);
@@ -125,7 +126,7 @@ bool path_is_same(const char *a, const char *b)
 	       first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
-/* A folder that exists will do, even where mkdir has another complaint. */
+/* An existing folder is a success, even if mkdir says EACCES or EROFS. */
 static int make_one_folder(const char *path)
 {
 	struct stat st;
@@ -195,7 +196,8 @@ bool program_find(char out[PATH_MAX], const char *name, const char *folders)
 		if (try_folder(out, length ? folders : ".", length ? length : 1,
 			       name))
 			return true;
-		/* Only a file that is there counts, not a closed folder. */
+		/* Report EACCES only for a file that exists, not for a closed
+		 * folder. */
 		if (errno == EACCES && !access(out, F_OK))
 			error = EACCES;
 		folders += length;

@@ -1,4 +1,5 @@
-/* File names, in buffers of PATH_MAX bytes, and the search for programs. */
+/* Paths in buffers of PATH_MAX bytes, reading small files, and finding
+ * programs. */
 #ifndef PATH_H
 #define PATH_H
 
@@ -11,13 +12,13 @@ int path_format(char out[PATH_MAX], const char *format, ...) PRINTF(2, 3);
 /* Links are not resolved, and the file need not exist. */
 int path_absolute(char out[PATH_MAX], const char *path);
 
-/* What follows a leading "./", or several. */
+/* The path without any leading "./". */
 const char *path_skip_dot(const char *path);
 
-/* Whether it is "-". It may be NULL. */
+/* Whether the path, which may be NULL, is "-". */
 bool means_stdout(const char *path);
 
-/* What follows the last slash. */
+/* The part of a path after its last slash. */
 const char *path_base(const char *path);
 
 /* The size of a file; -1 and errno if there is none. */

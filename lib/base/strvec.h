@@ -24,7 +24,7 @@ void strvec_free(struct strvec *strvec);
 /* The list as one would type it into a shell. NULL if out of memory. */
 char *argv_quote(const char *const *list);
 
-/* Show a command that we run, as a note, or one for the user to paste. */
+/* Print a command that we run as a note, or show one for the user to paste. */
 void argv_note(const char *const *list);
 void argv_show(const char *const *list);
 

@@ -1,4 +1,5 @@
-/* Foreign text: bytes from users, files and programs, in no known encoding. */
+/* Printing and scanning text from users, files and programs, in any encoding.
+ */
 #ifndef TEXT_H
 #define TEXT_H
 
@@ -15,8 +16,7 @@ char *utf8_put(char *out, uint32_t code);
 /* Print text, with \xNN for control characters and for what is not UTF-8. */
 void text_print(FILE *out, const char *text);
 
-/* A cell of a table, in quotes, and so that no spreadsheet takes it for a
- * formula. */
+/* Print a quoted CSV cell that no spreadsheet will take for a formula. */
 void text_print_cell(FILE *out, const char *text);
 
 bool starts_with(const char *text, const char *prefix);

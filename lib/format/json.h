@@ -1,7 +1,7 @@
 /*
- * The --json file. json_open() claims it before the work starts; the object
- * is written afterwards, between json_begin() and json_finish(). With no file
- * asked for, every call does nothing.
+ * The writer of the --json report. json_open() claims it before the work
+ * starts; the object is written afterwards, between json_begin() and
+ * json_finish(). With no file asked for, every call does nothing.
  *
  * A key is NULL inside an array.
  */
@@ -23,7 +23,7 @@ struct json {
 /* The path may be NULL for no file, or "-" for stdout. */
 int json_open(struct json *json, const char *path);
 
-/* Where a report goes that would have gone to stdout. */
+/* The stream for the text report: stdout, or stderr if the JSON has stdout. */
 FILE *json_report_stream(const struct json *json);
 
 void json_begin(struct json *json);
@@ -34,14 +34,15 @@ void json_begin(struct json *json);
  */
 int json_finish(struct json *json, int status);
 
-/* Write nothing after all. Harmless after json_finish(). */
+/* Delete the unfinished file. This does nothing after json_finish(). */
 void json_discard(struct json *json);
 
 void json_object(struct json *json, const char *key);
 void json_array(struct json *json, const char *key);
 void json_end(struct json *json);
 
-/* A NULL string and a NaN become null. Stray bytes are read as Latin-1. */
+/* A NULL string and a NaN become null. Bytes that are not UTF-8 are read as
+ * Latin-1. */
 void json_string(struct json *json, const char *key, const char *value);
 void json_strings(struct json *json, const char *key, const char *const *list);
 void json_number(struct json *json, const char *key, double value);
@@ -53,7 +54,7 @@ void json_bool(struct json *json, const char *key, bool value);
 /* Add the "workload" object of an applet that wraps a command. */
 void json_workload(struct json *json, struct workload_summary workload);
 
-/* For other files in JSON: a string with its quotes. */
+/* Print a JSON string with its quotes, for writers of other JSON files. */
 void json_print_string(FILE *out, const char *text);
 
 /* The same, so that it cannot end the script element that it stands in. */

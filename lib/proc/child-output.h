@@ -1,5 +1,5 @@
 /*
- * What a child writes to us: a bounded tail of it, cut into lines. Both \n and
+ * A child process's output: a bounded tail of it, cut into lines. Both \n and
  * \r end a line. Of a line too long for the tail, only the end is seen.
  */
 #ifndef CHILD_OUTPUT_H

@@ -1,6 +1,6 @@
 /*
- * A little-endian ELF file, which may be anyone's and is not trusted. What a
- * 32-bit one holds is given in the 64-bit types.
+ * A reader of untrusted little-endian ELF files. The contents of a 32-bit file
+ * are returned in the 64-bit types.
  */
 #ifndef LIB_ELF_H
 #define LIB_ELF_H
@@ -18,7 +18,7 @@ struct elf {
 	size_t segment_count;
 };
 
-/* The descriptor stays yours. */
+/* The caller still owns the descriptor. */
 bool elf_open(struct elf *elf, int fd);
 
 bool elf_find_section(const struct elf *elf, uint32_t type,

@@ -10,8 +10,8 @@
 
 #include "lib/base/message.h"
 
-/* Seconds. */
-#define PATIENCE 60
+/* Seconds that a tool may take to answer a check. */
+#define CHECK_TIMEOUT 60
 
 /* The kernel's PROC_PID_INIT_INO. */
 #define INITIAL_PID_NAMESPACE 0xeffffffcU
@@ -49,7 +49,7 @@ bool need_tool_to_run(struct supervisor *sv, const char *const *argv,
 		"install a build of it that suits this machine";
 	const struct command command = { .argv = argv,
 					 .tool = true,
-					 .timeout = PATIENCE };
+					 .timeout = CHECK_TIMEOUT };
 	struct child tool;
 
 	if (child_start(sv, &tool, &command))
@@ -91,7 +91,7 @@ enum platform platform_detect(void)
 	return prctl(PR_GET_SECCOMP) > 0 ? PLATFORM_CONTAINER : PLATFORM_PLAIN;
 }
 
-/* The sysctl answers EACCES. Docker's filter answers EPERM, and does so first.
+/* perf_event_paranoid gives EACCES. Docker's seccomp filter gives EPERM first.
  */
 const char *remedy_for_perf_events(int error)
 {
@@ -120,5 +120,5 @@ bool has_own_proc(struct supervisor *sv, struct problem *problem)
 	return process_read(getpid(), "status", text, sizeof text) ||
 	       problem_set(
 		       problem, "run as root: mount -t proc proc /proc",
-		       "without the /proc of this pid namespace, other processes cannot be looked at");
+		       "without the /proc of this pid namespace, other processes cannot be inspected");
 }

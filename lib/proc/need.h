@@ -1,6 +1,7 @@
 /*
- * What an applet needs of the machine, and how to get it. The same checks serve
- * profbox --doctor and the applets' own errors. They change nothing.
+ * Checks of what an applet needs from the machine, each with a remedy. The same
+ * checks serve profbox --doctor and the applets' own errors. They change
+ * nothing.
  */
 #ifndef NEED_H
 #define NEED_H
@@ -14,13 +15,13 @@ struct problem {
 
 /* An applet has a table of these, with the rows of each backend together. */
 struct need {
-	const char *backend; /* NULL for an applet that has only one way */
+	const char *backend; /* NULL for an applet without backends */
 	const char *name;    /* NULL ends the table */
 	bool (*is_met)(struct supervisor *sv, struct problem *problem);
 	bool optional; /* without it the applet works, but does less */
 };
 
-/* Returns false, for a check to return. */
+/* Describe a problem. Returns false, for the failed check to return. */
 bool problem_set(struct problem *problem, const char *remedy,
 		 const char *format, ...) PRINTF(3, 4);
 
@@ -34,7 +35,7 @@ void problem_warn(const struct problem *problem);
 bool need_tool_to_run(struct supervisor *sv, const char *const *argv,
 		      int worst_status, struct problem *problem);
 
-/* The remedy for a refusal depends on who refuses. */
+/* The remedy for a missing permission depends on the platform. */
 enum platform {
 	PLATFORM_PLAIN,
 	PLATFORM_ANDROID,
@@ -43,7 +44,7 @@ enum platform {
 
 enum platform platform_detect(void);
 
-/* What to do about an errno of perf_event_open. */
+/* The remedy for an errno from perf_event_open. */
 const char *remedy_for_perf_events(int error);
 
 bool has_own_proc(struct supervisor *sv, struct problem *problem);

@@ -54,7 +54,7 @@ static int die_of(int number)
 	sigaddset(&only, number);
 	sigprocmask(SIG_UNBLOCK, &only, NULL);
 	raise(number);
-	/* PID 1 is immune to that. */
+	/* Process 1 survives a signal that it does not handle. */
 	return STATUS_SIGNAL + number;
 }
 

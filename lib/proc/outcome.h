@@ -1,6 +1,7 @@
 /*
- * How a run ends. An applet returns an exit status, or minus the number of a
- * signal that we are to die of: a shell loop goes on after a mere exit 130.
+ * The exit status of a run. An applet returns an exit status, or minus the
+ * number of a signal that we are to die of: a shell loop goes on after a mere
+ * exit 130.
  */
 #ifndef OUTCOME_H
 #define OUTCOME_H
@@ -8,11 +9,11 @@
 #include "lib/base/workload-summary.h"
 #include "lib/proc/supervisor.h"
 
-/* After wrapping a workload, which has a pid if it was ever started. */
+/* The outcome of wrapping a workload. Its pid is 0 if it never started. */
 int outcome_of_workload(const struct supervisor *sv,
 			const struct child *workload, bool captured);
 
-/* After a batch of runs. */
+/* The outcome of a batch of runs. */
 int outcome_of_batch(const struct supervisor *sv, bool failed);
 
 /* End what a workload left running, and say so. */

@@ -96,7 +96,7 @@ bool process_is_child(pid_t pid)
 	return can_wait_for(P_PID, pid);
 }
 
-/* The next pid that the kernel hands out. Ours, if it will not say. */
+/* The next pid that the kernel hands out, or our own if fork fails. */
 static pid_t take_next_pid(void)
 {
 	pid_t pid = fork();
@@ -111,7 +111,8 @@ void process_list_children(struct pids *pids)
 	if (!can_wait_for(P_ALL, 0) || scan_proc(pids, true))
 		return;
 
-	/* Pids are handed out in a circle. Ask about each one since ours. */
+	/* Without /proc, try each pid handed out since ours. Pids wrap around.
+	 */
 	pid_t pid = getpid(), end = take_next_pid();
 
 	do {

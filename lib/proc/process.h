@@ -1,4 +1,4 @@
-/* Facts about processes, and sets of them. Nothing here waits or signals. */
+/* Reading /proc, and sets of pids. Nothing here waits or signals. */
 #ifndef PROCESS_H
 #define PROCESS_H
 
@@ -21,7 +21,7 @@ bool pids_contain(const struct pids *pids, pid_t pid);
 void pids_remove(struct pids *pids, pid_t pid);
 void pids_free(struct pids *pids);
 
-/* A name in /proc; 0 if it is no pid. */
+/* Parse the name of an entry of /proc. Returns 0 if it is not a pid. */
 pid_t pid_parse(const char *text);
 
 /* Add every process. False without a /proc of our own pid namespace. */
@@ -34,10 +34,10 @@ bool process_list(struct pids *pids);
 void process_list_children(struct pids *pids);
 bool process_is_child(pid_t pid);
 
-/* When it started, in ticks; 0 if that is hidden; -1 if it has ended. */
+/* The start time in ticks; 0 if /proc hides it; -1 if the process has ended. */
 int64_t process_start_time(pid_t pid);
 
-/* 0 if it is hidden or gone. */
+/* Returns 0 if the process is hidden or gone. */
 pid_t process_parent(pid_t pid);
 
 /* A field of /proc/PID/stat, from 4 on. 0 if it is hidden or gone. */

@@ -161,7 +161,8 @@ bool ring_open_all(ring_set *rings)
 		return false;
 	while (size > RING_MIN && size * rings->count > ALL_RINGS)
 		size /= 2;
-	/* An ordinary user may lock only so much, and each needs its share. */
+	/* Halve the rings until all of them fit in the user's locked-memory
+	 * limit. */
 	for (; size >= RING_MIN; size /= 2) {
 		size_t i = 0;
 

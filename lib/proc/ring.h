@@ -13,14 +13,15 @@ struct ring {
 	struct perf_event_mmap_page *page;
 	const char *data;
 	size_t size;
-	uint64_t head, tail; /* what is between them is ours to read */
+	uint64_t head, tail; /* the records between them are unread */
 };
 
 typedef ARRAY(struct ring) ring_set;
 
 int perf_event_open(const struct perf_event_attr *attr, pid_t tid, int cpu);
 
-/* An event that counts nothing, on the clock that all of a ring's must have. */
+/* An event that counts nothing, on the clock that a ring's events must share.
+ */
 struct perf_event_attr ring_idle_attr(void);
 
 /*
@@ -30,11 +31,13 @@ struct perf_event_attr ring_idle_attr(void);
 bool ring_open_all(ring_set *rings);
 void ring_close_all(ring_set *rings);
 
-/* An event of a thread that writes to a ring: a descriptor, or -1 and errno. */
+/* Open a thread's event that writes to a ring. Returns -1 and errno on failure.
+ */
 int ring_add_event(const struct ring *ring, const struct perf_event_attr *attr,
 		   pid_t tid);
 
-/* Learn the kernel's head; and let it write over all before our tail. */
+/* Acquire reads the kernel's head. Release lets it reuse all before our tail.
+ */
 void ring_acquire(struct ring *ring);
 void ring_release(const struct ring *ring);
 

@@ -6,7 +6,8 @@
  *
  * A workload shares our process group and, unless told otherwise, our streams.
  * A tool has a group of its own, out of the terminal's reach, and we read its
- * output. A stray is a descendant that fell to us when its parent ended.
+ * output. A stray is a descendant that was reparented to us when its parent
+ * ended.
  *
  * The caller owns each struct child, and keeps it in place while it is running.
  */
@@ -49,7 +50,7 @@ struct command {
 	bool takes_descriptors;
 	bool echo; /* copy the output that we read to our stderr */
 	int in, out, err;
-	int pass[4];	/* descriptors that it gets under the same number */
+	int pass[4]; /* descriptors that the child gets under their numbers */
 	double timeout; /* in seconds from exec; 0 for none */
 };
 
@@ -77,9 +78,9 @@ struct child {
 	enum child_stage stage;
 	int64_t deadline; /* for the next stage */
 	double timeout;
-	int gate;	    /* holds it before exec, and brings back errno */
-	int pidfd;	    /* of a process that is not our child */
-	int64_t start_time; /* of one that we have to poll for */
+	int gate;  /* a socket that holds it before exec and returns errno */
+	int pidfd; /* of a process that is not our child */
+	int64_t start_time; /* of such a process, if there is no pidfd */
 	uint64_t read_limit;
 	bool tool, takes_descriptors, foreign, spared, fresh_output;
 };
@@ -100,8 +101,8 @@ struct event {
 	const char *line; /* until the next event */
 	int fd;
 	int signal;
-	bool repeated;	    /* this is not the first request: do not linger */
-	bool from_terminal; /* our whole process group has had it */
+	bool repeated;	    /* not the first request: cut waits short */
+	bool from_terminal; /* our whole process group got the signal */
 };
 
 struct supervisor {
@@ -139,8 +140,9 @@ int supervisor_watch(struct supervisor *sv, int fd);
 void supervisor_unwatch(struct supervisor *sv, int fd);
 
 /*
- * End the strays, politely at first, and return how many there were. Like the
- * waits below, this drops the events of other children: look at their state.
+ * End the strays, with TERM and then KILL, and return how many there were. Like
+ * the waits below, this drops the events of other children: look at their
+ * state.
  */
 size_t supervisor_end_strays(struct supervisor *sv);
 bool supervisor_has_strays(struct supervisor *sv);
@@ -159,19 +161,20 @@ int child_follow(struct supervisor *sv, struct child *child, const char *name,
 		 pid_t pid);
 void child_unfollow(struct supervisor *sv, struct child *child);
 
-/* Let it time out this many seconds from now; 0 is never. */
+/* Let the child time out this many seconds from now; 0 is never. */
 void child_limit(struct child *child, double timeout);
 
 /* Signals reach a tool's whole group, and wake a process that is stopped. */
 void child_signal(const struct child *child, int signal);
 
-/* KILL it if it is still there in GRACE seconds; with a signal first, or not.
+/* Kill the child if it still runs in GRACE seconds. child_stop() signals it
+ * first.
  */
 void child_start_grace(struct child *child);
 void child_stop(struct child *child, int signal);
 void child_kill(struct child *child);
 
-/* Treat a workload as a stop request demands. */
+/* Forward a stop request to a workload. A repeated request kills it. */
 void child_pass_on(struct child *child, const struct event *request);
 
 /* Wait for the exit, passing stop requests on. */
@@ -187,7 +190,7 @@ const char *child_next_line(struct supervisor *sv, struct child *child,
 /* Wait for a tool that is saving. Only a repeated request kills it. */
 void child_wait_saving(struct supervisor *sv, struct child *child);
 
-/* TERM, KILL in due course, and wait. Harmless on one that is not running. */
+/* Send TERM, then KILL after GRACE, and wait. The child need not be running. */
 void child_end(struct supervisor *sv, struct child *child);
 
 /* End a workload because its capture failed. Its status then means nothing. */

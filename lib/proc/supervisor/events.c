@@ -34,7 +34,7 @@ void supervisor_unwatch(struct supervisor *sv, int fd)
 				sv->watched.list[--sv->watched.count];
 }
 
-/* The pid says when a child is done. A grandchild may hold the pipe for ever.
+/* A child's exit ends its output, because a grandchild may keep the pipe open.
  */
 static const char *take_line(struct child *child)
 {
@@ -167,7 +167,8 @@ struct event next_event(struct supervisor *sv, int64_t deadline, bool watches)
 		tend_children(sv);
 		if (has_urgent_event(sv))
 			continue;
-		/* These go before more output, or a flood would hold them up.
+		/* Deadlines and watches go first, or endless output would delay
+		 * them.
 		 */
 		if (deadline <= clock_now())
 			return (struct event){ .kind = EVENT_DEADLINE };

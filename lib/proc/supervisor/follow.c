@@ -1,11 +1,11 @@
-/* Processes that we did not fork. */
+/* Waiting for the exit of a process that we did not fork. */
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "lib/proc/supervisor/internal.h"
 
-/* Seconds between looks at a process for which there is no pidfd. */
+/* Seconds between checks of a process for which there is no pidfd. */
 #define POLL_INTERVAL 0.1
 
 /* A seccomp filter may kill us for a call that it does not know. */

@@ -65,7 +65,7 @@ void signals_restore(const struct supervisor *sv, bool for_tool)
 
 /*
  * timeout(1) signals its child and then its group, and systemd follows TERM
- * with HUP. Taking that for impatience would lose the result.
+ * with HUP. Taking that for a repeated request would lose the result.
  */
 static bool is_echo(const struct supervisor *sv, int signal, bool typed)
 {

@@ -1,4 +1,4 @@
-/* From fork to exec. */
+/* Starting a child: its descriptors, environment and signals, and the exec. */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -123,7 +123,7 @@ static pid_t fork_command(const struct supervisor *sv,
 
 	if (pid)
 		return pid;
-	/* We may have been killed before the child could ask to follow. */
+	/* The parent may have died before the prctl, so check it afterwards. */
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	if (getppid() == parent) {
 		run_command(sv, command, ends);
@@ -135,7 +135,7 @@ static pid_t fork_command(const struct supervisor *sv,
 	_exit(errno == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN);
 }
 
-/* The gate closes on exec, so silence is success. */
+/* The gate closes on exec, so end of file means that the exec succeeded. */
 static int await_exec(struct supervisor *sv, struct child *child)
 {
 	int error;

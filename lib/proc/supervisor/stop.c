@@ -1,4 +1,4 @@
-/* Asking a child to end, insisting, and waiting for it. */
+/* Stopping a child with TERM and then KILL, and waiting for its exit. */
 #include <unistd.h>
 
 #include "lib/base/message.h"
@@ -49,7 +49,7 @@ void child_kill(struct child *child)
 	advance(child, CHILD_KILLED);
 }
 
-/* It is stuck in a driver, or has become another user. Do not hang with it. */
+/* A child that survives KILL is stuck in a driver or has changed its user. */
 static void give_up_on(struct supervisor *sv, struct child *child)
 {
 	warning("%s (pid %d) survives SIGKILL; leaving it", child->name,

@@ -1,6 +1,6 @@
 /*
  * As a subreaper we inherit each descendant whose parent ends, whatever group
- * or session it has fled to. Ending our own children, again and again, thus
+ * or session it has moved to. Ending our own children, again and again, thus
  * ends the whole tree, and never signals a pid that could have been reused.
  */
 #include "lib/base/message.h"
@@ -9,7 +9,7 @@
 /* The first step is only for a run that was interrupted. */
 static const struct step {
 	int signal;
-	double patience;
+	double timeout;
 } steps[] = {
 	{ SIGINT, 1 },
 	{ SIGTERM, GRACE },
@@ -41,7 +41,8 @@ bool supervisor_has_strays(struct supervisor *sv)
 	return any;
 }
 
-/* Signal each stray that has not been told. False if there are no strays. */
+/* Signal each stray that has not had this signal. False if there are no strays.
+ */
 static bool tell_strays(struct supervisor *sv, int signal, struct pids *told)
 {
 	struct pids strays = list_strays(sv);
@@ -62,7 +63,7 @@ static bool tell_strays(struct supervisor *sv, int signal, struct pids *told)
 	return any;
 }
 
-/* False when our patience, or the user's, is at an end. */
+/* Returns false at the deadline, or on a repeated stop request. */
 static bool await_stray_exit(struct supervisor *sv, int64_t deadline)
 {
 	for (;;) {
@@ -79,7 +80,7 @@ static bool await_stray_exit(struct supervisor *sv, int64_t deadline)
 static bool take_step(struct supervisor *sv, const struct step *step,
 		      size_t *count)
 {
-	int64_t deadline = deadline_in(step->patience);
+	int64_t deadline = deadline_in(step->timeout);
 	struct pids told = { 0 };
 	bool any;
 

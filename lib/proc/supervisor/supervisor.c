@@ -1,4 +1,4 @@
-/* The start and the end of supervision. */
+/* Opening and closing the supervisor. */
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <unistd.h>
@@ -13,7 +13,7 @@ int supervisor_open(struct supervisor *sv)
 		supervisor_close(sv);
 		return STATUS_FAILURE;
 	}
-	/* A shell that execs us leaves us its own, as in 2> >(tee log). */
+	/* A shell that execs us leaves us its children, as in 2> >(tee log). */
 	process_list_children(&sv->ignored);
 	/* qemu-user refuses this. Strays then go to init. */
 	sv->subreaper = !prctl(PR_SET_CHILD_SUBREAPER, 1);
