@@ -1,6 +1,6 @@
 /*
- * What each applet shows to cmd/main.c. An entry point gets the applet's own
- * argv, and returns an outcome (lib/outcome.h).
+ * The applet table, and what each applet exports for it. An entry point gets
+ * the applet's own argv, and returns an outcome (lib/proc/outcome.h).
  */
 #ifndef APPLETS_H
 #define APPLETS_H
@@ -14,7 +14,7 @@ struct applet {
 	const struct need *needs;
 };
 
-/* The last one has no usage. */
+/* A row with no usage ends the table. */
 extern const struct applet applets[];
 
 extern const struct usage d8_perf_usage, gil_trace_usage, tp_bench_usage,

@@ -9,7 +9,7 @@ static const char bash_functions[] = {
 #include "cmd/profbox/completion.bash.inc"
 };
 
-/* The program, its applets, and theirs. */
+/* Visit the program, its applets, and the applets' subcommands. */
 static void visit_all(const struct usage *program,
 		      void (*visit)(const struct usage *))
 {

@@ -4,7 +4,8 @@
 
 #include "lib/base/options.h"
 
-/* For the program and, under their own names too, its subcommands. */
+/* Each script completes the program, and also its applets under their own
+ * names. */
 void completion_print_bash(const struct usage *program);
 void completion_print_zsh(const struct usage *program);
 

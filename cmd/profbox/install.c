@@ -29,7 +29,7 @@ static bool leads_to(const char *path, const char *self)
 	return realpath(path, resolved) && !strcmp(resolved, self);
 }
 
-/* A link to a profbox in another place, or in one that is gone. */
+/* Whether this is a link to another copy of profbox, which may be gone. */
 static bool is_old_link(const char *path)
 {
 	char target[PATH_MAX] = "";

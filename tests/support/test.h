@@ -28,7 +28,9 @@
 	START_TEST(name) { name##_body(_i); } END_TEST                         \
 	__attribute__((constructor)) static void name##_add(void)              \
 	{                                                                      \
-		static TTest copies[rows];                                     \
+		static TTest *volatile copies; /* Check points to them */      \
+		if (!(copies = calloc((size_t)(rows) + 1, sizeof *copies)))    \
+			abort();                                               \
 		for (int row = 0; row < (int)(rows); row++) {                  \
 			copies[row] = *(name);                                 \
 			suite_add(&copies[row], row, label);                   \

@@ -62,6 +62,10 @@ static int count_from(const char *variable, int otherwise)
 #define SIGNALS count_from("FAULT_SIGNALS", 4)
 #define ROUNDS count_from("FAULT_ROUNDS", 2)
 
+/* So many rounds of every job. A row is named after its job's command. */
+#define TEST_JOBS(name, rounds)                                                \
+	TEST_LABELLED(name, (rounds)*JOBS, jobs[row % JOBS].command)
+
 const char *suite_prepare(void)
 {
 	const char *missing = suite_need_perf();
@@ -124,7 +128,7 @@ static struct run *start_and_wait_a_while(int job)
 	return r;
 }
 
-TEST_TIMES(signal_at_any_moment, SIGNALS *JOBS)
+TEST_JOBS(signal_at_any_moment, SIGNALS)
 {
 	static const int signals[] = { SIGINT, SIGTERM, SIGHUP };
 	const int job = prepare(row), signal = signals[draw(LENGTH(signals))];
@@ -140,7 +144,7 @@ TEST_TIMES(signal_at_any_moment, SIGNALS *JOBS)
 			      "a success with no result:\n%.900s", r->err);
 }
 
-TEST_TIMES(child_is_killed_at_any_moment, ROUNDS *JOBS)
+TEST_JOBS(child_is_killed_at_any_moment, ROUNDS)
 {
 	const int job = prepare(row);
 	struct run *r = start_and_wait_a_while(job);
@@ -166,19 +170,19 @@ static void run_on_disk(int job, unsigned long flags, unsigned kilobytes)
 	ck_assert(!umount2("o", MNT_DETACH));
 }
 
-TEST_TIMES(disk_fills_up, ROUNDS *JOBS)
+TEST_JOBS(disk_fills_up, ROUNDS)
 {
 	const int job = prepare(row);
 
 	run_on_disk(job, 0, 4 + draw(4U << draw(job < 2 ? 12 : 6)));
 }
 
-TEST_TIMES(folder_is_read_only, JOBS)
+TEST_JOBS(folder_is_read_only, 1)
 {
 	run_on_disk(prepare(row), MS_RDONLY, 64);
 }
 
-TEST_TIMES(output_is_closed, 2 * JOBS)
+TEST_JOBS(output_is_closed, 2)
 {
 	const int job = prepare(row);
 	struct run *r = start("%s %s", jobs[job].command,
@@ -192,7 +196,7 @@ TEST_TIMES(output_is_closed, 2 * JOBS)
 	ck_assert_int_eq(count_results(job), 1);
 }
 
-TEST_TIMES(descriptors_are_few, ROUNDS *JOBS)
+TEST_JOBS(descriptors_are_few, ROUNDS)
 {
 	const int job = prepare(row);
 	/* gil-trace would raise a soft limit, and FREE_SH has to. */
@@ -204,7 +208,7 @@ TEST_TIMES(descriptors_are_few, ROUNDS *JOBS)
 		     0);
 }
 
-TEST_TIMES(memory_is_capped, ROUNDS *JOBS)
+TEST_JOBS(memory_is_capped, ROUNDS)
 {
 	const int job = prepare(row);
 
@@ -214,7 +218,7 @@ TEST_TIMES(memory_is_capped, ROUNDS *JOBS)
 		     0);
 }
 
-TEST_TIMES(twenty_run_at_once, JOBS)
+TEST_JOBS(twenty_run_at_once, 1)
 {
 	const int job = prepare(row);
 
