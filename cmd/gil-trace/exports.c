@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum {
 	VERSION_HIDDEN = 0x8000,
@@ -48,38 +47,4 @@ void exports_find(const struct elf *elf, struct symbol *wanted)
 	if (search.seen < 3)
 		free(elf_visit_symbols(elf, SHT_SYMTAB, take_symbol,
 				       &(struct search){ wanted }));
-}
-
-uint64_t exports_bias(const struct elf *elf, uint64_t start, uint64_t offset)
-{
-	for (size_t i = 0; i < elf->segment_count; i++) {
-		const Elf64_Phdr *segment = &elf->segments[i];
-
-		if (segment->p_type == PT_LOAD && segment->p_flags & PF_X &&
-		    offset < segment->p_offset + segment->p_filesz)
-			return start - offset -
-			       (segment->p_vaddr - segment->p_offset);
-	}
-	return 0;
-}
-
-int64_t elf_offset_of(const struct elf *elf, uint64_t address)
-{
-	for (size_t i = 0; i < elf->segment_count; i++) {
-		const Elf64_Phdr *segment = &elf->segments[i];
-
-		if (segment->p_type == PT_LOAD &&
-		    address - segment->p_vaddr < segment->p_filesz)
-			return (int64_t)(address - segment->p_vaddr +
-					 segment->p_offset);
-	}
-	return -1;
-}
-
-bool elf_read(const struct elf *elf, uint64_t address, void *out, size_t size)
-{
-	int64_t offset = elf_offset_of(elf, address);
-
-	return offset >= 0 &&
-	       pread(elf->fd, out, size, offset) == (ssize_t)size;
 }

@@ -39,7 +39,7 @@ static void look_for_python(struct image *image, pid_t pid,
 	if (elf_open(&elf, fd) && elf.is_64_bit) {
 		python_identify(
 			&image->python, &elf,
-			exports_bias(&elf, mapping->start, mapping->offset));
+			elf_load_bias(&elf, mapping->start, mapping->offset));
 		image->is_static = is_program && !elf.has_loader;
 	}
 	close(fd);
@@ -142,7 +142,8 @@ static uint64_t choose_instruction(const struct elf *elf, uint64_t function)
 
 static bool is_in_file(const struct elf *elf, const struct symbol *symbol)
 {
-	return symbol->address && elf_offset_of(elf, symbol->address) >= 0;
+	return symbol->address &&
+	       elf_address_to_offset(elf, symbol->address) >= 0;
 }
 
 /* It takes the descriptor, and closes it on failure. */
@@ -170,12 +171,12 @@ static bool find_site_in(struct site *site, int fd,
 	}
 	*site = (struct site){ fd, st.st_dev, st.st_ino, elf.header.e_machine };
 	for (size_t i = 0; i < CALLS; i++) {
-		site->offsets[i] = (uint64_t)elf_offset_of(
+		site->offsets[i] = (uint64_t)elf_address_to_offset(
 			&elf, choose_instruction(&elf, symbols[i].address));
 		if (mapping)
 			site->addresses[i] = symbols[i].address +
-					     exports_bias(&elf, mapping->start,
-							  mapping->offset);
+					     elf_load_bias(&elf, mapping->start,
+							   mapping->offset);
 	}
 	return true;
 }

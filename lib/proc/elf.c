@@ -113,6 +113,55 @@ void *elf_load(const struct elf *elf, uint64_t offset, uint64_t size)
 	return NULL;
 }
 
+static bool is_code(const Elf64_Phdr *segment)
+{
+	return segment->p_type == PT_LOAD && segment->p_flags & PF_X;
+}
+
+bool elf_offset_to_address(const Elf64_Phdr *segments, size_t count,
+			   uint64_t offset, uint64_t *address)
+{
+	for (size_t i = 0; i < count; i++) {
+		const Elf64_Phdr *p = &segments[i];
+
+		if (is_code(p) && offset - p->p_offset < p->p_filesz) {
+			*address = offset - p->p_offset + p->p_vaddr;
+			return true;
+		}
+	}
+	return false;
+}
+
+int64_t elf_address_to_offset(const struct elf *elf, uint64_t address)
+{
+	for (size_t i = 0; i < elf->segment_count; i++) {
+		const Elf64_Phdr *p = &elf->segments[i];
+
+		if (p->p_type == PT_LOAD && address - p->p_vaddr < p->p_filesz)
+			return (int64_t)(address - p->p_vaddr + p->p_offset);
+	}
+	return -1;
+}
+
+/* A mapping starts on a page boundary, which may lie before its segment. */
+uint64_t elf_load_bias(const struct elf *elf, uint64_t start, uint64_t offset)
+{
+	for (size_t i = 0; i < elf->segment_count; i++) {
+		const Elf64_Phdr *p = &elf->segments[i];
+
+		if (is_code(p) && offset < p->p_offset + p->p_filesz)
+			return start - (offset - p->p_offset + p->p_vaddr);
+	}
+	return 0;
+}
+
+bool elf_read(const struct elf *elf, uint64_t address, void *out, size_t size)
+{
+	const int64_t offset = elf_address_to_offset(elf, address);
+
+	return offset >= 0 && read_at(elf, (uint64_t)offset, out, size);
+}
+
 static Elf64_Sym widen_symbol(const Elf32_Sym *s)
 {
 	return (Elf64_Sym){ s->st_name,	 s->st_info,  s->st_other,

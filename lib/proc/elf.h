@@ -28,6 +28,27 @@ bool elf_find_section(const struct elf *elf, uint32_t type,
 void *elf_load(const struct elf *elf, uint64_t offset, uint64_t size);
 
 /*
+ * Translate a file offset of code to its link-time address. Returns false if no
+ * executable segment holds the offset. The segments are those of a struct elf,
+ * or a copy of them that was kept after the file was closed.
+ */
+bool elf_offset_to_address(const Elf64_Phdr *segments, size_t count,
+			   uint64_t offset, uint64_t *address);
+
+/* The file offset of a link-time address, or -1 if the file has no such byte.
+ */
+int64_t elf_address_to_offset(const struct elf *elf, uint64_t address);
+
+/*
+ * The load bias (run-time address less link-time address) in a process that
+ * maps the file's code from `offset` at `start`. Returns 0 if no code is there.
+ */
+uint64_t elf_load_bias(const struct elf *elf, uint64_t start, uint64_t offset);
+
+/* Read the bytes that a link-time address holds when the program starts. */
+bool elf_read(const struct elf *elf, uint64_t address, void *out, size_t size);
+
+/*
  * Show the defined symbols of SHT_SYMTAB or SHT_DYNSYM to a function. Returns
  * the strings that st_name counts into, for you to free; NULL with no table.
  */

@@ -21,7 +21,7 @@ void fuzz_python(const struct input *in)
 	struct elf elf;
 
 	if (elf_open(&elf, fd) && elf.is_64_bit)
-		python_identify(&python, &elf, exports_bias(&elf, 0x1000, 0));
+		python_identify(&python, &elf, elf_load_bias(&elf, 0x1000, 0));
 	close(fd);
 }
 
