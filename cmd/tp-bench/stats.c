@@ -27,16 +27,6 @@ double stats_deviation(const double *values, size_t count)
 				  *values + sum / (double)count);
 }
 
-double stats_quantile(const double *sorted, size_t count, double share)
-{
-	const double position = share * (double)(count - 1);
-	const size_t i = (size_t)position;
-
-	return i + 1 < count ? sorted[i] + (position - (double)i) *
-						   (sorted[i + 1] - sorted[i])
-			     : sorted[i];
-}
-
 /* The critical value t is found by bisection, one bit at a time. */
 static struct interval student_interval(double value, double deviation,
 					size_t count, double confidence)

@@ -1,4 +1,4 @@
-/* Deviations, quantiles and confidence intervals. No list may be empty. */
+/* Deviations and confidence intervals. No list may be empty. */
 #ifndef TP_STATS_H
 #define TP_STATS_H
 
@@ -6,9 +6,6 @@
 
 /* The sample standard deviation, which is NaN for a single value. */
 double stats_deviation(const double *values, size_t count);
-
-/* Interpolates between the two nearest values. A share of 0.5 is the median. */
-double stats_quantile(const double *sorted, size_t count, double share);
 
 /* An estimate with its Student's t interval. One value gives NaN ends. */
 struct interval {

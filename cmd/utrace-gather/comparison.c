@@ -243,8 +243,7 @@ static void take_loop_total(struct comparison *c, struct workload *w)
 		double *times = c->round_totals[i];
 
 		stats_sort(times, counts[i]);
-		total->medians[i] =
-			(times[(counts[i] - 1) / 2] + times[counts[i] / 2]) / 2;
+		total->medians[i] = stats_quantile(times, counts[i], 0.5);
 		memset(times, 0, counts[i] * sizeof *times);
 	}
 	if (!w->fault[0] && !w->has_too_few_loops)

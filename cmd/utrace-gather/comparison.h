@@ -3,7 +3,7 @@
 #define UTRACE_COMPARISON_H
 
 #include "cmd/utrace-gather/selection.h"
-#include "cmd/utrace-gather/welch.h"
+#include "lib/base/welch.h"
 
 enum effect {
 	EFFECT_NONE,

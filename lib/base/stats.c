@@ -23,6 +23,16 @@ double stats_mean(const double *values, size_t count)
 	return sum / (double)count;
 }
 
+double stats_quantile(const double *sorted, size_t count, double share)
+{
+	const double position = share * (double)(count - 1);
+	const size_t i = (size_t)position;
+
+	return i + 1 < count ? sorted[i] + (position - (double)i) *
+						   (sorted[i + 1] - sorted[i])
+			     : sorted[i];
+}
+
 /* For whole degrees of freedom, the integral is a finite series. */
 double stats_student_within(double t, size_t freedom)
 {

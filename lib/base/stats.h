@@ -4,11 +4,14 @@
 
 #include "lib/base/base.h"
 
-/* A change of less than this share is none, however sure we are of it. */
+/* A relative change below this is never reported, even if it is significant. */
 #define SMALLEST_CHANGE 0.005
 
 void stats_sort(double *values, size_t count);
 double stats_mean(const double *values, size_t count);
+
+/* Interpolates between the two nearest values. A share of 0.5 is the median. */
+double stats_quantile(const double *sorted, size_t count, double share);
 
 /* The chance that Student's variable lies within t of 0. */
 double stats_student_within(double t, size_t freedom);

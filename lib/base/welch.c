@@ -1,11 +1,12 @@
-#include "cmd/utrace-gather/welch.h"
+#include "lib/base/welch.h"
 
 #include <math.h>
 
 #include "lib/base/stats.h"
 
+/* Further degrees of freedom cost time, and hardly change the p-value. */
 enum {
-	FREEDOM_MAX = 1000, /* more changes p too little to be worth the time */
+	FREEDOM_MAX = 1000,
 };
 
 struct welch welch_of(double *const lists[2], const size_t counts[2])
@@ -31,7 +32,7 @@ struct welch welch_of(double *const lists[2], const size_t counts[2])
 
 	/*
 	 * A few values may agree by chance, which would make Welch's variance
-	 * far too small. So never take less than Student's pooled one.
+	 * far too small. Student's pooled variance is therefore the minimum.
 	 */
 	const double a = (double)counts[0], b = (double)counts[1];
 	const double pooled =

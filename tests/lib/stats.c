@@ -3,7 +3,7 @@
 
 #include "cmd/tp-bench/stats.h"
 #include "cmd/utrace-gather/ks.h"
-#include "cmd/utrace-gather/welch.h"
+#include "lib/base/welch.h"
 #include "tests/support/test.h"
 
 static size_t read_sorted(char **rest, double *values)
@@ -40,12 +40,13 @@ TEST(ks_agrees_with_the_reference)
 	fclose(file);
 }
 
-static const double statistics[] = { 0.002, 0.008, 0.015, 0.02, 0.03 };
+static const char *const statistics[] = { "0.002", "0.008", "0.015", "0.02",
+					  "0.03" };
 
-TEST_EACH(limit_of_ks_takes_over_smoothly, statistics)
+TEST_STRINGS(approximate_ks_agrees_with_exact_where_they_meet, statistics)
 {
 	const size_t n = KS_EXACT_MAX;
-	const uint64_t gap = (uint64_t)(statistics[row] * 1e8);
+	const uint64_t gap = (uint64_t)(strtod(statistics[row], NULL) * 1e8);
 
 	ck_assert_double_eq_tol(ks_p(gap, n, n + 1) / ks_p(gap, n, n - 1), 1,
 				0.05);
@@ -77,14 +78,19 @@ TEST(welch_agrees_with_students_table)
 }
 
 static const struct {
+	const char *name;
 	size_t count;
 	double confidence, t;
 } quantiles[] = {
-	{ 2, 0.95, 12.706 }, { 3, 0.95, 4.303 },   { 4, 0.99, 5.841 },
-	{ 10, 0.95, 2.262 }, { 10, 0.995, 3.690 }, { 121, 0.95, 1.980 },
+	{ "2 values at 95%", 2, 0.95, 12.706 },
+	{ "3 values at 95%", 3, 0.95, 4.303 },
+	{ "4 values at 99%", 4, 0.99, 5.841 },
+	{ "10 values at 95%", 10, 0.95, 2.262 },
+	{ "10 values at 99.5%", 10, 0.995, 3.690 },
+	{ "121 values at 95%", 121, 0.95, 1.980 },
 };
 
-TEST_EACH(interval_has_students_width, quantiles)
+TEST_ROWS(interval_has_students_width, quantiles)
 {
 	const size_t count = quantiles[row].count;
 	double values[121];
