@@ -179,20 +179,24 @@ static bool concede(struct perf_event_attr *attr, int error,
 	return true;
 }
 
+static int fail_for_descriptors(void)
+{
+	return fail(
+		"the sampler needs up to three open files for each processor, which the hard limit does not allow; raise ulimit -Hn");
+}
+
 static int fail_to_open(const struct counters *counters, int error)
 {
 	struct problem problem;
 
+	if (error == EMFILE)
+		return fail_for_descriptors();
 	if (!may_sample(&problem))
 		return problem_fail(&problem);
 	if (error == ENOENT || error == ENODEV || error == EOPNOTSUPP)
 		return fail(
 			"this machine cannot sample %s; without --event, cpu-clock will do",
 			event_name(&counters->attr));
-	if (error == EMFILE)
-		return fail(
-			"sampling on %zu processors needs more open files than the hard limit allows; raise ulimit -Hn",
-			counters->rings.count);
 	return fail("cannot sample %s: %s%s", event_name(&counters->attr),
 		    strerror(error), is_refusal(error) ? "; run as root" : "");
 }
@@ -220,9 +224,11 @@ int counters_open(struct counters *counters, const struct d8_settings *settings,
 	raise_descriptor_limit();
 	if (!ring_open_all(&counters->rings)) {
 		error = errno;
+		if (error == EMFILE)
+			return fail_for_descriptors();
 		return !may_sample(&problem)
 			       ? problem_fail(&problem)
-			       : fail("cannot set up the buffers for samples: %s; try a higher ulimit -l or -n",
+			       : fail("cannot set up the buffers for samples: %s; try a higher ulimit -l",
 				      strerror(error));
 	}
 	if (!array_reserve(&counters->fds,

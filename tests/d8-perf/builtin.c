@@ -119,6 +119,8 @@ TEST(low_soft_limit_on_descriptors_is_raised_for_us_alone)
 
 	assert_status(r, 0);
 	assert_same(r->out, "14\n");
+	assert_has(run("prlimit --nofile=14 " BUILTIN "./engine")->err,
+		   "raise ulimit -Hn");
 }
 
 TEST(losses_are_counted)
