@@ -99,8 +99,8 @@ static char *next_line(char **text)
 static bool read_body(struct atlas *atlas, const char *path, char *text,
 		      bool has_last_line)
 {
-	const size_t length = strlen(text);
-	bool is_whole = !has_last_line && length && text[length - 1] == '\n';
+	/* Editors drop a file's last newline, and next_line() then skips it. */
+	bool is_whole = ends_with(text, has_last_line ? "\n" LAST_LINE : "\n");
 	struct object *object = NULL;
 	size_t bad = 0;
 

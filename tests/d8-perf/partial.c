@@ -61,6 +61,12 @@ TEST_TIMES(symbols_of_each_version_are_read, 2)
 		    "hot_function\nfalse");
 }
 
+TEST(symbols_that_lack_only_the_last_newline_are_whole)
+{
+	assert_lacks(report_with_symbols(2, "head -c -1")->err, "warning");
+	assert_same(shell(TOP "j"), "hot_function");
+}
+
 static const struct {
 	int version;
 	const char *filter;
