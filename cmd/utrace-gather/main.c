@@ -3,8 +3,8 @@
 
 #include "cmd/profbox/applets.h"
 #include "cmd/utrace-gather/commands.h"
-#include "cmd/utrace-gather/gather.h"
-#include "cmd/utrace-gather/selection.h"
+#include "cmd/utrace-gather/compare/selection.h"
+#include "cmd/utrace-gather/gather/gather-cmd.h"
 #include "lib/base/message.h"
 
 #define SET(field) STORE(struct gather_settings, field)

@@ -1,4 +1,4 @@
-#include "cmd/utrace-gather/list.h"
+#include "cmd/utrace-gather/trace-list.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* The list of traces to replay. It owns all of its strings. */
-#ifndef UTRACE_LIST_H
-#define UTRACE_LIST_H
+#ifndef UTRACE_TRACE_LIST_H
+#define UTRACE_TRACE_LIST_H
 
 #include <limits.h>
 

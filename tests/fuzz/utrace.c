@@ -3,13 +3,13 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cmd/utrace-gather/faults.h"
-#include "cmd/utrace-gather/filter.h"
-#include "cmd/utrace-gather/launcher.h"
-#include "cmd/utrace-gather/list.h"
-#include "cmd/utrace-gather/pairs.h"
-#include "cmd/utrace-gather/pattern.h"
-#include "cmd/utrace-gather/record.h"
+#include "cmd/utrace-gather/compare/filter/filter.h"
+#include "cmd/utrace-gather/compare/pairs.h"
+#include "cmd/utrace-gather/gather/faults.h"
+#include "cmd/utrace-gather/gather/kmsg-parse.h"
+#include "cmd/utrace-gather/gather/launcher.h"
+#include "cmd/utrace-gather/gather/pattern.h"
+#include "cmd/utrace-gather/trace-list.h"
 #include "lib/base/path.h"
 #include "tests/fuzz/fuzz.h"
 

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "cmd/tp-bench/stats.h"
-#include "cmd/utrace-gather/ks.h"
+#include "cmd/utrace-gather/compare/ks.h"
 #include "lib/base/welch.h"
 #include "tests/support/test.h"
 

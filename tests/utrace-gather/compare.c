@@ -1,5 +1,5 @@
 /* compare and details, on Mesa's real rows with made-up times. */
-#include "tests/support/compare.h"
+#include "tests/utrace-gather/results.h"
 
 #define DETAILS "utrace-gather details --results r --trace-name w --alias a "
 #define CHANGED                                                                \

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <sys/stat.h>
 
-#include "tests/support/compare.h"
+#include "tests/utrace-gather/results.h"
 
 #define GATE COMPARE "--quiet --fail-over 1 "
 

@@ -1,7 +1,7 @@
 /* utrace-gather with a fake launcher. real/mesa.c has the real driver. */
 #include <sys/wait.h>
 
-#include "tests/support/gather.h"
+#include "tests/utrace-gather/traces.h"
 
 #define FAULT "append kmsg '3,1,1,-;i915: GPU HANG: ecode 1' "
 

@@ -1,6 +1,6 @@
 /* Results for utrace-gather compare: real rows, 12 passes to a frame. */
-#ifndef TEST_COMPARE_H
-#define TEST_COMPARE_H
+#ifndef TEST_UTRACE_RESULTS_H
+#define TEST_UTRACE_RESULTS_H
 
 #include <stdarg.h>
 

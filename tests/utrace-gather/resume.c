@@ -1,5 +1,5 @@
 /* A gather over the loops of an earlier one: staging, stopping and --resume. */
-#include "tests/support/gather.h"
+#include "tests/utrace-gather/traces.h"
 
 const char *suite_prepare(void)
 {

@@ -1,6 +1,6 @@
 /* Traces for utrace-gather gather_all, which the fake launcher replays. */
-#ifndef TEST_GATHER_H
-#define TEST_GATHER_H
+#ifndef TEST_UTRACE_TRACES_H
+#define TEST_UTRACE_TRACES_H
 
 #include "tests/support/test.h"
 

@@ -1,6 +1,6 @@
 /* compare: whether one alias is faster than another. */
 #include "cmd/utrace-gather/commands.h"
-#include "cmd/utrace-gather/comparison.h"
+#include "cmd/utrace-gather/compare/comparison.h"
 #include "lib/base/message.h"
 #include "lib/base/path.h"
 #include "lib/proc/outcome.h"

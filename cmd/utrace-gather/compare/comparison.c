@@ -1,10 +1,10 @@
-#include "cmd/utrace-gather/comparison.h"
+#include "cmd/utrace-gather/compare/comparison.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "cmd/utrace-gather/ks.h"
+#include "cmd/utrace-gather/compare/ks.h"
 #include "cmd/utrace-gather/loopset.h"
 #include "lib/base/message.h"
 #include "lib/base/stats.h"

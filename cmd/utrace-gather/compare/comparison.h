@@ -2,7 +2,7 @@
 #ifndef UTRACE_COMPARISON_H
 #define UTRACE_COMPARISON_H
 
-#include "cmd/utrace-gather/selection.h"
+#include "cmd/utrace-gather/compare/selection.h"
 #include "lib/base/welch.h"
 
 enum effect {

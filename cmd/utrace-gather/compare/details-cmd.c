@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "cmd/utrace-gather/commands.h"
-#include "cmd/utrace-gather/list.h"
-#include "cmd/utrace-gather/selection.h"
+#include "cmd/utrace-gather/compare/selection.h"
+#include "cmd/utrace-gather/trace-list.h"
 #include "lib/base/message.h"
 #include "lib/base/stats.h"
 #include "lib/proc/outcome.h"

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "cmd/utrace-gather/comparison.h"
+#include "cmd/utrace-gather/compare/comparison.h"
 #include "lib/base/message.h"
 #include "lib/base/text.h"
 
@@ -11,11 +11,11 @@ enum {
 };
 
 static const char page[] = {
-#include "cmd/utrace-gather/compare.html.inc"
+#include "cmd/utrace-gather/compare/compare.html.inc"
 };
 
 static const char script[] = {
-#include "cmd/utrace-gather/compare.js.inc"
+#include "cmd/utrace-gather/compare/compare.js.inc"
 };
 
 /* The keys of the first side, and those that differ on the second. */

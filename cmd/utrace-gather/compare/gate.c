@@ -1,5 +1,5 @@
 /* The exit status of a comparison, and the warnings that --strict acts on. */
-#include "cmd/utrace-gather/comparison.h"
+#include "cmd/utrace-gather/compare/comparison.h"
 #include "lib/base/message.h"
 
 static bool is_merged(const struct comparison *c)

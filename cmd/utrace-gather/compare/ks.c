@@ -1,4 +1,4 @@
-#include "cmd/utrace-gather/ks.h"
+#include "cmd/utrace-gather/compare/ks.h"
 
 #include <math.h>
 

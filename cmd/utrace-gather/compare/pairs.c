@@ -1,4 +1,4 @@
-#include "cmd/utrace-gather/pairs.h"
+#include "cmd/utrace-gather/compare/pairs.h"
 
 #include <math.h>
 #include <stdlib.h>

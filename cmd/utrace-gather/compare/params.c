@@ -1,4 +1,4 @@
-#include "cmd/utrace-gather/params.h"
+#include "cmd/utrace-gather/compare/params.h"
 
 #include <stdlib.h>
 #include <string.h>

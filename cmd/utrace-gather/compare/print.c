@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "cmd/utrace-gather/comparison.h"
+#include "cmd/utrace-gather/compare/comparison.h"
 #include "lib/base/message.h"
 
 #define FASTER "\u0394"

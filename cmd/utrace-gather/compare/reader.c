@@ -1,4 +1,4 @@
-#include "cmd/utrace-gather/source.h"
+#include "cmd/utrace-gather/compare/reader.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,10 +1,10 @@
 /* The results that compare and details read, one file at a time. */
-#ifndef UTRACE_SOURCE_H
-#define UTRACE_SOURCE_H
+#ifndef UTRACE_READER_H
+#define UTRACE_READER_H
 
-#include "cmd/utrace-gather/pairs.h"
-#include "cmd/utrace-gather/params.h"
-#include "cmd/utrace-gather/shelf.h"
+#include "cmd/utrace-gather/compare/pairs.h"
+#include "cmd/utrace-gather/compare/params.h"
+#include "cmd/utrace-gather/compare/result-dir.h"
 #include "lib/proc/supervisor.h"
 
 struct source {

@@ -1,4 +1,4 @@
-#include "cmd/utrace-gather/shelf.h"
+#include "cmd/utrace-gather/compare/result-dir.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -1,6 +1,6 @@
 /* What is in a folder of results: NAME/trace_NAME_ALIAS_LOOP.csv */
-#ifndef UTRACE_SHELF_H
-#define UTRACE_SHELF_H
+#ifndef UTRACE_RESULT_DIR_H
+#define UTRACE_RESULT_DIR_H
 
 #include <limits.h>
 

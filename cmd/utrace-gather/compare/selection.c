@@ -1,4 +1,4 @@
-#include "cmd/utrace-gather/selection.h"
+#include "cmd/utrace-gather/compare/selection.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 #ifndef UTRACE_SELECTION_H
 #define UTRACE_SELECTION_H
 
-#include "cmd/utrace-gather/filter.h"
-#include "cmd/utrace-gather/side.h"
+#include "cmd/utrace-gather/compare/filter/filter.h"
+#include "cmd/utrace-gather/compare/series.h"
 #include "lib/base/options.h"
 #include "lib/format/json.h"
 

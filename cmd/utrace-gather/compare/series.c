@@ -1,4 +1,4 @@
-#include "cmd/utrace-gather/side.h"
+#include "cmd/utrace-gather/compare/series.h"
 
 #include <inttypes.h>
 #include <math.h>

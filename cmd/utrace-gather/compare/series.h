@@ -2,10 +2,10 @@
  * The measurements of one workload under one alias. A round is a loop or, when
  * the loops are merged, a frame; its k-th pair is a measurement of event k.
  */
-#ifndef UTRACE_SIDE_H
-#define UTRACE_SIDE_H
+#ifndef UTRACE_SERIES_H
+#define UTRACE_SERIES_H
 
-#include "cmd/utrace-gather/source.h"
+#include "cmd/utrace-gather/compare/reader.h"
 
 /* Where an event is in the first round that has the usual number of them. */
 struct sighting {

@@ -1,8 +1,8 @@
-#include "cmd/utrace-gather/faults.h"
+#include "cmd/utrace-gather/gather/faults.h"
 
 #include <string.h>
 
-#include "cmd/utrace-gather/pattern.h"
+#include "cmd/utrace-gather/gather/pattern.h"
 #include "lib/base/message.h"
 
 /*

@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "cmd/utrace-gather/commands.h"
-#include "cmd/utrace-gather/needs.h"
-#include "cmd/utrace-gather/tally.h"
+#include "cmd/utrace-gather/gather/needs.h"
+#include "cmd/utrace-gather/gather/summary.h"
 #include "lib/base/message.h"
 #include "lib/base/path.h"
 #include "lib/proc/outcome.h"

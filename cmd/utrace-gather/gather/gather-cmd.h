@@ -1,13 +1,13 @@
 /* Running the loops of each trace. main.c owns this, and fills in its inputs.
  */
-#ifndef UTRACE_GATHER_H
-#define UTRACE_GATHER_H
+#ifndef UTRACE_GATHER_CMD_H
+#define UTRACE_GATHER_CMD_H
 
-#include "cmd/utrace-gather/faults.h"
-#include "cmd/utrace-gather/kmsg.h"
-#include "cmd/utrace-gather/launcher.h"
-#include "cmd/utrace-gather/list.h"
+#include "cmd/utrace-gather/gather/faults.h"
+#include "cmd/utrace-gather/gather/kmsg.h"
+#include "cmd/utrace-gather/gather/launcher.h"
 #include "cmd/utrace-gather/loopset.h"
+#include "cmd/utrace-gather/trace-list.h"
 #include "lib/proc/supervisor.h"
 
 struct gather_settings {

@@ -1,4 +1,4 @@
-#include "cmd/utrace-gather/record.h"
+#include "cmd/utrace-gather/gather/kmsg-parse.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* One line of the kernel log, from /dev/kmsg or from klogctl. */
-#ifndef UTRACE_RECORD_H
-#define UTRACE_RECORD_H
+#ifndef UTRACE_KMSG_PARSE_H
+#define UTRACE_KMSG_PARSE_H
 
 /*
  * The message in a line, unescaped in place. NULL for a line that is no record,

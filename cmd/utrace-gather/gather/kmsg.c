@@ -1,4 +1,4 @@
-#include "cmd/utrace-gather/kmsg.h"
+#include "cmd/utrace-gather/gather/kmsg.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cmd/utrace-gather/record.h"
+#include "cmd/utrace-gather/gather/kmsg-parse.h"
 #include "lib/base/message.h"
 
 enum {

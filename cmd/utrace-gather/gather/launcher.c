@@ -1,4 +1,4 @@
-#include "cmd/utrace-gather/launcher.h"
+#include "cmd/utrace-gather/gather/launcher.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "cmd/utrace-gather/csv.h"
-#include "cmd/utrace-gather/gather.h"
-#include "cmd/utrace-gather/tracefile.h"
+#include "cmd/utrace-gather/gather/gather-cmd.h"
+#include "cmd/utrace-gather/gather/tracefile.h"
 #include "lib/base/message.h"
 
 /* Seconds between looks at a log that cannot wake us. */

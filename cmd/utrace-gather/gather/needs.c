@@ -1,4 +1,4 @@
-#include "cmd/utrace-gather/needs.h"
+#include "cmd/utrace-gather/gather/needs.h"
 
 #include <string.h>
 

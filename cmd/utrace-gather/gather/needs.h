@@ -2,7 +2,7 @@
 #ifndef UTRACE_NEEDS_H
 #define UTRACE_NEEDS_H
 
-#include "cmd/utrace-gather/kmsg.h"
+#include "cmd/utrace-gather/gather/kmsg.h"
 #include "lib/proc/need.h"
 
 /* Whether kmsg_open() found a source. */

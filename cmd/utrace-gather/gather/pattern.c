@@ -3,7 +3,7 @@
  * the set of places in the line where it may start, and gives those where it
  * ends.
  */
-#include "cmd/utrace-gather/pattern.h"
+#include "cmd/utrace-gather/gather/pattern.h"
 
 #include <ctype.h>
 #include <string.h>

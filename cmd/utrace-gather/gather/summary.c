@@ -1,4 +1,4 @@
-#include "cmd/utrace-gather/tally.h"
+#include "cmd/utrace-gather/gather/summary.h"
 
 #include <inttypes.h>
 

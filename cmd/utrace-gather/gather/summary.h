@@ -1,8 +1,8 @@
 /* What became of each trace, for people and as JSON. */
-#ifndef UTRACE_TALLY_H
-#define UTRACE_TALLY_H
+#ifndef UTRACE_SUMMARY_H
+#define UTRACE_SUMMARY_H
 
-#include "cmd/utrace-gather/gather.h"
+#include "cmd/utrace-gather/gather/gather-cmd.h"
 #include "lib/format/json.h"
 
 void tally_print_trace(FILE *out, const struct gather *g, size_t index,

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "cmd/utrace-gather/gather.h"
+#include "cmd/utrace-gather/gather/gather-cmd.h"
 #include "lib/base/message.h"
 
 struct attempt {

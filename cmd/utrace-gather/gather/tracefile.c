@@ -1,4 +1,4 @@
-#include "cmd/utrace-gather/tracefile.h"
+#include "cmd/utrace-gather/gather/tracefile.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

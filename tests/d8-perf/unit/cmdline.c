@@ -1,7 +1,7 @@
 /* The command line and the files of d8-perf. */
 #include "cmd/d8-perf/cmdline.h"
 #include "cmd/d8-perf/jitdump.h"
-#include "cmd/utrace-gather/launcher.h"
+#include "cmd/utrace-gather/gather/launcher.h"
 #include "lib/base/path.h"
 #include "tests/support/test.h"
 

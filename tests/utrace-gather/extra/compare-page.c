@@ -1,5 +1,5 @@
 /* The page of utrace-gather compare, in Chromium. */
-#include "tests/support/compare.h"
+#include "tests/utrace-gather/results.h"
 
 TEST(page_plots_each_change_with_its_parameters)
 {

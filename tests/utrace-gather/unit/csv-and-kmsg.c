@@ -3,8 +3,8 @@
 #include <sys/klog.h>
 
 #include "cmd/utrace-gather/csv.h"
-#include "cmd/utrace-gather/faults.h"
-#include "cmd/utrace-gather/kmsg.h"
+#include "cmd/utrace-gather/gather/faults.h"
+#include "cmd/utrace-gather/gather/kmsg.h"
 #include "tests/support/test.h"
 
 static const struct {

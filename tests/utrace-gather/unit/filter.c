@@ -1,5 +1,5 @@
 /* The language of --filter. */
-#include "cmd/utrace-gather/filter.h"
+#include "cmd/utrace-gather/compare/filter/filter.h"
 
 #include "tests/support/test.h"
 

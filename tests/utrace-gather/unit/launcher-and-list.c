@@ -1,6 +1,6 @@
 /* What utrace-gather reads from people: the launcher and the list. */
-#include "cmd/utrace-gather/launcher.h"
-#include "cmd/utrace-gather/list.h"
+#include "cmd/utrace-gather/gather/launcher.h"
+#include "cmd/utrace-gather/trace-list.h"
 #include "tests/support/test.h"
 
 static const char *const launchers[] = {

@@ -1,5 +1,5 @@
 /* Our regular expressions, against those of the C library. */
-#include "cmd/utrace-gather/pattern.h"
+#include "cmd/utrace-gather/gather/pattern.h"
 
 #include <regex.h>
 

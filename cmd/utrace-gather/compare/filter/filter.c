@@ -1,4 +1,4 @@
-#include "cmd/utrace-gather/filter.h"
+#include "cmd/utrace-gather/compare/filter/filter.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cmd/utrace-gather/value.h"
+#include "cmd/utrace-gather/compare/filter/value.h"
 #include "cmd/utrace-gather/word.h"
 #include "lib/base/text.h"
 

@@ -5,7 +5,7 @@
 #ifndef UTRACE_FILTER_H
 #define UTRACE_FILTER_H
 
-#include "cmd/utrace-gather/params.h"
+#include "cmd/utrace-gather/compare/params.h"
 
 enum {
 	FILTER_LENGTH_MAX = 4096,

@@ -1,4 +1,4 @@
-#include "cmd/utrace-gather/value.h"
+#include "cmd/utrace-gather/compare/filter/value.h"
 
 #include <math.h>
 #include <stdio.h>
