@@ -23,6 +23,7 @@
 #define LOOK_INTERVAL 0.1 /* at what has no event: a port, a size, CPU time */
 #define CONNECT_WAIT 2.0  /* for a connection to a client that listens */
 #define TAIL_WAIT 3.0	  /* before we wonder at a workload with no client */
+#define EXIT_WAIT 1.0	  /* for a client to end after its trace is saved */
 #define STILL_WAIT 3.0	  /* a live client sends something ten times a second */
 
 /* Less of a processor than this is the tool's polling, not work. */
@@ -38,6 +39,9 @@ struct capture {
 	struct child tool;
 	char file[PATH_MAX]; /* where the tool saves */
 	bool failed, mismatch, hands_over, interrupted, told_still;
+	bool tool_hung_up, told_lost, told_tail;
+	bool had_one_program; /* when the tool ended, so that one is its client
+			       */
 	char last_line[STATUS_LINE_MAX];
 	int64_t last_progress;
 	int64_t file_size, cpu_time, last_look;
@@ -77,8 +81,13 @@ static void read_line(struct capture *c, const char *line)
 	snprintf(c->last_line, sizeof c->last_line, "%s", line);
 	if (strstr(line, "incompatible protocol"))
 		c->mismatch = true;
+	c->tool_hung_up |= !!strstr(line, "Instrumentation failure");
 	if (strstr(line, "Instrumentation failure"))
-		warning("the trace ends early: %s", line);
+		warning_partial("the trace ends early: %s", line);
+	if (!strcmp(line, "Zones: 0"))
+		warning_partial(
+			"the trace has no zones; a client that was built with TRACY_ON_DEMAND drops every zone that begins before %s connects",
+			c->tool.name);
 }
 
 static int handle_mismatch(struct capture *c)
@@ -178,36 +187,56 @@ static void check_stillness(struct capture *c)
 		interrupt_tool(c);
 	} else if (!c->told_still && !c->run->sv.stop_signal) {
 		note("the client has gone quiet; if it called exit() inside a "
-		     "zone, Ctrl-C saves the trace");
+		     "zone, or a forwarder has stalled, Ctrl-C saves the trace");
 		c->told_still = true;
+	}
+}
+
+/* The tool saves and exits alike whether the client finished or was cut off. */
+static void check_tail(struct capture *c, double since_save)
+{
+	const struct tracy_run *run = c->run;
+	const struct program *first = run->programs.found.list;
+
+	if (since_save >= EXIT_WAIT && !c->told_lost && !c->interrupted &&
+	    !c->tool_hung_up && c->had_one_program &&
+	    program_runs_client(first->pid)) {
+		warning_partial(
+			"the connection was lost while %s ran on, so its later events are missing",
+			first->name);
+		c->told_lost = true;
+	}
+	if (since_save >= TAIL_WAIT && !c->told_tail) {
+		note("the trace is saved, and %s runs on; a second instrumented program would wait at its exit until Ctrl-C",
+		     run->workload.name);
+		c->told_tail = true;
 	}
 }
 
 static void wait_for_workload(struct capture *c)
 {
-	struct child *workload = &c->run->workload;
-	int64_t not_listening = clock_now(), deadline = NO_DEADLINE;
+	struct tracy_run *run = c->run;
+	int64_t not_listening = clock_now(), next_look = 0, saved = 0;
 
-	while (workload->running && !c->failed) {
-		if (deadline == NO_DEADLINE && may_miss_client(c))
-			deadline = deadline_in(LOOK_INTERVAL);
-
-		struct event ev = next_tool_event(c, deadline);
+	while (run->workload.running && !c->failed) {
+		struct event ev = next_tool_event(c, next_look);
 
 		if (ev.kind == EVENT_STOP_REQUEST) {
-			child_pass_on(workload, &ev);
+			child_pass_on(&run->workload, &ev);
 		} else if (ev.kind == EVENT_LINE) {
 			check_stillness(c);
 		} else if (ev.kind == EVENT_EXIT) {
 			check_tool(c);
-			deadline = deadline_in(TAIL_WAIT);
-		} else if (ev.kind == EVENT_DEADLINE) {
-			deadline = NO_DEADLINE;
+			saved = clock_now();
+			c->had_one_program = run->programs.found.count == 1;
+		} else if (clock_now() >= next_look) {
+			programs_scan(&run->programs, c->tool.pid);
 			if (c->tool.running)
 				check_address(c, &not_listening);
-			else
-				note("the trace is saved, and %s runs on; a second instrumented program would wait at its exit until Ctrl-C",
-				     workload->name);
+			else if (saved)
+				check_tail(c,
+					   seconds_between(saved, clock_now()));
+			next_look = deadline_in(LOOK_INTERVAL);
 		}
 	}
 }

@@ -8,15 +8,16 @@ enum {
 	LENGTHS_MAX = 1 << 20,
 };
 
-static void add_zone(struct figures *f, const struct happening *h)
+static bool add_zone(struct figures *f, const struct happening *h)
 {
 	struct zone_figures *zone = &f->zones.list[h->site];
 	const uint64_t length = (uint64_t)(h->end - h->start);
 
 	if (h->unfinished) {
 		zone->unfinished++;
-		f->unfinished++;
-		return;
+		return array_push(
+			&f->unfinished,
+			(struct unfinished_zone){ h->track, h->site, length });
 	}
 	f->zone_count++;
 	f->tracks.list[h->track].count++;
@@ -25,6 +26,7 @@ static void add_zone(struct figures *f, const struct happening *h)
 	zone->self += (uint64_t)h->self;
 	if (length > zone->longest)
 		zone->longest = length;
+	return true;
 }
 
 static bool add_frame(struct track_figures *set, uint64_t length)
@@ -85,8 +87,8 @@ int figures_gather(struct figures *f, struct recording *recording)
 				    !add_frame(&f->tracks.list[h.track],
 					       (uint64_t)(h.end - h.start))))
 			return fail_memory();
-		if (h.kind == HAPPENED_ZONE)
-			add_zone(f, &h);
+		if (h.kind == HAPPENED_ZONE && !add_zone(f, &h))
+			return fail_memory();
 	}
 	array_sort(&f->zones, by_total);
 	for (size_t i = 0; i < f->tracks.count; i++)
@@ -101,6 +103,7 @@ void figures_free(struct figures *f)
 		free(f->tracks.list[i].lengths.list);
 	free(f->tracks.list);
 	free(f->zones.list);
+	free(f->unfinished.list);
 	if (f->story)
 		story_close(f->story);
 }

@@ -20,11 +20,19 @@ struct track_figures {
 	unsigned thinnings;
 };
 
+/* A zone that was still open when the recording ended. */
+struct unfinished_zone {
+	uint32_t track, site;
+	uint64_t open_for;
+};
+
 struct figures {
 	struct story *story;
 	ARRAY(struct zone_figures) zones;   /* by total, at the end */
 	ARRAY(struct track_figures) tracks; /* as in the story */
-	uint64_t zone_count, unfinished;
+	ARRAY(struct unfinished_zone)
+	unfinished; /* by track, innermost first */
+	uint64_t zone_count;
 };
 
 /* Free them either way. */

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <sys/socket.h>
 
+#include "cmd/tracy-capture-run/programs.h"
 #include "lib/base/message.h"
 
 struct intake *intake_open(struct tracy_run *run, int socket,
@@ -25,6 +26,10 @@ static int start_file(struct intake *in, size_t welcome_size)
 	struct tracy_run *run = in->run;
 	const struct welcome welcome = welcome_parse(in->release, in->buffer);
 
+	run->may_be_partial |= welcome.on_demand && !run->settings.attach;
+	in->pid = (pid_t)welcome.pid;
+	in->is_direct = program_listens(in->pid, run->port);
+	programs_note_recorded(&run->programs, in->pid);
 	if (run_create_trace(run, welcome.program, RECORDING_EXTENSION))
 		return STATUS_FAILURE;
 	if (run->settings.attach)
@@ -102,19 +107,38 @@ enum intake_state intake_read(struct intake *in)
 	return take_buffer(in) ? INTAKE_FAILED : INTAKE_GOING;
 }
 
+static uint8_t find_end_flags(const struct intake *in, enum intake_state state)
+{
+	const uint8_t launched = in->run->settings.attach ? 0 : END_LAUNCHED;
+
+	if (in->queries.terminated)
+		return launched;
+	if (state == INTAKE_STALLED)
+		return launched | END_STALLED;
+	if (state == INTAKE_HUNG_UP && in->is_direct &&
+	    program_has_ended(in->pid))
+		return launched | END_DIED;
+	return launched;
+}
+
 static int end_file(const struct intake *in, enum intake_state state)
 {
 	const size_t open = queries_count_open(&in->queries);
-	const uint8_t end = in->queries.terminated    ? END_FINISHED
-			    : state == INTAKE_HUNG_UP ? END_HUNG_UP
-						      : END_STOPPED;
+	const uint8_t end[] = { in->queries.terminated	? END_FINISHED
+				: state == INTAKE_GOING ? END_STOPPED
+							: END_HUNG_UP,
+				find_end_flags(in, state) };
 	struct outfile *file = &in->run->trace;
 
 	if (state == INTAKE_FAILED)
 		return STATUS_FAILURE;
+	in->run->may_be_partial |=
+		!in->queries.terminated || in->queries.open_zones;
 	if (open)
-		warning("%zu names and symbols were still to come", open);
-	recording_write_chunk(file->stream, CHUNK_END, &end, sizeof end);
+		warning_partial(
+			"the recording ended before the client had sent %zu names and symbols",
+			open);
+	recording_write_chunk(file->stream, CHUNK_END, end, sizeof end);
 	/* Not left to the commit, which would discard it all. */
 	if (fflush(file->stream))
 		return fail("cannot write %s: %m", file->path);

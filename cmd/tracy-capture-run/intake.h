@@ -12,6 +12,7 @@
 enum intake_state {
 	INTAKE_GOING,
 	INTAKE_HUNG_UP,
+	INTAKE_STALLED,
 	INTAKE_FAILED, /* it has been said why */
 };
 
@@ -21,6 +22,9 @@ struct intake {
 	const struct release *release;
 	struct queries queries;
 	bool discards;	/* there is no file to write to */
+	bool is_direct; /* the client is a local process, with no forwarder
+			   between */
+	pid_t pid;	/* as the client's welcome gives it */
 	uint64_t bytes; /* so far; 0 until the welcome opens run->trace */
 
 	/* The rest is the intake's. */

@@ -117,6 +117,7 @@ static enum link_news greet(struct link *link)
 	if (!link->greeted)
 		return errno == EAGAIN ? pause_a_while(link)
 				       : give_up_attempt(link);
+	link->was_accepted = true;
 	link->deadline = NO_DEADLINE;
 	return LINK_NOTHING;
 }

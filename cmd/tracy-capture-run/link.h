@@ -15,6 +15,8 @@ struct link {
 	int fd;		   /* watched; -1 between attempts */
 	int64_t deadline;  /* for the next step, if fd is not readable before */
 	uint32_t protocol; /* that is being tried */
+	bool greeted;	   /* the answer to our hello is awaited */
+	bool was_accepted; /* some attempt got as far as its hello */
 
 	/* The rest is the link's. */
 	union {
@@ -23,7 +25,6 @@ struct link {
 		struct sockaddr_in6 v6;
 	} address;
 	int64_t since;
-	bool greeted;
 	uint32_t turn, refusals;
 };
 

@@ -121,5 +121,6 @@ int tracy_capture_run_main(const char **argv)
 	json_discard(&run.json);
 	supervisor_close(&run.sv);
 	strvec_free(&run.traces);
+	programs_free(&run.programs);
 	return status;
 }

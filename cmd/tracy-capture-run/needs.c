@@ -33,6 +33,16 @@ bool find_capture_tool(char path[PATH_MAX], const char *named,
 		       "tracy-capture was not found");
 }
 
+int check_named_tool(const char *named)
+{
+	char path[PATH_MAX];
+	struct problem problem;
+
+	return !named || find_capture_tool(path, named, &problem)
+		       ? 0
+		       : problem_fail(&problem);
+}
+
 bool has_loopback(struct supervisor *sv, struct problem *problem)
 {
 	(void)sv;

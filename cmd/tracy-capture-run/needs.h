@@ -12,4 +12,7 @@ bool find_capture_tool(char path[PATH_MAX], const char *named,
 
 bool has_loopback(struct supervisor *sv, struct problem *problem);
 
+/* A wrong --capture-tool is an error even in a run that needs no tool. */
+int check_named_tool(const char *named);
+
 #endif

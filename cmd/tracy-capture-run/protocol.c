@@ -138,7 +138,7 @@ static const struct item_type items[] = {
 	{ 20, ROLE_MESSAGE, ASK(STRING, 12), .flags = TAGGED, SINCE(82) }, /* ...ColorCallstack */
 	{ 28, ROLE_OTHER }, /* GpuNewContext */
 	{ 17, ROLE_SUBFRAME }, /* CallstackFrame */
-	{ 13, ROLE_OTHER }, /* SysTimeReport */
+	{ 13, ROLE_CLOCK }, /* SysTimeReport */
 	{ 25, ROLE_OTHER, ASK(STRING, 17) }, /* SysPowerReport */
 	{ 17, ROLE_OTHER }, /* TidToPid */
 	{ 17, ROLE_OTHER }, /* HwSampleCpuCycle */
@@ -238,9 +238,9 @@ struct welcome welcome_parse(const struct release *release,
 	struct welcome welcome = { .start = read64(bytes + WELCOME_START),
 				   .pid = read32(flags - PID_BEFORE_FLAGS) };
 
-	welcome.first_tick = *flags & WELCOME_ON_DEMAND
-				     ? read64(flags + ON_DEMAND_TIME)
-				     : welcome.start;
+	welcome.on_demand = *flags & WELCOME_ON_DEMAND;
+	welcome.first_tick = welcome.on_demand ? read64(flags + ON_DEMAND_TIME)
+					       : welcome.start;
 	memcpy(&welcome.ns_per_tick, bytes, sizeof welcome.ns_per_tick);
 	memcpy(welcome.program, flags + PROGRAM_AFTER_FLAGS,
 	       sizeof welcome.program - 1);

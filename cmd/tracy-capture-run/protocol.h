@@ -70,6 +70,7 @@ enum role {
 	ROLE_GPU_ZONE,
 	ROLE_SAMPLE,
 	ROLE_CONTEXT_SWITCH,
+	ROLE_CLOCK, /* ten times a second, even while the program hangs */
 	ROLE_CRASH,
 	ROLE_CRASH_REPORT,
 	ROLE_TERMINATE,
@@ -160,6 +161,7 @@ struct welcome {
 	uint64_t
 		first_tick; /* that is recorded; on demand, of the connection */
 	uint32_t pid;
+	bool on_demand;
 	char program[64];
 };
 

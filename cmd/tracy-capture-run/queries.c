@@ -80,6 +80,11 @@ void queries_note_frame(struct queries *queries, struct stream *stream)
 
 		if (type->role == ROLE_ZONE) {
 			note_zone(queries, item_pointer(&item));
+			queries->open_zones++;
+			continue;
+		}
+		if (type->role == ROLE_ZONE_END) {
+			queries->open_zones--;
 			continue;
 		}
 		if (type->thread_at)
@@ -93,6 +98,10 @@ void queries_note_frame(struct queries *queries, struct stream *stream)
 			note_stack(queries, &item);
 		else if (type->role == ROLE_TERMINATE)
 			queries->terminated = true;
+		else if (type->role == ROLE_DYNAMIC_ZONE)
+			queries->open_zones++;
+		else if (type->role == ROLE_CLOCK)
+			queries->has_clock = true;
 	}
 }
 

@@ -19,7 +19,9 @@ struct queries {
 	struct backlog names, symbols; /* names first: symbols take long */
 	size_t unanswered;	       /* of those that were sent */
 	uint32_t subframes;	       /* that are still to come */
+	int64_t open_zones;	       /* beginnings less ends */
 	bool terminated;	       /* the client has sent its last event */
+	bool has_clock;		       /* the client sends ROLE_CLOCK items */
 	bool failed;		       /* for lack of memory */
 };
 

@@ -8,7 +8,10 @@
 
 /* Seconds. */
 #define PROGRESS_INTERVAL 0.2
-#define ADDRESS_WAIT 2.0 /* for a client that listens only on loopback */
+#define ADDRESS_WAIT 2.0      /* for a client that listens only on loopback */
+#define LOOK_INTERVAL 0.1     /* for new programs, and for silence */
+#define CLOCK_SILENCE 1.0     /* too long for a client that sends ROLE_CLOCK */
+#define KEEPALIVE_SILENCE 6.0 /* any other sends a keep-alive after 5 */
 
 struct recorder {
 	struct tracy_run *run;
@@ -19,7 +22,10 @@ struct recorder {
 	bool misread; /* and from then on, clients are only sent away */
 	bool leaving; /* as soon as the client has answered all */
 	bool hurried;
-	int64_t last_progress;
+	bool told_silence;
+	unsigned
+		silent_looks; /* not a time, which would run on during Ctrl-Z */
+	int64_t last_progress, next_look;
 };
 
 static void end_intake(struct recorder *r, enum intake_state state)
@@ -100,16 +106,65 @@ static void seek_client(struct recorder *r)
 	}
 }
 
+static double silence_limit(const struct recorder *r)
+{
+	const double timeout = r->run->settings.exit_timeout;
+	const double least = r->intake && r->intake->queries.has_clock
+				     ? CLOCK_SILENCE
+				     : KEEPALIVE_SILENCE;
+
+	return timeout > least ? timeout : least;
+}
+
+/*
+ * A forwarder that has stalled may never close the connection, so hang up on
+ * it. A direct connection cannot stall: its client is stopped or busy, and
+ * hanging up would lose the rest of the trace.
+ */
+static void check_silence(struct recorder *r)
+{
+	const struct tracy_run *run = r->run;
+	const double limit = silence_limit(r);
+
+	if (!r->link.greeted || ++r->silent_looks * LOOK_INTERVAL < limit)
+		return;
+	if (r->intake && !r->intake->is_direct) {
+		warning("nothing has come from %s:%u for %g s (--capture-exit-timeout), so the connection is closed%s",
+			run->settings.address, run->port, limit,
+			run->workload.running
+				? "; if the command now waits at its exit, Ctrl-C ends it"
+				: "");
+		end_intake(r, INTAKE_STALLED);
+		r->silent_looks = 0;
+	} else if (!r->told_silence &&
+		   (r->intake || (!r->found_any && !run->settings.attach))) {
+		warning("nothing has come from %s:%u for %g s, as when %s; still waiting, and Ctrl-C stops",
+			run->settings.address, run->port, limit,
+			r->intake ? "a debugger has stopped the client"
+				  : "a forwarder has stalled");
+		r->told_silence = true;
+	}
+}
+
 /* The next event, once the client's own have been dealt with. */
 static struct event serve(struct recorder *r, int64_t deadline)
 {
 	const struct event ev = supervisor_next(
-		&r->run->sv, earlier_of(deadline, r->link.deadline));
+		&r->run->sv, earlier_of(earlier_of(deadline, r->next_look),
+					r->link.deadline));
 
+	if (ev.kind == EVENT_READABLE)
+		r->silent_looks = 0;
 	if (ev.kind == EVENT_READABLE && r->intake)
 		read_client(r);
 	else if (ev.kind == EVENT_READABLE || clock_now() >= r->link.deadline)
 		seek_client(r);
+	if (clock_now() >= r->next_look) {
+		if (r->run->workload.pid)
+			programs_scan(&r->run->programs, 0);
+		check_silence(r);
+		r->next_look = deadline_in(LOOK_INTERVAL);
+	}
 	r->hurried |= ev.repeated;
 	return ev;
 }
@@ -206,6 +261,17 @@ static int follow_command(struct recorder *r)
 	return 0;
 }
 
+static int fail_unrecorded(const struct recorder *r)
+{
+	const struct tracy_run *run = r->run;
+
+	if (!r->link.was_accepted)
+		return run_fail_unconnected(run);
+	return fail(
+		"%s:%u accepted the connection, but no Tracy client answered; if the port is forwarded, check that the program runs at the other end and listens on that port, and that no other profiler is connected to it",
+		run->settings.address, run->port);
+}
+
 int recorder_record(struct tracy_run *run)
 {
 	struct recorder r = { run };
@@ -219,5 +285,5 @@ int recorder_record(struct tracy_run *run)
 	take_leave(&r);
 	link_drop(&r.link);
 	run->in_a_hurry = r.hurried;
-	return r.failed || (!run->traces.count && run_fail_unconnected(run));
+	return r.failed || (!run->traces.count && fail_unrecorded(&r));
 }

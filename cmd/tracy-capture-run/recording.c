@@ -1,6 +1,7 @@
 #include "cmd/tracy-capture-run/recording.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -147,6 +148,17 @@ static void note_queries(struct recording *r, size_t size)
 			r->failed = fail_memory();
 }
 
+static void read_end(struct recording *r, size_t size)
+{
+	const int64_t offset = ftello(r->file);
+	char next[sizeof MAGIC - 1] = "";
+
+	r->end = *r->block < END_CUT ? *r->block : END_DAMAGED;
+	r->end_flags = size > 1 ? r->block[1] : 0;
+	r->unread_at = fread(next, 1, sizeof next, r->file) ? offset : 0;
+	r->is_joined = !memcmp(next, MAGIC, sizeof next);
+}
+
 bool recording_next_frame(struct recording *r)
 {
 	enum chunk kind;
@@ -163,7 +175,7 @@ bool recording_next_frame(struct recording *r)
 			return true;
 		}
 		if (kind == CHUNK_END) {
-			r->end = *r->block < END_CUT ? *r->block : END_DAMAGED;
+			read_end(r, size);
 			return false;
 		}
 		if (kind == CHUNK_QUERIES)
@@ -176,9 +188,49 @@ bool recording_next_frame(struct recording *r)
 	return false;
 }
 
+static void warn_of_end(const struct recording *r)
+{
+	const char *program = r->welcome.program;
+
+	if (r->end >= END_CUT)
+		warning_partial("%s is %s; what comes before that is used",
+				r->path,
+				r->end == END_CUT ? "cut short" : "damaged");
+	else if (r->end_flags & END_STALLED)
+		warning_partial(
+			"the connection to %s stalled, so the program's later events are missing",
+			program);
+	else if (r->end_flags & END_DIED)
+		warning_partial(
+			"%s ended abruptly, so its last moments may be missing",
+			program);
+	else if (r->end == END_HUNG_UP)
+		warning_partial(
+			"the connection was lost before %s had finished, so any later events are missing; a forwarded port closed, or the program was killed",
+			program);
+	else if (r->end == END_STOPPED && r->end_flags & END_LAUNCHED)
+		warning_partial(
+			"the command ended before the client in %s had finished, so any later events are missing",
+			program);
+}
+
 void recording_warn(const struct recording *r)
 {
-	if (r->end >= END_CUT && !r->failed)
-		warning("%s is %s; what comes before that is used", r->path,
-			r->end == END_CUT ? "cut short" : "damaged");
+	if (r->failed)
+		return;
+	if (r->welcome.on_demand && r->end_flags & END_LAUNCHED)
+		warning_partial(
+			"%s was built with TRACY_ON_DEMAND, so it dropped every zone that began before the recorder connected; build it without, or have it wait for TracyIsConnected",
+			r->welcome.program);
+	warn_of_end(r);
+	if (r->is_joined)
+		warning_partial(
+			"%s holds more than one recording, and only the first is read; to get the rest, run: tail -c +%" PRId64
+			" %s",
+			r->path, r->unread_at + 1, r->path);
+	else if (r->unread_at)
+		warning_partial(
+			"%s has %" PRId64
+			" more byte(s) after the end of the recording, which are not read",
+			r->path, r->size - r->unread_at);
 }

@@ -17,13 +17,20 @@ enum chunk {
 	CHUNK_END = 'E',
 };
 
-/* Why a recording ends. The byte of CHUNK_END, but for the last two. */
+/* Why a recording ends. The first byte of CHUNK_END, but for the last two. */
 enum end {
 	END_FINISHED, /* the client said so */
 	END_HUNG_UP,  /* it went without a word */
 	END_STOPPED,  /* we went */
 	END_CUT,
 	END_DAMAGED,
+};
+
+/* What else the recorder knew. The second byte of CHUNK_END, if it has one. */
+enum end_flag {
+	END_LAUNCHED = 1 << 0, /* the recorder ran the command */
+	END_DIED = 1 << 1,     /* the client's process was seen to be gone */
+	END_STALLED = 1 << 2,  /* the recorder hung up on a silent connection */
 };
 
 void recording_write_start(FILE *out, uint32_t protocol);
@@ -36,7 +43,8 @@ struct recording {
 	struct welcome welcome;
 	uint8_t greeting[WELCOME_MAX]; /* that, as it came */
 	size_t greeting_size;
-	enum end end;		   /* once it has been read to there */
+	enum end end; /* once it has been read to there */
+	uint8_t end_flags;
 	ARRAY(uint64_t) locations; /* as asked for so far, in order */
 
 	/* If set, it is told how far the work is, and may call it off. */
@@ -47,6 +55,8 @@ struct recording {
 	/* The rest is the reader's. */
 	FILE *file;
 	int64_t size, first_chunk;
+	int64_t unread_at; /* where bytes follow CHUNK_END, or 0 */
+	bool is_joined;	   /* those bytes are another recording */
 	uint32_t chunks;
 	struct stream stream;
 	uint8_t block[BLOCK_MAX + LZ4_SLACK];
@@ -67,7 +77,7 @@ static inline bool recording_next(struct recording *r, struct item *item)
 	return true;
 }
 
-/* Once it has been read, warn if it is cut or damaged. */
+/* Once it has been read, warn of each way in which it is incomplete. */
 void recording_warn(const struct recording *r);
 
 #endif

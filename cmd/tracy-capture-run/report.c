@@ -10,6 +10,8 @@ enum {
 	TOP_BY_TOTAL = 10,
 	TOP_BY_OTHERS = 5,
 	FRAME_SETS_SHOWN = 10,
+	UNFINISHED_SHOWN = 20,
+	UNFINISHED_IN_WARNING = 4,
 };
 
 static const unsigned percentiles[] = { 50, 90, 99 };
@@ -170,16 +172,87 @@ static void print_doubts(FILE *out, const struct figures *f)
 	if (crash)
 		report(out, "The program crashed: %.*s",
 		       (int)strcspn(crash, "\n"), crash);
-	if (f->story->recording->end == END_HUNG_UP)
+	if (f->story->recording->welcome.on_demand)
 		report(out,
-		       "The program ended abruptly, so its last moments may be missing.");
-	if (f->unfinished)
-		report(out,
-		       "Zones that never ended, and are left out below: %" PRIu64,
-		       f->unfinished);
+		       "The client records on demand, so this starts at the connection, %s into the run.",
+		       time_text((uint64_t)f->story->first_time).text);
 	if (f->story->strays)
 		report(out, "Ends of zones that never began: %" PRIu64,
 		       f->story->strays);
+}
+
+struct track_label {
+	char text[80];
+};
+
+static struct track_label label_track(const struct story *story,
+				      uint32_t number)
+{
+	const struct track *track = &story->tracks.list[number];
+	const char *name = story_track_name(story, number);
+	struct track_label label;
+
+	if (track->kind == QUERY_FIBER)
+		snprintf(label.text, sizeof label.text, "%.40s (fiber)",
+			 name ? name : UNNAMED);
+	else
+		snprintf(label.text, sizeof label.text,
+			 "%.40s (tid %" PRIu64 ")", name ? name : UNNAMED,
+			 track->key);
+	return label;
+}
+
+static void print_unfinished(FILE *out, const struct figures *f)
+{
+	report(out, "%s", "");
+	report(out, "Zones that never ended, innermost first in each thread:");
+	report(out, "%10s  %-28s  %s", "Open for", "Thread", "Zone");
+	for (size_t i = 0; i < f->unfinished.count && i < UNFINISHED_SHOWN;
+	     i++) {
+		const struct unfinished_zone *z = &f->unfinished.list[i];
+		const struct place place = story_place(f->story, z->site);
+
+		report(out, "%10s  %-28s  %.80s  %s:%u",
+		       time_text(z->open_for).text,
+		       label_track(f->story, z->track).text, place.name,
+		       place.file ? path_base(place.file) : "?", place.line);
+	}
+	if (f->unfinished.count > UNFINISHED_SHOWN)
+		report(out, "and %zu more, which --json lists",
+		       f->unfinished.count - UNFINISHED_SHOWN);
+}
+
+/* The innermost zone of a thread is the one that hangs, so name those. */
+static void warn_of_unfinished(const struct figures *f)
+{
+	char text[UNFINISHED_IN_WARNING * 160], *end = text;
+	size_t named = 0;
+
+	for (size_t i = 0;
+	     i < f->unfinished.count && named < UNFINISHED_IN_WARNING; i++) {
+		const struct unfinished_zone *z = &f->unfinished.list[i];
+
+		if (!i || z->track != z[-1].track)
+			end += sprintf(end, "%s%.60s in %s",
+				       named++ ? ", " : "",
+				       story_place(f->story, z->site).name,
+				       label_track(f->story, z->track).text);
+	}
+	if (named < f->unfinished.count)
+		sprintf(end, " and %zu more", f->unfinished.count - named);
+	warning_partial(
+		"the totals leave out the zones that were still open when the recording of %s ended: %s",
+		f->story->recording->welcome.program, text);
+}
+
+void figures_warn(const struct figures *f)
+{
+	if (f->unfinished.count)
+		warn_of_unfinished(f);
+	if (f->story->sites.dropped_names)
+		warning_partial(
+			"%s gave its zones too many different names with ZoneName(), so the later ones are counted under their names in the source; --convert keeps every name",
+			f->story->recording->welcome.program);
 }
 
 void figures_print(FILE *out, const struct figures *f)
@@ -192,6 +265,8 @@ void figures_print(FILE *out, const struct figures *f)
 	       time_text(duration_of(f->story)).text);
 	print_tallies(out, f->story);
 	print_doubts(out, f);
+	if (f->unfinished.count)
+		print_unfinished(out, f);
 	if (f->zone_count)
 		print_zones(out, f);
 	print_frames(out, f);
@@ -202,16 +277,34 @@ static void write_time(struct json *json, const char *key, uint64_t ns)
 	json_number(json, key, (double)ns / 1e9);
 }
 
-static void write_zone(struct json *json, const struct figures *f,
-		       const struct zone_figures *z)
+static void write_place(struct json *json, struct place place)
 {
-	const struct place place = story_place(f->story, z->site);
-
-	json_object(json, NULL);
 	json_string(json, "name", place.name);
+	json_string(json, "site_name", place.site_name);
 	json_string(json, "function", place.function);
 	json_string(json, "file", place.file);
 	json_integer(json, "line", place.line);
+}
+
+static void write_unfinished(struct json *json, const struct story *story,
+			     const struct unfinished_zone *z)
+{
+	const struct track *track = &story->tracks.list[z->track];
+
+	json_object(json, NULL);
+	write_place(json, story_place(story, z->site));
+	json_string(json, "thread", story_track_name(story, z->track));
+	if (track->kind == QUERY_THREAD)
+		json_integer(json, "tid", (int64_t)track->key);
+	write_time(json, "open_s", z->open_for);
+	json_end(json);
+}
+
+static void write_zone(struct json *json, const struct figures *f,
+		       const struct zone_figures *z)
+{
+	json_object(json, NULL);
+	write_place(json, story_place(f->story, z->site));
 	json_integer(json, "count", (int64_t)z->count);
 	json_integer(json, "unfinished", (int64_t)z->unfinished);
 	write_time(json, "total_s", z->total);
@@ -267,6 +360,7 @@ void figures_write_json(struct json *json, const struct figures *f)
 	json_integer(json, "pid", r->welcome.pid);
 	json_string(json, "tracy", r->release->name);
 	write_time(json, "duration_s", duration_of(story));
+	json_bool(json, "on_demand", r->welcome.on_demand);
 	json_string(json, "end", end_names[r->end]);
 	json_string(json, "crash", find_crash(story));
 	json_integer(json, "unmatched_ends", (int64_t)story->strays);
@@ -276,6 +370,10 @@ void figures_write_json(struct json *json, const struct figures *f)
 	write_tracks(json, "threads", f, QUERY_THREAD);
 	write_tracks(json, "fibers", f, QUERY_FIBER);
 	write_tracks(json, "frames", f, QUERY_FRAME_SET);
+	json_array(json, "open_zones");
+	for (size_t i = 0; i < f->unfinished.count; i++)
+		write_unfinished(json, story, &f->unfinished.list[i]);
+	json_end(json);
 	json_array(json, "zones");
 	for (size_t i = 0; i < f->zones.count; i++)
 		if (f->zones.list[i].count || f->zones.list[i].unfinished)

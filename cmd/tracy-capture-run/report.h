@@ -7,6 +7,9 @@
 
 void figures_print(FILE *out, const struct figures *figures);
 
+/* Say on stderr what the figures leave out. */
+void figures_warn(const struct figures *figures);
+
 /* As the member "report". */
 void figures_write_json(struct json *json, const struct figures *figures);
 

@@ -1,4 +1,5 @@
 /* The uses of a recording that is there already. */
+#include "cmd/tracy-capture-run/needs.h"
 #include "cmd/tracy-capture-run/report.h"
 #include "cmd/tracy-capture-run/steps.h"
 #include "cmd/tracy-capture-run/timeline.h"
@@ -40,6 +41,8 @@ static int report_opened(struct tracy_run *run, struct recording *recording,
 	struct figures figures;
 	const int status = figures_gather(&figures, recording);
 
+	if (!status)
+		figures_warn(&figures);
 	if (!status && out)
 		figures_print(out, &figures);
 	if (!status)
@@ -66,6 +69,9 @@ static int convert(struct tracy_run *run, struct recording *recording)
 	const char *to = run->settings.to;
 	struct outfile *file = &run->trace;
 
+	if (!ends_with(to, ".tracy") &&
+	    check_named_tool(run->settings.capture_tool))
+		return STATUS_FAILURE;
 	if (means_stdout(to))
 		return convert_to_json(stdout, recording);
 	if (path_is_same(to, recording->path))
@@ -79,6 +85,9 @@ static int convert(struct tracy_run *run, struct recording *recording)
 		outfile_commit(file);
 
 	outfile_discard(file);
+	/* If the folder was deleted meanwhile, the file was saved elsewhere. */
+	if (!status && !path_is_same(to, file->path))
+		to = file->path;
 	json_string(&run->json, "output", status ? NULL : to);
 	if (!status)
 		result("trace: %s", to);

@@ -1,5 +1,7 @@
 #include "cmd/tracy-capture-run/run.h"
 
+#include <string.h>
+
 #include "cmd/tracy-capture-run/client.h"
 #include "cmd/tracy-capture-run/name.h"
 #include "lib/base/message.h"
@@ -14,7 +16,9 @@ int run_create_trace(struct tracy_run *run, const char *program,
 	if (!name || !*name)
 		name = run->command.argv ? path_base(run->command.argv[0])
 					 : program;
-	return path_format(stem, "%s/%s-%s", run->folder[1] ? run->folder : "",
+	/* The command may have deleted the folder since the run began. */
+	return folder_make(stem, run->folder) ||
+	       path_format(stem, "%s/%s-%s", run->folder[1] ? run->folder : "",
 			   run->stamp.text, trace_name_clean(name).text) ||
 	       outfile_create_new(&run->trace, stem, extension);
 }
@@ -29,6 +33,11 @@ int run_commit_trace(struct tracy_run *run)
 
 int run_fail_unconnected(const struct tracy_run *run)
 {
+	if (run->settings.attach &&
+	    strcmp(run->settings.address, CLIENT_ADDRESS) != 0 &&
+	    strcmp(run->settings.address, "localhost") != 0)
+		return fail("no client answered at %s:%u",
+			    run->settings.address, run->port);
 	if (run->settings.attach)
 		return fail(
 			"no client answered at %s:%u; for a phone, run: adb forward tcp:%u tcp:%u",

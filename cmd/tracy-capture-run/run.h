@@ -5,6 +5,7 @@
 #ifndef TRACY_RUN_H
 #define TRACY_RUN_H
 
+#include "cmd/tracy-capture-run/programs.h"
 #include "lib/base/strvec.h"
 #include "lib/format/json.h"
 #include "lib/proc/supervisor.h"
@@ -25,12 +26,14 @@ struct tracy_run {
 	struct json json;
 	struct command command; /* ready for child_start() */
 	struct child workload;
+	struct programs programs; /* that the workload runs */
 	uint16_t port;
 	char folder[PATH_MAX];
 	struct stamp stamp;
 	struct outfile trace; /* that is being written */
 	struct strvec traces; /* the paths of those that are saved */
-	bool in_a_hurry;      /* the user has asked twice to stop */
+	bool may_be_partial; /* a recording is worth reading for its warnings */
+	bool in_a_hurry;     /* the user has asked twice to stop */
 };
 
 /* It is named after --name, else the command, else the client's program. */

@@ -25,6 +25,8 @@ static int choose_backend(struct tracy_run *run, char tool[PATH_MAX])
 			return problem_fail(&problem);
 	}
 	tool[0] = '\0';
+	if (check_named_tool(s->capture_tool))
+		return STATUS_FAILURE;
 	return link_open(&(struct link){ 0 }, &run->sv, s->address, 0);
 }
 
@@ -68,6 +70,7 @@ static void describe_traces(struct tracy_run *run, bool are_ours)
 	FILE *out = run->settings.quiet	   ? NULL
 		    : run->settings.attach ? json_report_stream(json)
 					   : stderr;
+	const bool needs_reading = out || json->out || run->may_be_partial;
 
 	json_array(json, "traces");
 	for (size_t i = 0; i < run->traces.count; i++) {
@@ -76,7 +79,7 @@ static void describe_traces(struct tracy_run *run, bool are_ours)
 		json_object(json, NULL);
 		json_string(json, "trace", path);
 		json_integer(json, "trace_bytes", path_size(path));
-		if (!are_ours || run->in_a_hurry || (!out && !json->out) ||
+		if (!are_ours || run->in_a_hurry || !needs_reading ||
 		    report_on(run, path, out))
 			json_string(json, "report", NULL);
 		json_end(json);
@@ -132,6 +135,8 @@ int tracy_record(struct tracy_run *run, const char *const *command)
 	status = record(run, tool);
 	if (!command)
 		return conclude(run, true, status);
+	if (run->traces.count)
+		programs_warn(&run->programs);
 	outcome_tidy_up(&run->sv, &run->workload);
 	status = outcome_of_workload(&run->sv, &run->workload, !status);
 	return run->workload.pid ? conclude(run, !*tool, status) : status;

@@ -4,6 +4,9 @@
 
 enum {
 	SITES_MAX = 1 << 17,
+	COPIES_MAX = 1 << 16, /* on top of SITES_MAX */
+	COPIES_PER_SITE_MAX = 1 << 10,
+	ZONE_NAME_MAX = 256,
 	DYNAMIC_LINE = 4, /* offsets in a dynamic location */
 	DYNAMIC_TEXTS = 8,
 };
@@ -21,7 +24,22 @@ void sites_free(struct sites *sites)
 	free(sites->all.list);
 	hash_free(&sites->by_pointer);
 	hash_free(&sites->by_hash);
+	hash_free(&sites->by_zone_name);
 	names_free(&sites->names);
+}
+
+static bool is_full(const struct sites *sites)
+{
+	return sites->all.count - sites->copies == SITES_MAX;
+}
+
+/* Two texts with one hash of 64 bits are not worth telling apart. */
+static uint64_t mix_bytes(uint64_t hash, const char *bytes, size_t size)
+{
+	while (size--)
+		hash = (hash ^ hash >> 32 ^ (uint8_t)*bytes++) * GOLDEN_RATIO +
+		       1;
+	return hash;
 }
 
 static uint32_t add_site(struct sites *sites, struct hash *index, uint64_t key,
@@ -29,7 +47,7 @@ static uint32_t add_site(struct sites *sites, struct hash *index, uint64_t key,
 {
 	const uint32_t next = (uint32_t)sites->all.count;
 
-	if (next == SITES_MAX)
+	if (!site.original && is_full(sites))
 		return 0;
 	if (!sites->names.failed && array_push(&sites->all, site) &&
 	    hash_set(index, key, next))
@@ -63,18 +81,16 @@ static uint32_t take_text(struct names *names, struct tail *tail)
 uint32_t sites_find_dynamic(struct sites *sites, struct tail tail)
 {
 	const uint8_t *const bytes = (const uint8_t *)tail.bytes;
-	uint64_t hash = 0;
 
 	if (tail.size < DYNAMIC_TEXTS)
 		return 0;
-	/* Two sites with one hash of 64 bits are not worth telling apart. */
-	for (size_t i = DYNAMIC_LINE; i < tail.size; i++)
-		hash = (hash ^ hash >> 32 ^ bytes[i]) * GOLDEN_RATIO + 1;
 
+	const uint64_t hash = mix_bytes(0, tail.bytes + DYNAMIC_LINE,
+					tail.size - DYNAMIC_LINE);
 	const uint32_t known = hash_get(&sites->by_hash, hash);
 	struct site site = { .line = read32(bytes + DYNAMIC_LINE) };
 
-	if (known || sites->all.count == SITES_MAX)
+	if (known || is_full(sites))
 		return known;
 	tail.bytes += DYNAMIC_TEXTS;
 	tail.size -= DYNAMIC_TEXTS;
@@ -82,6 +98,31 @@ uint32_t sites_find_dynamic(struct sites *sites, struct tail tail)
 	site.file = take_text(&sites->names, &tail);
 	site.name = take_text(&sites->names, &tail);
 	return add_site(sites, &sites->by_hash, hash, site);
+}
+
+uint32_t sites_rename(struct sites *sites, uint32_t number, const char *name)
+{
+	if (sites->all.list[number].original)
+		number = sites->all.list[number].original;
+	if (!number || !*name)
+		return number;
+
+	const size_t length = strnlen(name, ZONE_NAME_MAX);
+	const uint64_t hash = mix_bytes(number * GOLDEN_RATIO, name, length);
+	const uint32_t known = hash_get(&sites->by_zone_name, hash);
+	struct site copy = sites->all.list[number];
+
+	if (known)
+		return known;
+	if (copy.copies == COPIES_PER_SITE_MAX || sites->copies == COPIES_MAX) {
+		sites->dropped_names = true;
+		return number;
+	}
+	sites->all.list[number].copies++;
+	sites->copies++;
+	copy.original = number;
+	copy.zone_name = names_add(&sites->names, name, length);
+	return add_site(sites, &sites->by_zone_name, hash, copy);
 }
 
 static const char *string_at(const struct answers *answers,
@@ -115,5 +156,8 @@ struct place sites_place(const struct sites *sites,
 		};
 	if (!place.name)
 		place.name = place.function ? place.function : UNNAMED;
+	place.site_name = place.name;
+	if (site->zone_name)
+		place.name = names_get(names, site->zone_name);
 	return place;
 }

@@ -10,19 +10,26 @@
 struct site {
 	uint64_t pointer;
 	uint32_t name, function, file, line;
+
+	/* Each ZoneName() of a site makes a copy of the site. */
+	uint32_t zone_name, original; /* both are 0 in the original */
+	uint32_t copies;
 };
 
 /* Site 0 stands in for any that cannot be added. */
 struct sites {
 	ARRAY(struct site) all;
-	bool failed; /* for lack of memory */
-	struct hash by_pointer, by_hash;
+	bool failed;	    /* for lack of memory */
+	bool dropped_names; /* a ZoneName() was past the limits */
+	size_t copies;
+	struct hash by_pointer, by_hash, by_zone_name;
 	struct names names;
 };
 
 struct place {
 	const char *name, *function, *file; /* the last two may be NULL */
 	uint32_t line;
+	const char *site_name; /* the name before any ZoneName() */
 };
 
 /* Of a zeroed one. False without memory; free them either way. */
@@ -31,6 +38,9 @@ void sites_free(struct sites *sites);
 
 uint32_t sites_find(struct sites *sites, uint64_t pointer);
 uint32_t sites_find_dynamic(struct sites *sites, struct tail tail);
+
+/* The site for a zone after ZoneName(). Past the limits, the original site. */
+uint32_t sites_rename(struct sites *sites, uint32_t number, const char *name);
 
 struct place sites_place(const struct sites *sites,
 			 const struct answers *answers, uint32_t number);

@@ -221,6 +221,22 @@ static void add_remark(struct story *s, const struct item *item)
 	}
 }
 
+/* A timeline keeps each zone's name whole; a report groups zones by it. */
+static void rename_zone(struct story *s, const struct item *item)
+{
+	const struct track *track = &s->tracks.list[current_track(s)];
+
+	if (s->for_timeline) {
+		add_remark(s, item);
+	} else if (track->stack.count) {
+		uint32_t *site =
+			&track->stack.list[track->stack.count - 1].site;
+
+		*site = sites_rename(&s->sites, *site, s->text);
+		has_room(s, !s->sites.failed);
+	}
+}
+
 /* A mark ends one frame and starts the next. */
 static bool mark_frame(struct story *s, const struct item *item,
 		       struct happening *h)
@@ -328,7 +344,12 @@ static bool follow(struct story *s, const struct item *item,
 		return false;
 	case ROLE_ZONE_END:
 		return end_zone(s, current_track(s), to_time(s, s->ticks), h);
+	case ROLE_CLOCK:
+		to_time(s, read64(item->bytes + AT_FIRST));
+		return false;
 	case ROLE_ZONE_NAME:
+		rename_zone(s, item);
+		return false;
 	case ROLE_ZONE_TEXT:
 	case ROLE_ZONE_VALUE:
 		add_remark(s, item);

@@ -1,12 +1,15 @@
 #include "cmd/tracy-capture-run/tracefile.h"
 
+#include <elf.h>
 #include <endian.h>
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "lib/base/message.h"
 #include "lib/base/path.h"
+#include "lib/base/text.h"
 
 enum {
 	MAGIC_SIZE = 4,
@@ -60,12 +63,40 @@ const char *tracefile_fault(const char *path)
 	return !size ? "empty" : !whole ? "cut short" : NULL;
 }
 
+static bool is_elf(const char *path)
+{
+	char magic[SELFMAG] = "";
+	const int fd = open_plain(path);
+
+	if (fd < 0)
+		return false;
+
+	const bool matches =
+		read(fd, magic, SELFMAG) > 0 && !memcmp(magic, ELFMAG, SELFMAG);
+
+	close(fd);
+	return matches;
+}
+
+/*
+ * The tool opens its file only to save, and loses the trace if the folder has
+ * been deleted by then. So name the file by a descriptor that the tool
+ * inherits. A wrapper script may run the tool in a container, and needs an
+ * ordinary name.
+ */
+static bool name_by_descriptor(char file[PATH_MAX], const struct outfile *trace,
+			       const char *tool)
+{
+	snprintf(file, PATH_MAX, "/proc/self/fd/%d", fileno(trace->stream));
+	return is_elf(tool) && path_is_same(file, trace->part);
+}
+
 int tracefile_start_tool(struct tracy_run *run, struct child *tool,
 			 const char *path, const char *address,
 			 char file[PATH_MAX])
 {
 	char port[8];
-	const struct command command = {
+	struct command command = {
 		.argv = STRINGS(path, "-o", file, "-f", "-a", address, "-p",
 				port),
 		.tool = true,
@@ -73,8 +104,11 @@ int tracefile_start_tool(struct tracy_run *run, struct child *tool,
 	};
 
 	snprintf(port, sizeof port, "%u", run->port);
-	return path_format(file, "%s.capture.part", run->trace.path) ||
-	       child_start(&run->sv, tool, &command);
+	if (name_by_descriptor(file, &run->trace, path))
+		command.pass[0] = fileno(run->trace.stream);
+	else if (path_format(file, "%s.capture.part", run->trace.path))
+		return STATUS_FAILURE;
+	return child_start(&run->sv, tool, &command);
 }
 
 /* The tool exits with 0 after a failed save, so the file has the last word. */
@@ -87,11 +121,14 @@ int tracefile_adopt(const struct outfile *trace, const struct child *tool,
 	const char *fault = tracefile_fault(file);
 
 	if (fault) {
-		fail("%s ended, but the trace %s is %s; is the disk full?",
-		     tool->name, trace->path, fault);
+		fail("%s ended, but the trace %s is %s; %s", tool->name,
+		     trace->path, fault,
+		     path_size(trace->part) < 0 ? "its folder was deleted"
+						: "is the disk full?");
 		child_output_print_tail(&tool->output);
 		return STATUS_FAILURE;
 	}
-	return rename(file, trace->part) ? fail("cannot rename %s: %m", file)
-					 : 0;
+	return ends_with(file, ".part") && rename(file, trace->part)
+		       ? fail("cannot rename %s: %m", file)
+		       : 0;
 }

@@ -8,8 +8,9 @@
 const char *tracefile_fault(const char *path);
 
 /*
- * Have the tool connect to run->port. It deletes its file at first, so that
- * cannot be the part of run->trace; its name is put in file.
+ * Have the tool connect to run->port. It deletes its file at first, so it is
+ * never given the name of run->trace's part; the name that it gets is put in
+ * file.
  */
 int tracefile_start_tool(struct tracy_run *run, struct child *tool,
 			 const char *path, const char *address,

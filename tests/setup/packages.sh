@@ -71,6 +71,7 @@ need_group() {
 		need_package libvulkan-dev debian-archive-keyring
 		need_program qemu-system-aarch64 qemu-system-arm
 		need_program cpio
+		need_program socat
 		need_program chromium
 		need_program go golang-go
 		need_program npm

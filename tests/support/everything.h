@@ -13,7 +13,7 @@ static void check_report(const char *recording)
 	shell("tracy-capture-run --report %s --json r.json", recording);
 	assert_same(
 		shell("jq -r '[.report.zones[] | select(.name | test(\"in-fiber|late|open\") | not) | \"\\(.name) \\(.count)\"] | sort | join(\", \")' r.json"),
-		"inner 400, made 3, main 1, outer 200, timed 1, work 1000");
+		"\"renamed\" 1, inner 400, made 3, outer 200, timed 1, work 1000");
 	assert_same(
 		shell("jq -c '.report | [(.threads | map(select(.zones == 300).name) | sort), (.frames | map([.name, .count, .p50_s > 0.002])), "
 		      ".plot_points, .lock_events, .memory_events, .gpu_zones, .unmatched_ends, .call_stacks >= 2]' r.json"),

@@ -2,6 +2,8 @@
 #ifndef TEST_TRACY_H
 #define TEST_TRACY_H
 
+#include <sys/wait.h>
+
 #include "tests/support/test.h"
 
 /* Two from the cache, and the libTracyClient.so in the folder $TRACY_CLIENT. */
@@ -37,6 +39,25 @@ static void build_client(int number, const char *name)
 {
 	shell("lib=%s; cc -g -o %s $TESTS/workloads/zones.c -pthread -L$lib -lTracyClient -Wl,-rpath,$lib",
 	      client_folder(number), name);
+}
+
+/* From port 9000 to 9001. Its pid is that of its process group. */
+static inline struct run *start_forwarder(const char *socat_options)
+{
+	struct run *forwarder = start(
+		"setsid socat -d -d TCP4-LISTEN:9000,reuseaddr,fork TCP4:127.0.0.1:9001%s",
+		socat_options);
+
+	await(forwarder, "listening on");
+	return forwarder;
+}
+
+static inline void stop_forwarder(struct run *forwarder)
+{
+	kill(-forwarder->pid, SIGKILL);
+	finish(forwarder);
+	while (waitpid(-forwarder->pid, NULL, 0) > 0)
+		;
 }
 
 #endif

@@ -145,7 +145,7 @@ static const struct {
 	int status;
 	const char *message, *left;
 } failures[] = {
-	{ "no-file", CLIENT, 1, "is missing", "" },
+	{ "no-file", CLIENT, 1, "is empty", "" },
 	{ "empty", EXITS_FIRST, 7, "is empty", "" },
 	{ "cut", EXITS_FIRST, 7, "is cut short", "tracy.part" },
 	{ "hang", CLIENT, 1, "did not finish", "tracy.part" },
@@ -174,13 +174,32 @@ TEST_EACH(failed_capture_leaves_no_trace_under_its_name, failures)
 	assert_same(shell("ls .tracy | cut -d. -f2-"), failures[row].left);
 }
 
+TEST(trace_survives_the_deletion_of_its_folder)
+{
+	const struct run *r = run(
+		"tracy-capture-run --json j sh -c 'rm -r .tracy; " CLIENT "'");
+
+	assert_status(r, 0);
+	assert_has(r->err, "saving it as ");
+	assert_same(shell("grep -aho '\\[.*' $(jq -r .trace j)"), "[z]");
+}
+
+TEST(wrapper_script_gets_an_ordinary_file_name)
+{
+	shell("printf '#!/bin/sh\\necho \"$2\" >named; exec tracy-capture \"$@\"' >wrapper; chmod +x wrapper");
+	assert_status(run("tracy-capture-run --capture-tool wrapper " CLIENT),
+		      0);
+	assert_has(shell("cat named"), "-puppet.tracy.capture.part");
+	assert_same(zones(), "[z]");
+}
+
 TEST(second_request_cuts_a_save_short)
 {
 	struct run *r = start(
 		"env FAKE_CAPTURE=hang tracy-capture-run --capture-exit-timeout 999 " CLIENT
 		"signal-parent TERM pause");
 
-	shell("until [ -s .tracy/*.capture.part ]; do sleep 0.01; done");
+	shell("until [ -s .tracy/*.part ]; do sleep 0.01; done");
 	signal_again(r, SIGTERM);
 	ck_assert_int_eq(finish(r), -SIGTERM);
 	assert_has(r->err, "what was written is in ");

@@ -85,7 +85,7 @@ static const struct {
 	{ "connect 999 pause", "no Tracy protocol that is known", "" },
 	{ "connect 76 zone $(printf %2000s | tr ' ' x) hear",
 	  "patched or unreleased", "heard 13 bytes\n" },
-	{ "connect 76 zone short", "nothing connected", "" },
+	{ "connect 76 zone short", "accepted the connection, but no", "" },
 	{ "", "nothing connected", "" },
 };
 
@@ -132,6 +132,13 @@ static const struct refusal refusals[] = {
 	  "needs that of Tracy 0.14" },
 	{ "--convert r -o t.tracy", 1,
 	  "is of Tracy 0.13, and the recording needs that of Tracy 0.14" },
+	{ "--convert r -o t.json --capture-tool typo", 1,
+	  "cannot use --capture-tool typo" },
+	{ "--convert r -o - --capture-tool typo", 1,
+	  "cannot use --capture-tool typo" },
+	{ "--backend builtin --capture-tool typo puppet", 1,
+	  "cannot use --capture-tool typo" },
+	{ "--attach --capture-tool typo", 1, "cannot use --capture-tool typo" },
 	{ "--report typo", 1, "cannot read typo: No such file" },
 	{ "--report .", 1, "it is not a file" },
 	{ "--report /etc/passwd", 1, "is not a .tracyrec file" },
@@ -165,4 +172,44 @@ TEST(duration_on_demand_counts_from_the_connection)
 	      "printf '\\23\\0\\0\\0\\360\\2S\\0\\21'; zeros 14; } >r");
 	assert_has(run("tracy-capture-run --report r")->out,
 		   "0 zones in 256 ns");
+}
+
+static const char *const readers[] = { "--report r", "--convert r -o t.json" };
+
+TEST_EACH(bytes_after_the_end_are_not_passed_over_in_silence, readers)
+{
+	shell("cat " DATA "0.14.0.tracyrec " DATA "0.13.1.tracyrec >r");
+	assert_has(
+		run("tracy-capture-run --quiet --json j %s", readers[row])->err,
+		"r holds more than one recording");
+	shell("$(jq -r 'select(.partial).partial_reasons[]' j | sed 's/.*run: //') | cmp - " DATA
+	      "0.13.1.tracyrec");
+	shell("{ cat " DATA "0.14.0.tracyrec; echo; } >r");
+	assert_has(run("tracy-capture-run %s", readers[row])->err,
+		   "r has 1 more byte(s) after the end");
+}
+
+TEST(cut_recording_is_partial)
+{
+	assert_same(
+		shell("head -c 5000 " DATA
+		      "0.14.0.tracyrec >r; tracy-capture-run --report r --json j >/dev/null 2>&1; jq .partial j"),
+		"true");
+}
+
+/* No packaged client is built with TRACY_ON_DEMAND, so this replays a welcome.
+ */
+TEST(on_demand_client_that_we_launched_is_said_to_lose_zones)
+{
+	shell("zeros() { head -c $1 /dev/zero; }; { "
+	      "printf 'TRACYREC\\1\\0\\0\\0R\\0\\0\\0\\242\\4\\0W'; zeros 6; printf '\\360?';"
+	      "zeros 56; printf '\\1'; zeros 1121; printf '\\1\\0\\0E\\0'; } >r");
+	assert_has(
+		run(RECORD "--quiet --port 8086 tracy-capture-run --replay r")
+			->err,
+		"built with TRACY_ON_DEMAND");
+	assert_has(run("tracy-capture-run --report .tracy/*")->err,
+		   "built with TRACY_ON_DEMAND");
+	/* Whoever attaches expects nothing from before. */
+	assert_same(run("tracy-capture-run --report r")->err, "");
 }

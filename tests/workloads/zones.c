@@ -5,13 +5,16 @@
  * too. Then it returns ("return"); or waits for INT or TERM, and makes COUNT
  * called "late" ("wait"); or makes a "late" one now and then ("forever"); or,
  * inside a zone, crashes ("crash") or calls exit() ("exit"), also with handlers
- * that do nothing ("deaf").
+ * that do nothing ("deaf"); or deadlocks with a second thread ("deadlock"); or
+ * makes COUNT with different ZoneName()s ("names"); or runs the shell command
+ * in $CHILD ("spawn"); or forks a copy of itself that lasts 2 s ("fork").
  */
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -29,6 +32,8 @@ static const struct location *const timed = HERE("timed");
 static const struct location *const in_fiber = HERE("in-fiber");
 static const struct location *const on_gpu = HERE("on-gpu");
 static const struct location *const mutex = HERE("mutex");
+static const struct location *const blocked = HERE("blocked");
+static const struct location *const task = HERE("task");
 static const struct location *const nameless = HERE(NULL);
 
 static volatile sig_atomic_t stopped;
@@ -151,6 +156,54 @@ static void make_everything(void)
 		pthread_join(threads[i], NULL);
 }
 
+static void *block(void *lock)
+{
+	name_thread("loader");
+	zone_begin(outer, 1);
+	zone_begin(blocked, 1);
+	pthread_mutex_lock(lock);
+	return NULL;
+}
+
+static void deadlock(void)
+{
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+	pthread_t thread;
+
+	zone_begin(unfinished, 1);
+	pthread_mutex_lock(&lock);
+	pthread_create(&thread, NULL, block, &lock);
+	pthread_join(thread, NULL);
+}
+
+/* Each name is given to two zones, and replaces an earlier name. */
+static void make_named_zones(long count)
+{
+	char name[32];
+
+	for (long i = 0; i < 2 * count; i++) {
+		const struct zone zone = zone_begin(task, 1);
+
+		zone_name(zone, "early", 5);
+		zone_name(zone, name, (size_t)sprintf(name, "task %ld", i / 2));
+		zone_end(zone);
+	}
+	make_zones(task, 1);
+}
+
+/* With no command, the child is a copy of this program. */
+static void run_child(const char *command)
+{
+	if (fork()) {
+		wait(NULL);
+		return;
+	}
+	if (command)
+		execlp("sh", "sh", "-c", command, NULL);
+	sleep(2);
+	_exit(0);
+}
+
 static void end(const char *ending, long count)
 {
 	if (!strcmp(ending, "wait")) {
@@ -161,6 +214,14 @@ static void end(const char *ending, long count)
 	} else if (!strcmp(ending, "forever")) {
 		for (; !stopped; usleep(1000))
 			make_zones(late, 1);
+	} else if (!strcmp(ending, "deadlock")) {
+		deadlock();
+	} else if (!strcmp(ending, "names")) {
+		make_named_zones(count);
+	} else if (!strcmp(ending, "spawn")) {
+		run_child(getenv("CHILD"));
+	} else if (!strcmp(ending, "fork")) {
+		run_child(NULL);
 	} else if (strcmp(ending, "return") != 0) {
 		zone_begin(unfinished, 1);
 	}

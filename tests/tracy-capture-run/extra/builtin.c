@@ -41,7 +41,8 @@ TEST_TIMES(everything_comes_out_exactly, CLIENTS *LENGTH(endings))
 	finish(r);
 	assert_status(r, endings[i].status);
 	assert_has(r->out, endings[i].said);
-	assert_lacks(r->out, "warning");
+	check_text(r->out, "warning", !!strstr(endings[i].rest, "open"),
+		   __FILE__, __LINE__);
 	assert_same(strstr(r->out, "trace: /"),
 		    shell("printf 'trace: %%s\\r\\n\\n' $PWD/" RECORDING));
 

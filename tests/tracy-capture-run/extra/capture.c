@@ -170,3 +170,44 @@ TEST(replay_serves_a_tool_that_comes_by_itself)
 	ck_assert_int_eq(finish(r), 0);
 	assert_same(count_zones(), "work 1000");
 }
+
+TEST(trace_survives_the_deletion_of_its_folder)
+{
+	build_clients();
+	setenv("CHILD", "rm -r .tracy", 1);
+	assert_status(run(CAPTURE "./zones 1000 spawn"), 0);
+	shell("mkdir .tracy; mv ./*.tracy .tracy");
+	assert_same(count_zones(), "work 1000");
+}
+
+TEST(instrumented_child_is_said_to_be_missing)
+{
+	build_clients();
+	setenv("CHILD", "timeout 2 ./mismatched 5 wait", 1);
+	assert_has(run(CAPTURE "--quiet ./zones 3 spawn")->err,
+		   "were not recorded: zones (pid ");
+}
+
+TEST(trace_without_zones_names_the_likely_cause)
+{
+	build_clients();
+	assert_has(run(CAPTURE "--quiet ./zones 0 return")->err,
+		   "TRACY_ON_DEMAND");
+}
+
+TEST(lost_connection_is_noticed)
+{
+	build_clients();
+
+	/* socat has to retry, because the tool gives up on a hang-up. */
+	struct run *forwarder = start_forwarder(",forever,interval=0.05");
+	struct run *r = start(
+		CAPTURE
+		"--quiet --port 9000 sh -c 'TRACY_PORT=9001 exec ./zones 10 wait all'");
+
+	await(r, "\nready");
+	stop_forwarder(forwarder);
+	await(r, "the connection was lost while zones ran on");
+	kill(r->pid, SIGTERM);
+	ck_assert_int_eq(finish(r), 0);
+}
