@@ -3,8 +3,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cmd/d8-perf/backend.h"
-#include "cmd/d8-perf/cmdline.h"
+#include "cmd/d8-perf/record/backend.h"
+#include "cmd/d8-perf/record/perf-args.h"
 #include "cmd/d8-perf/steps.h"
 #include "cmd/profbox/applets.h"
 #include "lib/base/message.h"

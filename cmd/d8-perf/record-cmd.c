@@ -7,13 +7,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cmd/d8-perf/backend.h"
-#include "cmd/d8-perf/dumps.h"
-#include "cmd/d8-perf/engine.h"
 #include "cmd/d8-perf/needs.h"
-#include "cmd/d8-perf/perf.h"
+#include "cmd/d8-perf/record/backend.h"
+#include "cmd/d8-perf/record/dump-files.h"
+#include "cmd/d8-perf/record/perf.h"
+#include "cmd/d8-perf/report/upload.h"
 #include "cmd/d8-perf/steps.h"
-#include "cmd/d8-perf/upload.h"
+#include "cmd/d8-perf/v8/engine.h"
 #include "lib/base/message.h"
 #include "lib/base/path.h"
 #include "lib/proc/outcome.h"

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cmd/d8-perf/dumps.h"
+#include "cmd/d8-perf/record/dump-files.h"
 #include "cmd/d8-perf/steps.h"
 #include "lib/base/message.h"
 #include "lib/base/path.h"

@@ -2,7 +2,7 @@
 #ifndef D8_STEPS_H
 #define D8_STEPS_H
 
-#include "cmd/d8-perf/results.h"
+#include "cmd/d8-perf/report/results.h"
 
 #define DATA_EXTENSION ".perf.data"
 

@@ -1,5 +1,5 @@
 /* The demangler against c++filt, on every C++ symbol of this machine's node. */
-#include "cmd/d8-perf/demangle.h"
+#include "cmd/d8-perf/symbol/demangle.h"
 #include "lib/base/text.h"
 #include "tests/support/test.h"
 

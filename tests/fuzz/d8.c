@@ -2,13 +2,13 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "cmd/d8-perf/analysis.h"
-#include "cmd/d8-perf/demangle.h"
-#include "cmd/d8-perf/exports.h"
-#include "cmd/d8-perf/jitdump.h"
-#include "cmd/d8-perf/naming.h"
-#include "cmd/d8-perf/symfile.h"
-#include "cmd/d8-perf/tables.h"
+#include "cmd/d8-perf/read/analysis.h"
+#include "cmd/d8-perf/report/exports.h"
+#include "cmd/d8-perf/report/tables.h"
+#include "cmd/d8-perf/symbol/demangle.h"
+#include "cmd/d8-perf/symbol/symfile.h"
+#include "cmd/d8-perf/v8/jitdump.h"
+#include "cmd/d8-perf/v8/v8-names.h"
 #include "tests/fuzz/fuzz.h"
 
 static struct profile profile;

@@ -2,7 +2,7 @@
  * Records are not in order of time, and there are too many to sort. So one pass
  * draws the atlas, and a second looks the samples up in it.
  */
-#include "cmd/d8-perf/analysis.h"
+#include "cmd/d8-perf/read/analysis.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -10,9 +10,9 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "cmd/d8-perf/events.h"
-#include "cmd/d8-perf/jitdump.h"
-#include "cmd/d8-perf/symfile.h"
+#include "cmd/d8-perf/read/event-names.h"
+#include "cmd/d8-perf/symbol/symfile.h"
+#include "cmd/d8-perf/v8/jitdump.h"
 #include "lib/base/clock.h"
 #include "lib/base/message.h"
 #include "lib/base/path.h"

@@ -4,9 +4,9 @@
 
 #include <limits.h>
 
-#include "cmd/d8-perf/cancel.h"
-#include "cmd/d8-perf/perfdata.h"
-#include "cmd/d8-perf/profile.h"
+#include "cmd/d8-perf/read/summary.h"
+#include "cmd/d8-perf/report/profile.h"
+#include "cmd/d8-perf/symbol/cancel.h"
 
 struct analysis {
 	const char *data;   /* the path of perf.data */

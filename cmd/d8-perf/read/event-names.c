@@ -1,4 +1,4 @@
-#include "cmd/d8-perf/events.h"
+#include "cmd/d8-perf/read/event-names.h"
 
 #include <string.h>
 

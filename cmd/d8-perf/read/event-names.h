@@ -1,6 +1,6 @@
 /* The kernel's generic events, by the names that perf gives them. */
-#ifndef D8_EVENTS_H
-#define D8_EVENTS_H
+#ifndef D8_EVENT_NAMES_H
+#define D8_EVENT_NAMES_H
 
 #include <linux/perf_event.h>
 

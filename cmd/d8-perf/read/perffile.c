@@ -1,4 +1,4 @@
-#include "cmd/d8-perf/perffile.h"
+#include "cmd/d8-perf/read/perffile.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,10 +1,10 @@
-#include "cmd/d8-perf/perfdata.h"
+#include "cmd/d8-perf/read/summary.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "cmd/d8-perf/events.h"
-#include "cmd/d8-perf/perffile.h"
+#include "cmd/d8-perf/read/event-names.h"
+#include "cmd/d8-perf/read/perffile.h"
 #include "lib/base/clock.h"
 #include "lib/base/path.h"
 #include "lib/base/text.h"

@@ -1,6 +1,6 @@
 /* A survey of perf.data: its counts, and where V8's dumps are. */
-#ifndef D8_PERFDATA_H
-#define D8_PERFDATA_H
+#ifndef D8_SUMMARY_H
+#define D8_SUMMARY_H
 
 #include <stdio.h>
 

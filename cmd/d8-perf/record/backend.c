@@ -1,11 +1,11 @@
-#include "cmd/d8-perf/backend.h"
+#include "cmd/d8-perf/record/backend.h"
 
 #include <string.h>
 #include <sys/stat.h>
 
 #include "cmd/d8-perf/needs.h"
-#include "cmd/d8-perf/perf.h"
-#include "cmd/d8-perf/sampler.h"
+#include "cmd/d8-perf/record/perf.h"
+#include "cmd/d8-perf/record/sampler.h"
 #include "lib/base/message.h"
 
 static bool is_named(const struct d8_run *run, const char *backend)

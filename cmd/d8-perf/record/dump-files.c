@@ -1,4 +1,4 @@
-#include "cmd/d8-perf/dumps.h"
+#include "cmd/d8-perf/record/dump-files.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -8,8 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cmd/d8-perf/cmdline.h"
-#include "cmd/d8-perf/jitdump.h"
+#include "cmd/d8-perf/record/perf-args.h"
+#include "cmd/d8-perf/v8/jitdump.h"
 #include "lib/base/message.h"
 #include "lib/base/path.h"
 #include "lib/base/text.h"

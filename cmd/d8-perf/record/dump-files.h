@@ -3,10 +3,10 @@
  * perf inject then writes thousands more beside each dump. This gets them all
  * into the output folder.
  */
-#ifndef D8_DUMPS_H
-#define D8_DUMPS_H
+#ifndef D8_DUMP_FILES_H
+#define D8_DUMP_FILES_H
 
-#include "cmd/d8-perf/perfdata.h"
+#include "cmd/d8-perf/read/summary.h"
 #include "cmd/d8-perf/run.h"
 
 /* Set run->jit_folder: the output folder, unless pids could collide there. */

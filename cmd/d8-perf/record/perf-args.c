@@ -1,4 +1,4 @@
-#include "cmd/d8-perf/cmdline.h"
+#include "cmd/d8-perf/record/perf-args.h"
 
 #include <string.h>
 

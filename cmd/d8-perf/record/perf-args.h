@@ -1,6 +1,6 @@
 /* Telling the user's arguments for perf from the engine's command. */
-#ifndef D8_CMDLINE_H
-#define D8_CMDLINE_H
+#ifndef D8_PERF_ARGS_H
+#define D8_PERF_ARGS_H
 
 #include "lib/base/strvec.h"
 

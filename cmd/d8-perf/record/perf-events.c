@@ -1,4 +1,4 @@
-#include "cmd/d8-perf/counters.h"
+#include "cmd/d8-perf/record/perf-events.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -7,9 +7,9 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "cmd/d8-perf/events.h"
 #include "cmd/d8-perf/needs.h"
-#include "cmd/d8-perf/rate.h"
+#include "cmd/d8-perf/read/event-names.h"
+#include "cmd/d8-perf/record/rate.h"
 #include "lib/base/message.h"
 #include "lib/base/path.h"
 #include "lib/base/text.h"

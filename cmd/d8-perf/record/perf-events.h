@@ -3,8 +3,8 @@
  * event samples. When sampling is scoped, a second one, the tracker, stays on
  * to record mappings and forks.
  */
-#ifndef D8_COUNTERS_H
-#define D8_COUNTERS_H
+#ifndef D8_PERF_EVENTS_H
+#define D8_PERF_EVENTS_H
 
 #include "cmd/d8-perf/run.h"
 #include "lib/proc/ring.h"

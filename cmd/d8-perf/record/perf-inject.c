@@ -1,8 +1,8 @@
 /* perf inject, which turns a jitdump into files that perf report can read. */
 #include <sys/stat.h>
 
-#include "cmd/d8-perf/perf.h"
-#include "cmd/d8-perf/perfdata.h"
+#include "cmd/d8-perf/read/summary.h"
+#include "cmd/d8-perf/record/perf.h"
 #include "lib/base/message.h"
 #include "lib/base/path.h"
 

@@ -2,7 +2,7 @@
 #ifndef D8_PERF_INTERNAL_H
 #define D8_PERF_INTERNAL_H
 
-#include "cmd/d8-perf/perf.h"
+#include "cmd/d8-perf/record/perf.h"
 
 /* perf-options.c. An old perf is one from before 5.9. */
 void add_record_options(struct strvec *argv, const struct d8_run *run,

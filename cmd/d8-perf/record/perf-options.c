@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cmd/d8-perf/cmdline.h"
 #include "cmd/d8-perf/needs.h"
-#include "cmd/d8-perf/perf-internal.h"
-#include "cmd/d8-perf/rate.h"
+#include "cmd/d8-perf/record/perf-args.h"
+#include "cmd/d8-perf/record/perf-internal.h"
+#include "cmd/d8-perf/record/rate.h"
 #include "lib/base/text.h"
 
 /* Whether perf samples a clock for the event whose name starts this text. */

@@ -1,7 +1,7 @@
 /* Where attaching cannot serve, perf is the workload and starts the engine. */
 #include <string.h>
 
-#include "cmd/d8-perf/perf-internal.h"
+#include "cmd/d8-perf/record/perf-internal.h"
 #include "lib/base/path.h"
 #include "lib/proc/outcome.h"
 

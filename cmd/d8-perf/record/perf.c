@@ -2,10 +2,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cmd/d8-perf/cmdline.h"
 #include "cmd/d8-perf/needs.h"
-#include "cmd/d8-perf/perf-internal.h"
-#include "cmd/d8-perf/workload.h"
+#include "cmd/d8-perf/record/perf-args.h"
+#include "cmd/d8-perf/record/perf-internal.h"
+#include "cmd/d8-perf/record/workload.h"
 #include "lib/base/message.h"
 #include "lib/base/text.h"
 

@@ -1,4 +1,4 @@
-#include "cmd/d8-perf/rate.h"
+#include "cmd/d8-perf/record/rate.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,12 +1,12 @@
-#include "cmd/d8-perf/sampler.h"
+#include "cmd/d8-perf/record/sampler.h"
 
 #include <string.h>
 #include <strings.h>
 
-#include "cmd/d8-perf/counters.h"
-#include "cmd/d8-perf/events.h"
-#include "cmd/d8-perf/kernel.h"
-#include "cmd/d8-perf/workload.h"
+#include "cmd/d8-perf/read/event-names.h"
+#include "cmd/d8-perf/record/perf-events.h"
+#include "cmd/d8-perf/record/workload.h"
+#include "cmd/d8-perf/symbol/kernel-symbols.h"
 #include "lib/base/message.h"
 
 /* All that comes before the data. */

@@ -1,9 +1,9 @@
-#include "cmd/d8-perf/workload.h"
+#include "cmd/d8-perf/record/workload.h"
 
 #include <string.h>
 #include <unistd.h>
 
-#include "cmd/d8-perf/dumps.h"
+#include "cmd/d8-perf/record/dump-files.h"
 #include "lib/proc/outcome.h"
 
 int workload_hold(struct d8_run *run)

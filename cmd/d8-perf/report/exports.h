@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "cmd/d8-perf/profile.h"
+#include "cmd/d8-perf/report/profile.h"
 
 /* flame.c: a page that needs no network. */
 int write_flame_graph(FILE *out, const struct profile *profile,

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "cmd/d8-perf/exports.h"
+#include "cmd/d8-perf/report/exports.h"
 #include "lib/base/message.h"
 #include "lib/base/text.h"
 #include "lib/format/json.h"
@@ -12,11 +12,11 @@ enum {
 };
 
 static const char page[] = {
-#include "cmd/d8-perf/flame.html.inc"
+#include "cmd/d8-perf/report/flame.html.inc"
 };
 
 static const char script[] = {
-#include "cmd/d8-perf/flame.js.inc"
+#include "cmd/d8-perf/report/flame.js.inc"
 };
 
 static uint64_t find_threshold(const uint64_t *totals, size_t count)

@@ -1,7 +1,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "cmd/d8-perf/exports.h"
+#include "cmd/d8-perf/report/exports.h"
 
 /* The format has no way to quote. */
 static void print_label(FILE *out, const char *text)

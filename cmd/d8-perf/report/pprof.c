@@ -1,7 +1,7 @@
 /* Each function is one location, and both have its number plus 1 for an id. */
 #include <string.h>
 
-#include "cmd/d8-perf/exports.h"
+#include "cmd/d8-perf/report/exports.h"
 
 /* The fields of pprof's profile.proto. */
 enum {

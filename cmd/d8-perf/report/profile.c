@@ -1,4 +1,4 @@
-#include "cmd/d8-perf/profile.h"
+#include "cmd/d8-perf/report/profile.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,11 +1,11 @@
-#include "cmd/d8-perf/results.h"
+#include "cmd/d8-perf/report/results.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
-#include "cmd/d8-perf/exports.h"
-#include "cmd/d8-perf/tables.h"
+#include "cmd/d8-perf/report/exports.h"
+#include "cmd/d8-perf/report/tables.h"
 #include "lib/base/message.h"
 #include "lib/base/path.h"
 

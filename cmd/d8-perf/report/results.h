@@ -2,7 +2,7 @@
 #ifndef D8_RESULTS_H
 #define D8_RESULTS_H
 
-#include "cmd/d8-perf/analysis.h"
+#include "cmd/d8-perf/read/analysis.h"
 #include "cmd/d8-perf/run.h"
 #include "lib/format/json.h"
 

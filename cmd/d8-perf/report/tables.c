@@ -1,4 +1,4 @@
-#include "cmd/d8-perf/tables.h"
+#include "cmd/d8-perf/report/tables.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -2,8 +2,8 @@
 #ifndef D8_TABLES_H
 #define D8_TABLES_H
 
-#include "cmd/d8-perf/perfdata.h"
-#include "cmd/d8-perf/profile.h"
+#include "cmd/d8-perf/read/summary.h"
+#include "cmd/d8-perf/report/profile.h"
 #include "lib/format/json.h"
 
 int tables_print(FILE *out, const struct profile *profile,

@@ -1,4 +1,4 @@
-#include "cmd/d8-perf/upload.h"
+#include "cmd/d8-perf/report/upload.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -1,8 +1,8 @@
-#include "cmd/d8-perf/atlas.h"
+#include "cmd/d8-perf/symbol/addrmap.h"
 
 #include <stdlib.h>
 
-#include "cmd/d8-perf/naming.h"
+#include "cmd/d8-perf/v8/v8-names.h"
 #include "lib/base/message.h"
 
 enum {

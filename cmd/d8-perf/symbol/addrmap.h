@@ -3,12 +3,12 @@
  * of all mappings, forks and compiled code first, in any order; then it is
  * sealed and asked. Running out of memory is remembered in the profile.
  */
-#ifndef D8_ATLAS_H
-#define D8_ATLAS_H
+#ifndef D8_ADDRMAP_H
+#define D8_ADDRMAP_H
 
-#include "cmd/d8-perf/profile.h"
-#include "cmd/d8-perf/ranges.h"
-#include "cmd/d8-perf/symbols.h"
+#include "cmd/d8-perf/report/profile.h"
+#include "cmd/d8-perf/symbol/ranges.h"
+#include "cmd/d8-perf/symbol/symbols.h"
 
 #define KERNEL_PID UINT32_MAX
 

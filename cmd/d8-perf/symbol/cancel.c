@@ -1,4 +1,4 @@
-#include "cmd/d8-perf/cancel.h"
+#include "cmd/d8-perf/symbol/cancel.h"
 
 enum {
 	STEPS_PER_POLL = 1 << 14,

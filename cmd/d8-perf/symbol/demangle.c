@@ -2,7 +2,7 @@
  * Recursive descent that prints as it reads, and builds no tree. What a symbol
  * refers back to is kept as a place in the symbol, and read again when needed.
  */
-#include "cmd/d8-perf/demangle.h"
+#include "cmd/d8-perf/symbol/demangle.h"
 
 #include <setjmp.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "cmd/d8-perf/binary.h"
+#include "cmd/d8-perf/symbol/elf-symbols.h"
 
 #include <stdlib.h>
 #include <string.h>

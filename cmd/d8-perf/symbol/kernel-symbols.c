@@ -1,8 +1,8 @@
-#include "cmd/d8-perf/kernel.h"
+#include "cmd/d8-perf/symbol/kernel-symbols.h"
 
 #include <string.h>
 
-#include "cmd/d8-perf/textfile.h"
+#include "cmd/d8-perf/symbol/textfile.h"
 #include "lib/base/text.h"
 
 #define KALLSYMS "/proc/kallsyms"

@@ -1,8 +1,8 @@
 /* The symbols of the running kernel. */
-#ifndef D8_KERNEL_H
-#define D8_KERNEL_H
+#ifndef D8_KERNEL_SYMBOLS_H
+#define D8_KERNEL_SYMBOLS_H
 
-#include "cmd/d8-perf/symbols.h"
+#include "cmd/d8-perf/symbol/symbols.h"
 
 /* Where its code starts. False if that is hidden from us. */
 bool kernel_find_start(struct symbol *start);

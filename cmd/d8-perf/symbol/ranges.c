@@ -1,4 +1,4 @@
-#include "cmd/d8-perf/ranges.h"
+#include "cmd/d8-perf/symbol/ranges.h"
 
 enum {
 	LOOK_BACK_MAX = 10000,

@@ -1,10 +1,10 @@
-#include "cmd/d8-perf/symbols.h"
+#include "cmd/d8-perf/symbol/symbols.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "cmd/d8-perf/binary.h"
-#include "cmd/d8-perf/kernel.h"
+#include "cmd/d8-perf/symbol/elf-symbols.h"
+#include "cmd/d8-perf/symbol/kernel-symbols.h"
 
 enum {
 	UNSIZED_MAX = 1 << 20,

@@ -2,8 +2,8 @@
 #ifndef D8_SYMBOLS_H
 #define D8_SYMBOLS_H
 
-#include "cmd/d8-perf/cancel.h"
-#include "cmd/d8-perf/perffile.h"
+#include "cmd/d8-perf/read/perffile.h"
+#include "cmd/d8-perf/symbol/cancel.h"
 
 struct symbol {
 	uint64_t address;

@@ -1,11 +1,11 @@
-#include "cmd/d8-perf/symfile.h"
+#include "cmd/d8-perf/symbol/symfile.h"
 
 #include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cmd/d8-perf/textfile.h"
+#include "cmd/d8-perf/symbol/textfile.h"
 #include "lib/base/message.h"
 #include "lib/base/outfile.h"
 #include "lib/base/text.h"

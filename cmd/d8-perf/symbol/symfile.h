@@ -6,7 +6,7 @@
 #ifndef D8_SYMFILE_H
 #define D8_SYMFILE_H
 
-#include "cmd/d8-perf/atlas.h"
+#include "cmd/d8-perf/symbol/addrmap.h"
 
 /*
  * Before the atlas is asked. It is no fault if there is no such file. Returns

@@ -1,4 +1,4 @@
-#include "cmd/d8-perf/textfile.h"
+#include "cmd/d8-perf/symbol/textfile.h"
 
 #include <stdlib.h>
 #include <unistd.h>

@@ -1,4 +1,4 @@
-#include "cmd/d8-perf/engine.h"
+#include "cmd/d8-perf/v8/engine.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cmd/d8-perf/jitdump.h"
+#include "cmd/d8-perf/v8/jitdump.h"
 #include "lib/base/message.h"
 #include "lib/base/path.h"
 #include "lib/base/text.h"
@@ -15,7 +15,7 @@
 #define PATIENCE 20
 
 static const char scope_script[] = {
-#include "cmd/d8-perf/scope.js.inc"
+#include "cmd/d8-perf/v8/scope.js.inc"
 };
 
 static void read_version(struct engine *engine, const char *line)

@@ -2,8 +2,8 @@
 #ifndef D8_ENGINE_H
 #define D8_ENGINE_H
 
-#include "cmd/d8-perf/launch.h"
 #include "cmd/d8-perf/run.h"
+#include "cmd/d8-perf/v8/launch.h"
 
 struct engine {
 	struct launch launch;

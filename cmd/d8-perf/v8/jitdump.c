@@ -1,11 +1,11 @@
-#include "cmd/d8-perf/jitdump.h"
+#include "cmd/d8-perf/v8/jitdump.h"
 
 #include <link.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "cmd/d8-perf/textfile.h"
+#include "cmd/d8-perf/symbol/textfile.h"
 #include "lib/base/message.h"
 #include "lib/base/path.h"
 

@@ -6,7 +6,7 @@
 #ifndef D8_JITDUMP_H
 #define D8_JITDUMP_H
 
-#include "cmd/d8-perf/perfdata.h"
+#include "cmd/d8-perf/read/summary.h"
 
 /* Where V8 puts the map unless it is told otherwise. */
 #define PERF_MAP_FOLDER "/tmp"

@@ -1,4 +1,4 @@
-#include "cmd/d8-perf/launch.h"
+#include "cmd/d8-perf/v8/launch.h"
 
 #include <errno.h>
 #include <string.h>

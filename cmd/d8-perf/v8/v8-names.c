@@ -1,10 +1,10 @@
-#include "cmd/d8-perf/naming.h"
+#include "cmd/d8-perf/v8/v8-names.h"
 
 #include <string.h>
 
-#include "cmd/d8-perf/demangle.h"
-#include "cmd/d8-perf/perffile.h"
-#include "cmd/d8-perf/textfile.h"
+#include "cmd/d8-perf/read/perffile.h"
+#include "cmd/d8-perf/symbol/demangle.h"
+#include "cmd/d8-perf/symbol/textfile.h"
 #include "lib/base/path.h"
 #include "lib/base/text.h"
 

@@ -1,10 +1,10 @@
 /* The analysis of d8-perf, on recordings that are made up record by record. */
-#include "cmd/d8-perf/analysis.h"
+#include "cmd/d8-perf/read/analysis.h"
 
-#include "cmd/d8-perf/exports.h"
-#include "cmd/d8-perf/naming.h"
-#include "cmd/d8-perf/perffile.h"
-#include "cmd/d8-perf/symbols.h"
+#include "cmd/d8-perf/read/perffile.h"
+#include "cmd/d8-perf/report/exports.h"
+#include "cmd/d8-perf/symbol/symbols.h"
+#include "cmd/d8-perf/v8/v8-names.h"
 #include "lib/base/clock.h"
 #include "lib/base/path.h"
 #include "lib/base/text.h"

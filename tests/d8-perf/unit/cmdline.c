@@ -1,6 +1,6 @@
 /* The command line and the files of d8-perf. */
-#include "cmd/d8-perf/cmdline.h"
-#include "cmd/d8-perf/jitdump.h"
+#include "cmd/d8-perf/record/perf-args.h"
+#include "cmd/d8-perf/v8/jitdump.h"
 #include "cmd/utrace-gather/gather/launcher.h"
 #include "lib/base/path.h"
 #include "tests/support/test.h"

@@ -1,5 +1,5 @@
 /* C++ symbols: their names, the limits, and what is no symbol at all. */
-#include "cmd/d8-perf/demangle.h"
+#include "cmd/d8-perf/symbol/demangle.h"
 #include "tests/support/test.h"
 
 static const struct {
