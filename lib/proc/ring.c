@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -150,6 +151,16 @@ static void warn_of_new_cpus(const ring_set *rings)
 		warning_partial(
 			"processors that came online during the run were not recorded: %d",
 			CPU_COUNT_S(CPU_SETS_SIZE, online));
+}
+
+void ring_raise_descriptor_limit(void)
+{
+	struct rlimit limit;
+
+	if (!getrlimit(RLIMIT_NOFILE, &limit)) {
+		limit.rlim_cur = limit.rlim_max;
+		setrlimit(RLIMIT_NOFILE, &limit);
+	}
 }
 
 bool ring_open_all(ring_set *rings)

@@ -25,6 +25,13 @@ int perf_event_open(const struct perf_event_attr *attr, pid_t tid, int cpu);
 struct perf_event_attr ring_idle_attr(void);
 
 /*
+ * Raise our limit on open files to the hard limit, because each event takes a
+ * descriptor for every processor. Call this after the workload has been forked,
+ * so that the workload keeps the user's own limit.
+ */
+void ring_raise_descriptor_limit(void);
+
+/*
  * Opening fails with false and errno; close the rings either way. Closing warns
  * if a processor has come online meanwhile, so do it before the report.
  */

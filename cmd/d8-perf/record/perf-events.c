@@ -201,17 +201,6 @@ static int fail_to_open(const struct counters *counters, int error)
 		    strerror(error), is_refusal(error) ? "; run as root" : "");
 }
 
-/* The workload has been forked already, so it keeps the user's own limit. */
-static void raise_descriptor_limit(void)
-{
-	struct rlimit limit;
-
-	if (!getrlimit(RLIMIT_NOFILE, &limit)) {
-		limit.rlim_cur = limit.rlim_max;
-		setrlimit(RLIMIT_NOFILE, &limit);
-	}
-}
-
 int counters_open(struct counters *counters, const struct d8_settings *settings,
 		  pid_t pid)
 {
@@ -221,7 +210,7 @@ int counters_open(struct counters *counters, const struct d8_settings *settings,
 	*counters = (struct counters){ wish_for(settings),
 				       .events_per_ring =
 					       settings->scoped ? 2 : 1 };
-	raise_descriptor_limit();
+	ring_raise_descriptor_limit();
 	if (!ring_open_all(&counters->rings)) {
 		error = errno;
 		if (error == EMFILE)
