@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include "cmd/gil-trace/needs.h"
-#include "cmd/gil-trace/report.h"
-#include "cmd/gil-trace/run.h"
-#include "cmd/gil-trace/tracer.h"
+#include "cmd/gil-trace/record/tracer.h"
+#include "cmd/gil-trace/report/text.h"
+#include "cmd/gil-trace/settings.h"
 #include "lib/base/message.h"
 #include "lib/base/path.h"
 #include "lib/proc/outcome.h"

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "cmd/gil-trace/needs.h"
-#include "cmd/gil-trace/run.h"
+#include "cmd/gil-trace/settings.h"
 #include "cmd/profbox/applets.h"
 #include "lib/base/message.h"
 #include "lib/base/text.h"

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cmd/gil-trace/procfs.h"
+#include "cmd/gil-trace/cpython/procfs.h"
 #include "cmd/profbox/applets.h"
 #include "lib/base/path.h"
 

@@ -4,7 +4,7 @@
 
 #include <limits.h>
 
-#include "cmd/gil-trace/probes.h"
+#include "cmd/gil-trace/probe/probes.h"
 #include "lib/proc/need.h"
 
 bool is_root(struct supervisor *sv, struct problem *problem);

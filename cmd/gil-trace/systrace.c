@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "cmd/gil-trace/needs.h"
-#include "cmd/gil-trace/run.h"
+#include "cmd/gil-trace/settings.h"
 #include "lib/base/message.h"
 #include "lib/base/text.h"
 

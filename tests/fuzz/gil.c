@@ -2,7 +2,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cmd/gil-trace/peek.h"
+#include "cmd/gil-trace/cpython/remote.h"
 #include "lib/base/path.h"
 #include "tests/fuzz/fuzz.h"
 

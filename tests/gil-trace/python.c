@@ -1,6 +1,6 @@
 /* The built-in tracer on Debian's python3, which is stripped. */
 #define PYTHONS 1
-#include "tests/support/gil.h"
+#include "tests/gil-trace/helpers.h"
 
 #define PYTHON "/usr/bin/python3"
 

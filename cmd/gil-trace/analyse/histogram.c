@@ -1,4 +1,4 @@
-#include "cmd/gil-trace/spans.h"
+#include "cmd/gil-trace/analyse/histogram.h"
 
 enum {
 	STEP_BITS = 4,

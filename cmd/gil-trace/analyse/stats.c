@@ -1,5 +1,5 @@
 /* The ledger's records: making, finding and forgetting them. */
-#include "cmd/gil-trace/ledger.h"
+#include "cmd/gil-trace/analyse/stats.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,11 +3,11 @@
  * of time, and it never looks at a process. Its memory is bounded: past the
  * limits below, the least of what has ended is forgotten, and counted.
  */
-#ifndef GIL_LEDGER_H
-#define GIL_LEDGER_H
+#ifndef GIL_STATS_H
+#define GIL_STATS_H
 
-#include "cmd/gil-trace/spans.h"
-#include "cmd/gil-trace/timeline.h"
+#include "cmd/gil-trace/analyse/histogram.h"
+#include "cmd/gil-trace/analyse/timeline.h"
 
 enum {
 	LEDGER_THREADS = 2000,

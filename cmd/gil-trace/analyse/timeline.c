@@ -1,4 +1,4 @@
-#include "cmd/gil-trace/timeline.h"
+#include "cmd/gil-trace/analyse/timeline.h"
 
 #include "lib/base/clock.h"
 #include "lib/base/path.h"

@@ -4,7 +4,7 @@
  */
 #include <string.h>
 
-#include "cmd/gil-trace/ledger.h"
+#include "cmd/gil-trace/analyse/stats.h"
 #include "lib/base/clock.h"
 
 enum {

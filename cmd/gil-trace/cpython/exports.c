@@ -1,4 +1,4 @@
-#include "cmd/gil-trace/exports.h"
+#include "cmd/gil-trace/cpython/exports.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "cmd/gil-trace/image.h"
+#include "cmd/gil-trace/cpython/image.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cmd/gil-trace/procfs.h"
+#include "cmd/gil-trace/cpython/procfs.h"
 #include "lib/base/path.h"
 #include "lib/base/text.h"
 

@@ -4,7 +4,7 @@
 
 #include <sys/types.h>
 
-#include "cmd/gil-trace/python.h"
+#include "cmd/gil-trace/cpython/python.h"
 
 struct mapping {
 	uint64_t start, end, offset;

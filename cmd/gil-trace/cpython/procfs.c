@@ -1,4 +1,4 @@
-#include "cmd/gil-trace/procfs.h"
+#include "cmd/gil-trace/cpython/procfs.h"
 
 #include <dirent.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "cmd/gil-trace/python.h"
+#include "cmd/gil-trace/cpython/python.h"
 
 #include <string.h>
 

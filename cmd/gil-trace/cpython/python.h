@@ -5,7 +5,7 @@
 #ifndef GIL_PYTHON_H
 #define GIL_PYTHON_H
 
-#include "cmd/gil-trace/exports.h"
+#include "cmd/gil-trace/cpython/exports.h"
 
 /* Offsets in CPython's structures, in a 64-bit build. */
 struct layout {

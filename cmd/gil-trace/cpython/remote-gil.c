@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "cmd/gil-trace/peek.h"
+#include "cmd/gil-trace/cpython/remote.h"
 #include "lib/base/path.h"
 
 #define INTERVAL_MAX UINT64_C(100000000000) /* microseconds */

@@ -1,7 +1,7 @@
 /* sys.modules["threading"]._active[ident]._name, by hand. */
 #include <string.h>
 
-#include "cmd/gil-trace/peek.h"
+#include "cmd/gil-trace/cpython/remote.h"
 
 /* Offsets that hold from 3.7 to 3.15, in a build with the GIL. */
 enum {

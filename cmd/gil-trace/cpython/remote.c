@@ -1,5 +1,5 @@
 /* Bytes, strings and thread ids. */
-#include "cmd/gil-trace/peek.h"
+#include "cmd/gil-trace/cpython/remote.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cmd/gil-trace/procfs.h"
+#include "cmd/gil-trace/cpython/procfs.h"
 #include "lib/base/text.h"
 #include "lib/proc/process.h"
 

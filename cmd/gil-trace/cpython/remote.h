@@ -2,12 +2,12 @@
  * Reading a CPython that is running, without stopping it. Any read may fail or
  * be torn, so pointers are checked against the type that they should have.
  */
-#ifndef GIL_PEEK_H
-#define GIL_PEEK_H
+#ifndef GIL_REMOTE_H
+#define GIL_REMOTE_H
 
 #include <sys/types.h>
 
-#include "cmd/gil-trace/python.h"
+#include "cmd/gil-trace/cpython/python.h"
 
 struct peek {
 	const struct python *python;

@@ -1,4 +1,4 @@
-#include "cmd/gil-trace/bpf.h"
+#include "cmd/gil-trace/probe/bpf.h"
 
 #include <linux/bpf.h>
 #include <linux/perf_event.h>

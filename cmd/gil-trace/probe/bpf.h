@@ -6,7 +6,7 @@
 #ifndef GIL_BPF_H
 #define GIL_BPF_H
 
-#include "cmd/gil-trace/image.h"
+#include "cmd/gil-trace/cpython/image.h"
 
 /* A zeroed one is closed, and has nothing to read. */
 struct bpf_ring {

@@ -2,7 +2,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "cmd/gil-trace/probes.h"
+#include "cmd/gil-trace/probe/probes.h"
 #include "lib/base/clock.h"
 
 enum {

@@ -1,4 +1,4 @@
-#include "cmd/gil-trace/probes.h"
+#include "cmd/gil-trace/probe/probes.h"
 
 #include <errno.h>
 
@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cmd/gil-trace/procfs.h"
+#include "cmd/gil-trace/cpython/procfs.h"
 #include "lib/base/clock.h"
 #include "lib/proc/process.h"
 

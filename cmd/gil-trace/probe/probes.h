@@ -5,8 +5,8 @@
 #ifndef GIL_PROBES_H
 #define GIL_PROBES_H
 
-#include "cmd/gil-trace/rings.h"
-#include "cmd/gil-trace/tracefs.h"
+#include "cmd/gil-trace/probe/rings.h"
+#include "cmd/gil-trace/probe/tracefs.h"
 
 #if defined __x86_64__
 #define OWN_MACHINE EM_X86_64

@@ -1,4 +1,4 @@
-#include "cmd/gil-trace/rings.h"
+#include "cmd/gil-trace/probe/rings.h"
 
 #include <stdio.h>
 #include <stdlib.h>

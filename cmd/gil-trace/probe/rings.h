@@ -2,7 +2,7 @@
 #ifndef GIL_RINGS_H
 #define GIL_RINGS_H
 
-#include "cmd/gil-trace/bpf.h"
+#include "cmd/gil-trace/probe/bpf.h"
 #include "lib/proc/ring.h"
 
 struct cursor {

@@ -1,4 +1,4 @@
-#include "cmd/gil-trace/tracefs.h"
+#include "cmd/gil-trace/probe/tracefs.h"
 
 #include <errno.h>
 #include <fcntl.h>

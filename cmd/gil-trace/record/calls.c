@@ -7,7 +7,7 @@
  */
 #include <string.h>
 
-#include "cmd/gil-trace/tracer.h"
+#include "cmd/gil-trace/record/tracer.h"
 
 /* A sub-interpreter may be too young to recognise, so we do ask again. */
 #define REJECTION_SECONDS 0.1

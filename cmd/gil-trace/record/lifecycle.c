@@ -1,6 +1,6 @@
 /* Following forks, execs and exits: from perf's records, or else from /proc. */
-#include "cmd/gil-trace/procfs.h"
-#include "cmd/gil-trace/tracer.h"
+#include "cmd/gil-trace/cpython/procfs.h"
+#include "cmd/gil-trace/record/tracer.h"
 
 /* Seconds between readings of /proc, when sampling. */
 #define SCAN_PAUSE 0.02

@@ -4,7 +4,7 @@
  */
 #include <string.h>
 
-#include "cmd/gil-trace/tracer.h"
+#include "cmd/gil-trace/record/tracer.h"
 
 /* Seconds. Each naming that leaves a thread unnamed doubles the pause. */
 #define SEARCH_PAUSE 0.01

@@ -1,13 +1,13 @@
 /* The targets, and how each comes to be traced. */
-#include "cmd/gil-trace/tracer.h"
+#include "cmd/gil-trace/record/tracer.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "cmd/gil-trace/cpython/procfs.h"
 #include "cmd/gil-trace/needs.h"
-#include "cmd/gil-trace/procfs.h"
 #include "lib/base/message.h"
 
 /*

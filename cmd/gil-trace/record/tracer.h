@@ -5,9 +5,9 @@
 #ifndef GIL_TRACER_H
 #define GIL_TRACER_H
 
-#include "cmd/gil-trace/ledger.h"
-#include "cmd/gil-trace/peek.h"
-#include "cmd/gil-trace/probes.h"
+#include "cmd/gil-trace/analyse/stats.h"
+#include "cmd/gil-trace/cpython/remote.h"
+#include "cmd/gil-trace/probe/probes.h"
 #include "lib/proc/need.h"
 
 /* One program in one process, Python or not. */

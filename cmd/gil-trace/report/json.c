@@ -1,7 +1,7 @@
 /* The report as JSON. What was not measured is null, never zero. */
 #include <math.h>
 
-#include "cmd/gil-trace/report.h"
+#include "cmd/gil-trace/report/text.h"
 
 static void write_seconds(struct json *json, const char *key, int64_t ns,
 			  bool measured)

@@ -1,5 +1,5 @@
 /* The report for people. A figure that is an estimate has a ~ in front. */
-#include "cmd/gil-trace/report.h"
+#include "cmd/gil-trace/report/text.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* The ledger, for people and as JSON. */
-#ifndef GIL_REPORT_H
-#define GIL_REPORT_H
+#ifndef GIL_TEXT_H
+#define GIL_TEXT_H
 
-#include "cmd/gil-trace/ledger.h"
+#include "cmd/gil-trace/analyse/stats.h"
 #include "lib/format/json.h"
 
 struct findings {

@@ -1,5 +1,5 @@
 /* Conclusions from the ledger. */
-#include "cmd/gil-trace/report.h"
+#include "cmd/gil-trace/report/text.h"
 #include "lib/base/array.h"
 
 /* Shares of the time during which some thread was waiting. */

@@ -1,6 +1,6 @@
 /* The built-in tracer on other releases of Python, from conda-forge. */
 #define PYTHONS 6
-#include "tests/support/gil.h"
+#include "tests/gil-trace/helpers.h"
 
 static const char *python(int row)
 {

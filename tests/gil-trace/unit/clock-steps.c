@@ -2,7 +2,7 @@
 #include <sys/syscall.h>
 #include <time.h>
 
-#include "cmd/gil-trace/timeline.h"
+#include "cmd/gil-trace/analyse/timeline.h"
 #include "lib/proc/supervisor.h"
 #include "tests/support/test.h"
 

@@ -1,6 +1,6 @@
 /* The parts of gil-trace that need no Python, on input that is made up. */
-#include "cmd/gil-trace/peek.h"
-#include "cmd/gil-trace/report.h"
+#include "cmd/gil-trace/cpython/remote.h"
+#include "cmd/gil-trace/report/text.h"
 #include "tests/support/test.h"
 
 enum {
