@@ -4,6 +4,7 @@
 # make test-APPLET        of those, only one applet's; also test-lib and test-profbox
 # make test-all           those, and the tools that are fetched into the cache
 # make test-dist          of those, only make test on the binary that we ship
+# make test-node-22       of those, only d8-perf on one release of node
 # make test-vm            of those, only the ARM virtual machine
 # make fuzz               each parser for FUZZ_SECONDS; with -j, several at once
 # make faults             the suite of faults at full length
@@ -79,13 +80,15 @@ build/tests/links: build/profbox
 	@ln -sf ../../profbox $@
 	@touch $@
 
+NODE_RELEASES = 18 22 24 26
+
 # What cannot be fetched shows up as a skipped suite.
 fetch:
 	-@tests/setup/mesa.sh
 	-@tests/setup/arm.sh
 	-@tests/setup/arm-packages.sh arm-perf-node linux-perf nodejs
 	-@tests/setup/arm-packages.sh arm-python python3
-	-@for v in 18 22 24 26; do tests/setup/conda.sh node-$$v nodejs=$$v; done
+	-@for v in $(NODE_RELEASES); do tests/setup/conda.sh node-$$v nodejs=$$v; done
 	-@for v in 3.7 3.9 3.12 3.13 3.14 3.15; do tests/setup/conda.sh python-$$v python=$$v; done
 	-@tests/setup/conda.sh python-3.14t python-freethreading=3.14
 	-@tests/setup/npm.sh typescript 5.4.5
@@ -132,7 +135,12 @@ $(MORE_SUITES:=.run): fetch
 build/tests/utrace-gather/extra/mesa.run: build/tests/workloads/vulkan
 build/tests/profbox/extra/dist.run: dist
 
-test-more: $(MORE_SUITES:=.run)
+NODE_TESTS = $(NODE_RELEASES:%=test-node-%)
+
+$(NODE_TESTS): test-node-%: build/tests/d8-perf/any-node $(HELPERS) fetch
+	@TEST_NODE='$(PROFBOX_CACHE)/node-$*/bin/node' $<
+
+test-more: $(MORE_SUITES:=.run) $(if $(filter d8-perf,$(APPLETS)),$(NODE_TESTS))
 
 # Optimised as a whole, the binary that we ship is other code than build/profbox.
 build/tests/shipped/profbox: build/dist/profbox-$(shell uname -m)
@@ -221,5 +229,5 @@ build/tidy/%.ok: %.c .clang-tidy $(ALL_HEADERS) | $(EMBEDDED)
 	$(call step,TIDY,$<) clang-tidy --quiet $< -- $(LANGUAGE) $(WARNINGS) -DSOURCE_ROOT='""' -DCACHE='""' 2>$@.log || { cat $@.log; exit 1; }
 	@touch $@
 
-.PHONY: $(FOLDER_TESTS) $(ALL_SUITES:=.run) $(BINARY_SUITES:=.shipped)
+.PHONY: $(FOLDER_TESTS) $(NODE_TESTS) $(ALL_SUITES:=.run) $(BINARY_SUITES:=.shipped)
 .PHONY: fuzz test-fuzz faults coverage setup fetch test test-vm test-dist test-more test-all demo bench-tools bench lint

@@ -1,11 +1,12 @@
 /* The built-in sampler and --report, on a native program and on node. */
 #include "tests/support/test.h"
 
-#define BARE "d8-perf --backend builtin --perf-data-dir out --json j "
-#define BUILTIN BARE LOW_RATE
-#define HOT " node $TESTS/workloads/hot.js "
-#define TOP "jq -r '.report.functions[0].name' "
-#define COMPILE                                                                \
+#define BUILTIN_NO_RATE                                                        \
+	"d8-perf --backend builtin --perf-data-dir out --json j "
+#define BUILTIN BUILTIN_NO_RATE LOW_RATE
+#define NODE_HOT_JS " node $TESTS/workloads/hot.js "
+#define TOP_FUNCTION "jq -r '.report.functions[0].name' "
+#define BUILD_ENGINE                                                           \
 	"cc -O1 -fno-omit-frame-pointer -Wl,--build-id -o engine $TESTS/workloads/spin.c"
 
 const char *suite_prepare(void)
@@ -14,18 +15,21 @@ const char *suite_prepare(void)
 	return suite_need_perf();
 }
 
-static const char *const options[][2] = {
+static const struct {
+	const char *options, *evlist_text;
+} events[] = {
 	{ "--freq 500", "sample_freq }: 500," },
 	{ "--count 1000000 --event task-clock", "sample_freq }: 1000000," },
 	{ LOW_RATE "--event cpu-clock:u", "exclude_kernel: 1" },
 	{ LOW_RATE "--clockid CLOCK_MONOTONIC", "clockid: 1" },
 };
 
-TEST_EACH(options_reach_the_event_and_perf_reads_the_file, options)
+TEST_ROWS_BY(options_reach_the_event_and_perf_reads_the_file, events, options)
 {
-	assert_status(run(BARE "%s spin", options[row][0]), 0);
-	assert_same(shell(TOP "j"), "hot_function");
-	assert_has(shell("perf evlist -v -i out/*.perf.data"), options[row][1]);
+	assert_status(run(BUILTIN_NO_RATE "%s spin", events[row].options), 0);
+	assert_same(shell(TOP_FUNCTION "j"), "hot_function");
+	assert_has(shell("perf evlist -v -i out/*.perf.data"),
+		   events[row].evlist_text);
 	assert_has(
 		shell("perf --buildid-dir /dev/null report -i out/*.perf.data --stdio -q --no-children -g none | head -n 1"),
 		"hot_function");
@@ -33,16 +37,16 @@ TEST_EACH(options_reach_the_event_and_perf_reads_the_file, options)
 		    "600");
 }
 
-TEST(default_rate_is_ten_thousand_for_what_is_no_clock)
+TEST(default_rate_is_10000_for_events_other_than_clocks)
 {
-	shell(BARE "--event page-faults d8");
+	shell(BUILTIN_NO_RATE "--event page-faults d8");
 	assert_has(shell("perf evlist -v -i out/*.perf.data"),
 		   "sample_freq }: 10000,");
 }
 
-TEST(max_is_what_the_kernel_allows)
+TEST(freq_max_is_the_kernels_limit)
 {
-	shell(BARE "--event page-faults --freq max d8");
+	shell(BUILTIN_NO_RATE "--event page-faults --freq max d8");
 	assert_same(
 		shell("perf evlist -F -i out/*.perf.data | sed 's/.*sample_freq=//'"),
 		shell("cat /proc/sys/kernel/perf_event_max_sample_rate"));
@@ -51,8 +55,9 @@ TEST(max_is_what_the_kernel_allows)
 TEST(count_is_the_number_of_events_for_a_sample)
 {
 	shell("printf '%%s\\n' \"#!$(command -v puppet) script\" allocate 64 >engine; chmod +x engine");
-	shell(BARE "--event page-faults --count 1 ./engine; mv j all");
-	shell(BARE "--event page-faults --count 8 ./engine");
+	shell(BUILTIN_NO_RATE
+	      "--event page-faults --count 1 ./engine; mv j all");
+	shell(BUILTIN_NO_RATE "--event page-faults --count 8 ./engine");
 	assert_same(
 		shell("jq -sc '[(.[0].samples / .[1].samples | . > 6 and . < 12), .[1].report.event, .[1].report.all.time_s]' all j"),
 		"[true,\"page-faults\",null]");
@@ -60,9 +65,12 @@ TEST(count_is_the_number_of_events_for_a_sample)
 
 TEST(count_of_a_clock_gives_true_times)
 {
-	shell(BARE "--event cpu-clock --count 500000 spin");
+	shell(BUILTIN_NO_RATE "--event cpu-clock --count 500000 spin");
 	assert_same(shell("jq '.report.all.time_s > 0' j"), "true");
-	/* Without this, ticks that came late would be missing from the time. */
+	/*
+	 * Each sample must carry its period, or timer ticks that came late
+	 * would be missing from the time.
+	 */
 	assert_has(shell("perf evlist -v -i out/*.perf.data"), "|PERIOD");
 }
 
@@ -70,8 +78,8 @@ TEST(no_inherit_leaves_children_out)
 {
 	shell("printf '#!/bin/sh\\nspin \"$@\"; :' >engine; chmod +x engine;" BUILTIN
 	      "./engine");
-	assert_same(shell(TOP "j"), "hot_function");
-	assert_lacks(shell(BUILTIN "--no-inherit ./engine; grep name j || :"),
+	assert_same(shell(TOP_FUNCTION "j"), "hot_function");
+	assert_lacks(shell(BUILTIN "--no-inherit ./engine; cat j"),
 		     "hot_function");
 }
 
@@ -81,37 +89,45 @@ TEST(spawned_node_is_named_once_the_hint_is_followed)
 	assert_has(run(BUILTIN "node -e \"$(cat s)\"")->err,
 		   "needs NODE_OPTIONS=--perf-prof");
 	shell("NODE_OPTIONS=--perf-prof " BUILTIN "node -e \"$(cat s)\"");
-	assert_same(shell(TOP "j"), "hotFunction");
+	assert_same(shell(TOP_FUNCTION "j"), "hotFunction");
 }
 
-TEST(event_of_the_kernel_says_why_it_has_no_samples)
+TEST(kernel_only_event_says_why_it_has_no_samples)
 {
 	assert_has(run(BUILTIN "--event cs:u d8")->err,
 		   "no samples outside the kernel");
 }
 
-TEST(d8_talks_to_the_sampler)
+TEST(d8_starts_and_stops_the_sampler_within_androids_rules)
 {
 	assert_keeps_android_rules(BUILTIN "--scope-to-mark-measure d8");
 	assert_same(shell("jq -c '[.engine, .samples > 0]' j"),
 		    "[\"d8\",true]");
 }
 
-static const char *const confinements[] = { "", "/puppet filter android exec" };
+static const struct {
+	const char *name, *prefix;
+} sandboxes[] = {
+	{ "no seccomp filter", "" },
+	{ "Android's seccomp filter", "/puppet filter android exec" },
+};
 
-TEST_EACH(empty_root_will_do, confinements)
+TEST_ROWS(sampler_works_in_an_empty_root, sandboxes)
 {
 	shell("cp $(command -v profbox) $(command -v puppet) $(command -v spin) .");
 	assert_status(
 		run("env -i $(command -v unshare) $([ $(id -u) = 0 ] || echo -r) --root . %s /profbox d8-perf --json j" LOW_RATE
 		    "/spin",
-		    confinements[row]),
+		    sandboxes[row].prefix),
 		0);
-	assert_same(shell(TOP "j"), "hot_function");
+	assert_same(shell(TOP_FUNCTION "j"), "hot_function");
 }
 
-/* A limit this low stands for the usual 1024 on hundreds of processors. */
-TEST(low_soft_limit_on_descriptors_is_raised_for_us_alone)
+/*
+ * The sampler opens descriptors for each CPU. A limit of 14 here stands for the
+ * usual limit of 1024 on a machine with hundreds of CPUs.
+ */
+TEST(descriptor_limit_is_raised_for_the_sampler_but_not_the_program)
 {
 	shell("printf '#!/bin/sh\\nulimit -Sn' >engine; chmod +x engine");
 
@@ -123,12 +139,13 @@ TEST(low_soft_limit_on_descriptors_is_raised_for_us_alone)
 		   "raise ulimit -Hn");
 }
 
-TEST(losses_are_counted)
+TEST(lost_samples_and_cut_stacks_are_counted)
 {
-	/* So that one ring has to hold it all. */
+	/* On one CPU all samples go to one ring buffer, which overflows. */
 	keep_to_one_cpu();
 
-	struct run *r = start(BARE "--freq 2000 --timeout 60" HOT "deep");
+	struct run *r = start(BUILTIN_NO_RATE
+			      "--freq 2000 --timeout 60" NODE_HOT_JS "deep");
 
 	await(r, "warm");
 	kill(r->pid, SIGSTOP);
@@ -141,12 +158,14 @@ TEST(losses_are_counted)
 		"[true,true]");
 }
 
-TEST(full_disk_stops_the_program_and_leaves_a_part_that_reads)
+TEST(full_disk_stops_the_program_and_leaves_a_readable_part_file)
 {
-	/* Or the cut may take one ring's mappings and leave another's samples.
+	/*
+	 * With several CPUs, the cut could drop the mappings from one ring
+	 * buffer and keep the samples from another, which would have no names.
 	 */
 	keep_to_one_cpu();
-	/* The records of endless execs fill the ring sooner than samples do. */
+	/* Repeated execs fill the ring buffer sooner than samples alone do. */
 	shell("printf '#!/bin/sh\\n[ $# = 1 ] && exit; spin; while env true; do :; done' >engine; chmod +x engine");
 
 	const struct run *r = run("prlimit --fsize=100000 " BUILTIN "./engine");
@@ -169,15 +188,15 @@ TEST(report_is_the_same_after_a_move_and_without_the_program)
 	assert_status(r, 0);
 	assert_has(r->out, "hotFunction");
 	assert_lacks(r->err, "warning");
-	shell("jq .report j >a; jq .report again | cmp - a; cmp moved/*[0-9][0-9].pb moved/*-2.pb; test -s moved/*-2.html");
+	shell("jq -e .report j >a; jq -e .report again | cmp - a; cmp moved/*[0-9][0-9].pb moved/*-2.pb; test -s moved/*-2.html");
 }
 
-TEST(map_stands_in_for_a_lost_dump)
+TEST(perf_map_replaces_a_missing_jitdump)
 {
-	shell(BUILTIN HOT "; rm out/*.dump");
+	shell(BUILTIN NODE_HOT_JS "; rm out/*.dump");
 	assert_has(run("d8-perf --report out --json j")->err,
 		   "names come from the perf map");
-	assert_same(shell(TOP "j"), "hotFunction");
+	assert_same(shell(TOP_FUNCTION "j"), "hotFunction");
 	shell("rm out/*.map");
 	assert_has(run("d8-perf --report out --json j")->err,
 		   "its code has no names");
@@ -186,7 +205,7 @@ TEST(map_stands_in_for_a_lost_dump)
 
 TEST(tiers_are_split_on_request_and_folded_stacks_add_up)
 {
-	shell(BUILTIN "--folded f --event cpu-clock" HOT);
+	shell(BUILTIN "--folded f --event cpu-clock" NODE_HOT_JS);
 	assert_same(shell("awk '{ sum += $NF } END { print sum }' f"),
 		    shell("jq '.samples + .late_ticks' j"));
 	assert_has(shell("grep -o ';plain;hotFunction [0-9]' f"), "hot");
@@ -197,36 +216,37 @@ TEST(tiers_are_split_on_request_and_folded_stacks_add_up)
 
 TEST(debug_file_is_found_by_build_id)
 {
-	shell(COMPILE
+	shell(BUILD_ENGINE
 	      "; objcopy --only-keep-debug engine debug; strip engine;" BUILTIN
 	      "./engine");
-	assert_same(shell(TOP "j"), "[engine]");
+	assert_same(shell(TOP_FUNCTION "j"), "[engine]");
 	shell("id=$(readelf -n engine | sed -n 's|.*Build ID: \\(..\\)|\\1/|p');"
 	      "install -D debug out/.build-id/$id.debug; rm engine; d8-perf --report out --json j");
-	assert_same(shell(TOP "j"), "hot_function");
+	assert_same(shell(TOP_FUNCTION "j"), "hot_function");
 }
 
 static const char *const backends[] = { "builtin", "perf" };
 
-TEST_EACH(rebuilt_program_lends_no_names, backends)
+TEST_STRINGS(names_never_come_from_a_rebuilt_program, backends)
 {
-	shell(COMPILE
+	shell(BUILD_ENGINE
 	      "; d8-perf --backend %s --no-inject --perf-data-dir out" LOW_RATE
-	      "./engine;" COMPILE
+	      "./engine;" BUILD_ENGINE
 	      " -Dhot_function=cold_function; d8-perf --report out --json j",
 	      backends[row]);
-	assert_same(shell(TOP "j; ls out | grep -c jitted || :"),
+	assert_same(shell(TOP_FUNCTION "j; ls out | grep -c jitted || :"),
 		    "hot_function\n0");
 	shell("rm out/*.symbols");
 	assert_has(run("d8-perf --report out --json j")->err,
 		   "not the file that was recorded");
-	assert_same(shell(TOP "j"), "[engine]");
+	assert_same(shell(TOP_FUNCTION "j"), "[engine]");
 }
 
-TEST(symbols_past_a_limit_are_said_to_be_unused)
+TEST(oversized_symbol_tables_are_skipped_with_a_warning)
 {
-	shell(COMPILE ";" BUILTIN "./engine; truncate -s 256M out/*.symbols");
-	/* The top of the size in .symtab's header. */
+	shell(BUILD_ENGINE ";" BUILTIN
+			   "./engine; truncate -s 256M out/*.symbols");
+	/* Set a high byte of sh_size in the section header of .symtab. */
 	shell("set -- $(readelf -hSW engine | sed -n 's/.*Start of section headers: *\\([0-9]*\\).*/\\1/p; s/.*\\[ *\\([0-9]*\\)] .symtab .*/\\1/p');"
 	      "printf x | dd of=engine bs=1 seek=$(($1 + 64 * $2 + 36)) conv=notrunc");
 
@@ -237,13 +257,13 @@ TEST(symbols_past_a_limit_are_said_to_be_unused)
 	assert_has(r->err, "engine is damaged, over 1 GB");
 }
 
-TEST(symbols_survive_an_editor)
+TEST(symbols_file_may_have_a_bom_crlf_and_trailing_spaces)
 {
-	shell(COMPILE
+	shell(BUILD_ENGINE
 	      ";" BUILTIN
 	      "./engine; rm engine; sed -i '1s/^/\\xef\\xbb\\xbf/; s/$/ \\r/' out/*.symbols");
 	assert_lacks(run("d8-perf --report out --json j")->err, "warning");
-	assert_same(shell(TOP "j"), "hot_function");
+	assert_same(shell(TOP_FUNCTION "j"), "hot_function");
 }
 
 TEST(latest_recording_of_a_folder_is_taken)
@@ -255,7 +275,7 @@ TEST(latest_recording_of_a_folder_is_taken)
 	assert_same(shell("ls other | xargs"), "d8_1-10.html d8_1-10.pb");
 }
 
-TEST(recording_is_not_written_over)
+TEST(recording_is_never_overwritten_by_an_output)
 {
 	shell(BUILTIN "d8; cp out/*.perf.data copy");
 	assert_has(run("d8-perf --report out --json out/*.perf.data")->err,
@@ -264,7 +284,7 @@ TEST(recording_is_not_written_over)
 	shell("cmp copy out/*.perf.data");
 }
 
-TEST(forbidden_recording_is_called_so)
+TEST(unreadable_recording_gives_permission_denied)
 {
 	shell("touch x.perf.data; chmod 0 x.perf.data");
 	assert_has(run("%s d8-perf --report .", unprivileged())->err,
@@ -291,7 +311,7 @@ static const struct refusal refusals[] = {
 	{ "d8-perf --report /dev/zero", 1, "is unreadable" },
 };
 
-TEST_EACH(bad_input_is_refused, refusals)
+TEST_ROWS_BY(bad_input_is_refused, refusals, arguments)
 {
 	assert_refused("env", &refusals[row]);
 }

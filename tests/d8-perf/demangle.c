@@ -16,7 +16,10 @@ const char *suite_prepare(void)
 	return NULL;
 }
 
-/* Their angle brackets are none. The longer of two comes first. */
+/*
+ * The angle brackets of these operators do not enclose template arguments. Each
+ * operator comes before any that is a prefix of it.
+ */
 static const char *const operators[] = {
 	"operator<=>", "operator<<", "operator>>",
 	"operator->",  "operator<",  "operator>",
@@ -33,6 +36,7 @@ static size_t token_length(const char *text)
 	return word ? word : 1;
 }
 
+/* Turn vector<int> into vector<>, as our demangler prints it. */
 static void empty_template_arguments(char *name)
 {
 	char *out = name;
@@ -50,7 +54,10 @@ static void empty_template_arguments(char *name)
 	*out = '\0';
 }
 
-/* Some builds keep V8 in a library, and some have only dynamic symbols. */
+/*
+ * Returns lines of a symbol, a tab, and c++filt's name for the symbol. Some
+ * builds of node keep V8 in libnode, and some have only dynamic symbols.
+ */
 static FILE *open_symbols_and_names(void)
 {
 	shell("node=$(node -p process.execPath);"
@@ -61,7 +68,7 @@ static FILE *open_symbols_and_names(void)
 	return fopen("both", "re");
 }
 
-TEST(names_are_those_of_cxxfilt)
+TEST(names_agree_with_cxxfilt)
 {
 	FILE *both = open_symbols_and_names();
 	char *symbol = NULL, name[4096];

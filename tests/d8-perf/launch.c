@@ -1,4 +1,4 @@
-/* Commands that do not start with d8 or node. */
+/* d8-perf on commands that do not start with d8 or node. */
 #include "tests/support/test.h"
 
 #define PROFILE "d8-perf --no-inject --perf-data-dir out --json j" LOW_RATE
@@ -8,30 +8,32 @@ const char *suite_prepare(void)
 	return suite_need_perf();
 }
 
-static const char *const shebangs[][2] = {
+static const struct {
+	const char *interpreter, *output;
+} shebangs[] = {
 	{ "/usr/bin/env node", "undefined a b\n" },
 	{ " $(command -v node) \\r", "undefined a b\n" },
 	{ "/usr/bin/env -S node --expose-gc", "function a b\n" },
 };
 
-TEST_EACH(script_for_node_gets_only_its_own_arguments, shebangs)
+TEST_ROWS_BY(node_script_gets_only_its_own_arguments, shebangs, interpreter)
 {
 	shell("printf \"#!%s\\n\" >tool; chmod +x tool;"
 	      "echo \"console.log(typeof gc, ...process.argv.splice(2)); require('$TESTS/workloads/hot.js')\" >>tool",
-	      shebangs[row][0]);
+	      shebangs[row].interpreter);
 
 	const struct run *r = run(PROFILE "./tool a b");
 
 	assert_status(r, 0);
-	assert_same(r->out, shebangs[row][1]);
+	assert_same(r->out, shebangs[row].output);
 	assert_same(shell("jq -r '.engine, .report.functions[0].name' j"),
 		    "node\nhotFunction");
 }
 
-/* The second prints its version as node does. */
+/* What the program prints for --version. "v1.2.3" looks like node's answer. */
 static const char *const versions[] = { "1.2.3", "v1.2.3" };
 
-TEST_EACH(other_program_runs_unchanged_and_the_report_says_so, versions)
+TEST_STRINGS(other_program_runs_unchanged_and_the_report_says_so, versions)
 {
 	shell("printf '#!/bin/sh\\necho %s; echo \"$*\"' >tool; chmod +x tool",
 	      versions[row]);
@@ -60,7 +62,7 @@ static const struct refusal refusals[] = {
 	{ "--scope-to-mark-measure spin", 1, "and spin is neither" },
 };
 
-TEST_EACH(command_without_an_engine_is_refused, refusals)
+TEST_ROWS_BY(command_without_an_engine_is_refused, refusals, arguments)
 {
 	shell("echo 1 | tee tiny.js >executable.mjs; echo '#!/nowhere/node' >no-engine; chmod +x executable.mjs no-engine");
 	assert_refused("d8-perf" LOW_RATE, &refusals[row]);

@@ -1,31 +1,32 @@
-/* d8-perf with this machine's node and perf. */
-#define NODES 1
-#include "tests/support/d8.h"
+/*
+ * d8-perf with this machine's node and perf. Tests whose result may depend on
+ * the release of node are in any-node.c.
+ */
+#include "tests/d8-perf/node.h"
 
 const char *suite_prepare(void)
 {
 	return suite_need_perf();
 }
 
-static const char *node(int number)
-{
-	(void)number;
-	return "node";
-}
+static const char *const backends[] = { "perf", "builtin" };
 
-TEST_TIMES(term_finishes_the_profile, ROWS)
+TEST_STRINGS(sigterm_finishes_the_profile, backends)
 {
-	struct run *r = start_profile(row, "", "endless");
+	struct run *r = start("%s" PROFILE NODE_HOT_JS "endless",
+			      env_for(backends[row]));
 
 	await(r, "warm");
 	kill(r->pid, SIGTERM);
 	finish(r);
-	check_profile(row, r, -SIGTERM);
+	assert_status(r, -SIGTERM);
+	assert_complete_profile(backends[row]);
 }
 
 TEST(forked_child_does_not_write_to_the_control_pipe)
 {
-	const struct run *r = profile(0, "--scope", "forks");
+	const struct run *r = run("%s" PROFILE "--scope" NODE_HOT_JS "forks",
+				  env_for("perf"));
 
 	assert_status(r, 0);
 	assert_has(r->err, "did the program call performance.mark()?");
@@ -33,10 +34,15 @@ TEST(forked_child_does_not_write_to_the_control_pipe)
 
 TEST(compressed_samples_are_a_warning)
 {
-	assert_has(profile(0, "-- -z", "plain")->err, "may name no JavaScript");
+	assert_has(
+		run("%s" PROFILE "-- -z" NODE_HOT_JS "plain", env_for("perf"))
+			->err,
+		"may name no JavaScript");
 }
 
-static const char *const layouts[][2] = {
+static const struct {
+	const char *options, *message;
+} layouts[] = {
 	{ "--call-graph dwarf --freq 500", "lacks the callers" },
 	{ "--clockid realtime", "not on V8's clock" },
 	{ "--event cpu-clock,page-faults", "of cpu-clock" },
@@ -44,62 +50,79 @@ static const char *const layouts[][2] = {
 	{ "-- --sample-cpu --sample-identifier -d", "samples of" },
 };
 
-TEST_EACH(report_reads_other_layouts_of_samples, layouts)
+TEST_ROWS_BY(report_reads_other_layouts_of_samples, layouts, options)
 {
 	const struct run *r =
 		run("d8-perf --no-inject --skip-pprof --json j" LOW_RATE
-		    "%s node" SCRIPT,
-		    layouts[row][0]);
+		    "%s" NODE_HOT_JS,
+		    layouts[row].options);
 
-	assert_has(r->err, layouts[row][1]);
+	assert_has(r->err, layouts[row].message);
 	assert_same(shell("jq -r '.report.functions[0].name' j"),
 		    "hotFunction");
 }
 
-TEST(perf_may_be_the_parent)
+/* With --delay, perf has to start the engine itself instead of attaching. */
+TEST(engine_that_perf_starts_keeps_its_exit_status)
 {
-	check_profile(0, profile(0, "-- --delay 1", "throws"), 7);
+	assert_status(run("%s" PROFILE "-- --delay 1" NODE_HOT_JS "throws",
+			  env_for("perf")),
+		      7);
+	assert_complete_profile("perf");
 }
 
-TEST(deaf_engine_under_perf_still_gives_a_profile)
+TEST(engine_that_perf_starts_is_profiled_even_if_it_ignores_sigterm)
 {
-	check_profile(0, profile(0, "--timeout 2 -- --delay 1", "deaf"), 0);
+	assert_status(run("%s" PROFILE "--timeout 2 -- --delay 1" NODE_HOT_JS
+			  "deaf",
+			  env_for("perf")),
+		      0);
+	assert_complete_profile("perf");
 }
 
-TEST(marks_are_answered_after_perf_has_had_enough)
+TEST(marks_do_not_block_after_perf_stops_at_its_size_limit)
 {
-	/* perf looks at the size only when it empties its ring. */
-	assert_status(profile(0, "--scope -- --max-size=30K -m 4", "marks"), 0);
-	assert_same(shell("jq '.samples < 400' out/j"), "true");
+	/*
+	 * perf checks --max-size only when it drains its ring buffer, so -m
+	 * makes the buffer small.
+	 */
+	assert_status(run("%s" PROFILE
+			  "--scope -- --max-size=30K -m 4" NODE_HOT_JS "marks",
+			  env_for("perf")),
+		      0);
+	assert_same(shell("jq '.samples > 0 and .samples < 400' out/j"),
+		    "true");
 }
 
-TEST(perf_without_control_is_the_parent)
+TEST(old_perf_without_a_control_pipe_starts_the_engine_itself)
 {
-	shell("mkdir home");
-	check_profile(
-		0,
-		run("env REAL_PERF=$(command -v perf) FAKE_PERF=old PATH=$TESTS/fakes/failing-perf:$PATH " PROFILE
-		    "--timeout 3 node" SCRIPT "endless"),
+	assert_status(
+		run("%s REAL_PERF=$(command -v perf) FAKE_PERF=old PATH=$TESTS/fakes/failing-perf:$PATH" PROFILE
+		    "--timeout 3" NODE_HOT_JS "endless",
+		    env_for("perf")),
 		0);
+	assert_complete_profile("perf");
 }
 
-TEST(default_folder_is_the_promised_one_and_the_advice_works)
+TEST(default_folder_has_its_documented_name_and_the_printed_command_works)
 {
-	const struct run *r =
-		run("d8-perf --skip-pprof" LOW_RATE "node" SCRIPT);
+	const struct run *r = run("d8-perf --skip-pprof" LOW_RATE NODE_HOT_JS);
 
 	assert_status(r, 0);
-	shell("test $(ls -A | grep -cxE 'perf_profile_d8_[0-9]{4}-[0-9]{2}-[0-9]{2}_[0-9]{6}') = $(ls -A | wc -l)");
+	assert_same(
+		shell("ls -A | sed -E 's/[0-9]{4}-[0-9]{2}-[0-9]{2}_[0-9]{6}$/STAMP/'"),
+		"perf_profile_d8_STAMP");
+	assert_has(r->err, "  perf report ");
 	assert_has(shell("HOME=$PWD; %s | grep -m 1 -o hotFunction",
 			 strtok(strstr(r->err, "  perf report "), "\n")),
 		   "hotFunction");
 }
 
-TEST(second_run_in_a_folder_harms_nothing_of_the_first)
+TEST(second_run_in_a_folder_leaves_the_first_runs_files_unchanged)
 {
 	shell("mkdir 'o %%p'; cd 'o %%p'; d8-perf --skip-pprof --perf-data-dir ." LOW_RATE
-	      "node" SCRIPT "; cksum * >../before;"
-	      "d8-perf --skip-pprof --perf-data-dir ." LOW_RATE "node" SCRIPT);
+		      NODE_HOT_JS "; cksum * >../before;"
+	      "d8-perf --skip-pprof --perf-data-dir ." LOW_RATE NODE_HOT_JS);
 	assert_same(
 		shell("cd o*; cksum $(cut -d' ' -f3 ../before) | cmp - ../before; ls *.dump *.jit/*.dump *.jitted | wc -l; ls | grep log || :"),
 		"4");

@@ -1,11 +1,11 @@
-/* The real perf, with a stand-in for d8, and with staged faults. */
+/* The perf backend: the real perf with a fake d8, and with staged failures. */
 #include "tests/support/test.h"
 
-#define BARE "d8-perf --perf-data-dir out --json j"
-#define PROFILE BARE LOW_RATE
-#define STAGED                                                                 \
+#define PROFILE_NO_RATE "d8-perf --perf-data-dir out --json j"
+#define PROFILE PROFILE_NO_RATE LOW_RATE
+#define WITH_FAILING_PERF                                                      \
 	"env REAL_PERF=$(command -v perf) FAKE_PERF_LOG=calls PATH=$TESTS/fakes/failing-perf:$PATH "
-#define AT_GOOGLE "env PATH=$TESTS/fakes/google:$PATH "
+#define WITH_UPLOAD_TOOLS "env PATH=$TESTS/fakes/google:$PATH "
 
 const char *suite_prepare(void)
 {
@@ -13,22 +13,24 @@ const char *suite_prepare(void)
 	return suite_need_perf();
 }
 
-static const char *const flags[][2] = {
-	{ "d8-perf",
+static const struct {
+	const char *name, *command, *flags;
+} engines[] = {
+	{ "current d8", "d8-perf",
 	  "--perf-prof --perf-prof-path=OUT --interpreted-frames-native-stack --perf-basic-prof --perf-basic-prof-path=OUT --logfile=OUT/d8.v8.log --no-logfile-per-isolate a.js -- x" },
-	{ "FAKE_OLD=1 d8-perf --no-interp --perf-prof-annotate-wasm",
+	{ "old d8", "FAKE_OLD=1 d8-perf --no-interp --perf-prof-annotate-wasm",
 	  "--perf-prof --perf-prof-annotate-wasm --perf-basic-prof --logfile=OUT/d8.v8.log --no-logfile-per-isolate a.js -- x" },
 };
 
-TEST_EACH(d8_gets_the_flags_that_it_has, flags)
+TEST_ROWS(d8_gets_only_the_flags_that_it_supports, engines)
 {
 	assert_status(run("env FAKE_LOG=flags %s --perf-data-dir out" LOW_RATE
 			  "d8 a.js -- x",
-			  flags[row][0]),
+			  engines[row].command),
 		      0);
 	assert_same(
 		shell("sed \"s|$PWD/out|OUT|; s/d8_[-_0-9]*/d8/\" flags | xargs"),
-		flags[row][1]);
+		engines[row].flags);
 	assert_same(shell("ls -A | xargs"), "flags out");
 }
 
@@ -55,7 +57,7 @@ TEST(refusal_comes_with_the_doctors_remedy)
 	assert_has(r->err, remedy);
 }
 
-TEST(hup_with_closed_output_saves)
+TEST(hup_with_closed_output_saves_the_profile)
 {
 	struct run *r = start(PROFILE "d8 --stay");
 
@@ -65,29 +67,36 @@ TEST(hup_with_closed_output_saves)
 	shell("test -s out/*.jitted");
 }
 
-TEST(users_own_log_is_left_alone)
+TEST(logfile_is_not_redirected_when_the_user_asks_for_a_v8_log)
 {
 	assert_status(run("env FAKE_LOG=flags " PROFILE "d8 --prof a.js"), 0);
 	assert_lacks(shell("cat flags"), "logfile");
 }
 
-static const char *const modes[] = { "", "-- --delay=-1" };
+static const struct {
+	const char *name, *options;
+} modes[] = {
+	{ "perf attaches to d8", "" },
+	{ "perf starts d8", "-- --delay=-1" },
+};
 
-TEST_EACH(d8_talks_to_perf, modes)
+TEST_ROWS(d8_starts_and_stops_perf_at_its_marks, modes)
 {
 	assert_status(run("env FAKE_LOG=flags " PROFILE
 			  "--scope-to-mark-measure %s d8",
-			  modes[row]),
+			  modes[row].options),
 		      0);
 	assert_has(shell("cat flags"), "--scope-linux-perf-to-mark-measure");
 	assert_same(shell("jq -c '[.engine, .samples > 0]' j"),
 		    "[\"d8\",true]");
 }
 
-static const char *const options[][2] = {
+static const struct {
+	const char *given, *passed_to_perf;
+} options[] = {
 	{ "--freq 500 --call-graph dwarf --clockid monotonic",
 	  "--call-graph=dwarf --clockid=monotonic --freq=500" },
-	/* Not of a clock, whose timer could take the whole machine. */
+	/* High rates use page faults: a clock that fast can freeze a VM. */
 	{ "--event page-faults",
 	  "--call-graph=fp --clockid=mono --event=page-faults --freq=10000" },
 	{ "--freq max --event page-faults",
@@ -100,45 +109,52 @@ static const char *const options[][2] = {
 	  "--call-graph=fp --clockid=mono --raw-samples -m 64 --sample-cpu --freq=99" },
 };
 
-TEST_EACH(perf_gets_and_accepts_the_options, options)
+TEST_ROWS_BY(perf_gets_and_accepts_the_options, options, given)
 {
-	assert_status(run(STAGED BARE " %s d8", options[row][0]), 0);
+	assert_status(run(WITH_FAILING_PERF PROFILE_NO_RATE " %s d8",
+			  options[row].given),
+		      0);
 	assert_same(
 		shell("sed -n '/^record/{s/.*cache //; s/--output=[^ ]* //; s/ --user-callchains//; s/ --control.*//p}' calls"),
-		options[row][1]);
+		options[row].passed_to_perf);
 }
 
 static const struct {
-	const char *fault, *arguments;
+	const char *name, *fault, *arguments;
 	int status;
-	const char *message, *left;
+	const char *message, *files_left;
 } failures[] = {
-	{ "refuse", "d8", 1,
+	{ "perf may not sample", "refuse", "d8", 1,
 	  "before the program started\n  | Access to performance", "" },
-	{ "", "--event nonsense d8", 1, "before the program started", "" },
-	{ "crash", "d8 --stay", 1,
+	{ "unknown event", "", "--event nonsense d8", 1,
+	  "before the program started", "" },
+	{ "perf crashes", "crash", "d8 --stay", 1,
 	  "perf record exited with status 3 while the program ran", "" },
-	{ "old", "--backend perf --scope d8", 1, "needs perf 5.9", "" },
-	{ "inject-fails", "d8", 1, "  | jitdump file contains",
+	{ "perf is too old", "old", "--backend perf --scope d8", 1,
+	  "needs perf 5.9", "" },
+	{ "inject fails", "inject-fails", "d8", 1, "  | jitdump file contains",
 	  "html pb perf.data symbols" },
-	{ "inject-is-lazy", "d8", 1, "is empty", "html pb perf.data symbols" },
+	{ "inject writes nothing", "inject-is-lazy", "d8", 1, "is empty",
+	  "html pb perf.data symbols" },
 };
 
-TEST_EACH(failure_keeps_what_is_sound, failures)
+TEST_ROWS(failure_keeps_only_the_complete_files, failures)
 {
-	const struct run *r = run(STAGED "FAKE_PERF=%s " PROFILE "%s",
-				  failures[row].fault, failures[row].arguments);
+	const struct run *r =
+		run(WITH_FAILING_PERF "FAKE_PERF=%s " PROFILE "%s",
+		    failures[row].fault, failures[row].arguments);
 
 	assert_status(r, failures[row].status);
 	assert_has(r->err, failures[row].message);
 	assert_lacks(r->err, "profile: ");
 	assert_same(shell("ls -A out | cut -d. -f2- | xargs"),
-		    failures[row].left);
+		    failures[row].files_left);
 }
 
-TEST(second_request_cuts_the_inject_short)
+TEST(second_sigint_cancels_perf_inject)
 {
-	struct run *r = start(STAGED "FAKE_PERF=inject-hangs " PROFILE "d8");
+	struct run *r =
+		start(WITH_FAILING_PERF "FAKE_PERF=inject-hangs " PROFILE "d8");
 
 	shell("until [ -e injecting ]; do sleep 0.01; done");
 	kill(r->pid, SIGINT);
@@ -150,7 +166,8 @@ TEST(second_request_cuts_the_inject_short)
 
 TEST(upload_asks_for_a_certificate_on_the_terminal)
 {
-	struct run *r = start_on_terminal(AT_GOOGLE PROFILE "d8 'a b.js'");
+	struct run *r =
+		start_on_terminal(WITH_UPLOAD_TOOLS PROFILE "d8 'a b.js'");
 
 	await(r, "Password: ");
 	type(r, "sesame\n");
@@ -164,23 +181,24 @@ TEST(upload_asks_for_a_certificate_on_the_terminal)
 
 TEST(upload_can_be_skipped_refused_or_fail)
 {
-	assert_has(run(AT_GOOGLE PROFILE "d8")->err,
+	assert_has(run(WITH_UPLOAD_TOOLS PROFILE "d8")->err,
 		   "run gcert, and then:\n  pprof -symbolize=local");
-	shell("touch certificate; " AT_GOOGLE PROFILE
+	shell("touch certificate; " WITH_UPLOAD_TOOLS PROFILE
 	      "--skip-pprof d8; test ! -e uploaded");
-	assert_status(run(AT_GOOGLE "FAKE_PPROF=2 " PROFILE "d8"), 1);
+	assert_status(run(WITH_UPLOAD_TOOLS "FAKE_PPROF=2 " PROFILE "d8"), 1);
 }
 
 TEST(without_perf_inject_the_upload_is_of_our_own_profile)
 {
-	shell("touch certificate;" AT_GOOGLE PROFILE "--no-inject d8");
+	shell("touch certificate;" WITH_UPLOAD_TOOLS PROFILE "--no-inject d8");
 	assert_same(shell("tail -n 1 uploaded; jq .profile j"),
 		    shell("jq -r .pprof j; echo null"));
 }
 
-TEST(report_comes_before_the_inject)
+TEST(report_is_written_before_perf_inject_runs)
 {
-	struct run *r = start(STAGED "FAKE_PERF=inject-hangs " PROFILE "d8");
+	struct run *r =
+		start(WITH_FAILING_PERF "FAKE_PERF=inject-hangs " PROFILE "d8");
 
 	await(r, "flame graph: ");
 	shell("until [ -e injecting ]; do sleep 0.01; done; test -s out/*.html");
@@ -189,12 +207,13 @@ TEST(report_comes_before_the_inject)
 	finish(r);
 }
 
-TEST(perf_that_cannot_do_it_gives_way_to_the_sampler)
+TEST(builtin_sampler_replaces_a_broken_or_old_perf)
 {
 	shell("mkdir bin; ln -s /bin/false bin/perf");
 	assert_has(run("env PATH=bin:$PATH " PROFILE "d8")->err,
 		   "backend: builtin");
-	assert_has(run(STAGED "FAKE_PERF=old " PROFILE "--scope d8")->err,
+	assert_has(run(WITH_FAILING_PERF "FAKE_PERF=old " PROFILE "--scope d8")
+			   ->err,
 		   "backend: builtin");
 	assert_has(run(PROFILE "--scope d8")->err, "backend: perf");
 }
@@ -218,7 +237,7 @@ static const struct refusal refusals[] = {
 	  1, "--raw-samples needs perf, which was not found" },
 };
 
-TEST_EACH(bad_input_is_refused, refusals)
+TEST_ROWS_BY(bad_input_is_refused, refusals, arguments)
 {
 	assert_refused("env", &refusals[row]);
 	assert_same(shell("ls -A"), "");

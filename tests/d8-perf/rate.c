@@ -6,9 +6,9 @@
  * The event is opened but never enabled, because the engine sets no mark. These
  * tests can therefore ask for rates that would be dangerous to run.
  */
-#define IDLE                                                                   \
+#define RECORD_NOTHING                                                         \
 	"d8-perf --perf-data-dir out --json j --no-inject --scope-to-mark-measure --backend %s %s d8 --no-marks"
-#define HELD "the rate is held to 20000 samples a second"
+#define LIMIT_WARNING "the rate is held to 20000 samples a second"
 
 const char *suite_prepare(void)
 {
@@ -20,18 +20,18 @@ static const char *const backends[] = { "builtin", "perf" };
 
 struct rate_case {
 	const char *options, *recorded;
-	bool is_held;
+	bool is_limited;
 };
 
 static void check_rate(const char *backend, const struct rate_case *c)
 {
-	const struct run *r = run(IDLE, backend, c->options);
+	const struct run *r = run(RECORD_NOTHING, backend, c->options);
 
 	assert_status(r, 0);
 	assert_same(
 		shell("perf evlist -F -i out/*.perf.data | sed -n '/dummy/!s/.*sample_//p' | xargs; jq .samples j"),
 		shell("echo %s; echo 0", c->recorded));
-	check_text(r->err, HELD, c->is_held, __FILE__, __LINE__);
+	check_text(r->err, LIMIT_WARNING, c->is_limited, __FILE__, __LINE__);
 }
 
 static const struct rate_case rates[] = {
@@ -46,19 +46,25 @@ static const struct rate_case rates[] = {
 	{ "--event page-faults --count 1", "period=1" },
 };
 
-TEST_TIMES(clock_has_its_own_default_and_limit, 2 * LENGTH(rates))
+TEST_ROWS_BY(builtin_clock_has_its_own_default_and_limit, rates, options)
 {
-	check_rate(backends[row % 2], &rates[row / 2]);
+	check_rate("builtin", &rates[row]);
 }
 
-TEST_EACH(clock_that_replaces_cycles_has_them_too, backends)
+TEST_ROWS_BY(perf_clock_has_its_own_default_and_limit, rates, options)
+{
+	check_rate("perf", &rates[row]);
+}
+
+TEST_STRINGS(default_event_gets_the_clocks_rates_where_cycles_are_missing,
+	     backends)
 {
 	const bool is_clock = !can_sample_cycles();
 
-	assert_status(run(IDLE, backends[row], ""), 0);
+	assert_status(run(RECORD_NOTHING, backends[row], ""), 0);
 	assert_same(shell("jq .report.rate_hz j"), is_clock ? "2000" : "10000");
-	check_text(run(IDLE, backends[row], "--freq max")->err, HELD, is_clock,
-		   __FILE__, __LINE__);
+	check_text(run(RECORD_NOTHING, backends[row], "--freq max")->err,
+		   LIMIT_WARNING, is_clock, __FILE__, __LINE__);
 	assert_same(shell("jq '.report.rate_hz == 20000' j"),
 		    is_clock ? "true" : "false");
 }
@@ -75,12 +81,12 @@ static const struct rate_case perf_rates[] = {
 	  "period=50000 period=1", true },
 };
 
-TEST_EACH(perfs_own_ways_to_set_a_rate_are_limited, perf_rates)
+TEST_ROWS_BY(perfs_own_ways_to_set_a_rate_are_limited, perf_rates, options)
 {
 	check_rate("perf", &perf_rates[row]);
 }
 
-TEST_EACH(report_gives_the_rate_and_its_cost, backends)
+TEST_STRINGS(report_gives_the_rate_and_its_cost, backends)
 {
 	const struct run *r = run(
 		"d8-perf --backend %s --no-inject --json j --event cpu-clock --count 1000000 spin",

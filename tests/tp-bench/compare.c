@@ -303,7 +303,7 @@ static const struct refusal refusals[] = {
 	{ "--csv trace trace", 1, "would replace the trace" },
 };
 
-TEST_EACH(bad_input_is_refused, refusals)
+TEST_ROWS_BY(bad_input_is_refused, refusals, arguments)
 {
 	make_build("new", "1.00", "");
 	assert_refused("tp-bench --no-heap --out new", &refusals[row]);

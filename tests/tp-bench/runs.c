@@ -340,7 +340,7 @@ static const struct refusal refusals[] = {
 	  "cannot create the folder" },
 };
 
-TEST_EACH(bad_input_is_refused, refusals)
+TEST_ROWS_BY(bad_input_is_refused, refusals, arguments)
 {
 	make_build_and_trace(LOAD_NORMALLY);
 	assert_refused("tp-bench", &refusals[row]);

@@ -3,7 +3,7 @@
 
 #define BUILTIN                                                                \
 	"d8-perf --backend builtin --perf-data-dir out --json j --freq 2000 "
-#define COMPILE " node $TESTS/workloads/compile.js %s/typescript"
+#define COMPILE_TYPESCRIPT " node $TESTS/workloads/compile.js %s/typescript"
 #define BROWSE "node $TESTS/support/browser.js out/*.html "
 /* Where on the screen the widest frame of a name is. */
 #define AT(name)                                                                   \
@@ -24,10 +24,13 @@ const char *suite_prepare(void)
 	return suite_need_perf();
 }
 
-/* Counts by name, so that what the two have in common can be summed. */
+/*
+ * Each file gets one line for each sample, so comm counts the samples that
+ * d8-perf and perf name alike.
+ */
 TEST(javascript_leaves_are_named_as_perf_names_them)
 {
-	shell("d8-perf --backend perf --split-tiers --freq 2000 --perf-data-dir out --json j" COMPILE,
+	shell("d8-perf --backend perf --split-tiers --freq 2000 --perf-data-dir out --json j" COMPILE_TYPESCRIPT,
 	      suite_cache());
 	shell("perf --buildid-dir /dev/null script -i out/*.jitted -G -F ip,sym | "
 	      "sed -nE 's/^ *[0-9a-f]+ (JS|LazyCompile|InterpretedFunction|Eval|Script|Function)://p' >theirs;"
@@ -47,17 +50,17 @@ TEST(javascript_leaves_are_named_as_perf_names_them)
 
 TEST(pprof_agrees_with_our_table)
 {
-	shell(BUILTIN COMPILE, suite_cache());
-	shell("HOME=$PWD go tool pprof -top -nodefraction=0 -nodecount=99999 -sample_index=samples out/*.pb 2>complaints |"
+	shell(BUILTIN COMPILE_TYPESCRIPT, suite_cache());
+	shell("HOME=$PWD go tool pprof -top -nodefraction=0 -nodecount=99999 -sample_index=samples out/*.pb 2>errors |"
 	      "sed -nE 's/^ *([0-9]+) +[^ ]+%% +[^ ]+%% +([0-9]+) +[^ ]+%%  (.*)/\\1 \\2 \\3/p' | sort >theirs;"
 	      "jq -r '.report.functions[] | \"\\(.self.samples) \\(.total.samples) \\(.label)\"' j | sort >ours");
-	assert_same(shell("diff ours theirs | head; cat complaints"), "");
+	assert_same(shell("diff ours theirs | head; cat errors"), "");
 	ck_assert_int_gt(strtol(shell("wc -l <ours"), NULL, 10), 1000);
 }
 
 TEST(flame_graph_leaves_no_gap_for_narrow_frames)
 {
-	shell(BUILTIN COMPILE, suite_cache());
+	shell(BUILTIN COMPILE_TYPESCRIPT, suite_cache());
 	shell(BROWSE
 	      "key i click 20,100 print \"document.getElementById('tip').hidden\" "
 	      "print 'Math.round(rows[1].reduce((sum, box) => sum + box.width, crowds.find(([depth]) => depth == 1)?.[2] ?? 0)) - graph.clientWidth' >seen");

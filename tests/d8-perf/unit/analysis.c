@@ -49,7 +49,7 @@ static const char *describe(struct names *names, struct function f)
 	return text;
 }
 
-TEST_EACH(code_is_named, entries)
+TEST_ROWS_BY(code_is_named, entries, entry)
 {
 	struct names names = { 0 };
 	const char *entry = entries[row].entry;
@@ -72,7 +72,7 @@ static const char *const symbols[][3] = {
 	{ NULL, KERNEL_NAME, "kernel [kernel]|[kernel]|0|0" },
 };
 
-TEST_EACH(symbol_is_named, symbols)
+TEST_LABELLED(symbol_is_named, LENGTH(symbols), symbols[row][2])
 {
 	struct names names = { 0 };
 
@@ -278,7 +278,8 @@ TEST(late_ticks_weigh_in_and_are_not_lost)
 
 static const uint64_t counts[] = { 9999, 10000 };
 
-TEST_EACH(count_that_the_timer_cannot_keep_gives_no_times, counts)
+TEST_LABELLED(count_that_the_timer_cannot_keep_gives_no_times, LENGTH(counts),
+	      row ? "10000 ns" : "9999 ns")
 {
 	begin_with(counts[row], false);
 	put_sample(7, 5, 0x1000, 0);

@@ -1,11 +1,11 @@
-/* The command line and the files of d8-perf. */
+/* Splitting d8-perf's command line, and repairing a jitdump from a perf map. */
 #include "cmd/d8-perf/record/perf-args.h"
 #include "cmd/d8-perf/v8/jitdump.h"
 #include "cmd/utrace-gather/gather/launcher.h"
 #include "lib/base/path.h"
 #include "tests/support/test.h"
 
-/* Here, sh is the engine and cat is some other program on PATH. */
+/* In these lines, sh is the engine and cat is some other program on PATH. */
 static const struct {
 	const char *line, *for_perf, *command;
 	unsigned traits;
@@ -38,7 +38,7 @@ static void assert_words(const char *const *list, const char *expected)
 	free(line);
 }
 
-TEST_EACH(engine_is_told_from_perf_arguments, lines)
+TEST_ROWS_BY(command_is_separated_from_perf_arguments, lines, line)
 {
 	struct strvec perf_args = { 0 };
 	struct launcher typed;
@@ -52,7 +52,8 @@ TEST_EACH(engine_is_told_from_perf_arguments, lines)
 	launcher_free(&typed);
 }
 
-static uint64_t mend(void)
+/* Repair the file "dump" from "map". Returns the number of names recovered. */
+static uint64_t repair_dump(void)
 {
 	const struct dump dump = { .pid = 7, .time = 100 };
 	uint64_t recovered = 0;
@@ -61,8 +62,8 @@ static uint64_t mend(void)
 	return recovered;
 }
 
-/* real/d8-node.c shows that perf accepts what comes of this. */
-TEST(dump_cut_anywhere_is_mended_to_the_same_bytes)
+/* tests/d8-perf/any-node.c checks that perf accepts a repaired jitdump. */
+TEST(dump_cut_anywhere_is_repaired_to_the_same_bytes)
 {
 	enum {
 		HEADER = 40,
@@ -71,15 +72,15 @@ TEST(dump_cut_anywhere_is_mended_to_the_same_bytes)
 	};
 
 	shell("printf '1000 8 one\\nnoise\\n2000 8 two\\n3000 8 six\\n4000 8 unfini' >map; : >dump");
-	ck_assert_uint_eq(mend(), 3);
+	ck_assert_uint_eq(repair_dump(), 3);
 	ck_assert_int_eq(path_size("dump"), WHOLE);
-	ck_assert_uint_eq(mend(), 0);
+	ck_assert_uint_eq(repair_dump(), 0);
 	shell("cp dump whole");
 	for (int size = 1; size < WHOLE; size += 5) {
 		if (size >= HEADER && (size - HEADER) % LOAD == 0)
 			continue;
 		ck_assert(!truncate("dump", size));
-		ck_assert_int_eq((int)mend(),
+		ck_assert_int_eq((int)repair_dump(),
 				 size < HEADER ? 3
 					       : 3 - (size - HEADER) / LOAD);
 		shell("cmp dump whole");
@@ -89,14 +90,14 @@ TEST(dump_cut_anywhere_is_mended_to_the_same_bytes)
 TEST(size_in_a_damaged_map_does_not_fill_the_disk)
 {
 	shell("echo 1000 10000000 one >map; : >dump");
-	ck_assert_uint_eq(mend(), 1);
+	ck_assert_uint_eq(repair_dump(), 1);
 	ck_assert_int_eq(path_size("dump"), 40 + 56 + sizeof "one" + (1 << 28));
 	ck_assert_int_lt(strtol(shell("du -k dump"), NULL, 10), 8192);
 }
 
-TEST(foreign_dump_is_left_alone)
+TEST(file_that_is_not_a_jitdump_is_left_alone)
 {
 	shell("echo 1000 8 one >map; printf %%0100d 1 >dump");
-	ck_assert_uint_eq(mend(), 0);
+	ck_assert_uint_eq(repair_dump(), 0);
 	ck_assert_int_eq(path_size("dump"), 100);
 }

@@ -1,4 +1,4 @@
-/* C++ symbols: their names, the limits, and what is no symbol at all. */
+/* The C++ demangler on valid symbols, on invalid ones, and at its limits. */
 #include "cmd/d8-perf/symbol/demangle.h"
 #include "tests/support/test.h"
 
@@ -88,7 +88,7 @@ static const struct {
 	{ "_ZZ1fIiEN1BIXsr1AIT_EE1vEE1tES2_E1x", "f<>(B<>)::x" },
 	{ "_ZZ1fIiEDTgsnwcvPvLi0E_T_piEES0_E1x", "f<>(void*)::x" },
 
-	/* What the compiler makes */
+	/* Symbols that the compiler generates */
 	{ "_ZTVN1A1BE", "vtable for A::B" },
 	{ "_ZTT1A", "VTT for A" },
 	{ "_ZTIPKc", "typeinfo for char const*" },
@@ -110,7 +110,7 @@ static const struct {
 	{ "_ZZ1fITniLi0ETk1CcQ1DIT0_EEvT0_Q1EE1x", "f<>(char)::x" },
 };
 
-TEST_EACH(symbol_has_its_name, names)
+TEST_ROWS_BY(symbol_is_demangled, names, symbol)
 {
 	char name[256];
 
@@ -119,8 +119,8 @@ TEST_EACH(symbol_has_its_name, names)
 	assert_same(name, names[row].name);
 }
 
-/* The buffers are of the exact size, so that ASan sees any step outside. */
-TEST_EACH(name_fits_or_is_refused, names)
+/* Each buffer has the exact size, so that ASan catches any overrun. */
+TEST_ROWS_BY(name_fits_or_is_refused, names, symbol)
 {
 	for (size_t size = 1; size <= strlen(names[row].name) + 1; size++) {
 		char *name = malloc(size);
@@ -132,7 +132,8 @@ TEST_EACH(name_fits_or_is_refused, names)
 	ck_assert(!demangle(names[row].symbol, NULL, 0));
 }
 
-TEST_EACH(cut_symbol_is_not_read_past_its_end, names)
+/* ASan is the check here: it fails the test on a read past the end. */
+TEST_ROWS_BY(cut_symbol_is_not_read_past_its_end, names, symbol)
 {
 	for (size_t length = 0; names[row].symbol[length]; length++) {
 		char *symbol = strndup(names[row].symbol, length);
@@ -162,14 +163,15 @@ static const char *const refused[] = {
 	"_Z\377\377",
 };
 
-TEST_EACH(nonsense_is_refused, refused)
+TEST_STRINGS(invalid_symbol_is_refused, refused)
 {
 	char name[256];
 
 	ck_assert_msg(!demangle(refused[row], name, sizeof name),
-		      "%s passed for %s", refused[row], name);
+		      "%s was demangled as %s", refused[row], name);
 }
 
+/* Whether the demangler takes head, then part so many times, then tail. */
 static bool accepts(const char *head, const char *part, int times,
 		    const char *tail)
 {
@@ -183,18 +185,20 @@ static bool accepts(const char *head, const char *part, int times,
 }
 
 static const struct {
-	const char *head, *part, *tail;
+	const char *name, *head, *part, *tail;
 	int within, past;
 } limits[] = {
-	{ "_ZTI", "P", "i", DEMANGLE_DEPTH_MAX / 2 - 1,
+	{ "nested types", "_ZTI", "P", "i", DEMANGLE_DEPTH_MAX / 2 - 1,
 	  DEMANGLE_DEPTH_MAX / 2 },
-	{ "_Z1fIX", "nt", "T_EE", DEMANGLE_DEPTH_MAX / 2, DEMANGLE_DEPTH_MAX },
-	{ "_ZN", "1a", "1fE", DEMANGLE_SUBSTITUTIONS_MAX,
+	{ "nested expressions", "_Z1fIX", "nt", "T_EE", DEMANGLE_DEPTH_MAX / 2,
+	  DEMANGLE_DEPTH_MAX },
+	{ "substitutions", "_ZN", "1a", "1fE", DEMANGLE_SUBSTITUTIONS_MAX,
 	  DEMANGLE_SUBSTITUTIONS_MAX + 1 },
-	{ "_Z1fI", "i", "E", DEMANGLE_READ_MAX - 6, DEMANGLE_READ_MAX - 5 },
+	{ "length", "_Z1fI", "i", "E", DEMANGLE_READ_MAX - 6,
+	  DEMANGLE_READ_MAX - 5 },
 };
 
-TEST_EACH(limits_hold, limits)
+TEST_ROWS(symbol_is_accepted_up_to_each_limit, limits)
 {
 	ck_assert(accepts(limits[row].head, limits[row].part,
 			  limits[row].within, limits[row].tail));
@@ -202,8 +206,8 @@ TEST_EACH(limits_hold, limits)
 			   limits[row].tail));
 }
 
-/* Each type names the one before it twice, so the last runs to gigabytes. */
-TEST(name_that_doubles_is_given_up)
+/* Each type names the previous type twice, so the last would take gigabytes. */
+TEST(name_that_grows_exponentially_is_refused)
 {
 	char symbol[512], *end = stpcpy(symbol, "_ZZ1f1A1B");
 

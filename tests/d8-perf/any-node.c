@@ -1,0 +1,108 @@
+/*
+ * What d8-perf must do on every release of node, with either backend. The suite
+ * uses the node at $TEST_NODE, or else the one on PATH.
+ */
+#include "tests/d8-perf/node.h"
+
+static const char *const backends[] = { "perf", "builtin" };
+
+const char *suite_prepare(void)
+{
+	const char *node = getenv("TEST_NODE");
+
+	if (node && access(node, X_OK))
+		return "there is no node at $TEST_NODE; make test-all fetches node 18, 22, 24 and 26 with micromamba";
+	return suite_need_perf();
+}
+
+TEST_STRINGS(hot_function_is_named_even_if_the_script_fails, backends)
+{
+	const struct run *r =
+		run("%s" PROFILE NODE_HOT_JS "throws", env_for(backends[row]));
+
+	assert_status(r, 7);
+	assert_same(r->out, "");
+	assert_has(r->err, "JS      hotFunction  ");
+	assert_complete_profile(backends[row]);
+	assert_same(
+		shell("jq -r '.report.functions[].name' out/j | grep hotFunction"),
+		"hotFunction");
+	assert_same(
+		shell("jq -c '[.engine, .samples > 100, .recovered_names, .exit_status, .report.kinds.javascript.share > 0.5]' out/j"),
+		"[\"node\",true,0,7,true]");
+}
+
+TEST_STRINGS(timeout_keeps_the_names, backends)
+{
+	assert_status(run("%s" PROFILE "--timeout 2" NODE_HOT_JS "endless",
+			  env_for(backends[row])),
+		      0);
+	assert_complete_profile(backends[row]);
+	assert_same(
+		shell("jq -c '[.workload.timed_out, .recovered_names > 0]' out/j"),
+		"[true,true]");
+}
+
+TEST_STRINGS(ctrl_c_finishes_the_profile, backends)
+{
+	struct run *r = start_on_terminal("%s" PROFILE NODE_HOT_JS "endless",
+					  env_for(backends[row]));
+
+	await(r, "warm");
+	type(r, "\003");
+	finish(r);
+	assert_status(r, -SIGINT);
+	assert_complete_profile(backends[row]);
+}
+
+TEST_STRINGS(deleted_folder_loses_neither_samples_nor_names, backends)
+{
+	struct run *r = start("%s" PROFILE NODE_HOT_JS "endless",
+			      env_for(backends[row]));
+
+	await(r, "warm");
+
+	const long pid =
+		strtol(shell("ls out | sed -n 's/^jit-//p'"), NULL, 10);
+
+	ck_assert_int_gt(pid, 0);
+	shell("rm -r out");
+	kill(r->pid, SIGTERM);
+	ck_assert_int_eq(finish(r), -SIGTERM);
+	assert_has(r->err, ".perf.data.part was deleted or moved");
+	assert_same(
+		shell("test ! -e /tmp/perf-%ld.map; test -s d8_*.html; jq -r '.report.functions[0].name' j;"
+		      "d8-perf --report . --json - | jq -r '.report.functions[0].name'",
+		      pid),
+		"hotFunction\nhotFunction");
+}
+
+TEST_STRINGS(ordinary_user_gets_a_profile, backends)
+{
+	assert_status(run("%s %s" PROFILE NODE_HOT_JS "plain", unprivileged(),
+			  env_for(backends[row])),
+		      0);
+	assert_complete_profile(backends[row]);
+}
+
+TEST_STRINGS(functions_of_a_forked_child_are_named, backends)
+{
+	assert_status(
+		run("%s" PROFILE NODE_HOT_JS "forks", env_for(backends[row])),
+		0);
+	assert_complete_profile(backends[row]);
+	assert_same(shell("ls out/*.dump | wc -l"), "2");
+}
+
+TEST_STRINGS(scope_keeps_only_the_marked_part, backends)
+{
+	assert_status(run("%s" PROFILE "--scope-to-mark-measure" NODE_HOT_JS
+			  "marks",
+			  env_for(backends[row])),
+		      0);
+	assert_complete_profile(backends[row]);
+	assert_lacks(hottest_symbols(500), "otherFunction");
+	assert_same(
+		shell("grep -c otherFunction out/j || :; jq '.report.unnamed.share < 0.2' out/j"),
+		"0\ntrue");
+}
