@@ -26,7 +26,7 @@ static void make_root(void)
 	      "script trace_processor_shell warn 'Trace loaded: 1 MB in 2.00s' read");
 }
 
-TEST(filter_does_trap)
+TEST(android_filter_kills_a_process_that_makes_a_recent_call)
 {
 	make_root();
 	assert_status(run("prlimit --core=0 " ON_ANDROID "/puppet new-call"),
@@ -47,12 +47,15 @@ TEST_STRINGS(applet_keeps_the_rules, commands)
 {
 	make_root();
 	assert_status(run(ON_ANDROID "%s", commands[row]), 0);
+	shell("test -s j || test -L again/tp-bench");
 	assert_same(
 		shell("find . -type p -o -type s -o -type f -links +1 -o -name tmp -o -name sh"),
 		"");
 }
 
-/* adb sends HUP to one process, and closes its output. */
+/*
+ * When adb disconnects, it sends SIGHUP to one process and closes its output.
+ */
 static const struct {
 	const char *name;
 	const char *command;
@@ -84,7 +87,9 @@ TEST_ROWS(hup_with_closed_output_saves, hang_ups)
 			 r->status ? STATUS_SIGNAL + SIGHUP : 0);
 }
 
-/* The other tools need glibc, so here we only watch what profbox itself does.
+/*
+ * The tools of a heap run need glibc and cannot run in the bare root, so this
+ * test checks only the system calls of profbox itself.
  */
 TEST(heap_runs_keep_the_rules)
 {

@@ -34,7 +34,10 @@ static const struct {
 	{ "tracy-capture-run puppet --qui", "tracy-capture-run puppet --qui" },
 };
 
-/* The line is completed, and then echoed instead of run. */
+/*
+ * Type the line and a Tab. Then Ctrl-A and Ctrl-E wrap the completed line in an
+ * echo, so that it is saved to a file instead of being run.
+ */
 static void check_line(struct run *r, int row)
 {
 	await(r, "ready:");

@@ -1,4 +1,7 @@
-/* Supervision where the machine is not a whole one. */
+/*
+ * Supervision in containers: as pid 1, or without /proc, /dev, loopback or disk
+ * space.
+ */
 #include "tests/support/test.h"
 
 #define WRAP "tracy-capture-run -- puppet connect 76 zone z "
@@ -33,7 +36,10 @@ TEST(pid_1_reaps_orphans)
 
 static const char *const procs[] = {
 	"unshare --mount sh -c 'mount -t tmpfs none /proc && exec \"$@\"' - ",
-	/* The /proc of another pid namespace, which a shell keeps alive. */
+	/*
+	 * /proc belongs to the outer pid namespace. A shell is pid 1 of the
+	 * inner one, so that the namespace outlives profbox.
+	 */
 	"unshare --pid --fork sh -c '\"$@\"; ! kill $(cat daemon) 2>&-' - ",
 };
 
@@ -57,7 +63,7 @@ TEST(capture_needs_no_pseudo_terminal)
 	assert_saved();
 }
 
-TEST(without_one_the_timeout_is_waited_out)
+TEST(without_a_pseudo_terminal_the_timeout_is_waited_out)
 {
 	const struct run *r =
 		run(WITHOUT_PTY
@@ -130,7 +136,7 @@ TEST(kill_existing_ends_only_perfetto_from_out)
 		await(doomed[i], "up");
 		await(spared[i], "up");
 	}
-	/* As after a rebuild. */
+	/* A rebuild deletes the executable of a running process like this. */
 	ck_assert(!unlink("out/perfetto"));
 
 	const struct run *r =

@@ -1,4 +1,6 @@
-/* A root with profbox and two static programs: no shell, /tmp, /dev or /proc.
+/*
+ * The applets in a root that holds only profbox and two static programs, with
+ * no shell, /tmp, /dev or /proc.
  */
 #include "tests/support/test.h"
 
@@ -102,7 +104,7 @@ static const struct refusal refusals[] = {
 	  "trace_processor_shell: No such file" },
 };
 
-TEST_ROWS_BY(others_name_the_one_thing_that_they_need, refusals, arguments)
+TEST_ROWS_BY(applet_that_cannot_work_names_what_is_missing, refusals, arguments)
 {
 	make_root();
 	assert_refused(INSIDE, &refusals[row]);

@@ -1,5 +1,7 @@
-/* Input past a stated limit, with little memory and processor time to spend on
- * it. */
+/*
+ * Input past a stated limit must get its message quickly, so each command runs
+ * with little memory and CPU time.
+ */
 #include "tests/support/test.h"
 
 #define CAPPED "prlimit --data=100000000 --cpu=10 "
@@ -9,7 +11,10 @@
 	"utrace-gather details --results . --trace-name w --alias a --event-start start_x"
 #define CSV "w/trace_w_a_0.csv"
 
-/* The start of a recording of 0.14, and frames of items that Python makes. */
+/*
+ * Write a recording: the header of a real one from Tracy 0.14, and then LZ4
+ * blocks of 1.2 million items, each made from i by a Python expression.
+ */
 #define RECORDING(items)                                                                         \
 	"head -c 1190 $TESTS/data/tracy-0.14.0.tracyrec >in; python3 -c \"import struct, sys\n"  \
 	"for f in range(120):\n p = b''.join(" items                                             \
@@ -17,7 +22,7 @@
 	" b = b'\\xf0' + b'\\xff' * ((len(p) - 15) // 255) + bytes([(len(p) - 15) % 255]) + p\n" \
 	" sys.stdout.buffer.write(struct.pack('<I', len(b)) + b)\" >>in"
 
-/* A header with so many events, and ids for each. */
+/* Write a perf.data whose header claims these numbers of events and ids. */
 #define PERF_DATA(events, ids)                                                    \
 	"python3 -c \"import struct, sys; sys.stdout.buffer.write(b'PERFILE2' + " \
 	"struct.pack('<12Q', 104, 80, 104, 80 * " events                          \

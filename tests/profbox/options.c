@@ -1,4 +1,4 @@
-/* The binary itself, and what all applets have in common. */
+/* profbox's own options, and the help and manual of every applet. */
 #include "tests/support/test.h"
 
 static const char *const commands[] = {
@@ -7,11 +7,11 @@ static const char *const commands[] = {
 	"gil-trace",
 	"tp-bench",
 	"tracy-capture-run",
-	"utrace-gather",
 	"utrace-gather gather_all",
 	"utrace-gather gather",
 	"utrace-gather compare",
 	"utrace-gather details",
+	"utrace-gather",
 };
 
 TEST_STRINGS(help_fits_a_screen, commands)
@@ -29,11 +29,10 @@ TEST_STRINGS(help_fits_a_screen, commands)
 	assert_same(shell("%s --version", commands[row]), "profbox " VERSION);
 }
 
-TEST_STRINGS(manual_has_every_option, commands)
+/* The last command is left out, because only its subcommands have options. */
+TEST_LABELLED(manual_has_every_option, LENGTH(commands) - 1, commands[row])
 {
-	/* Its options are those of its subcommands. */
-	if (!strcmp(commands[row], "utrace-gather"))
-		return;
+	/* A help text without options yields the flag "none", which fails. */
 	assert_same(
 		shell("set -- %s; for flag in $(\"$@\" --help | grep -oP '^  --\\K[a-z-]+' || echo none); do"
 		      " grep -qE \"^\\.It Fl -$flag( |$)\" $TESTS/../man/$1.1 || echo $flag; done",
@@ -58,8 +57,11 @@ TEST(name_selects_the_applet)
 
 TEST(binary_is_static)
 {
-	assert_lacks(shell("readelf -ld $(command -v profbox)"), "INTERP");
-	assert_lacks(shell("readelf -ld $(command -v profbox)"), "NEEDED");
+	const char *elf = shell("readelf -ld $(command -v profbox)");
+
+	assert_has(elf, "LOAD");
+	assert_lacks(elf, "INTERP");
+	assert_lacks(elf, "NEEDED");
 }
 
 static const struct refusal refusals[] = {

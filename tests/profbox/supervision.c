@@ -95,7 +95,10 @@ static const struct {
 	{ "gil-trace", "gil-trace --backend builtin", "7>&1", "7>&- >&-" },
 };
 
-/* The command can end only after the pipe's reader has seen its end. */
+/*
+ * The command waits until the pipe's reader has seen end of file, so the test
+ * hangs if profbox or a tool keeps the pipe open.
+ */
 TEST_ROWS(pipe_ends_when_the_command_closes_it, pipes)
 {
 	shell("mkfifo gate; echo 'exec %s; read line <gate; echo $line >seen' >command",
@@ -116,8 +119,8 @@ TEST(all_standard_descriptors_may_be_closed)
 
 static const int stops[] = { SIGINT, SIGTERM, SIGHUP };
 
-TEST_LABELLED(we_save_and_die_of_what_killed_the_workload, LENGTH(stops),
-	      strsignal(stops[row]))
+TEST_LABELLED(profbox_saves_and_dies_of_the_signal_that_killed_the_workload,
+	      LENGTH(stops), strsignal(stops[row]))
 {
 	struct run *r = start(WRAP "say ready pause");
 
@@ -149,7 +152,7 @@ TEST(hup_with_closed_output_still_saves)
 	assert_saved();
 }
 
-TEST(deaf_workload_is_killed)
+TEST(workload_that_ignores_sigterm_is_killed)
 {
 	assert_status(run(WRAP "ignore TERM signal-parent TERM pause"),
 		      STATUS_SIGNAL + SIGKILL);
@@ -180,19 +183,19 @@ TEST(stopped_workload_is_woken_for_its_signal)
 	ck_assert_int_eq(finish(r), 0);
 }
 
-static const char *const families[] = {
+static const char *const process_trees[] = {
 	"child pause end",
 	"daemon pause end",
 	"daemon daemon daemon pause end pause end end",
 	"ignore TERM daemon pause end exec env --default-signal puppet",
 };
 
-/* Every test ends with the check that nothing is left. */
-TEST_STRINGS(descendants_end_with_the_run, families)
+/* The fixture of every test fails it if a descendant is still running. */
+TEST_STRINGS(descendants_end_with_the_run, process_trees)
 {
 	assert_status(
 		run("tracy-capture-run puppet %s connect 76 zone z signal-parent TERM pause",
-		    families[row]),
+		    process_trees[row]),
 		-SIGTERM);
 	assert_saved();
 }
@@ -206,7 +209,7 @@ TEST(orphan_gets_term_and_time_to_finish)
 	assert_saved();
 }
 
-TEST(children_of_the_shell_that_became_us_are_spared)
+TEST(children_inherited_across_exec_are_spared)
 {
 	const struct run *r = run(
 		"puppet child exec sh -c 'exec puppet pause >&- 2>&-' end say %%CHILD exec " WRAP);

@@ -1,4 +1,4 @@
-/* Supervision as a person at a real pseudo-terminal meets it. */
+/* Supervision on a real pseudo-terminal: job control, Ctrl-C and hang-ups. */
 #include "tests/support/test.h"
 
 #define WRAP "tracy-capture-run --quiet -- puppet connect 76 zone z "
@@ -11,7 +11,10 @@ const char *suite_prepare(void)
 	return NULL;
 }
 
-/* The words that we wait for are split, so that their echo does not count. */
+/*
+ * Start an interactive shell. The terminal echoes what is typed, so commands
+ * split an awaited word with quotes (as''king) to keep the echo from matching.
+ */
 static struct run *log_in(void)
 {
 	struct run *r = start_on_terminal(
@@ -37,7 +40,9 @@ TEST(workload_reads_the_terminal_across_ctrl_z_and_fg)
 	type(r, CTRL_Z);
 	await(r, "Stopped");
 	await(r, "ready:");
-	/* Until its read has been broken off, it would take the shell's line.
+	/*
+	 * Wait until the workload has really stopped. While it is still in
+	 * read(), it would take the line that is meant for the shell.
 	 */
 	shell("children() { cat /proc/$1/task/$1/children; };"
 	      "until for pid in $(children $(children %d)); do cat /proc/$pid/stat; done | grep '(puppet) T'; do :; done",
@@ -121,5 +126,7 @@ TEST(progress_is_for_terminals_only)
 	ck_assert_int_eq(finish(r), 0);
 	assert_has(r->out, "[1/1] loop 3/3, about ");
 	assert_has(r->out, "\r\033[K[1/1] n: gathered");
-	assert_same(run(GATHER)->err, "");
+	r = run(GATHER);
+	assert_status(r, 0);
+	assert_same(r->err, "");
 }

@@ -1,4 +1,7 @@
-/* Private namespaces, for suites that need root or must not be seen. */
+/*
+ * Private namespaces, for suites that need root, or that must not reach the
+ * network or other processes.
+ */
 #include <fcntl.h>
 #include <net/if.h>
 #include <sched.h>
@@ -9,9 +12,10 @@
 
 #include "tests/support/test.h"
 
-static bool put(const char *path, const char *format, unsigned id) PRINTF(2, 0);
+static bool write_id(const char *path, const char *format, unsigned id)
+	PRINTF(2, 0);
 
-static bool put(const char *path, const char *format, unsigned id)
+static bool write_id(const char *path, const char *format, unsigned id)
 {
 	int fd = open(path, O_WRONLY | O_CLOEXEC);
 	bool done = fd >= 0 && dprintf(fd, format, id) > 0;
@@ -27,9 +31,9 @@ static bool become_root(void)
 	const gid_t gid = getegid();
 
 	return !uid || (!unshare(CLONE_NEWUSER) &&
-			put("/proc/self/setgroups", "deny", 0) &&
-			put("/proc/self/uid_map", "0 %u 1", uid) &&
-			put("/proc/self/gid_map", "0 %u 1", gid));
+			write_id("/proc/self/setgroups", "deny", 0) &&
+			write_id("/proc/self/uid_map", "0 %u 1", uid) &&
+			write_id("/proc/self/gid_map", "0 %u 1", gid));
 }
 
 static bool raise_loopback(void)
@@ -43,8 +47,10 @@ static bool raise_loopback(void)
 	return up;
 }
 
-/* Only a child is in the new pid namespace. The parent just passes its status
- * on. */
+/*
+ * unshare() puts only later children in the new pid namespace. The suite
+ * therefore continues in a child, and the parent exits with the child's status.
+ */
 static bool continue_as_child(void)
 {
 	pid_t pid = fork();

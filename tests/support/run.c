@@ -1,4 +1,4 @@
-/* Running commands as a user would, and looking at what they say. */
+/* Running commands as a user would, and checking their output and status. */
 #include <fcntl.h>
 #include <poll.h>
 #include <stdarg.h>
@@ -76,8 +76,10 @@ struct run *start_on_terminal(const char *format, ...)
 	run->pid = fork();
 	ck_assert_int_ge(run->pid, 0);
 	if (!run->pid) {
-		/* The first terminal that a session leader opens becomes its
-		 * own. */
+		/*
+		 * The first terminal that a session leader opens becomes its
+		 * controlling terminal.
+		 */
 		setsid();
 
 		int fd = open(ptsname(run->out_fd), O_RDWR);
@@ -146,7 +148,10 @@ int finish(struct run *run)
 {
 	int status;
 
-	/* Closing a terminal before its leader is gone would hang it up. */
+	/*
+	 * Keep the terminal open until the command has exited, because closing
+	 * it would send the command SIGHUP.
+	 */
 	int terminal = run->out_fd >= 0 ? dup(run->out_fd) : -1;
 
 	while (read_more(run))
@@ -201,7 +206,11 @@ static bool has_pending_signal(pid_t pid, int signal)
 
 void signal_again(const struct run *run, int signal)
 {
-	/* The window opens when the first one is read. */
+	/*
+	 * profbox ignores a repeat for ECHO_WINDOW_MS after it has read the
+	 * first signal, so start the wait once that signal is no longer
+	 * pending.
+	 */
 	while (has_pending_signal(run->pid, signal))
 		;
 	poll(NULL, 0, 3 * ECHO_WINDOW_MS / 2);
@@ -225,6 +234,8 @@ void await_orphans(void)
 void check_text(const char *text, const char *part, bool wanted,
 		const char *file, int line)
 {
+	ck_assert_msg(*text, "%s:%d: the text to search for '%s' is empty",
+		      file, line, part);
 	ck_assert_msg(!!strstr(text, part) == wanted, "%s:%d: '%s' is %s:\n%s",
 		      file, line, part, wanted ? "not in" : "in", end_of(text));
 }
@@ -250,15 +261,21 @@ void assert_refused(const char *command, const struct refusal *refusal)
 	assert_same(shell(inventory), before);
 }
 
+/*
+ * Each search also looks for something that must be there, "usage" and the
+ * signalfd call, so that it cannot pass on empty input.
+ */
 void assert_keeps_android_rules(const char *command)
 {
-	/* With a filter on, as on Android. Our own folder may be in /tmp. */
-	shell("puppet filter no-subreaper exec strace -o .calls %s", command);
-	assert_has(shell("grep -c ^signalfd .calls"), "1");
-	assert_lacks(shell("strings $(command -v profbox) | grep /bin/sh || :"),
-		     "/bin/sh");
 	assert_same(
-		shell("sed \"s|$PWD||g; s|$TESTS||g\" .calls | grep -v '^\\(read\\|write\\|execve\\|access\\|stat\\|mkdir.*EEXIST\\)' | grep -E "
-		      "'\"/bin/sh|\"/tmp[/\"]|^(mknod|link|pidfd|close_range|clone3|faccessat2|openat2)|sun_path=\"' || :"),
-		"");
+		shell("strings $(command -v profbox) | grep -oE '/bin/sh|usage' | sort -u"),
+		"usage");
+	/* Android always has a seccomp filter on, so the command gets one too.
+	 */
+	shell("puppet filter no-subreaper exec strace -o .calls %s", command);
+	/* The test's own folders may be in /tmp, so their paths are removed. */
+	assert_same(
+		shell("sed \"s|$PWD||g; s|$TESTS||g; s/^signalfd.*/signalfd/\" .calls | grep -v '^\\(read\\|write\\|execve\\|access\\|stat\\|mkdir.*EEXIST\\)' | grep -E "
+		      "'^signalfd|\"/bin/sh|\"/tmp[/\"]|^(mknod|link|pidfd|close_range|clone3|faccessat2|openat2)|sun_path=\"' | uniq"),
+		"signalfd");
 }

@@ -1,4 +1,6 @@
-/* main() for every suite. */
+/*
+ * main() for every suite: the environment, a folder for each test, and skips.
+ */
 #include <errno.h>
 #include <ftw.h>
 #include <limits.h>
@@ -89,7 +91,10 @@ void suite_use_fakes(void)
 	prepend_to_path(SOURCE_ROOT "/build/tests/fakes");
 }
 
-/* Whatever started the suite, a test begins as in a fresh login. */
+/*
+ * Reset the signals and variables that the suite inherited, so that results do
+ * not depend on what started it.
+ */
 static void reset_inheritance(void)
 {
 	static const char *const variables[] = {
@@ -108,7 +113,7 @@ static void reset_inheritance(void)
 	setenv("LC_ALL", "C", 1);
 	setenv("TERM", "xterm", 1);
 	setenv("TESTS", SOURCE_ROOT "/tests", 1);
-	/* A user's PATH lacks chroot. */
+	/* chroot is in /usr/sbin, which an ordinary user's PATH lacks. */
 	prepend_to_path("/usr/sbin");
 	prepend_to_path(SOURCE_ROOT "/build/tests/workloads");
 	prepend_to_path(links ? links : SOURCE_ROOT "/build/tests/links");
@@ -121,7 +126,10 @@ static void enter_folder(void)
 	snprintf(folder, sizeof folder, "%s/XXXXXX", scratch);
 	ck_assert(mkdtemp(folder) && !chdir(folder));
 	ck_assert(!prctl(PR_SET_CHILD_SUBREAPER, 1));
-	/* In a child that has yet to exec, Check's handler would end us all. */
+	/*
+	 * Check's handlers kill the whole process group, and a forked child
+	 * would run them if it got a signal before its exec.
+	 */
 	signal(SIGINT, SIG_DFL);
 	signal(SIGTERM, SIG_DFL);
 }

@@ -15,7 +15,7 @@
 
 #include "lib/base/base.h"
 
-/* An old alias in Check, and a function of ours. */
+/* Check defines fail as a macro, which would hide profbox's fail(). */
 #undef fail
 
 /*
@@ -60,55 +60,68 @@
 void suite_add(TTest *test, int row, const char *label);
 
 /*
- * A suite may define this to get ready. It returns NULL, or what is missing:
- * the suite is then skipped, which under CI=true is a failure.
+ * A suite may define this function, which runs before its tests. It returns
+ * NULL, or a message that says what is missing. With a message the suite is
+ * skipped, which under CI=true is a failure.
  */
 const char *suite_prepare(void);
 
-/* For suite_prepare(). The reason of a suite that even CI may skip. */
+/* Return this from suite_prepare() to skip a suite without failing in CI. */
 const char *suite_optional(const char *reason);
 
-/* What is missing if node or perf is, or the right to sample. */
+/* Returns NULL if node runs and perf may sample, or else what is missing. */
 const char *suite_need_perf(void);
 
 /*
- * Without a PMU each sample is a timer's interrupt, and a high rate can freeze
- * a slow nested VM. No test may sample a clock above 2 kHz.
+ * Without a PMU each sample is a timer interrupt, and a high rate can freeze a
+ * slow nested VM. No test may sample a clock above 2 kHz.
  */
 #define LOW_RATE " --freq 1000 "
 
 /* Where tests/setup puts the tools that it fetches. */
 const char *suite_cache(void);
 
-/* A prefix for a command to run with no privilege, and yet reach our files. */
+/*
+ * Returns a prefix that runs a command without capabilities. The user stays the
+ * same, so that the command can still reach the test's files.
+ */
 const char *unprivileged(void);
 
-/* For the rest of the test, and all that it starts. */
+/* Pin the test, and every process that it starts later, to one CPU. */
 void keep_to_one_cpu(void);
 
 /* Put tests/fakes ahead of the real tools on PATH. */
 void suite_use_fakes(void);
 
-/* Become root in private pid, mount and network namespaces, with loopback. */
+/*
+ * Become root in private pid, mount and network namespaces, with loopback up.
+ * Returns NULL, or what is missing.
+ */
 const char *suite_isolate(void);
 
 /*
  * Commands are shell text. PATH has the applets' links and the workloads, and
- * $TESTS is the tests folder. A run lasts until eight more have been started.
+ * $TESTS is the tests folder. A struct run, and the text that shell() returns,
+ * stay valid until eight more commands have been started.
  */
 struct run {
 	pid_t pid;
 	int status;		     /* the exit status, or minus the signal */
-	char out[65536], err[65536]; /* on a terminal, all is in out */
+	char out[65536], err[65536]; /* a terminal uses only out */
 	int out_fd, err_fd;
 	size_t out_seen, err_seen;
 };
 
-/* One simple command, whose pid is that of the run. */
+/*
+ * Start one simple command. The shell execs it, so run->pid is the command's.
+ */
 struct run *start(const char *format, ...) PRINTF(1, 2);
 struct run *start_on_terminal(const char *format, ...) PRINTF(1, 2);
 
-/* Read until the text comes, on either stream, after what was last awaited. */
+/*
+ * Read until the text appears on stdout or stderr, after the last text that was
+ * awaited there. The test fails if the output ends first.
+ */
 void await(struct run *run, const char *text);
 void type(const struct run *run, const char *keys);
 int finish(struct run *run);
@@ -116,23 +129,36 @@ int finish(struct run *run);
 /* Start and finish one simple command. */
 struct run *run(const char *format, ...) PRINTF(1, 2);
 
-/* Run any script, which has to succeed. Its output, less the last newline. */
+/*
+ * Run a script under set -e, and return its stdout without the last newline.
+ * The test fails if the script does.
+ */
 const char *shell(const char *format, ...) PRINTF(1, 2);
 
-/* Numbers below the limit, the same in each run. */
+/* Returns a pseudo-random number below limit. The seed is fixed. */
 uint32_t draw(uint32_t limit);
 
 void write_file(const char *path, const char *bytes, size_t size);
 
-/* Send a signal, late enough not to pass for an echo of the one before. */
+/*
+ * Send a second signal, late enough that profbox counts it as a new request and
+ * not as a duplicate of the first.
+ */
 void signal_again(const struct run *run, int signal);
 
-/* As adb does: close its output, and send HUP to it alone. */
+/* Disconnect as adb does: close the output, and send only this pid SIGHUP. */
 void hang_up(struct run *run);
 
-/* Wait for all that has fallen to us, as after a SIGKILL. */
+/*
+ * Wait for every orphan that was reparented to the test, as happens when their
+ * parent gets SIGKILL.
+ */
 void await_orphans(void);
 
+/*
+ * Empty text always fails, because it would lack any part. To expect no output,
+ * use assert_same(text, "").
+ */
 void check_text(const char *text, const char *part, bool wanted,
 		const char *file, int line);
 void check_status(const struct run *run, int status, const char *file,
@@ -151,10 +177,16 @@ struct refusal {
 	const char *message;
 };
 
-/* It must be one line on stderr, and change nothing in the folder. */
+/*
+ * The command exits with the refusal's status, prints only one line, on stderr,
+ * that has the message, and changes no file in the test's folder.
+ */
 void assert_refused(const char *command, const struct refusal *refusal);
 
-/* The command succeeds, and its own process breaks none of Android's rules. */
+/*
+ * The command succeeds, and its own process uses nothing that Android lacks:
+ * /bin/sh, /tmp, FIFOs, socket files, hard links, or recent system calls.
+ */
 void assert_keeps_android_rules(const char *command);
 
 #endif

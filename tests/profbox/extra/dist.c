@@ -1,4 +1,4 @@
-/* What make dist has built. tests/vm runs the ARM binaries. */
+/* The files that make dist builds. The ARM binaries are run by tests/vm. */
 #include "lib/base/path.h"
 #include "tests/support/test.h"
 
@@ -55,7 +55,8 @@ TEST(aarch64_segments_suit_large_pages)
 		ck_assert_uint_ge(strtoull(next, &next, 16), LARGEST_PAGE);
 		ck_assert_uint_eq(offset % LARGEST_PAGE,
 				  address % LARGEST_PAGE);
-		/* Segments differ in their rights, so they cannot share a page.
+		/*
+		 * Segments have different permissions and cannot share a page.
 		 */
 		ck_assert_uint_ge(address / LARGEST_PAGE, pages_used);
 		pages_used = (address + size + LARGEST_PAGE - 1) / LARGEST_PAGE;
@@ -70,6 +71,7 @@ TEST(sums_cover_everything_and_the_tarball_is_whole)
 	shell("tar xf " DIST "/*.tar.gz; cd profbox-" VERSION
 	      "; diff -r man $TESTS/../man;"
 	      "profbox --completion bash | cmp - completions/profbox; profbox --completion zsh | cmp - completions/_profbox");
+	assert_has(shell("profbox --list"), "tp-bench");
 	assert_same(shell("*/profbox-$(uname -m) --list"),
 		    shell("profbox --list"));
 }

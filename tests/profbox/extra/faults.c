@@ -10,7 +10,10 @@
 #include "tests/support/test.h"
 
 #define JSON " --json o/$$.json "
-/* Short of memory or descriptors, sh and node crash or hang by themselves. */
+/*
+ * sh and node crash or hang when they are short of memory or descriptors. The
+ * limits are meant for profbox, so this shell lifts them for the workload.
+ */
 #define FREE_SH "prlimit --data=unlimited --nofile=256 sh"
 #define NODE                                                                   \
 	"--skip-pprof --perf-data-dir o" LOW_RATE JSON                         \
@@ -18,8 +21,8 @@
 
 static const struct {
 	const char *command;
-	const char *result; /* a pattern for its name */
-	bool is_numbered;   /* runs at once each get their own */
+	const char *result; /* a glob for the name of the result file */
+	bool is_numbered;   /* concurrent runs each get their own file */
 } jobs[] = {
 	{ "d8-perf --backend perf " NODE, "*.jitted", true },
 	{ "d8-perf --backend builtin " NODE, "*.html", true },
@@ -62,7 +65,7 @@ static int count_from(const char *variable, int otherwise)
 #define SIGNALS count_from("FAULT_SIGNALS", 4)
 #define ROUNDS count_from("FAULT_ROUNDS", 2)
 
-/* So many rounds of every job. A row is named after its job's command. */
+/* A test that runs every job, rounds times. A row is named by its command. */
 #define TEST_JOBS(name, rounds)                                                \
 	TEST_LABELLED(name, (rounds)*JOBS, jobs[row % JOBS].command)
 
@@ -74,7 +77,10 @@ const char *suite_prepare(void)
 	return missing ? missing : suite_isolate();
 }
 
-/* Each row draws other numbers. Returns its job. */
+/*
+ * Create the input files, and advance the random numbers so that each row gets
+ * different ones. Returns the index of the row's job.
+ */
 static int prepare(int row)
 {
 	for (int i = 0; i < 8 * row; i++)
@@ -106,12 +112,17 @@ static void check_ending(int job, const struct run *r, int signal)
 		ck_assert_msg(count_results(job),
 			      "a success with no result:\n%.900s", r->err);
 	assert_same(shell("$TESTS/support/sound o"), "");
-	/* A part is left only on purpose, and then the user is told. */
+	/*
+	 * A .part file may remain only if profbox has told the user about it.
+	 */
 	if (!strstr(r->err, "what was written is in"))
 		assert_same(shell("find o -name '*.part'"), "");
 }
 
-/* Somewhere in the time that the job takes, or just after. */
+/*
+ * Time one run of the job, start it again, and return at a random moment during
+ * that second run or just after its end.
+ */
 static struct run *start_and_wait_a_while(int job)
 {
 	const int64_t start_time = clock_now();
@@ -137,8 +148,10 @@ TEST_JOBS(signal_at_any_moment, SIGNALS)
 	kill(r->pid, signal);
 	finish(r);
 	check_ending(job, r, signal);
-	/* Attached, a stop is a success; but only once there is something to
-	 * save. */
+	/*
+	 * An attached applet exits with 0 on a stop request, but it may do so
+	 * only if it has saved a result.
+	 */
 	if (!r->status)
 		ck_assert_msg(count_results(job),
 			      "a success with no result:\n%.900s", r->err);
@@ -199,7 +212,10 @@ TEST_JOBS(output_is_closed, 2)
 TEST_JOBS(descriptors_are_few, ROUNDS)
 {
 	const int job = prepare(row);
-	/* gil-trace would raise a soft limit, and FREE_SH has to. */
+	/*
+	 * Lower only the soft limit, so that FREE_SH can lift it. gil-trace
+	 * raises its own soft limit, so it gets a hard limit too.
+	 */
 	const char *soft = strstr(jobs[job].command, "gil-trace") ? "" : ":";
 
 	check_ending(job,
