@@ -127,9 +127,11 @@ $(PROFBOX_CACHE)/sysroot-%:
 BINARIES = $(ARCHES:%=build/dist/profbox-%)
 RELEASE = profbox-$(shell sed -n 's/^.define VERSION "\(.*\)"/\1/p' lib/base/base.h)
 
-$(BINARIES): build/dist/profbox-%: $(SOURCES) $(HEADERS) $(EMBEDDED) build/applets | $(PROFBOX_CACHE)/sysroot-%
+LINKER_SCRIPT = cmd/utrace-gather/iconv-tables.ld
+
+$(BINARIES): build/dist/profbox-%: $(SOURCES) $(LINKER_SCRIPT) $(HEADERS) $(EMBEDDED) build/applets | $(PROFBOX_CACHE)/sysroot-%
 	@mkdir -p $(@D)
-	$(call static_pie,$*,$(SOURCES))
+	$(call static_pie,$*,-T $(LINKER_SCRIPT) $(SOURCES))
 
 # Nothing of the builder's goes in: no time, owner, umask or order of files.
 dist: $(BINARIES) $(COMPLETIONS)

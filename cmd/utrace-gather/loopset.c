@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "cmd/utrace-gather/csv.h"
-#include "cmd/utrace-gather/textfile.h"
 #include "lib/base/message.h"
 #include "lib/base/path.h"
 #include "lib/base/text.h"
@@ -21,6 +20,10 @@
 /* The hidden files of a set, after ".ALIAS". Its lock ends in PART. */
 #define OUTDATED ".outdated"
 #define COMMAND ".command"
+
+enum {
+	COMMAND_MAX = 16 << 20, /* bytes */
+};
 
 static const struct {
 	const char *prefix, *extension;
@@ -187,8 +190,10 @@ int loopset_check_command(const char *results, const char *name,
 		return 0;
 	}
 
-	char *recorded = textfile_read(path.text);
-	int status = !recorded;
+	size_t size;
+	char *recorded =
+		file_read_all(open_plain(path.text), COMMAND_MAX, &size);
+	int status = recorded ? 0 : fail("cannot read %s: %m", path.text);
 
 	if (recorded && strcmp(recorded, command) != 0)
 		status = fail(

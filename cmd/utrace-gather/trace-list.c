@@ -1,10 +1,12 @@
 #include "cmd/utrace-gather/trace-list.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <iconv.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "cmd/utrace-gather/textfile.h"
 #include "lib/base/hash.h"
 #include "lib/base/message.h"
 #include "lib/base/path.h"
@@ -18,6 +20,69 @@ static const char *const blanks[] = {
 	"\u3000",		      /* ideographic space */
 	"\ufeff", /* byte order mark, also where two lists were joined */
 };
+
+/*
+ * Returns a copy in UTF-8 and updates the size, or returns NULL. A code unit
+ * that is not valid, such as half of a surrogate pair, is left out.
+ */
+static char *to_utf8(const char *encoding, size_t unit, const char *bytes,
+		     size_t *size)
+{
+	iconv_t decoder = iconv_open("UTF-8", encoding);
+	size_t left = *size, room = 3 * left;
+	char *in = (char *)bytes, *text = calloc(room + 1, 1), *end = text;
+
+	while (text && iconv(decoder, &in, &left, &end, &room) == (size_t)-1 &&
+	       left > unit) {
+		in += unit;
+		left -= unit;
+	}
+	iconv_close(decoder);
+	*size = (size_t)(end - text);
+	return text;
+}
+
+/*
+ * Returns the name of the UTF-16 byte order, or NULL for other text. Without a
+ * byte order mark, the first character must be ASCII: one of its bytes is 0.
+ */
+static const char *detect_utf16(const char *bytes, size_t size)
+{
+	const bool is_even = size && size % 2 == 0;
+
+	if (starts_with(bytes, "\xfe\xff") || (is_even && !bytes[0]))
+		return "UTF-16BE";
+	if (starts_with(bytes, "\xff\xfe") || (is_even && !bytes[1]))
+		return "UTF-16LE";
+	return NULL;
+}
+
+/* Returns the text for the caller to free, or NULL after printing why not. */
+static char *read_text(const char *path)
+{
+	size_t size;
+	char *text = file_read_all(open(path, O_RDONLY | O_CLOEXEC),
+				   LIST_BYTES_MAX, &size);
+	const char *utf16 = text ? detect_utf16(text, size) : NULL;
+
+	if (utf16) {
+		char *bytes = text;
+
+		text = to_utf8(utf16, 2, bytes, &size);
+		free(bytes);
+	}
+	if (text && strlen(text) == size)
+		return text;
+	if (text)
+		fail("%s has NUL bytes; save it as plain text, in UTF-8", path);
+	else if (errno == EFBIG)
+		fail("%s is over %d MiB; is it a list of traces?", path,
+		     LIST_BYTES_MAX >> 20);
+	else
+		fail("cannot read %s: %m", path);
+	free(text);
+	return NULL;
+}
 
 static char *trim(char *text)
 {
@@ -150,7 +215,9 @@ char *list_respell(const char *entry)
 	while (*rest && utf8_length(rest))
 		rest += utf8_length(rest);
 
-	char *copy = *rest ? textfile_from_latin1(entry) : strdup(entry);
+	char *copy =
+		*rest ? to_utf8("CP1252", 1, entry, &(size_t){ strlen(entry) })
+		      : strdup(entry);
 
 	if (!copy)
 		return NULL;
@@ -194,7 +261,7 @@ int list_read(struct trace_list *list, const char *path, const char *folder)
 	if (path_absolute(parser.folder, folder))
 		return STATUS_FAILURE;
 
-	char *text = textfile_read(path);
+	char *text = read_text(path);
 	int status = !text;
 
 	for (char *line = text, *next; !status && *line; line = next) {

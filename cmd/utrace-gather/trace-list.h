@@ -7,6 +7,7 @@
 #include "lib/base/base.h"
 
 enum {
+	LIST_BYTES_MAX = 16 << 20,
 	LIST_TRACES_MAX = 20000,
 };
 

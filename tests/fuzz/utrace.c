@@ -38,14 +38,13 @@ void fuzz_filter(const struct input *in)
 		filter_apply(in->text, &params);
 }
 
-/* A pattern, and a line after it. */
 void fuzz_pattern(const struct input *in)
 {
-	char *line = in->text;
-	const char *pattern = strsep(&line, "\n");
+	char *respelled = malloc(3 * strlen(in->text) + 1);
 
-	if (!pattern_fault(pattern) && line)
-		pattern_is_in(pattern, line);
+	if (respelled)
+		pattern_respell(respelled, in->text);
+	free(respelled);
 }
 
 void fuzz_trace_list(const struct input *in)
@@ -66,8 +65,11 @@ void fuzz_launcher(const struct input *in)
 
 void fuzz_kernel_record(const struct input *in)
 {
+	static struct faults faults;
 	const char *message = record_message(in->text);
 
+	if (!faults.patterns.count)
+		faults_compile(&faults, &(struct strvec){ 0 });
 	if (message)
-		faults_match(&(struct strvec){ 0 }, message);
+		faults_match(&faults, message);
 }

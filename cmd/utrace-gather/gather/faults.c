@@ -1,118 +1,130 @@
 #include "cmd/utrace-gather/gather/faults.h"
 
-#include <string.h>
+#include <stdlib.h>
 
 #include "cmd/utrace-gather/gather/pattern.h"
 #include "lib/base/message.h"
 
 /*
- * Patterns, each with a NUL after it. Device prefixes vary between boards and
- * kernels, so a row names its driver only where the phrase alone would be too
- * common. Drivers share wordings: a row stands under the first that uses it.
- * Log levels say nothing here.
+ * One regular expression, with an alternative for each known message. Device
+ * prefixes vary between boards and kernels, so an alternative names its driver
+ * only where the phrase alone would be too common. A wording that several
+ * drivers share is listed under the first. Log levels are ignored, because some
+ * faults are logged as mere information.
  */
 static const char known[] =
 	/* msm */
-	"gpu fault: .*iova=\0"
-	"gpu fault ring \0"
-	"MMU_PAGE_FAULT: \0"
-	"hangcheck detected gpu lockup\0"
-	"hangcheck recover!\0"
-	"CP \\| .*error\0"
-	"CP \\| .*HW fault\0"
-	"CP .* error interrupt\0"
-	"CP VSD decoder parity error\0"
-	"CP .*llegal instruction\0"
-	"GMU watchdog expired\0"
+	"gpu fault: .*iova=|"
+	"gpu fault ring |"
+	"MMU_PAGE_FAULT: |"
+	"hangcheck detected gpu lockup|"
+	"hangcheck recover!|"
+	"CP \\| .*error|"
+	"CP \\| .*HW fault|"
+	"CP .* error interrupt|"
+	"CP VSD decoder parity error|"
+	"CP .*llegal instruction|"
+	"GMU watchdog expired|"
 	/* i915 */
-	"GPU HANG: ecode\0"
-	"i915.*Resetting .* for \0"
-	"Resetting .* after gpu hang\0"
-	"context reset due to GPU hang\0"
-	"Fence expiration time out\0"
-	"Engine reset failed on \0"
+	"GPU HANG: ecode|"
+	"i915.*Resetting .* for |"
+	"Resetting .* after gpu hang|"
+	"context reset due to GPU hang|"
+	"Fence expiration time out|"
+	"Engine reset failed on |"
 	/* xe */
-	"Engine reset: .*guc_id=\0"
-	"GuC engine reset request failed\0"
-	"Engine memory CAT error\0"
-	"Timedout job: seqno=\0"
-	"GT.*: trying reset\0"
-	"GT.*: reset started\0"
-	"Xe has declared device .* as wedged\0"
-	"drm.* device wedged, \0"
+	"Engine reset: .*guc_id=|"
+	"GuC engine reset request failed|"
+	"Engine memory CAT error|"
+	"Timedout job: seqno=|"
+	"GT.*: trying reset|"
+	"GT.*: reset started|"
+	"Xe has declared device .* as wedged|"
+	"drm.* device wedged, |"
 	/* amdgpu */
-	"page fault \\(src_id:\0"
-	"GPU fault detected: \0"
-	"VM fault \\(0x.*vmid \0"
-	"ring .* timeout, .*signaled seq=\0"
-	"ring .* timeout, but soft recovered\0"
-	"amdgpu.*Starting .* ring reset\0"
-	"GPU reset begin!\0"
-	"Illegal .* in .*command stream\0"
+	"page fault \\(src_id:|"
+	"GPU fault detected: |"
+	"VM fault \\(0x.*vmid |"
+	"ring .* timeout, .*signaled seq=|"
+	"ring .* timeout, but soft recovered|"
+	"amdgpu.*Starting .* ring reset|"
+	"GPU reset begin!|"
+	"Illegal .* in .*command stream|"
 	/* panfrost */
-	"GPU Fault 0x\0"
-	"js fault, js=\0"
-	"gpu sched timeout, js=\0"
-	"Unhandled Page fault in AS\0"
+	"GPU Fault 0x|"
+	"js fault, js=|"
+	"gpu sched timeout, js=|"
+	"Unhandled Page fault in AS|"
 	/* panthor */
-	"GPU .ault in protected mode\0"
-	"CS_FA.*\\.EXCEPTION_TYPE\0"
-	"CSG slot .* progress timeout\0"
-	"panthor.*job timeout\0"
-	"FW ping timeout, scheduling a reset\0"
+	"GPU .ault in protected mode|"
+	"CS_FA.*\\.EXCEPTION_TYPE|"
+	"CSG slot .* progress timeout|"
+	"panthor.*job timeout|"
+	"FW ping timeout, scheduling a reset|"
 	/* v3d */
-	"MMU error from client \0"
-	"v3d.*Resetting GPU\0"
+	"MMU error from client |"
+	"v3d.*Resetting GPU|"
 	/* etnaviv */
-	"etnaviv.*MMU .*fault \0"
-	"recover hung GPU\0"
-	"etnaviv.*AXI bus error\0"
+	"etnaviv.*MMU .*fault |"
+	"recover hung GPU|"
+	"etnaviv.*AXI bus error|"
 	/* nouveau */
-	"fifo: .*fault .* engine .* client \0"
-	"fb: trapped .* on channel \0"
-	"gsp: mmu fault queued\0"
-	"gsp: rc engn:\0"
-	"fifo: SCHED_ERROR\0"
-	"gr: TRAP\0"
-	"errored - disabling channel\0"
-	"nouveau.*channel .* killed\0"
+	"fifo: .*fault .* engine .* client |"
+	"fb: trapped .* on channel |"
+	"gsp: mmu fault queued|"
+	"gsp: rc engn:|"
+	"fifo: SCHED_ERROR|"
+	"gr: TRAP|"
+	"errored - disabling channel|"
+	"nouveau.*channel .* killed|"
 	/* kgsl */
-	"kgsl.*: g.u fault \0"
-	"gpu timeout ctx \0"
-	"GPU PAGE FAULT\0"
-	"CP .* \\| Protected mode error\0"
-	"GPU hang detected\0"
+	"kgsl.*: g.u fault |"
+	"gpu timeout ctx |"
+	"GPU PAGE FAULT|"
+	"CP .* \\| Protected mode error|"
+	"GPU hang detected|"
 	/* kbase */
-	"GPU fault 0x.* from job slot\0"
-	"GPU bus fault \0"
-	"Page fault in firmware address space\0"
-	"error detected from slot \0"
-	"PROGRESS_TIMER.*timeout notification\0"
-	"JS: Job Hard-Stopped\0"
-	"JS: Job has been on the GPU for too long\0"
-	"Preparing to soft-reset GPU\0"
-	"Resetting GPU \\(allowing\0";
+	"GPU fault 0x.* from job slot|"
+	"GPU bus fault |"
+	"Page fault in firmware address space|"
+	"error detected from slot |"
+	"PROGRESS_TIMER.*timeout notification|"
+	"JS: Job Hard-Stopped|"
+	"JS: Job has been on the GPU for too long|"
+	"Preparing to soft-reset GPU|"
+	"Resetting GPU \\(allowing";
 
-int faults_check(const struct strvec *patterns)
+int faults_compile(struct faults *faults, const struct strvec *user_patterns)
 {
-	for (size_t i = 0; i < patterns->count; i++) {
-		const char *fault = pattern_fault(patterns->list[i]);
+	*faults = (struct faults){ 0 };
+	if (!array_reserve(&faults->patterns, 1 + user_patterns->count) ||
+	    regcomp(faults->patterns.list, known, REG_EXTENDED | REG_NOSUB))
+		return fail_memory();
+	faults->patterns.count = 1;
+	for (size_t i = 0; i < user_patterns->count; i++) {
+		const char *pattern = user_patterns->list[i];
+		const char *problem =
+			pattern_compile(&faults->patterns.list[1 + i], pattern);
 
-		if (fault)
-			return fail_usage("--fault-pattern '%s': %s",
-					  patterns->list[i], fault);
+		if (problem)
+			return fail_usage("--fault-pattern '%.200s': %s",
+					  pattern, problem);
+		faults->patterns.count++;
 	}
 	return 0;
 }
 
-bool faults_match(const struct strvec *patterns, const char *message)
+void faults_free(struct faults *faults)
 {
-	for (const char *pattern = known; *pattern;
-	     pattern += strlen(pattern) + 1)
-		if (pattern_is_in(pattern, message))
-			return true;
-	for (size_t i = 0; i < patterns->count; i++)
-		if (pattern_is_in(patterns->list[i], message))
+	for (size_t i = 0; i < faults->patterns.count; i++)
+		regfree(&faults->patterns.list[i]);
+	free(faults->patterns.list);
+}
+
+bool faults_match(const struct faults *faults, const char *message)
+{
+	for (size_t i = 0; i < faults->patterns.count; i++)
+		if (!regexec(&faults->patterns.list[i], message, 0, NULL, 0))
 			return true;
 	return false;
 }

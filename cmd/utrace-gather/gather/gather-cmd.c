@@ -50,7 +50,7 @@ static int read_inputs(struct gather *g, const char **operands)
 		return fail_usage(
 			"--alias goes into file names, so it cannot hold a slash");
 
-	int status = faults_check(&settings->fault_patterns);
+	int status = faults_compile(&g->faults, &settings->fault_patterns);
 
 	if (!status)
 		status = settings->list ? read_list(g, operands)
@@ -151,6 +151,7 @@ int gather_main(const struct usage *usage, const char **argv)
 	list_free(&g.list);
 	launcher_free(&g.launcher);
 	free(g.command);
+	faults_free(&g.faults);
 	strvec_free(&g.settings.fault_patterns);
 	return status;
 }

@@ -48,6 +48,7 @@ struct gather {
 	char *command; /* the launcher as one line */
 	struct trace_list list;
 
+	struct faults faults;
 	struct kmsg kmsg;
 	struct supervisor sv;
 	char results[PATH_MAX];

@@ -43,8 +43,7 @@ static bool reject_lost_folder(struct loop *loop, const struct loopset *set)
 static void read_kernel_log(struct gather *g, int64_t latest)
 {
 	for (const char *message; (message = kmsg_next(&g->kmsg));) {
-		if (g->fault.time ||
-		    !faults_match(&g->settings.fault_patterns, message))
+		if (g->fault.time || !faults_match(&g->faults, message))
 			continue;
 		g->fault.time = earlier_of(clock_now(), latest);
 		snprintf(g->fault.message, sizeof g->fault.message, "%s",

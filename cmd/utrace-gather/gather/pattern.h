@@ -1,19 +1,20 @@
 /*
- * Extended regular expressions, for a yes or a no on one short line. libc's
- * would be a tenth of the binary. \d, \s, \w and \b are known too.
+ * Compile a --fault-pattern with regcomp(). The syntax is that of extended
+ * regular expressions, with \d, \s, \w, \b and lazy repeats added.
  */
 #ifndef UTRACE_PATTERN_H
 #define UTRACE_PATTERN_H
 
-#include "lib/base/base.h"
+#include <regex.h>
 
-enum {
-	PATTERN_LINE_MAX = 1023, /* as the kernel's; the rest is ignored */
-};
+/* Returns NULL, and then the caller must regfree(); or what is wrong. */
+const char *pattern_compile(regex_t *regex, const char *pattern);
 
-/* What is wrong with it, or NULL. */
-const char *pattern_fault(const char *pattern);
-
-bool pattern_is_in(const char *pattern, const char *line);
+/*
+ * Respell the few forms that musl would refuse, or read otherwise than the
+ * manual says. out needs 3 bytes for each byte of the pattern, and one more.
+ * Returns NULL, or what is wrong.
+ */
+const char *pattern_respell(char *out, const char *pattern);
 
 #endif

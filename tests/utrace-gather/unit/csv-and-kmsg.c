@@ -57,10 +57,11 @@ static const struct {
 
 TEST_EACH(messages_are_told_apart, logs)
 {
-	const struct strvec faults = { 0 };
+	struct faults faults;
 	struct kmsg kmsg;
 	long count = 0;
 
+	ck_assert(!faults_compile(&faults, &(struct strvec){ 0 }));
 	shell("echo '3,1,1,-;GPU HANG: ecode from before' >log");
 	ck_assert(!kmsg_open(&kmsg, "log"));
 	shell("cat $TESTS/data/kmsg-%s.txt >>log", logs[row].file);
@@ -70,6 +71,7 @@ TEST_EACH(messages_are_told_apart, logs)
 			      "%s", message);
 	ck_assert_int_eq(count,
 			 strtol(shell("grep -c '^[0-7],' log"), NULL, 10) - 1);
+	faults_free(&faults);
 	kmsg_close(&kmsg);
 }
 
