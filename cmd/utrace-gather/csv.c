@@ -14,8 +14,6 @@
 
 bool csv_open(struct csv *csv, const char *path)
 {
-	/* This is left if it is there, and no file. */
-	errno = EINVAL;
 	*csv = (struct csv){ open_plain(path) };
 	if (csv->fd < 0)
 		return false;
@@ -27,7 +25,7 @@ bool csv_open(struct csv *csv, const char *path)
 
 bool csv_close(struct csv *csv)
 {
-	csv->seen.unusable += csv->doubtful;
+	csv->seen.unusable += csv->pending_lines;
 	free(csv->buffer);
 	close(csv->fd);
 	errno = csv->error;
@@ -71,7 +69,10 @@ static bool refill(struct csv *csv)
 	return size;
 }
 
-/* One search finds the end of a line, or the NUL that spoils it. */
+/*
+ * Returns the end of the next line, or NULL at the end of the file. The same
+ * search finds NUL bytes, which make the line unusable.
+ */
 static char *find_line_end(struct csv *csv, bool *has_nul)
 {
 	do {
@@ -106,7 +107,10 @@ static const char *skip_blanks(const char *text)
 	return text;
 }
 
-/* Each takes a field and its comma, and passes a NULL on. */
+/*
+ * Each take_ function steps past a field and its comma. It returns NULL if the
+ * field is not there, or if it was given NULL.
+ */
 static const char *take_comma(const char *text)
 {
 	text = skip_blanks(text);
@@ -135,7 +139,7 @@ static const char *take_name(const char *text, struct row *row)
 	return row->name_size && !is_digit(*start) ? take_comma(text) : NULL;
 }
 
-/* Returns where the parameters start, or NULL if this is no row. */
+/* Returns where the parameters start, or NULL if the line is not a row. */
 static const char *parse_start(const char *line, struct row *row)
 {
 	uint64_t batch;
@@ -144,27 +148,33 @@ static const char *parse_start(const char *line, struct row *row)
 	return take_name(take_number(line, &row->time), row);
 }
 
-/* The blank line may have split even the start of a row. */
-static const char *mend_start(struct csv *csv, const char *line,
-			      const char *end, struct row *row)
+/*
+ * Mesa's blank line may split a row before its parameters. Try the saved
+ * fragment and this line together, and return where the parameters start.
+ */
+static const char *join_split_start(struct csv *csv, const char *line,
+				    const char *end, struct row *row)
 {
-	const size_t kept = csv->stub_size, length = (size_t)(end - line);
+	const size_t kept = csv->fragment_size, length = (size_t)(end - line);
 	const size_t added =
 		length < CSV_START_MAX ? length : CSV_START_MAX - 1;
 
-	csv->stub_size = 0;
-	if (!is_digit(csv->stub[kept - 1]) || strchr(csv->stub, ','))
+	csv->fragment_size = 0;
+	if (!is_digit(csv->fragment[kept - 1]) || strchr(csv->fragment, ','))
 		if (parse_start(line, row))
 			return NULL;
-	*(char *)mempcpy(csv->stub + kept, line, added) = '\0';
+	*(char *)mempcpy(csv->fragment + kept, line, added) = '\0';
 
-	const char *params = parse_start(csv->stub, row);
+	const char *params = parse_start(csv->fragment, row);
 
-	csv->doubtful -= params && csv->doubtful;
-	return params ? line + (params - (csv->stub + kept)) : NULL;
+	csv->pending_lines -= params && csv->pending_lines;
+	return params ? line + (params - (csv->fragment + kept)) : NULL;
 }
 
-/* In a recent Mesa the rows of devices may mix, and each says whose it is. */
+/*
+ * Recent Mesa mixes the rows of several devices, and ends each row with ctx=N.
+ * Returns the digits of N, or NULL.
+ */
 static const char *find_context(const char *params, const char *end)
 {
 	while (end > params && is_digit(end[-1]))
@@ -189,8 +199,9 @@ static bool take_row(struct csv *csv, const char *line, const char *end,
 		     bool is_whole)
 {
 	struct row row = { .device = csv->row.device };
-	const char *params =
-		csv->stub_size ? mend_start(csv, line, end, &row) : NULL;
+	const char *params = csv->fragment_size
+				     ? join_split_start(csv, line, end, &row)
+				     : NULL;
 
 	if (!params)
 		params = parse_start(line, &row);
@@ -207,56 +218,60 @@ static bool take_row(struct csv *csv, const char *line, const char *end,
 	csv->row = row;
 	csv->has_row = true;
 	csv->seen.events++;
-	csv->seen.unusable += csv->doubtful;
-	csv->doubtful = 0;
+	csv->seen.unusable += csv->pending_lines;
+	csv->pending_lines = 0;
 	return true;
 }
 
-static void doubt_line(struct csv *csv)
+static void add_pending_line(struct csv *csv)
 {
-	if (!csv->seen.unusable && !csv->doubtful)
+	if (!csv->seen.unusable && !csv->pending_lines)
 		csv->seen.first_unusable = csv->seen.lines;
-	csv->doubtful++;
+	csv->pending_lines++;
 }
 
-/* Whether it can be the end of the last row's parameters. */
-static bool may_run_on(const struct csv *csv, const char *line, const char *end)
+/* Whether the line can be the rest of the previous row's parameters. */
+static bool may_continue_row(const struct csv *csv, const char *line,
+			     const char *end)
 {
 	uint64_t number;
 
-	/* With a frame and a batch, it is a damaged row. */
+	/* A line that starts with a frame and a batch is a damaged row. */
 	if (!csv->has_row || take_number(take_number(line, &number), &number))
 		return false;
 	if (end[-1] == ',')
 		return true;
-	/* Gallium's have no last comma, nor do those that name their device. */
+	/*
+	 * Parameters have no final comma in Gallium drivers, nor after ctx=N.
+	 */
 	return !csv->seen.is_cut && (find_context(line, end) ||
 				     (!csv->row.params.size &&
 				      memchr(line, '=', (size_t)(end - line))));
 }
 
-static bool take_other(struct csv *csv, const char *line, const char *end)
+static bool take_other_line(struct csv *csv, const char *line, const char *end)
 {
 	const uint64_t size = offset_of(csv, end) - csv->row.params.offset;
 	const size_t length = (size_t)(end - line);
-	const bool may_be_stub = is_digit(*line) && length < CSV_START_MAX &&
-				 !memchr(line, '=', length);
+	const bool may_be_fragment = is_digit(*line) &&
+				     length < CSV_START_MAX &&
+				     !memchr(line, '=', length);
 
 	if (memmem(line, length, "frame,batch,time_ns",
 		   strlen("frame,batch,time_ns"))) {
 		csv->seen.has_header = true;
 		csv->row.device += csv->has_row;
 		csv->has_row = false;
-	} else if (may_be_stub) {
-		*(char *)mempcpy(csv->stub, line, csv->stub_size = length) =
-			'\0';
-		doubt_line(csv);
-	} else if (may_run_on(csv, line, end) && size <= CSV_LINE_MAX) {
+	} else if (may_be_fragment) {
+		*(char *)mempcpy(csv->fragment, line,
+				 csv->fragment_size = length) = '\0';
+		add_pending_line(csv);
+	} else if (may_continue_row(csv, line, end) && size <= CSV_LINE_MAX) {
 		csv->row.params.size = size & EXTENT_SIZE_MASK;
-		csv->doubtful = 0;
-		return csv->row.runs_on = true;
+		csv->pending_lines = 0;
+		return csv->row.is_continued = true;
 	} else {
-		doubt_line(csv);
+		add_pending_line(csv);
 	}
 	return false;
 }
@@ -264,8 +279,8 @@ static bool take_other(struct csv *csv, const char *line, const char *end)
 bool csv_next(struct csv *csv)
 {
 	for (;;) {
-		bool is_spoiled = false;
-		char *end = find_line_end(csv, &is_spoiled);
+		bool has_nul = false;
+		char *end = find_line_end(csv, &has_nul);
 		const char *line = csv->next;
 
 		if (!end)
@@ -275,9 +290,9 @@ bool csv_next(struct csv *csv)
 
 		csv->next = end + is_whole;
 		csv->seen.lines++;
-		if (is_spoiled || csv->skips_line) {
-			doubt_line(csv);
-			csv->stub_size = 0;
+		if (has_nul || csv->skips_line) {
+			add_pending_line(csv);
+			csv->fragment_size = 0;
 			csv->skips_line = csv->has_row = false;
 			continue;
 		}
@@ -286,16 +301,16 @@ bool csv_next(struct csv *csv)
 		while (end > line && is_blank(end[-1]))
 			end--;
 		if (end > line && (take_row(csv, line, end, is_whole) ||
-				   take_other(csv, line, end)))
+				   take_other_line(csv, line, end)))
 			return true;
 	}
 }
 
-bool csv_survey(const char *path, struct csv_survey *survey)
+bool csv_scan(const char *path, struct csv_stats *stats)
 {
 	struct csv csv;
 
-	*survey = (struct csv_survey){ 0 };
+	*stats = (struct csv_stats){ 0 };
 	if (!csv_open(&csv, path))
 		return false;
 	while (csv_next(&csv))
@@ -303,22 +318,22 @@ bool csv_survey(const char *path, struct csv_survey *survey)
 
 	const bool is_read = csv_close(&csv);
 
-	*survey = csv.seen;
+	*stats = csv.seen;
 	return is_read;
 }
 
-const char *csv_explain(const struct csv_survey *survey)
+const char *csv_explain(const struct csv_stats *stats)
 {
-	if (!survey->bytes)
+	if (!stats->bytes)
 		return "it is empty, as after an abort";
-	if (survey->has_nuls)
+	if (stats->has_nuls)
 		return "it has NUL bytes, as UTF-16 does, or after two processes wrote at once";
-	if (survey->has_long_line)
+	if (stats->has_long_line)
 		return "it has a line of over 256 KiB";
-	if (survey->is_cut && survey->lines > 1 &&
-	    survey->first_unusable == survey->lines)
+	if (stats->is_cut && stats->lines > 1 &&
+	    stats->first_unusable == stats->lines)
 		return "it is cut short, as after an abort";
-	if (survey->unusable)
+	if (stats->unusable)
 		return "a row starts with FRAME,BATCH,TIME,NAME, as Mesa writes it; did a spreadsheet, an editor or another process write to it?";
-	return "the driver wrote none";
+	return "the driver wrote no events";
 }

@@ -1,7 +1,8 @@
 /*
- * The CSV that Mesa writes. Nothing in it is quoted, so a row is a line that
- * starts "FRAME,BATCH,TIME,NAME,". Its parameters end with a comma, and may run
- * on over more lines: a value has newlines, or Mesa's blank line split the row.
+ * Reads the CSV that Mesa writes. Nothing in it is quoted, so a row is any line
+ * that starts "FRAME,BATCH,TIME,NAME,". The parameters that follow may continue
+ * on later lines, because a value can hold newlines, and because Mesa writes a
+ * blank line that can land inside a row.
  */
 #ifndef UTRACE_CSV_H
 #define UTRACE_CSV_H
@@ -10,10 +11,10 @@
 
 enum {
 	CSV_LINE_MAX = 1 << 18,
-	CSV_START_MAX = 256, /* of a row, up to its parameters */
+	CSV_START_MAX = 256, /* bytes of a row before its parameters */
 };
 
-/* Bytes of the file. */
+/* A range of bytes in the file. */
 struct extent {
 	uint64_t offset : 44, size : 20;
 };
@@ -22,50 +23,53 @@ struct extent {
 #define EXTENT_SIZE_MASK ((1U << 20) - 1)
 
 struct row {
-	bool runs_on;	 /* it is the row before, with longer parameters */
-	uint32_t device; /* counted by headers, unless the row says */
+	bool is_continued; /* the previous row again, with longer parameters */
+	uint32_t device;   /* from ctx=N, or else counted by header lines */
 	uint64_t frame, time;
-	const char *name; /* until the next row; with no NUL after it */
+	const char *name; /* valid until the next row; not NUL-terminated */
 	size_t name_size;
 	struct extent params;
 };
 
-struct csv_survey {
+struct csv_stats {
 	uint64_t bytes, lines, events;
-	uint64_t unusable;	 /* lines, other than blank ones and headers */
-	uint64_t first_unusable; /* from 1, if there is any */
+	uint64_t unusable;	 /* lines that are not rows, headers or blank */
+	uint64_t first_unusable; /* its line number, from 1 */
 	bool has_header, has_long_line;
 	bool has_nuls; /* as when two processes write at once */
-	bool is_cut;   /* it ends inside a line */
+	bool is_cut;   /* the file ends inside a line */
 };
 
 struct csv {
 	int fd, error;
-	struct csv_survey seen;
+	struct csv_stats seen;
 	struct row row;
 
-	/* The rest is the reader's. */
+	/* The other members are private to csv.c. */
 	char *buffer, *next, *end;
 	bool has_row, skips_line;
 	bool has_cr_endings; /* lines end in a carriage return alone */
-	uint64_t doubtful;   /* lines that may yet turn out to run on */
-	char stub[2 * CSV_START_MAX];
-	size_t stub_size;
+	/* unusable, unless they prove to be part of a row */
+	uint64_t pending_lines;
+	char fragment[2 * CSV_START_MAX]; /* may be the first half of a row */
+	size_t fragment_size;
 };
 
-/* False and errno. */
+/* Returns false and sets errno on failure. */
 bool csv_open(struct csv *csv, const char *path);
 
-/* The next is in csv->row. */
+/* Read the next row into csv->row. Returns false at the end of the file. */
 bool csv_next(struct csv *csv);
 
-/* False and errno if it could not all be read. */
+/* Returns false and sets errno if a read failed. */
 bool csv_close(struct csv *csv);
 
-/* Read all of a file. False and errno. */
-bool csv_survey(const char *path, struct csv_survey *survey);
+/*
+ * Count the rows and flaws of a file. Returns false and sets errno on failure.
+ */
+bool csv_scan(const char *path, struct csv_stats *stats);
 
-/* Why a file that was read has no rows, or has unusable lines. */
-const char *csv_explain(const struct csv_survey *survey);
+/* The likely reason why a file has no rows, or has unusable lines. */
+const char *csv_explain(const struct csv_stats *stats);
 
 #endif

@@ -12,12 +12,16 @@
 #include "lib/base/path.h"
 #include "lib/base/text.h"
 
+/* The suffixes that show the state of a loop's files. */
 #define FINAL ""
 #define STAGED ".new"
 #define PART ".part"
 #define FAILED ".failed"
 
-/* The hidden files of a set, after ".ALIAS". Its lock ends in PART. */
+/*
+ * The suffixes of a set's hidden files, after ".ALIAS". The lock file's is
+ * PART.
+ */
 #define OUTDATED ".outdated"
 #define COMMAND ".command"
 
@@ -56,7 +60,7 @@ static bool skip_text(const char **text, const char *expected)
 	return true;
 }
 
-/* Strictly, since the alias "a" must leave the files of "a_1" alone. */
+/* Match the whole name, so that alias "a" leaves the files of "a_1" alone. */
 static bool parse_name(const struct loopset *set, const char *name,
 		       enum loop_file file, const char *state, uint64_t *loop)
 {
@@ -66,9 +70,12 @@ static bool parse_name(const struct loopset *set, const char *name,
 	       skip_text(&name, kinds[file].extension) && !strcmp(name, state);
 }
 
-/* Count the CSV files in a state from a loop on, and maybe remove its files. */
-static size_t visit(const struct loopset *set, const char *state, size_t first,
-		    bool remove)
+/*
+ * Count the CSV files that are in a state, from loop number first on. If asked,
+ * remove them and their logs.
+ */
+static size_t scan_files(const struct loopset *set, const char *state,
+			 size_t first, bool remove)
 {
 	DIR *folder = opendir(set->folder);
 	size_t count = 0;
@@ -92,20 +99,24 @@ static size_t visit(const struct loopset *set, const char *state, size_t first,
 	return count;
 }
 
-static void sweep(const struct loopset *set, const char *state, size_t first)
+static void remove_files(const struct loopset *set, const char *state,
+			 size_t first)
 {
-	visit(set, state, first, true);
+	scan_files(set, state, first, true);
 }
 
-/* A board that hung and was reset may have kept a name and lost the data. */
+/*
+ * Count the loops up to the first whose CSV is missing or has no events. After
+ * a hard reset, a file may have kept its name and lost its data.
+ */
 static size_t count_good(const struct loopset *set, const char *state)
 {
-	struct csv_survey survey;
+	struct csv_stats stats;
 	size_t count = 0;
 
 	while (count < LOOPS_MAX &&
-	       csv_survey(path_of(set, LOOP_CSV, count, state).text, &survey) &&
-	       survey.events)
+	       csv_scan(path_of(set, LOOP_CSV, count, state).text, &stats) &&
+	       stats.events)
 		count++;
 	return count;
 }
@@ -120,9 +131,9 @@ static struct loop_path hidden_path(const struct loopset *set,
 	return path;
 }
 
-/* Name a set without touching its files. False if the names are too long. */
-static bool locate(struct loopset *set, const char *results, const char *name,
-		   const char *alias)
+/* Fill in a set's names, touching no file. False if they are too long. */
+static bool name_set(struct loopset *set, const char *results, const char *name,
+		     const char *alias)
 {
 	*set = (struct loopset){ .alias = alias };
 	return snprintf(set->folder, sizeof set->folder, "%s/%s", results,
@@ -150,13 +161,13 @@ void loopset_outdate(const char *results, const char *name, const char *alias)
 {
 	struct loopset set;
 
-	/* The files of a run that is still going are not ours to change. */
-	if (!locate(&set, results, name, alias) || is_locked(&set))
+	/* Leave the set alone if another run is still writing it. */
+	if (!name_set(&set, results, name, alias) || is_locked(&set))
 		return;
-	if (visit(&set, FINAL, 0, false))
+	if (scan_files(&set, FINAL, 0, false))
 		close(open(hidden_path(&set, OUTDATED).text,
 			   O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
-	sweep(&set, STAGED, 0);
+	remove_files(&set, STAGED, 0);
 	unlink(hidden_path(&set, COMMAND).text);
 }
 
@@ -165,7 +176,7 @@ int loopset_check_current(const char *results, const char *name,
 {
 	struct loopset set;
 
-	if (!locate(&set, results, name, alias) || !is_outdated(&set))
+	if (!name_set(&set, results, name, alias) || !is_outdated(&set))
 		return 0;
 	return fail(
 		"the loops of %s under '%s' are from an earlier gather, because the last one failed or has not finished; complete it with --resume, or delete %s to use the earlier loops",
@@ -177,9 +188,9 @@ int loopset_check_command(const char *results, const char *name,
 {
 	struct loopset set;
 
-	if (!locate(&set, results, name, alias) ||
-	    (!visit(&set, STAGED, 0, false) &&
-	     (is_outdated(&set) || !visit(&set, FINAL, 0, false))))
+	if (!name_set(&set, results, name, alias) ||
+	    (!scan_files(&set, STAGED, 0, false) &&
+	     (is_outdated(&set) || !scan_files(&set, FINAL, 0, false))))
 		return 0;
 
 	const struct loop_path path = hidden_path(&set, COMMAND);
@@ -208,13 +219,14 @@ bool loopset_has_file(const char *results, const char *name, const char *alias,
 {
 	struct loopset set;
 
-	return locate(&set, results, name, alias) &&
+	return name_set(&set, results, name, alias) &&
 	       !access(path_of(&set, file, loop, FINAL).text, F_OK);
 }
 
-static void take_stock(struct loopset *set, bool resume)
+/* Find the loops that count as done, and delete what earlier runs left over. */
+static void scan_and_clean(struct loopset *set, bool resume)
 {
-	const bool has_earlier = visit(set, FINAL, 0, false);
+	const bool has_earlier = scan_files(set, FINAL, 0, false);
 
 	set->count = resume ? count_good(set, STAGED) : 0;
 	set->staging =
@@ -223,11 +235,11 @@ static void take_stock(struct loopset *set, bool resume)
 		set->count = count_good(set, FINAL);
 		unlink(hidden_path(set, OUTDATED).text);
 	}
-	sweep(set, PART, 0);
-	sweep(set, FAILED, 0);
-	sweep(set, STAGED, set->staging ? set->count : 0);
+	remove_files(set, PART, 0);
+	remove_files(set, FAILED, 0);
+	remove_files(set, STAGED, set->staging ? set->count : 0);
 	if (!has_earlier)
-		sweep(set, FINAL, 0);
+		remove_files(set, FINAL, 0);
 }
 
 int loopset_open(struct loopset *set, const char *results, const char *name,
@@ -244,7 +256,7 @@ int loopset_open(struct loopset *set, const char *results, const char *name,
 	    folder_make(set->folder, path) ||
 	    outfile_create(&set->lock, hidden_path(set, "").text))
 		return STATUS_FAILURE;
-	take_stock(set, resume);
+	scan_and_clean(set, resume);
 	return 0;
 }
 
@@ -253,7 +265,10 @@ void loopset_close(struct loopset *set)
 	if (set->lock.stream && !set->count)
 		unlink(hidden_path(set, COMMAND).text);
 	outfile_discard(&set->lock);
-	/* Only if it is empty: Mesa's compare script stops at such a folder. */
+	/*
+	 * Remove the folder if it is empty, because Mesa's compare script fails
+	 * on an empty one.
+	 */
 	rmdir(set->folder);
 }
 
@@ -268,7 +283,10 @@ struct loop_path loopset_failed_log(const struct loopset *set)
 		       set->staging ? FAILED : FINAL);
 }
 
-/* The log goes first, because the CSV is what counts. It may be gone. */
+/*
+ * Rename the CSV last, because its name marks the loop as complete. A missing
+ * log is no error.
+ */
 static int move_loop(const struct loopset *set, size_t loop, const char *from,
 		     const char *to)
 {
@@ -309,7 +327,7 @@ void loopset_drop(const struct loopset *set, bool keep_log)
 		unlink(log.text);
 }
 
-void loopset_take_back(struct loopset *set)
+void loopset_discard_last(struct loopset *set)
 {
 	set->count--;
 	unlink(path_of(set, LOOP_CSV, set->count, good_state(set)).text);
@@ -336,12 +354,14 @@ int loopset_publish(struct loopset *set, size_t count)
 		if (flush_to_disk(path_of(set, LOOP_CSV, loop, STAGED).text))
 			return STATUS_FAILURE;
 
-	/* Readers start at loop 0. Out first and in last, it shows no mixture.
+	/*
+	 * Readers start at loop 0. Remove the old loop 0 first and rename the
+	 * new one last, so that no reader mixes the two sets.
 	 */
 	unlink(path_of(set, LOOP_CSV, 0, FINAL).text);
-	sweep(set, FINAL, 0);
-	sweep(set, FAILED, 0);
-	sweep(set, STAGED, count);
+	remove_files(set, FINAL, 0);
+	remove_files(set, FAILED, 0);
+	remove_files(set, STAGED, count);
 	for (set->count = count; count--;)
 		if (move_loop(set, count, STAGED, FINAL))
 			return STATUS_FAILURE;

@@ -2,54 +2,59 @@
 #include <string.h>
 
 #include "cmd/profbox/applets.h"
-#include "cmd/utrace-gather/commands.h"
-#include "cmd/utrace-gather/compare/selection.h"
+#include "cmd/utrace-gather/compare/compare-cmd.h"
+#include "cmd/utrace-gather/compare/details-cmd.h"
+#include "cmd/utrace-gather/compare/query.h"
 #include "cmd/utrace-gather/gather/gather-cmd.h"
+#include "cmd/utrace-gather/loopset.h"
 #include "lib/base/message.h"
 
 #define SET(field) STORE(struct gather_settings, field)
 
 /* clang-format off */
 #define SHARED_OPTIONS                                                         \
-	{ "results", "DIR", "where the results go, a folder for each trace",   \
+	{ "results", "DIR", "results folder; each trace gets a subfolder",     \
 	  SET(results), .script = true, .required = true },                    \
-	{ "alias", "NAME", "what to call this build of the driver",            \
+	{ "alias", "NAME", "name for this build of the driver",                \
 	  SET(alias), .script = true, .required = true },                      \
-	{ "timeout", "SECONDS", "fail a loop that takes longer",               \
+	{ "timeout", "SECONDS",                                                \
+	  "fail a loop after this long (default: never)",                      \
 	  SET(timeout) },                                                      \
-	{ "retries", "N", "how often to repeat a failed loop (0)",             \
+	{ "retries", "N", "retries of each failed loop (default 0)",           \
 	  SET(retries), .max = 1000 },                                         \
-	{ "resume", NULL, "keep the loops that are there, and add the rest",   \
+	{ "resume", NULL, "keep finished loops, and run only missing ones",    \
 	  SET(resume) },                                                       \
-	{ "settle", "SECONDS", "how late a GPU fault still counts (0.5)",      \
+	{ "settle", "SECONDS", "wait for late GPU faults (default 0.5)",       \
 	  SET(settle) },                                                       \
-	{ "fault-pattern", "REGEX", "one more kernel message that is a fault", \
+	{ "fault-pattern", "REGEX",                                            \
+	  "extra kernel message that means a GPU fault",                       \
 	  SET(fault_patterns) },                                               \
-	{ "kmsg", "FILE", "follow this in place of /dev/kmsg", SET(kmsg) },    \
-	{ "json", "FILE", "also write the outcome as JSON; - is stdout",       \
+	{ "kmsg", "FILE", "read kernel messages from FILE, not /dev/kmsg",     \
+	  SET(kmsg) },                                                         \
+	{ "json", "FILE", "write each trace's status as JSON; - is stdout",    \
 	  SET(json) },                                                         \
 	{ "quiet", NULL, "print only problems and the summary", SET(quiet) }
 /* clang-format on */
 
 static const struct option all_options[] = {
-	{ "traces-list", "FILE", "the traces, one to a line", SET(list),
-	  .script = true, .required = true },
-	{ "traces-dir", "DIR", "the folder that they are in", SET(traces_dir),
-	  .script = true, .required = true, .may_be_empty = true },
-	{ "launcher", "COMMAND",
-	  "what replays the trace that is appended to it", SET(launcher),
-	  .script = true, .required = true },
-	{ "loops", "N", "how often to replay each", SET(loops), .min = 1,
+	{ "traces-list", "FILE", "file that lists the traces, one per line",
+	  SET(list), .script = true, .required = true },
+	{ "traces-dir", "DIR", "folder that the listed paths are relative to",
+	  SET(traces_dir), .script = true, .required = true,
+	  .may_be_empty = true },
+	{ "launcher", "COMMAND", "replay command; the trace's path is appended",
+	  SET(launcher), .script = true, .required = true },
+	{ "loops", "N", "number of replays of each trace", SET(loops), .min = 1,
 	  .max = LOOPS_MAX, .script = true, .required = true },
 	SHARED_OPTIONS,
 	{ 0 },
 };
 
 static const struct option one_options[] = {
-	{ "name", "NAME", "what to call this workload", SET(name),
+	{ "name", "NAME", "name for this workload's results", SET(name),
 	  .required = true },
-	{ "loops", "N", "how often to run it (1)", SET(loops), .min = 1,
-	  .max = LOOPS_MAX, .script = true },
+	{ "loops", "N", "number of runs of the command (default 1)", SET(loops),
+	  .min = 1, .max = LOOPS_MAX, .script = true },
 	SHARED_OPTIONS,
 	{ 0 },
 };
@@ -69,7 +74,7 @@ static const struct usage one_usage = {
 	.name = "utrace-gather gather",
 	.operands = "OPTION... -- COMMAND [ARGUMENT...]",
 	.summary =
-		"Run one command. --name, --results and --alias are required.",
+		"Time one command. --name, --results and --alias are required.",
 	.example =
 		"utrace-gather gather --name cube --results out --alias old -- vkcube --c 500",
 	.options = one_options,
@@ -81,34 +86,35 @@ static const struct usage one_usage = {
 
 /* clang-format off */
 #define RESULTS_OPTION                                                         \
-	{ "results", "DIR", "the folder that was gathered into",               \
+	{ "results", "DIR", "results folder that gather wrote",                \
 	  SET(results), .script = true, .required = true }
 #define EVENT_OPTIONS                                                          \
-	{ "event-start", "NAME", "such as start_render_pass", SET(start),      \
-	  .script = true, .required = true },                                  \
-	{ "event-end", "NAME", "where it ends (its partner)", SET(end),        \
-	  .script = true },                                                    \
-	{ "loops-merged", "BOOL", "true if each frame is a loop (false)",      \
+	{ "event-start", "NAME", "event to time, such as start_render_pass",   \
+	  SET(start), .script = true, .required = true },                      \
+	{ "event-end", "NAME", "end event (default: end_X for start_X)",       \
+	  SET(end), .script = true },                                          \
+	{ "loops-merged", "BOOL",                                              \
+	  "treat each frame as a loop (default false)",                        \
 	  SET(merged), .script = true, .may_be_empty = true },                 \
-	{ "filter", "EXPRESSION", "which events, such as 'drawCount > 10'",    \
+	{ "filter", "EXPRESSION", "select events, as in 'drawCount > 10'",     \
 	  SET(filter), .script = true, .may_be_empty = true },                 \
-	{ "json", "FILE", "also write the figures as JSON; - is stdout",       \
+	{ "json", "FILE", "write the results as JSON; - is stdout",            \
 	  SET(json) }
 /* clang-format on */
 
 static const struct option compare_options[] = {
 	RESULTS_OPTION,
-	{ "alias-a", "NAME", "the build from before", SET(aliases[0]),
+	{ "alias-a", "NAME", "alias of the baseline driver", SET(aliases[0]),
 	  .script = true, .required = true },
-	{ "alias-b", "NAME", "the build to judge", SET(aliases[1]),
+	{ "alias-b", "NAME", "alias of the new driver", SET(aliases[1]),
 	  .script = true, .required = true },
 	EVENT_OPTIONS,
-	{ "csv", "FILE", "also write a table of all events", SET(csv),
+	{ "csv", "FILE", "write a tab-separated table of all events", SET(csv),
 	  .script = true },
-	{ "html", "FILE", "also write a page that plots those that changed",
+	{ "html", "FILE", "write a page that plots the changed events",
 	  SET(html) },
 	{ "all", NULL, "list every event, with its parameters", SET(all) },
-	{ "fail-over", "PERCENT", "exit 3 if a workload is slower by more",
+	{ "fail-over", "PERCENT", "exit 3 if a workload is over PERCENT slower",
 	  SET(fail_over) },
 	{ "strict", NULL, "exit 1 if any workload cannot be judged",
 	  SET(strict) },
@@ -118,10 +124,10 @@ static const struct option compare_options[] = {
 
 static const struct option details_options[] = {
 	RESULTS_OPTION,
-	{ "trace-name", "NAME", "the workload", SET(trace_name), .script = true,
-	  .required = true },
-	{ "alias", "NAME", "the build", SET(aliases[0]), .script = true,
-	  .required = true },
+	{ "trace-name", "NAME", "workload whose events to list",
+	  SET(trace_name), .script = true, .required = true },
+	{ "alias", "NAME", "alias of the driver build", SET(aliases[0]),
+	  .script = true, .required = true },
 	EVENT_OPTIONS,
 	{ "quiet", NULL, "print only problems", SET(quiet) },
 	{ 0 },
@@ -130,7 +136,8 @@ static const struct option details_options[] = {
 static const struct usage compare_usage = {
 	.name = "utrace-gather compare",
 	.operands = "OPTION...",
-	.summary = "Compare two aliases. The first four options are required.",
+	.summary =
+		"Compare two driver builds. The first four options are required.",
 	.example =
 		"utrace-gather compare --results out --alias-a old --alias-b new \\\n"
 		"      --event-start start_render_pass --html changes.html",

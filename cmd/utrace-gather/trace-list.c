@@ -12,7 +12,9 @@
 #include "lib/base/path.h"
 #include "lib/base/text.h"
 
-/* What cannot be seen around a name, in UTF-8. */
+/*
+ * Invisible characters that are trimmed from both ends of an entry, in UTF-8.
+ */
 static const char *const blanks[] = {
 	" ",	  "\t", "\f", "\032", /* the end-of-file mark of DOS */
 	"\u00a0",		      /* no-break space */
@@ -100,7 +102,7 @@ static char *trim(char *text)
 	return text;
 }
 
-/* The entry on a line; empty if there is none. */
+/* Returns the entry on a line, or "" if the line has none. */
 static char *strip_comment(char *line)
 {
 	line = trim(line);
@@ -115,7 +117,7 @@ static char *strip_comment(char *line)
 	return trim(line);
 }
 
-int list_name_result(char name[PATH_MAX], const char *entry)
+int trace_folder_name(char name[PATH_MAX], const char *entry)
 {
 	entry = path_skip_dot(entry + strspn(entry, "/"));
 	if (path_format(name, "%s", entry))
@@ -132,17 +134,13 @@ static bool can_name_folder(const char *name)
 	return *name && strcmp(name, ".") != 0 && strcmp(name, "..") != 0;
 }
 
-static int append(struct trace_list *list, const char *name, const char *path,
+static int append(struct trace_list *traces, const char *name, const char *path,
 		  size_t line)
 {
-	struct trace *traces =
-		realloc(list->traces, (list->count + 1) * sizeof *traces);
-
-	if (!traces)
+	if (!array_reserve(traces, 1))
 		return fail_memory();
-	list->traces = traces;
 
-	struct trace *trace = &traces[list->count++];
+	struct trace *trace = &traces->list[traces->count++];
 
 	*trace = (struct trace){ strdup(name), path ? strdup(path) : NULL,
 				 line };
@@ -150,15 +148,15 @@ static int append(struct trace_list *list, const char *name, const char *path,
 }
 
 struct parser {
-	struct trace_list *list;
-	struct names *names; /* numbered as the traces, from 1 */
+	struct trace_list *traces;
+	struct names *names; /* name N + 1 is that of trace N */
 	const char *file;
 	char folder[PATH_MAX];
 	size_t line;
 };
 
-static int locate(char path[PATH_MAX], const struct parser *parser,
-		  const char *entry)
+static int entry_path(char path[PATH_MAX], const struct parser *parser,
+		      const char *entry)
 {
 	if (entry[0] == '/')
 		return path_format(path, "%s", entry);
@@ -169,10 +167,10 @@ static int locate(char path[PATH_MAX], const struct parser *parser,
 
 static int add_entry(const struct parser *parser, const char *entry)
 {
-	struct trace_list *list = parser->list;
+	struct trace_list *traces = parser->traces;
 	char name[PATH_MAX], path[PATH_MAX];
 
-	if (list_name_result(name, entry) || locate(path, parser, entry))
+	if (trace_folder_name(name, entry) || entry_path(path, parser, entry))
 		return STATUS_FAILURE;
 	if (!can_name_folder(name))
 		return fail("%s:%zu: '%s' names no trace", parser->file,
@@ -182,8 +180,8 @@ static int add_entry(const struct parser *parser, const char *entry)
 
 	if (!number)
 		return fail_memory();
-	if (number <= list->count) {
-		const struct trace *other = &list->traces[number - 1];
+	if (number <= traces->count) {
+		const struct trace *other = &traces->list[number - 1];
 
 		if (strcmp(other->path, path) != 0)
 			return fail(
@@ -194,21 +192,21 @@ static int add_entry(const struct parser *parser, const char *entry)
 			parser->file, parser->line, entry, other->line);
 		return 0;
 	}
-	if (list->count == LIST_TRACES_MAX)
+	if (traces->count == LIST_TRACES_MAX)
 		return fail("%s lists more than %d traces", parser->file,
 			    LIST_TRACES_MAX);
-	return append(list, name, path, parser->line);
+	return append(traces, name, path, parser->line);
 }
 
-static bool exists(const struct parser *parser, const char *entry)
+static bool entry_exists(const struct parser *parser, const char *entry)
 {
 	char path[PATH_MAX];
 
-	return strlen(entry) < PATH_MAX / 2 && !locate(path, parser, entry) &&
-	       !access(path, F_OK);
+	return strlen(entry) < PATH_MAX / 2 &&
+	       !entry_path(path, parser, entry) && !access(path, F_OK);
 }
 
-char *list_respell(const char *entry)
+char *trace_respell(const char *entry)
 {
 	const char *rest = entry;
 
@@ -235,7 +233,10 @@ char *list_respell(const char *entry)
 	return memmove(copy, name, strlen(name) + 1);
 }
 
-/* The disk decides: a name is respelled only if that makes it a file's. */
+/*
+ * Respell an entry only if it names no file as written, and does when
+ * respelled.
+ */
 static int add_line(const struct parser *parser, char *line)
 {
 	const char *entry = strip_comment(line);
@@ -243,21 +244,27 @@ static int add_line(const struct parser *parser, char *line)
 	if (!*entry)
 		return 0;
 
-	char *other = exists(parser, entry) ? NULL : list_respell(entry);
-	int status = add_entry(parser,
-			       other && exists(parser, other) ? other : entry);
+	char *other = entry_exists(parser, entry) ? NULL : trace_respell(entry);
+	int status = add_entry(
+		parser, other && entry_exists(parser, other) ? other : entry);
 
 	free(other);
 	return status;
 }
 
-int list_read(struct trace_list *list, const char *path, const char *folder)
+int trace_list_read(struct trace_list *traces, const char *path,
+		    const char *folder)
 {
 	struct names names = { 0 };
-	struct parser parser = { .list = list, .names = &names, .file = path };
+	struct parser parser = { .traces = traces,
+				 .names = &names,
+				 .file = path };
 
-	*list = (struct trace_list){ 0 };
-	/* The launcher may change its directory. */
+	*traces = (struct trace_list){ 0 };
+	/*
+	 * Paths must be absolute, because the launcher may change its
+	 * directory.
+	 */
 	if (path_absolute(parser.folder, folder))
 		return STATUS_FAILURE;
 
@@ -280,28 +287,28 @@ int list_read(struct trace_list *list, const char *path, const char *folder)
 	}
 	names_free(&names);
 	free(text);
-	return status || list->count ? status
-				     : fail("%s lists no traces", path);
+	return status || traces->count ? status
+				       : fail("%s lists no traces", path);
 }
 
-int list_of_name(struct trace_list *list, const char *name)
+int trace_list_of_name(struct trace_list *traces, const char *name)
 {
 	char clean[PATH_MAX];
 
-	*list = (struct trace_list){ 0 };
-	if (list_name_result(clean, name))
+	*traces = (struct trace_list){ 0 };
+	if (trace_folder_name(clean, name))
 		return STATUS_USAGE;
 	if (!can_name_folder(clean))
 		return fail_usage("--name '%s' cannot name a folder", name);
-	return append(list, clean, NULL, 0);
+	return append(traces, clean, NULL, 0);
 }
 
-void list_free(struct trace_list *list)
+void trace_list_free(struct trace_list *traces)
 {
-	for (size_t i = 0; i < list->count; i++) {
-		free(list->traces[i].name);
-		free(list->traces[i].path);
+	for (size_t i = 0; i < traces->count; i++) {
+		free(traces->list[i].name);
+		free(traces->list[i].path);
 	}
-	free(list->traces);
-	*list = (struct trace_list){ 0 };
+	free(traces->list);
+	*traces = (struct trace_list){ 0 };
 }

@@ -1,4 +1,7 @@
-/* The list of traces to replay. It owns all of its strings. */
+/*
+ * Reads the --traces-list file, and names the result folder of each entry. The
+ * list owns all of its strings.
+ */
 #ifndef UTRACE_TRACE_LIST_H
 #define UTRACE_TRACE_LIST_H
 
@@ -13,30 +16,35 @@ enum {
 
 struct trace {
 	char *name; /* of its result folder */
-	char *path; /* absolute; NULL when the command needs none */
+	char *path; /* absolute; NULL for the gather subcommand */
 	size_t line;
 };
 
 struct trace_list {
-	struct trace *traces;
-	size_t count;
+	struct trace *list;
+	size_t count, room;
 };
 
-/* Entries are relative to the folder. Free the list after a failure too. */
-int list_read(struct trace_list *list, const char *path, const char *folder);
+/*
+ * Relative entries are taken to be in the folder. Call trace_list_free() after
+ * a failure too.
+ */
+int trace_list_read(struct trace_list *list, const char *path,
+		    const char *folder);
 
-/* A list of one, with no file. */
-int list_of_name(struct trace_list *list, const char *name);
+/* Make the list of the gather subcommand: one name, with no trace file. */
+int trace_list_of_name(struct trace_list *list, const char *name);
 
-void list_free(struct trace_list *list);
+void trace_list_free(struct trace_list *list);
 
 /* The name of the result folder for an entry of a list. */
-int list_name_result(char name[PATH_MAX], const char *entry);
+int trace_folder_name(char name[PATH_MAX], const char *entry);
 
 /*
- * Undo what a spreadsheet or a Windows program may have made of an entry.
- * Returns a copy for the caller to free, or NULL if out of memory.
+ * Undo what a spreadsheet or a Windows program may have done to an entry:
+ * quotes, backslashes and Windows-1252. Returns a copy for the caller to free,
+ * or NULL if out of memory.
  */
-char *list_respell(const char *entry);
+char *trace_respell(const char *entry);
 
 #endif

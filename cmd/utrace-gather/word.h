@@ -1,4 +1,4 @@
-/* What the names of events and parameters are made of, in any locale. */
+/* The characters of event and parameter names: ASCII letters, digits and _. */
 #ifndef UTRACE_WORD_H
 #define UTRACE_WORD_H
 

@@ -77,8 +77,12 @@ int open_plain(const char *path)
 
 	/* Opening a device can have side effects, and opening a pipe can block.
 	 */
-	if (stat(path, &st) || !S_ISREG(st.st_mode))
+	if (stat(path, &st))
 		return -1;
+	if (!S_ISREG(st.st_mode)) {
+		errno = S_ISDIR(st.st_mode) ? EISDIR : EINVAL;
+		return -1;
+	}
 	return open(path, O_RDONLY | O_CLOEXEC);
 }
 

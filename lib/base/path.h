@@ -24,7 +24,7 @@ const char *path_base(const char *path);
 /* The size of a file; -1 and errno if there is none. */
 int64_t path_size(const char *path);
 
-/* Open a regular file to read it, or return -1. */
+/* Open a regular file to read it, or return -1 and set errno. */
 int open_plain(const char *path);
 
 /*

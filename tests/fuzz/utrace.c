@@ -1,4 +1,4 @@
-/* What utrace-gather reads. */
+/* Fuzz targets for the parsers of utrace-gather. */
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -20,7 +20,7 @@ void fuzz_csv(const struct input *in)
 	struct params params = { 0 };
 	const int fd = open_plain(in->path);
 
-	pairs_read(&pairing, in->path, &(struct flaws){ 0 });
+	pairs_read(&pairing, in->path, &(struct defects){ 0 });
 	for (size_t i = 0; i < pairing.pairs.count; i++)
 		params_load(&params, fd, pairing.pairs.list[i].rows);
 	params_free(&params);
@@ -51,8 +51,8 @@ void fuzz_trace_list(const struct input *in)
 {
 	struct trace_list list = { 0 };
 
-	list_read(&list, in->path, "/nowhere");
-	list_free(&list);
+	trace_list_read(&list, in->path, "/nowhere");
+	trace_list_free(&list);
 }
 
 void fuzz_launcher(const struct input *in)
@@ -66,7 +66,7 @@ void fuzz_launcher(const struct input *in)
 void fuzz_kernel_record(const struct input *in)
 {
 	static struct faults faults;
-	const char *message = record_message(in->text);
+	const char *message = kmsg_parse_line(in->text);
 
 	if (!faults.patterns.count)
 		faults_compile(&faults, &(struct strvec){ 0 });

@@ -6,23 +6,24 @@
 	"jq -c '[.events[] | select(.verdict != \"unchanged\") | [.workload, .index, .verdict, .b.mean_ns - .a.mean_ns]]' j"
 
 static const struct {
+	const char *name;
 	const char *option, *frames;
 	int loops;
 } modes[] = {
-	{ "", "frames=1", 5 },
-	{ "--loops-merged false", "frames=1", 3 },
-	{ "--loops-merged True", "frames=7", 1 },
+	{ "default", "", "frames=1", 5 },
+	{ "not merged", "--loops-merged false", "frames=1", 3 },
+	{ "merged", "--loops-merged True", "frames=7", 1 },
 };
 
-/* A pass is seven rows long. */
-TEST_EACH(planted_changes_come_out_exactly, modes)
+/* A render pass spans seven rows of 1000 ns each. */
+TEST_ROWS(known_changes_are_reported_exactly, modes)
 {
-	plant("one", "a b", modes[row].loops, "%s", modes[row].frames);
-	plant("one", "b", modes[row].loops, "%s pass=2 extra=-700",
-	      modes[row].frames);
-	plant("two", "a", modes[row].loops, "%s", modes[row].frames);
-	plant("two", "b", modes[row].loops, "%s pass=0 extra=3500",
-	      modes[row].frames);
+	write_results("one", "a b", modes[row].loops, "%s", modes[row].frames);
+	write_results("one", "b", modes[row].loops, "%s pass=2 extra=-700",
+		      modes[row].frames);
+	write_results("two", "a", modes[row].loops, "%s", modes[row].frames);
+	write_results("two", "b", modes[row].loops, "%s pass=0 extra=3500",
+		      modes[row].frames);
 
 	const struct run *r = run(COMPARE "--json j %s", modes[row].option);
 
@@ -44,28 +45,30 @@ TEST_EACH(planted_changes_come_out_exactly, modes)
 	assert_status(run(COMPARE "--fail-over 4.2 %s", modes[row].option), 0);
 }
 
-static const int loop_counts[] = { 3, 5 };
+/* With three loops, 240 of 2400 are expected: the limit allows for chance. */
+static const struct {
+	const char *name;
+	int loops, flagged_max;
+} noise_limits[] = { { "3 loops", 3, 290 }, { "5 loops", 5, 48 } };
 
-TEST_EACH(noise_alone_is_flagged_within_the_level, loop_counts)
+TEST_ROWS(noise_alone_is_flagged_within_the_level, noise_limits)
 {
-	const int loops = loop_counts[row];
+	const int loops = noise_limits[row].loops;
 
-	plant("w", "a b", loops, "frames=200 noise=500");
+	write_results("w", "a b", loops, "frames=200 noise=500");
 	shell(COMPARE "--json j");
 	ck_assert_int_eq(strtol(shell("jq .total.events j"), NULL, 10), 2400);
 
 	const long flagged =
 		strtol(shell("jq '.helped.events + .hurt.events' j"), NULL, 10);
 
-	/* With three loops the level of 240 is all used, so allow for chance.
-	 */
-	ck_assert_int_le(flagged, loops == 3 ? 290 : 48);
+	ck_assert_int_le(flagged, noise_limits[row].flagged_max);
 	ck_assert_int_gt(flagged, 0);
 }
 
-TEST(too_few_loops_and_zero_times_are_said)
+TEST(too_few_loops_and_zero_times_are_warned_of)
 {
-	plant("w", "a b", 2, "frames=1");
+	write_results("w", "a b", 2, "frames=1");
 	assert_has(run(COMPARE)->err,
 		   "too few loops for anything to be significant");
 	shell("for file in r/w/*; do cp $TESTS/data/turnip-26.1.6.csv $file; done");
@@ -73,12 +76,12 @@ TEST(too_few_loops_and_zero_times_are_said)
 	assert_has(shell(COMPARE), "TOTAL: 18 \u2207 0.00000%");
 }
 
-TEST(workload_of_another_shape_is_named_and_the_rest_compared)
+TEST(workload_with_unequal_events_is_named_and_the_rest_compared)
 {
-	plant("good", "a b", 3, "frames=1");
-	plant("odd", "a", 3, "frames=1");
-	plant("odd", "b", 3, "frames=2");
-	plant("single", "a", 3, "frames=1");
+	write_results("good", "a b", 3, "frames=1");
+	write_results("odd", "a", 3, "frames=1");
+	write_results("odd", "b", 3, "frames=2");
+	write_results("single", "a", 3, "frames=1");
 
 	const struct run *r = run(COMPARE);
 
@@ -91,7 +94,7 @@ TEST(workload_of_another_shape_is_named_and_the_rest_compared)
 
 TEST(cut_loop_is_left_out_even_if_it_is_the_first)
 {
-	plant("w", "a b", 4, "frames=1");
+	write_results("w", "a b", 4, "frames=1");
 	shell("truncate -s 4096 r/w/trace_w_a_0.csv");
 
 	const struct run *r = run(COMPARE "--json j --filter 'drawCount == 0'");
@@ -175,7 +178,7 @@ static const struct {
 	  "[.events[].frame] | join(\"\")", "012012" },
 };
 
-TEST_EACH(real_file_is_read_whole_however_it_was_saved, files)
+TEST_ROWS_BY(real_file_is_read_whole_however_it_was_saved, files, file)
 {
 	shell("mkdir -p r/w; cp $TESTS/data/%s.csv r/w/trace_w_a_0.csv;" DETAILS
 	      "--event-start %s --json j",
@@ -201,9 +204,9 @@ static const char *const spellings[] = {
 	"\"sub dir\\game two.rdc\"",
 };
 
-TEST_EACH(trace_name_may_be_spelled_as_in_the_list, spellings)
+TEST_STRINGS(trace_name_may_be_spelled_as_in_the_list, spellings)
 {
-	plant(spellings[0], "a", 1, "frames=1");
+	write_results(spellings[0], "a", 1, "frames=1");
 	assert_has(shell(DETAILS
 			 "--event-start start_render_pass --trace-name '%s'",
 			 spellings[row]),
@@ -229,9 +232,9 @@ TEST(blank_line_may_land_anywhere_up_to_the_parameters)
 	}
 }
 
-TEST(lines_that_are_no_rows_are_counted)
+TEST(lines_that_are_not_rows_are_counted)
 {
-	plant("w", "a", 1, "frames=1");
+	write_results("w", "a", 1, "frames=1");
 	shell("{ echo a driver speaks; head -c 999999 /dev/zero; echo 1,2,3,start_render_pass,; printf %%0999999d 1; echo; cat r/w/*; } >x; mv x r/w/*");
 	assert_same(
 		shell(DETAILS
@@ -240,37 +243,44 @@ TEST(lines_that_are_no_rows_are_counted)
 }
 
 static const struct {
+	const char *name;
 	const char *rows, *expected;
 } shapes[] = {
-	{ "0 , 0 , 1 , start_x , n=a b , m=1 , \n0,0,3,end_x,\n",
+	{ "blanks", "0 , 0 , 1 , start_x , n=a b , m=1 , \n0,0,3,end_x,\n",
 	  "[[[2],\"a b\"]]\n0" },
-	{ "0,0,1,start_x,\nm=1, n=2\n0,0,3,end_x,\n", "[[[2],\"2\"]]\n0" },
-	{ "0,0,1,start_x,m=a\nb, n=2, ctx=0\n0,0,3,end_x,ctx=0\n",
+	{ "Gallium line", "0,0,1,start_x,\nm=1, n=2\n0,0,3,end_x,\n",
 	  "[[[2],\"2\"]]\n0" },
-	{ "0,0,1,start_x,n=1, gl_ctx=5\n0,0,3,end_x,\n", "[[[2],\"1\"]]\n0" },
-	{ "0,0,1,start_x,n=1, \n0,0,2E+0,y,m=0, n=2, \n0,0,3,end_x,\n",
+	{ "newline in a value",
+	  "0,0,1,start_x,m=a\nb, n=2, ctx=0\n0,0,3,end_x,ctx=0\n",
+	  "[[[2],\"2\"]]\n0" },
+	{ "key that ends in ctx", "0,0,1,start_x,n=1, gl_ctx=5\n0,0,3,end_x,\n",
+	  "[[[2],\"1\"]]\n0" },
+	{ "damaged row after it",
+	  "0,0,1,start_x,n=1, \n0,0,2E+0,y,m=0, n=2, \n0,0,3,end_x,\n",
 	  "[[[2],\"1\"]]\n0" },
 };
 
-TEST_EACH(parameters_stay_with_their_row, shapes)
+TEST_ROWS(parameters_stay_with_their_row, shapes)
 {
 	assert_same(details(shapes[row].rows, ""), shapes[row].expected);
 }
 
 static const struct {
+	const char *name;
 	const char *damage, *warning;
 } damages[] = {
-	{ "sed -i '3s/^/0,0,1.5E+9,start_y,n=1, \\n/' $file",
+	{ "spreadsheet number",
+	  "sed -i '3s/^/0,0,1.5E+9,start_y,n=1, \\n/' $file",
 	  "1; the first is r/w/trace_w_a_1.csv:3: a row starts with FRAME" },
-	{ "sed -i '4,5s/^/\\x00\\n/' $file",
+	{ "NUL bytes", "sed -i '4,5s/^/\\x00\\n/' $file",
 	  "2; the first is r/w/trace_w_a_1.csv:4: it has NUL bytes" },
-	{ "head -n 5 $file | head -c -4 >x; mv x $file",
+	{ "cut short", "head -n 5 $file | head -c -4 >x; mv x $file",
 	  "1; the first is r/w/trace_w_a_1.csv:5: it is cut short" },
 };
 
-TEST_EACH(first_unusable_line_is_named_with_its_cause, damages)
+TEST_ROWS(first_unusable_line_is_named_with_its_cause, damages)
 {
-	plant("w", "a", 3, "frames=1");
+	write_results("w", "a", 3, "frames=1");
 	shell("file=r/w/trace_w_a_1.csv; %s", damages[row].damage);
 	assert_has(run(DETAILS "--event-start start_render_pass")->err,
 		   damages[row].warning);
@@ -288,7 +298,7 @@ TEST(table_has_the_scripts_columns_and_no_formulas)
 
 TEST(filter_takes_an_event_that_passes_on_either_side)
 {
-	plant("w", "a b", 3, "frames=1");
+	write_results("w", "a b", 3, "frames=1");
 	shell("sed -i '0,/drawCount=0/s//drawCount=11/' r/w/*_b_*");
 	assert_has(shell(COMPARE
 			 "--all --filter \"int(params['drawCount']) > 10\""),
@@ -315,9 +325,9 @@ static const struct refusal refusals[] = {
 	  "r has no trace 'v'; there are: w" },
 };
 
-TEST_EACH(bad_input_is_refused, refusals)
+TEST_ROWS_BY(bad_input_is_refused, refusals, message)
 {
-	plant("w", "a a_1 b", 3, "frames=1");
+	write_results("w", "a a_1 b", 3, "frames=1");
 	assert_refused("env", &refusals[row]);
 }
 
@@ -330,7 +340,7 @@ TEST(events_without_a_time_are_not_blamed_on_a_filter)
 
 TEST(bad_filter_is_pointed_at)
 {
-	plant("w", "a b", 3, "frames=1");
+	write_results("w", "a b", 3, "frames=1");
 
 	const struct run *r = run(COMPARE "--filter 'width >> 3'");
 

@@ -53,7 +53,7 @@ static void simulate(int workload, char alias, struct driver driver)
 		write_loop(workload, alias, loop, driver);
 }
 
-/* A workload that gives nothing to complain of. */
+/* A workload with no change, no noise and no warning. */
 static void simulate_steady(int workload)
 {
 	simulate(workload, 'a', (struct driver){ 5, 18 });
@@ -73,7 +73,7 @@ static const struct {
 	{ "many workloads, five loops", 20, 5, { 5, 4, 0, 0.1, 0.1 } },
 };
 
-TEST_EACH(equal_drivers_pass_19_times_in_20, equals)
+TEST_ROWS(equal_drivers_pass_19_times_in_20, equals)
 {
 	const int trials = 200;
 	struct driver old = equals[row].driver;
@@ -113,17 +113,20 @@ TEST(slowdown_that_no_single_pass_shows_fails_the_gate)
 }
 
 static const struct {
+	const char *name;
 	double outlier;
 	int status;
 	const char *message, *verdict;
 } outliers[] = {
-	{ 0.6, 3, "the total of w0 is 33.93% slower (p 0.034)", "hurt" },
-	{ 1, 0, "w0 is inconclusive: its total changes by +25.00%",
+	{ "1.6 times", 0.6, 3, "the total of w0 is 33.93% slower (p 0.034)",
+	  "hurt" },
+	{ "2 times", 1, 0, "w0 is inconclusive: its total changes by +25.00%",
 	  "inconclusive" },
-	{ 3, 0, "changes by -6.25% (median +50.00%)", "inconclusive" },
+	{ "4 times", 3, 0, "changes by -6.25% (median +50.00%)",
+	  "inconclusive" },
 };
 
-TEST_EACH(one_slow_old_loop_does_not_hide_a_slowdown, outliers)
+TEST_ROWS(one_slow_old_loop_does_not_hide_a_slowdown, outliers)
 {
 	simulate(0, 'a', (struct driver){ 5, 12 });
 	write_loop(0, 'a', 2, (struct driver){ 1, 12, outliers[row].outlier });
@@ -182,13 +185,13 @@ TEST(pass_without_a_time_does_not_make_its_loop_look_faster)
 		    "[1800000,1800000]");
 }
 
-static const char zeroed_sides[] = { 'a', 'b' };
+static const char *const zeroed_sides[] = { "a", "b" };
 
-TEST_EACH(workload_with_only_zeros_on_one_side_is_refused, zeroed_sides)
+TEST_STRINGS(workload_with_only_zeros_on_one_side_is_refused, zeroed_sides)
 {
 	simulate_steady(0);
 	simulate_steady(1);
-	simulate(1, zeroed_sides[row], (struct driver){ 5, 18, -1 });
+	simulate(1, zeroed_sides[row][0], (struct driver){ 5, 18, -1 });
 
 	const struct run *r = run(GATE);
 
@@ -197,7 +200,7 @@ TEST_EACH(workload_with_only_zeros_on_one_side_is_refused, zeroed_sides)
 	assert_same(r->out, "");
 }
 
-/* Each spoils the second of two workloads. */
+/* Each command damages the second of two workloads. */
 static const struct {
 	const char *damage, *warning;
 	bool is_partial;
@@ -218,7 +221,7 @@ static const struct {
 	  "none of its events has a time", true },
 };
 
-TEST_EACH(strict_fails_what_cannot_be_judged, unjudged)
+TEST_ROWS_BY(strict_fails_what_cannot_be_judged, unjudged, damage)
 {
 	simulate_steady(0);
 	simulate_steady(1);

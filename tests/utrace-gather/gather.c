@@ -1,4 +1,6 @@
-/* utrace-gather with a fake launcher. real/mesa.c has the real driver. */
+/*
+ * gather_all and gather, with a fake launcher. extra/mesa.c uses a real driver.
+ */
 #include <sys/wait.h>
 
 #include "tests/utrace-gather/traces.h"
@@ -50,7 +52,9 @@ TEST(one_command_can_be_gathered)
 	assert_same(loops_of("s_n"), "0new");
 }
 
-static const char *const failures[][2] = {
+static const struct {
+	const char *script, *message;
+} failures[] = {
 	{ "event warn why exit 3",
 	  "b: loop 1: the command exited with status 3\n  | why" },
 	{ "event raise SEGV", "killed by signal 11" },
@@ -70,10 +74,11 @@ static const char *const failures[][2] = {
 	{ "exec sh -c ': >$MESA_GPU_TRACEFILE'", "the CSV is empty" },
 };
 
-TEST_EACH(failed_trace_keeps_its_good_loops_and_the_rest_go_on, failures)
+TEST_ROWS_BY(failed_trace_keeps_its_good_loops_and_the_rest_go_on, failures,
+	     script)
 {
-	add_trace("b",
-		  shell("echo event; cat <<'END'\n%s\nEND", failures[row][0]));
+	add_trace("b", shell("echo event; cat <<'END'\n%s\nEND",
+			     failures[row].script));
 	add_trace("c", "event");
 
 	const struct run *r = run(
@@ -81,7 +86,7 @@ TEST_EACH(failed_trace_keeps_its_good_loops_and_the_rest_go_on, failures)
 		"--loops 3 --settle 0 --timeout 2 --fault-pattern never --fault-pattern '^odd [0-9]+$'");
 
 	assert_status(r, 1);
-	assert_has(r->err, failures[row][1]);
+	assert_has(r->err, failures[row].message);
 	assert_has(r->out, "1 gathered, 0 skipped, 1 failed");
 	assert_same(shell("LC_ALL=C ls -A r/b | xargs"),
 		    ".x.command b_x_0.log b_x_1.log trace_b_x_0.csv");
@@ -130,8 +135,8 @@ static bool has_reaped_launcher(pid_t gather)
 }
 
 /*
- * strace stops the gather after each read of the log. The second one after the
- * launcher is the last before it looks whether the settling time is over.
+ * strace stops utrace-gather after each read of the log. The second read after
+ * the launcher exits is the last one before the settle deadline is checked.
  */
 TEST(fault_during_a_stall_past_the_settling_time_counts)
 {
@@ -155,7 +160,7 @@ TEST(fault_during_a_stall_past_the_settling_time_counts)
 	assert_same(loops_of("a"), "");
 }
 
-TEST(fault_takes_back_the_loops_that_ended_just_before)
+TEST(fault_discards_the_loops_that_ended_just_before)
 {
 	add_trace("a", "event\nsleep 1200 event\nevent " FAULT);
 	assert_status(run(GATHER "--loops 3 --settle 1"), 1);
@@ -163,17 +168,21 @@ TEST(fault_takes_back_the_loops_that_ended_just_before)
 }
 
 static const struct {
+	const char *name;
 	const char *trace;
 	int retries, status;
 	const char *loops, *replays;
 } retries[] = {
-	{ "exit 1\nevent\nexit 1\nevent", 1, 0, "0new 1new", "4" },
-	{ "event\nexit 1\nexit 1\nevent", 1, 1, "0new", "3" },
-	{ "event\nevent " FAULT "\nevent", 1, 0, "0new 1new", "4" },
-	{ "event " FAULT, 2, 1, "", "3" },
+	{ "each loop fails once", "exit 1\nevent\nexit 1\nevent", 1, 0,
+	  "0new 1new", "4" },
+	{ "one loop fails twice", "event\nexit 1\nexit 1\nevent", 1, 1, "0new",
+	  "3" },
+	{ "one fault", "event\nevent " FAULT "\nevent", 1, 0, "0new 1new",
+	  "4" },
+	{ "always a fault", "event " FAULT, 2, 1, "", "3" },
 };
 
-TEST_EACH(failed_loop_is_retried, retries)
+TEST_ROWS(failed_loop_is_retried, retries)
 {
 	add_trace("a", retries[row].trace);
 	assert_status(run(GATHER "--loops 2 --settle 1 --retries %d",
@@ -190,7 +199,7 @@ static const char *const percent_signs[] = {
 };
 
 /* The command expands the name as Mesa does after 26.1. */
-TEST_EACH(percent_sign_does_not_reach_mesa, percent_signs)
+TEST_STRINGS(percent_sign_does_not_reach_mesa, percent_signs)
 {
 	static const char mesa[] =
 		"echo 0,0,0,start_x, >\"$(echo \"$MESA_GPU_TRACEFILE\" | sed 's/%[pi]/7/g')\"";
@@ -214,7 +223,7 @@ static const char *const deletions[] = {
 	"event exec sh -c 'rm -r r; mkdir -p r/b'",
 };
 
-TEST_EACH(deleted_results_are_not_blamed_on_the_driver, deletions)
+TEST_STRINGS(deleted_results_are_not_blamed_on_the_driver, deletions)
 {
 	add_trace("a", "event");
 	add_trace("b",
@@ -251,6 +260,7 @@ TEST(second_run_on_the_same_files_is_refused)
 		   "in use by another run");
 	kill(first->pid, SIGTERM);
 	ck_assert_int_eq(finish(first), -SIGTERM);
+	assert_has(shell("ls -A r/a"), "trace_a_x_0.csv");
 	assert_lacks(shell("ls -A r/a"), "outdated");
 }
 
@@ -297,7 +307,7 @@ static const struct refusal refusals[] = {
 	{ GATHER "--loops 1 --traces-list /dev/zero", 1, "is over 16 MiB" },
 };
 
-TEST_EACH(bad_input_is_refused, refusals)
+TEST_ROWS_BY(bad_input_is_refused, refusals, message)
 {
 	gather_earlier_set();
 	shell("printf 's/a\\ns_a\\n' >clash; echo .. >dots");

@@ -1,4 +1,7 @@
-/* Results for utrace-gather compare: real rows, 12 passes to a frame. */
+/*
+ * Makes result folders for the tests of compare and details, from real rows of
+ * Mesa with made-up times. Each frame has 12 render passes.
+ */
 #ifndef TEST_UTRACE_RESULTS_H
 #define TEST_UTRACE_RESULTS_H
 
@@ -9,10 +12,14 @@
 #define COMPARE                                                                \
 	"utrace-gather compare --results r --alias-a a --alias-b b --event-start start_render_pass "
 
-/* The format gives the variables of retime.awk. Each file has its own seed. */
+/*
+ * Write CSV files in r/WORKLOAD for each of the space-separated aliases. The
+ * format gives the variables of tests/workloads/retime.awk. Each file has its
+ * own seed.
+ */
 PRINTF(4, 5)
-static inline void plant(const char *workload, const char *aliases, int loops,
-			 const char *format, ...)
+static inline void write_results(const char *workload, const char *aliases,
+				 int loops, const char *format, ...)
 {
 	char variables[128];
 	va_list args;

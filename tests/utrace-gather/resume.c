@@ -19,18 +19,20 @@ TEST(shorter_run_replaces_the_whole_set_and_no_other)
 }
 
 static const struct {
+	const char *name;
 	const char *trace;
 	int status;
 } endings[] = {
-	{ "event\nexit 1\nevent", 1 },
-	{ "event\nexit 0\nevent", 1 },
-	{ "event\nevent signal-parent INT pause\nevent", -SIGINT },
-	{ "event\nevent block TERM signal-parent TERM await TERM\nevent",
+	{ "crash", "event\nexit 1\nevent", 1 },
+	{ "no events", "event\nexit 0\nevent", 1 },
+	{ "SIGINT", "event\nevent signal-parent INT pause\nevent", -SIGINT },
+	{ "SIGTERM",
+	  "event\nevent block TERM signal-parent TERM await TERM\nevent",
 	  -SIGTERM },
-	{ "event\nevent signal-parent KILL pause\nevent", -SIGKILL },
+	{ "SIGKILL", "event\nevent signal-parent KILL pause\nevent", -SIGKILL },
 };
 
-TEST_EACH(unfinished_run_spares_the_earlier_set_until_resumed, endings)
+TEST_ROWS(unfinished_run_spares_the_earlier_set_until_resumed, endings)
 {
 	gather_earlier_set();
 	add_trace("a", endings[row].trace);
@@ -78,16 +80,18 @@ TEST(resume_replaces_the_sets_that_a_stopped_run_did_not_reach)
 
 #define READ " --results r --event-start start_old --event-end start_old "
 
-static const char *const unfinished[] = {
-	"exit 1",
-	"event\nsignal-parent TERM pause",
+static const struct {
+	const char *name, *trace;
+} unfinished[] = {
+	{ "crashed", "exit 1" },
+	{ "stopped", "event\nsignal-parent TERM pause" },
 };
 
-TEST_EACH(outdated_loops_are_not_judged, unfinished)
+TEST_ROWS(outdated_loops_are_not_judged, unfinished)
 {
 	gather_earlier_set();
 	shell("FAKE_BUILD=old " GATHER "--loops 3 --settle 0 --alias y");
-	add_trace("a", unfinished[row]);
+	add_trace("a", unfinished[row].trace);
 	ck_assert_int_ne(run(GATHER "--loops 3 --settle 0")->status, 0);
 
 	const struct refusal readers[] = {
@@ -100,19 +104,23 @@ TEST_EACH(outdated_loops_are_not_judged, unfinished)
 
 	for (size_t i = 0; i < LENGTH(readers); i++)
 		assert_refused("utrace-gather", &readers[i]);
-	assert_lacks(
+	assert_has(
 		run("utrace-gather details --trace-name a --alias y" READ)->err,
-		"earlier gather");
+		"a has no such event");
 	add_trace("a", "event");
 	shell(GATHER "--loops 3 --settle 0 --resume");
-	assert_lacks(run("utrace-gather %s", readers[0].arguments)->err,
-		     "earlier gather");
+	assert_has(run("utrace-gather %s", readers[0].arguments)->err,
+		   "there is nothing to compare");
 }
 
-TEST_TIMES(resume_refuses_another_launcher, 2)
+static const struct {
+	const char *name;
+	bool has_earlier_set;
+} loop_states[] = { { "final", false }, { "staged", true } };
+
+TEST_ROWS(resume_refuses_another_launcher, loop_states)
 {
-	/* The loops to continue are either final or staged. */
-	if (row)
+	if (loop_states[row].has_earlier_set)
 		gather_earlier_set();
 	add_trace("a", "event\nexit 1\nevent");
 	assert_status(run(GATHER "--loops 2 --settle 0"), 1);

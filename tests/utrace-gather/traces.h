@@ -7,7 +7,10 @@
 #define GATHER                                                                 \
 	"utrace-gather gather_all --traces-list list --traces-dir . --launcher replay --results r --alias x --kmsg kmsg --json j "
 
-/* The lines of a trace say what happens in each replay; see fakes/replay. */
+/*
+ * Write a trace and list it. Line N of a trace says what its Nth replay does;
+ * see tests/fakes/replay.
+ */
 static void add_trace(const char *name, const char *script)
 {
 	write_file(name, script, strlen(script));
@@ -15,7 +18,9 @@ static void add_trace(const char *name, const char *script)
 	      name, name, name);
 }
 
-/* For each CSV of a trace, its loop and the build that made it. */
+/*
+ * For each CSV of a trace, its loop number and FAKE_BUILD, as in "0old 1new".
+ */
 static const char *loops_of(const char *name)
 {
 	return shell(

@@ -9,19 +9,23 @@
 #include "lib/base/message.h"
 #include "lib/base/stats.h"
 
-/* Three against three gives exactly a tenth, which rounding must not undo. */
+/*
+ * An event is helped or hurt if its Kolmogorov-Smirnov test passes these
+ * limits. Three loops against three give a p of exactly 0.1, so allow for
+ * rounding.
+ */
 #define P_MAX (0.1 + 1e-12)
 #define STATISTIC_MIN 0.8
 
 /*
- * Equal drivers must pass --fail-over 19 times in 20, so the tests that can
- * fail it share that risk. The levels are two-sided: half of each is spent on
- * "hurt", which makes 4% in all.
+ * Significance levels. Equal drivers must pass --fail-over 19 times in 20, so
+ * the tests that can fail it share that risk. The levels are two-sided and only
+ * the "hurt" half of each fails the gate, which makes 4% in all.
  */
 #define LEVEL_WORKLOADS 0.04 /* divided among the workloads */
 #define LEVEL_TOGETHER 0.02  /* for the sum of the workloads */
 #define LEVEL_EVENTS                                                           \
-	0.01 /* for each of two tests, divided among the events                \
+	0.01 /* for each of two tests; divided among the events                \
 	      */
 
 double percent_between(const double times[2])
@@ -57,12 +61,14 @@ const char *effect_name(enum effect effect)
 	return names[effect];
 }
 
-/* The medians count too, because one slow loop of the old driver hides a loss.
+/*
+ * Check the medians too: one slow loop of the old driver can hide a slowdown in
+ * the means.
  */
 bool comparison_is_inconclusive(const struct comparison *c,
 				const struct loop_total *total)
 {
-	const double limit = c->selection->settings.fail_over;
+	const double limit = c->fail_over;
 	const double percent = fmax(percent_between(total->test.means),
 				    percent_between(total->medians));
 
@@ -78,13 +84,13 @@ const char *comparison_verdict(const struct comparison *c,
 		       : effect_name(total->effect);
 }
 
-/* An event's part of the level is its share of the time. */
-bool comparison_has_sure_hurt(const struct comparison *c)
+/* Each event gets a share of LEVEL_EVENTS equal to its share of the time. */
+bool comparison_has_significant_hurt_event(const struct comparison *c)
 {
 	for (size_t i = 0; i < c->changes.count; i++) {
 		const struct change *change = &c->changes.list[i];
-		const struct side *sides =
-			c->workloads.list[change->workload].sides;
+		const struct series *series =
+			c->workloads.list[change->workload].series;
 		const double level = LEVEL_EVENTS *
 				     (change->means[0] + change->means[1]) /
 				     (c->all.times[0] + c->all.times[1]);
@@ -93,10 +99,10 @@ bool comparison_has_sure_hurt(const struct comparison *c)
 		if (change->effect != EFFECT_HURT)
 			continue;
 		for (int k = 0; k < 2; k++)
-			counts[k] = side_measurements(&sides[k], change->event,
-						      c->lengths[k]);
+			counts[k] = series_measurements(
+				&series[k], change->event, c->durations[k]);
 
-		const struct welch welch = welch_of(c->lengths, counts);
+		const struct welch welch = welch_of(c->durations, counts);
 
 		if (change->p <= level || welch_p(&welch) <= level)
 			return true;
@@ -104,73 +110,84 @@ bool comparison_has_sure_hurt(const struct comparison *c)
 	return false;
 }
 
-/* Most events of a workload have the same counts, and few gaps are likely. */
-struct memo {
+/*
+ * ks_p() is slow, and most events of a workload ask it the same few questions,
+ * so its results are cached.
+ */
+struct p_cache_entry {
 	size_t counts[2];
 	uint64_t gap;
 	double p;
 };
 
 enum {
-	MEMOS = 1024,
+	P_CACHE_SIZE = 1024,
 	STOP_CHECK_INTERVAL = 1024, /* events, or measurements of one */
 };
 
-static double recall_p(struct memo *memos, uint64_t gap, const size_t counts[2])
+static double cached_p(struct p_cache_entry *cache, uint64_t gap,
+		       const size_t counts[2])
 {
-	struct memo *memo = &memos[(gap * GOLDEN_RATIO >> 32) % MEMOS];
+	struct p_cache_entry *entry =
+		&cache[(gap * GOLDEN_RATIO >> 32) % P_CACHE_SIZE];
 
-	if (memo->gap != gap || memo->counts[0] != counts[0] ||
-	    memo->counts[1] != counts[1])
-		*memo = (struct memo){ { counts[0], counts[1] },
-				       gap,
-				       ks_p(gap, counts[0], counts[1]) };
-	return memo->p;
+	if (entry->gap != gap || entry->counts[0] != counts[0] ||
+	    entry->counts[1] != counts[1])
+		*entry = (struct p_cache_entry){ { counts[0], counts[1] },
+						 gap,
+						 ks_p(gap, counts[0],
+						      counts[1]) };
+	return entry->p;
 }
 
-/* False if a side has no measurement of it. */
-static bool test(struct comparison *c, struct change *change,
-		 struct memo *memos)
+/* Returns false if the event has no measurement under one of the aliases. */
+static bool test_event(struct comparison *c, struct change *change,
+		       struct p_cache_entry *cache)
 {
-	const struct side *sides = c->workloads.list[change->workload].sides;
+	const struct series *series =
+		c->workloads.list[change->workload].series;
 	size_t counts[2];
 
 	for (int i = 0; i < 2; i++) {
-		counts[i] = side_measurements(&sides[i], change->event,
-					      c->lengths[i]);
+		counts[i] = series_measurements(&series[i], change->event,
+						c->durations[i]);
 		if (!counts[i])
 			return false;
-		stats_sort(c->lengths[i], counts[i]);
-		change->means[i] = stats_mean(c->lengths[i], counts[i]);
+		stats_sort(c->durations[i], counts[i]);
+		change->means[i] = stats_mean(c->durations[i], counts[i]);
 	}
 
 	const uint64_t gap =
-		ks_gap(c->lengths[0], counts[0], c->lengths[1], counts[1]);
+		ks_gap(c->durations[0], counts[0], c->durations[1], counts[1]);
 
 	change->statistic =
 		(double)gap / ((double)counts[0] * (double)counts[1]);
-	change->p = recall_p(memos, gap, counts);
+	change->p = cached_p(cache, gap, counts);
 	if (change->p <= P_MAX && change->statistic > STATISTIC_MIN)
 		change->effect = effect_of(change->means);
 	return true;
 }
 
-static void add_up(struct total *total, const struct change *change)
+static void add_to_total(struct total *total, const struct change *change)
 {
 	total->count++;
 	total->times[0] += change->means[0];
 	total->times[1] += change->means[1];
 }
 
-/* Whether the filter passes an event; -1 after a failure or a stop request. */
-static int select_event(struct comparison *c, const struct side *sides,
+/*
+ * Returns whether the filter passes an event, or -1 after a failure or a stop
+ * request.
+ */
+static int select_event(struct comparison *c, const struct series *series,
 			int count, size_t event)
 {
-	const int passes = selection_passes(c->selection, sides, count, event);
+	const int passes =
+		selection_passes(c->selection, c->reader, series, count, event);
 
 	if ((event % STOP_CHECK_INTERVAL == 0 ||
-	     sides->rounds + sides[count - 1].rounds > STOP_CHECK_INTERVAL) &&
-	    supervisor_stopping(&c->selection->source.sv))
+	     series->rounds + series[count - 1].rounds > STOP_CHECK_INTERVAL) &&
+	    supervisor_stopping(c->reader->sv))
 		return -1;
 	c->selected += passes > 0;
 	return passes;
@@ -179,63 +196,67 @@ static int select_event(struct comparison *c, const struct side *sides,
 static int test_events(struct comparison *c, uint32_t number)
 {
 	struct workload *w = &c->workloads.list[number];
-	const size_t a = w->sides[0].rounds, b = w->sides[1].rounds;
+	const size_t a = w->series[0].rounds, b = w->series[1].rounds;
 	const size_t selected = c->selected;
-	struct memo memos[MEMOS] = { 0 };
+	struct p_cache_entry cache[P_CACHE_SIZE] = { 0 };
 
 	w->has_too_few_loops = a < 20 && b < 20 && ks_p(a * b, a, b) > P_MAX;
-	c->hopeless += w->has_too_few_loops;
-	for (uint32_t event = 0; event < w->sides[0].events; event++) {
-		const int passes = select_event(c, w->sides, 2, event);
+	c->with_too_few_loops += w->has_too_few_loops;
+	for (uint32_t event = 0; event < w->series[0].events; event++) {
+		const int passes = select_event(c, w->series, 2, event);
 		struct change change = { number, event };
 
 		if (passes < 0)
 			return STATUS_FAILURE;
-		if (!passes || !test(c, &change, memos))
+		if (!passes || !test_event(c, &change, cache))
 			continue;
 		if (!array_push(&c->changes, change))
 			return fail_memory();
-		add_up(&w->all, &change);
-		add_up(&c->all, &change);
-		add_up(&w->by_effect[change.effect], &change);
-		add_up(&c->by_effect[change.effect], &change);
+		add_to_total(&w->all, &change);
+		add_to_total(&c->all, &change);
+		add_to_total(&w->by_effect[change.effect], &change);
+		add_to_total(&c->by_effect[change.effect], &change);
 		for (int i = 0; i < 2; i++)
-			side_add_event(&w->sides[i], event, change.means[i],
-				       c->round_totals[i]);
+			series_add_event(&w->series[i], event, change.means[i],
+					 c->round_totals[i]);
 	}
 	w->has_loop_total = w->all.count;
 	if (c->selected > selected && !w->all.count)
-		strcpy(w->fault,
+		strcpy(w->left_out,
 		       "none of its events has a time under both aliases");
 	return 0;
 }
 
-/* Where the events cannot be matched, each side is filtered by itself. */
+/*
+ * If the aliases differ in their number of events, the events cannot be
+ * matched. Filter and total each series by itself.
+ */
 static int add_unmatched_events(struct comparison *c, struct workload *w)
 {
 	for (int i = 0; i < 2; i++) {
-		const struct side *side = &w->sides[i];
+		const struct series *series = &w->series[i];
 
-		for (size_t event = 0; event < side->events; event++) {
-			const int passes = select_event(c, side, 1, event);
-			const size_t count =
-				side_measurements(side, event, c->lengths[i]);
+		for (size_t event = 0; event < series->events; event++) {
+			const int passes = select_event(c, series, 1, event);
+			const size_t count = series_measurements(
+				series, event, c->durations[i]);
 
 			if (passes < 0)
 				return STATUS_FAILURE;
 			if (passes && count)
-				side_add_event(side, event,
-					       stats_mean(c->lengths[i], count),
-					       c->round_totals[i]);
+				series_add_event(
+					series, event,
+					stats_mean(c->durations[i], count),
+					c->round_totals[i]);
 		}
 	}
 	w->has_loop_total = true;
 	return 0;
 }
 
-static void take_loop_total(struct comparison *c, struct workload *w)
+static void test_loop_total(struct comparison *c, struct workload *w)
 {
-	const size_t counts[2] = { w->sides[0].rounds, w->sides[1].rounds };
+	const size_t counts[2] = { w->series[0].rounds, w->series[1].rounds };
 	struct loop_total *total = &w->loop_total;
 
 	total->test = welch_of(c->round_totals, counts);
@@ -246,7 +267,7 @@ static void take_loop_total(struct comparison *c, struct workload *w)
 		total->medians[i] = stats_quantile(times, counts[i], 0.5);
 		memset(times, 0, counts[i] * sizeof *times);
 	}
-	if (!w->fault[0] && !w->has_too_few_loops)
+	if (!w->left_out[0] && !w->has_too_few_loops)
 		total->p = welch_p(&total->test);
 	if (isnan(total->p))
 		return;
@@ -262,12 +283,12 @@ static int test_workload(struct comparison *c, uint32_t number)
 	int status = 0;
 
 	w->loop_total.p = NAN;
-	if (!w->fault[0])
+	if (!w->left_out[0])
 		status = test_events(c, number);
-	else if (w->sides[0].events && w->sides[1].events)
+	else if (w->series[0].events && w->series[1].events)
 		status = add_unmatched_events(c, w);
 	if (!status && w->has_loop_total)
-		take_loop_total(c, w);
+		test_loop_total(c, w);
 	return status;
 }
 
@@ -289,13 +310,17 @@ static void judge_loop_totals(struct comparison *c)
 			 c->tested > 1 ? LEVEL_TOGETHER : LEVEL_WORKLOADS);
 }
 
-/* Beside real times, a side that has only zeros would be a change of 100%. */
+/*
+ * Refuse all-zero times under one alias only: they would look like a 100%
+ * change.
+ */
 static int check_times(const struct workload *w, const char *const aliases[2])
 {
 	for (int i = 0; i < 2; i++) {
-		const struct side *side = &w->sides[i], *other = &w->sides[!i];
+		const struct series *series = &w->series[i],
+				    *other = &w->series[!i];
 
-		if (side->rounds && side->zero_rounds == side->rounds &&
+		if (series->rounds && series->zero_rounds == series->rounds &&
 		    other->zero_rounds < other->rounds)
 			return fail(
 				"every time of %s is 0 under '%s' but not under '%s', so they cannot be compared; that driver had no real GPU, or no timestamps",
@@ -304,38 +329,40 @@ static int check_times(const struct workload *w, const char *const aliases[2])
 	return 0;
 }
 
-static void find_fault(struct workload *w, const struct selection *s)
+static void check_comparable(const struct comparison *c, struct workload *w)
 {
-	const char *const *aliases = s->settings.aliases;
-	const struct side *a = &w->sides[0], *b = &w->sides[1];
+	const char *const *aliases = c->aliases;
+	const struct series *a = &w->series[0], *b = &w->series[1];
 
 	if (!a->file || !b->file)
-		snprintf(w->fault, sizeof w->fault, "it has no loops of '%s'",
-			 aliases[!!a->file]);
+		snprintf(w->left_out, sizeof w->left_out,
+			 "it has no loops of '%s'", aliases[!!a->file]);
 	else if (a->events != b->events)
-		snprintf(w->fault, sizeof w->fault,
+		snprintf(w->left_out, sizeof w->left_out,
 			 "it has %zu events in '%s' and %zu in '%s'", a->events,
 			 aliases[0], b->events, aliases[1]);
 	else if (!a->events)
-		snprintf(w->fault, sizeof w->fault, "it has %s",
-			 source_explain_no_events(&s->source));
+		snprintf(w->left_out, sizeof w->left_out, "it has %s",
+			 reader_explain_no_events(c->reader));
 }
 
 static int read_workload(struct comparison *c, const char *name)
 {
-	struct source *source = &c->selection->source;
-	const char *const *aliases = c->selection->settings.aliases;
+	struct reader *reader = c->reader;
+	const char *const *aliases = c->aliases;
 	const struct loops loops[2] = {
-		shelf_find(&source->shelf, name, aliases[0]),
-		shelf_find(&source->shelf, name, aliases[1])
+		result_dir_find(&reader->dir, name, aliases[0]),
+		result_dir_find(&reader->dir, name, aliases[1])
 	};
 	struct workload found = { name };
 
-	/* A gather stops at a failed loop, and keeps only the log of that one.
+	/*
+	 * A gather stops at a failed loop and keeps only its log, so look for a
+	 * log after the last CSV.
 	 */
 	for (int i = 0; i < 2; i++)
 		found.has_failed_loop[i] = loopset_has_file(
-			source->shelf.folder, name, aliases[i], LOOP_LOG,
+			reader->dir.folder, name, aliases[i], LOOP_LOG,
 			loops[i].count
 				? loops[i].first[loops[i].count - 1].loop + 1
 				: 0);
@@ -348,9 +375,10 @@ static int read_workload(struct comparison *c, const char *name)
 	struct workload *w = &c->workloads.list[c->workloads.count - 1];
 
 	for (int i = 0; i < 2; i++)
-		if (loops[i].count && side_read(&w->sides[i], source, loops[i]))
+		if (loops[i].count &&
+		    series_read(&w->series[i], reader, loops[i]))
 			return STATUS_FAILURE;
-	find_fault(w, c->selection);
+	check_comparable(c, w);
 	return check_times(w, aliases);
 }
 
@@ -361,17 +389,18 @@ static int test_all(struct comparison *c)
 	for (size_t i = 0; i < c->workloads.count; i++) {
 		const struct workload *w = &c->workloads.list[i];
 
-		for (const struct side *side = w->sides; side < w->sides + 2;
-		     side++) {
-			side_warn(side, &c->selection->source);
-			rounds = side->rounds > rounds ? side->rounds : rounds;
+		for (const struct series *series = w->series;
+		     series < w->series + 2; series++) {
+			series_warn(series, c->reader);
+			rounds = series->rounds > rounds ? series->rounds
+							 : rounds;
 		}
 	}
-	c->lengths[0] = calloc(4 * rounds, sizeof(double));
-	if (!c->lengths[0])
+	c->durations[0] = calloc(4 * rounds, sizeof(double));
+	if (!c->durations[0])
 		return fail_memory();
-	c->lengths[1] = c->lengths[0] + rounds;
-	c->round_totals[0] = c->lengths[1] + rounds;
+	c->durations[1] = c->durations[0] + rounds;
+	c->round_totals[0] = c->durations[1] + rounds;
 	c->round_totals[1] = c->round_totals[0] + rounds;
 	for (uint32_t i = 0; i < c->workloads.count; i++)
 		if (test_workload(c, i))
@@ -380,46 +409,48 @@ static int test_all(struct comparison *c)
 	return 0;
 }
 
-int comparison_make(struct comparison *c, struct selection *selection)
+int comparison_make(struct comparison *c, struct reader *reader,
+		    struct selection *selection, const char *const aliases[2],
+		    double fail_over)
 {
-	struct source *source = &selection->source;
-
-	*c = (struct comparison){ selection, .loop_total.p = NAN };
-	for (size_t i = 0; i < source->shelf.workloads.count; i++)
-		if (read_workload(c, source->shelf.workloads.list[i]))
+	*c = (struct comparison){ reader, selection, aliases, fail_over,
+				  .loop_total.p = NAN };
+	for (size_t i = 0; i < reader->dir.workloads.count; i++)
+		if (read_workload(c, reader->dir.workloads.list[i]))
 			return STATUS_FAILURE;
-	return source_check_events(source, NULL,
-				   selection->settings.aliases[0]) ||
-	       test_all(c) || selection_check(selection, c->selected);
+	return reader_check_events(reader, NULL, aliases[0]) || test_all(c) ||
+	       selection_check(selection, c->selected);
 }
 
 void comparison_free(struct comparison *c)
 {
 	for (size_t i = 0; i < c->workloads.count; i++) {
-		side_free(&c->workloads.list[i].sides[0]);
-		side_free(&c->workloads.list[i].sides[1]);
+		series_free(&c->workloads.list[i].series[0]);
+		series_free(&c->workloads.list[i].series[1]);
 	}
 	free(c->workloads.list);
 	free(c->changes.list);
-	free(c->lengths[0]);
+	free(c->durations[0]);
 }
 
-bool comparison_look_at(const struct comparison *c, const struct change *change,
-			struct close_up *out)
+bool comparison_load_detail(const struct comparison *c,
+			    const struct change *change,
+			    struct change_detail *out)
 {
-	struct source *source = &c->selection->source;
+	struct reader *reader = c->reader;
 
 	out->workload = &c->workloads.list[change->workload];
 	if ((change - c->changes.list) % STOP_CHECK_INTERVAL == 0 &&
-	    supervisor_stopping(&source->sv))
+	    supervisor_stopping(reader->sv))
 		return false;
 	for (int i = 0; i < 2; i++) {
-		const struct side *side = &out->workload->sides[i];
+		const struct series *series = &out->workload->series[i];
 
-		out->lengths[i] = c->lengths[i];
-		out->counts[i] =
-			side_measurements(side, change->event, c->lengths[i]);
-		out->params[i] = side_params(side, change->event, source, i);
+		out->durations[i] = c->durations[i];
+		out->counts[i] = series_measurements(series, change->event,
+						     c->durations[i]);
+		out->params[i] =
+			series_params(series, change->event, reader, i);
 		if (!out->params[i])
 			return false;
 	}

@@ -1,4 +1,7 @@
-/* Two aliases side by side, event by event. Times are nanoseconds. */
+/*
+ * Compares two aliases statistically: event by event, and by the total of each
+ * loop. In every array of two, alias a comes first. Times are in nanoseconds.
+ */
 #ifndef UTRACE_COMPARISON_H
 #define UTRACE_COMPARISON_H
 
@@ -12,7 +15,7 @@ enum effect {
 	EFFECTS,
 };
 
-/* Sums of the events' means, on each side. */
+/* A number of events, and the sum of their means under each alias. */
 struct total {
 	size_t count;
 	double times[2];
@@ -28,16 +31,17 @@ struct loop_total {
 
 struct workload {
 	const char *name;
-	char fault[160]; /* why it is left out; or empty */
-	struct side sides[2];
+	char left_out[160]; /* why it is not compared; empty if it is */
+	struct series series[2];
 	bool has_failed_loop[2];
 	bool has_too_few_loops;
-	bool has_loop_total; /* even if it is left out for its number of events
-			      */
+	/* also if the aliases differ in their number of events */
+	bool has_loop_total;
 	struct total all, by_effect[EFFECTS];
 	struct loop_total loop_total;
 };
 
+/* The result for one event. The statistic is the D of Kolmogorov-Smirnov. */
 struct change {
 	uint32_t workload, event;
 	enum effect effect;
@@ -45,31 +49,45 @@ struct change {
 };
 
 struct comparison {
+	struct reader *reader;
 	struct selection *selection;
+	const char *const *aliases;
+	double fail_over; /* a percentage; negative if there is no threshold */
+
 	ARRAY(struct workload) workloads;
 	ARRAY(struct change) changes; /* by workload and event */
 	struct total all, by_effect[EFFECTS];
 	struct loop_total loop_total; /* of the tested workloads together */
-	size_t tested;	    /* workloads whose loop total was tested */
-	size_t hopeless;    /* workloads with too few loops to show anything */
-	size_t selected;    /* events that the filter passed */
-	double *lengths[2]; /* room for the measurements of any event */
-	double *round_totals[2]; /* room for the loop totals of any workload */
+	size_t tested; /* workloads whose loop total was tested */
+	/* workloads in which nothing can be significant */
+	size_t with_too_few_loops;
+	size_t selected;      /* events that the filter passed */
+	double *durations[2]; /* scratch space for one event's measurements */
+	/* scratch space for one workload's loop totals */
+	double *round_totals[2];
 };
 
-/* Free it either way. */
-int comparison_make(struct comparison *c, struct selection *selection);
+/* Read and test every workload. Call comparison_free() after a failure too. */
+int comparison_make(struct comparison *c, struct reader *reader,
+		    struct selection *selection, const char *const aliases[2],
+		    double fail_over);
 void comparison_free(struct comparison *c);
 
-/* From the first to the second. Infinite from 0 to anything else. */
+/*
+ * The change from times[0] to times[1]. It is infinite if only times[0] is 0.
+ */
 double percent_between(const double times[2]);
 
-/* What the helped and the hurt together add to the time of all, in percent. */
+/*
+ * The net change of the helped and hurt events, in percent of the total time.
+ */
 double comparison_net_percent(const struct comparison *c);
 
-/* Whether a hurt event stands out even among so many events that were tested.
+/*
+ * Whether any hurt event is still significant after correcting for the number
+ * of events tested.
  */
-bool comparison_has_sure_hurt(const struct comparison *c);
+bool comparison_has_significant_hurt_event(const struct comparison *c);
 
 /* Whether a loop total is past --fail-over, but noise might explain that. */
 bool comparison_is_inconclusive(const struct comparison *c,
@@ -80,32 +98,20 @@ const char *comparison_verdict(const struct comparison *c,
 			       const struct loop_total *total);
 const char *effect_name(enum effect effect);
 
-/* All about a change. */
-struct close_up {
+/* The measurements and parameters behind a change. */
+struct change_detail {
 	const struct workload *workload;
 	const struct params *params[2];
-	const double *lengths[2];
+	const double *durations[2];
 	size_t counts[2];
 };
 
-/* It lasts until the next. False after an error or a stop request. */
-bool comparison_look_at(const struct comparison *c, const struct change *change,
-			struct close_up *out);
-
-/* gate.c */
-
-/* Warn of all that could not be judged, and return the number of warnings. */
-size_t gate_warn(const struct comparison *c);
-
-/* Apply --fail-over and --strict, and return the exit status. */
-int gate_decide(const struct comparison *c, size_t unjudged);
-
-/* compare-print.c */
-int comparison_print(FILE *out, const struct comparison *c);
-
-/* compare-export.c */
-int comparison_write_csv(FILE *out, const struct comparison *c);
-int comparison_write_json(struct json *json, const struct comparison *c);
-int comparison_write_page(FILE *out, const struct comparison *c);
+/*
+ * The detail is valid until the next call. Returns false after an error or a
+ * stop request.
+ */
+bool comparison_load_detail(const struct comparison *c,
+			    const struct change *change,
+			    struct change_detail *out);
 
 #endif

@@ -1,8 +1,8 @@
-/* A comparison for other programs: as a table, as JSON, and as a page. */
+#include "cmd/utrace-gather/compare/export.h"
+
 #include <math.h>
 #include <string.h>
 
-#include "cmd/utrace-gather/compare/comparison.h"
 #include "lib/base/message.h"
 #include "lib/base/text.h"
 
@@ -18,37 +18,41 @@ static const char script[] = {
 #include "cmd/utrace-gather/compare/compare.js.inc"
 };
 
-/* The keys of the first side, and those that differ on the second. */
+/*
+ * The parameter columns: all keys of alias a, and the keys whose values differ
+ * under alias b.
+ */
 struct columns {
 	struct names all, differing;
 };
 
-static bool differs(const struct close_up *look, const char *key)
+static bool differs(const struct change_detail *detail, const char *key)
 {
-	const char *a = params_get(look->params[0], key),
-		   *b = params_get(look->params[1], key);
+	const char *a = params_get(detail->params[0], key),
+		   *b = params_get(detail->params[1], key);
 
 	return a && b ? strcmp(a, b) != 0 : a != b;
 }
 
 static int find_columns(const struct comparison *c, struct columns *columns)
 {
-	struct close_up look;
+	struct change_detail detail;
 
 	for (size_t i = 0; i < c->changes.count; i++) {
-		if (!comparison_look_at(c, &c->changes.list[i], &look))
+		if (!comparison_load_detail(c, &c->changes.list[i], &detail))
 			return STATUS_FAILURE;
 		for (int side = 0; side < 2; side++) {
-			for (size_t k = 0; k < look.params[side]->count; k++) {
+			for (size_t k = 0; k < detail.params[side]->count;
+			     k++) {
 				const char *key =
-					look.params[side]->list[k].key;
+					detail.params[side]->list[k].key;
 
 				if (!side &&
 				    columns->all.texts.count < COLUMNS_MAX)
 					names_add(&columns->all, key, SIZE_MAX);
 				if (columns->differing.texts.count <
 					    COLUMNS_MAX &&
-				    differs(&look, key))
+				    differs(&detail, key))
 					names_add(&columns->differing, key,
 						  SIZE_MAX);
 			}
@@ -58,20 +62,20 @@ static int find_columns(const struct comparison *c, struct columns *columns)
 								: 0;
 }
 
-static void print_next(FILE *out, const char *text)
+static void print_cell(FILE *out, const char *text)
 {
 	putc('\t', out);
 	text_print_cell(out, text ? text : "");
 }
 
-static void print_both(FILE *out, const char *stem,
-		       const char *const aliases[2])
+static void print_alias_columns(FILE *out, const char *stem,
+				const char *const aliases[2])
 {
 	for (int i = 0; i < 2; i++) {
 		char name[PATH_MAX];
 
 		snprintf(name, sizeof name, "%s_%s", stem, aliases[i]);
-		print_next(out, name);
+		print_cell(out, name);
 	}
 }
 
@@ -79,12 +83,13 @@ static void print_header(FILE *out, const struct columns *columns,
 			 const char *const aliases[2])
 {
 	fputs("\"workload\"\t\"event_idx\"\t\"event_name\"", out);
-	print_both(out, "mean", aliases);
+	print_alias_columns(out, "mean", aliases);
 	fputs("\t\"mean_diff\"\t\"ks_statistic\"\t\"pvalue\"", out);
 	for (uint32_t i = 1; i <= columns->all.texts.count; i++)
-		print_next(out, names_get(&columns->all, i));
+		print_cell(out, names_get(&columns->all, i));
 	for (uint32_t i = 1; i <= columns->differing.texts.count; i++)
-		print_both(out, names_get(&columns->differing, i), aliases);
+		print_alias_columns(out, names_get(&columns->differing, i),
+				    aliases);
 	putc('\n', out);
 }
 
@@ -98,13 +103,13 @@ static int print_line(FILE *out, const struct comparison *c,
 		      const struct columns *columns,
 		      const struct change *change)
 {
-	struct close_up look;
+	struct change_detail detail;
 
-	if (!comparison_look_at(c, change, &look))
+	if (!comparison_load_detail(c, change, &detail))
 		return STATUS_FAILURE;
-	text_print_cell(out, look.workload->name);
+	text_print_cell(out, detail.workload->name);
 	fprintf(out, "\t\"%u\"", change->event);
-	print_next(out, c->selection->settings.start);
+	print_cell(out, c->reader->pairing.start);
 	/* Adding 0 turns -0 into 0. */
 	fprintf(out, "\t\"%.0f\"\t\"%.0f\"\t\"%.0f\"", trunc(change->means[0]),
 		trunc(change->means[1]),
@@ -112,28 +117,29 @@ static int print_line(FILE *out, const struct comparison *c,
 	print_fraction(out, change->statistic);
 	print_fraction(out, floor(change->p * 1e4 + 0.5) / 1e4);
 	for (uint32_t i = 1; i <= columns->all.texts.count; i++)
-		print_next(out, params_get(look.params[0],
+		print_cell(out, params_get(detail.params[0],
 					   names_get(&columns->all, i)));
 	for (uint32_t i = 1; i <= columns->differing.texts.count; i++) {
 		const char *key = names_get(&columns->differing, i);
 
 		for (int side = 0; side < 2; side++)
-			print_next(out,
-				   differs(&look, key)
-					   ? params_get(look.params[side], key)
-					   : NULL);
+			print_cell(
+				out,
+				differs(&detail, key)
+					? params_get(detail.params[side], key)
+					: NULL);
 	}
 	putc('\n', out);
 	return 0;
 }
 
-int comparison_write_csv(FILE *out, const struct comparison *c)
+int export_comparison_csv(FILE *out, const struct comparison *c)
 {
 	struct columns columns = { 0 };
 	int status = find_columns(c, &columns);
 
 	if (!status)
-		print_header(out, &columns, c->selection->settings.aliases);
+		print_header(out, &columns, c->aliases);
 	for (size_t i = 0; i < c->changes.count && !status; i++)
 		status = print_line(out, c, &columns, &c->changes.list[i]);
 	names_free(&columns.all);
@@ -178,12 +184,12 @@ static void write_loop_total(struct json *json, const struct comparison *c,
 static int write_change(struct json *json, const struct comparison *c,
 			const struct change *change)
 {
-	struct close_up look;
+	struct change_detail detail;
 
-	if (!comparison_look_at(c, change, &look))
+	if (!comparison_load_detail(c, change, &detail))
 		return STATUS_FAILURE;
 	json_object(json, NULL);
-	json_string(json, "workload", look.workload->name);
+	json_string(json, "workload", detail.workload->name);
 	json_integer(json, "index", change->event);
 	json_string(json, "verdict", effect_name(change->effect));
 	json_number(json, "change_percent", percent_between(change->means));
@@ -192,42 +198,44 @@ static int write_change(struct json *json, const struct comparison *c,
 	for (int i = 0; i < 2; i++) {
 		json_object(json, i ? "b" : "a");
 		json_number(json, "mean_ns", change->means[i]);
-		json_numbers(json, "measurements_ns", look.lengths[i],
-			     look.counts[i]);
-		params_write_json(json, "params", look.params[i]);
+		json_numbers(json, "measurements_ns", detail.durations[i],
+			     detail.counts[i]);
+		params_write_json(json, "params", detail.params[i]);
 		json_end(json);
 	}
 	json_end(json);
 	return 0;
 }
 
-/* A page has only the events that changed. */
-int comparison_write_json(struct json *json, const struct comparison *c)
+/* The JSON inside a page lists only the helped and hurt events. */
+int export_comparison_json(struct json *json, const struct comparison *c)
 {
 	int status = 0;
 
-	selection_write_json(c->selection, json);
-	json_string(json, "alias_a", c->selection->settings.aliases[0]);
-	json_string(json, "alias_b", c->selection->settings.aliases[1]);
+	selection_write_json(json, c->selection, c->reader);
+	json_string(json, "alias_a", c->aliases[0]);
+	json_string(json, "alias_b", c->aliases[1]);
 	write_totals(json, &c->all, c->by_effect);
 	if (c->tested)
 		write_loop_total(json, c, &c->loop_total, true);
 	json_number(json, "significant_change_percent",
 		    comparison_net_percent(c));
 	json_integer(json, "workloads_with_too_few_loops",
-		     (int64_t)c->hopeless);
+		     (int64_t)c->with_too_few_loops);
 	json_array(json, "workloads");
 	for (size_t i = 0; i < c->workloads.count; i++) {
 		const struct workload *w = &c->workloads.list[i];
 
 		json_object(json, NULL);
 		json_string(json, "name", w->name);
-		json_string(json, "left_out", w->fault[0] ? w->fault : NULL);
+		json_string(json, "left_out",
+			    w->left_out[0] ? w->left_out : NULL);
 		write_totals(json, &w->all, w->by_effect);
 		if (w->has_loop_total)
-			write_loop_total(json, c, &w->loop_total, !w->fault[0]);
-		side_write_json(json, "a", &w->sides[0]);
-		side_write_json(json, "b", &w->sides[1]);
+			write_loop_total(json, c, &w->loop_total,
+					 !w->left_out[0]);
+		series_write_json(json, "a", &w->series[0]);
+		series_write_json(json, "b", &w->series[1]);
 		json_end(json);
 	}
 	json_end(json);
@@ -239,7 +247,7 @@ int comparison_write_json(struct json *json, const struct comparison *c)
 	return status;
 }
 
-int comparison_write_page(FILE *out, const struct comparison *c)
+int export_comparison_page(FILE *out, const struct comparison *c)
 {
 	struct json json = { .out = out, .in_page = true };
 
@@ -247,7 +255,7 @@ int comparison_write_page(FILE *out, const struct comparison *c)
 	fputs("<script id=\"data\" type=\"application/json\">", out);
 	json_object(&json, NULL);
 
-	const int status = comparison_write_json(&json, c);
+	const int status = export_comparison_json(&json, c);
 
 	json_end(&json);
 	fputs("</script>\n<script>\n", out);

@@ -1,53 +1,55 @@
-/* The exit status of a comparison, and the warnings that --strict acts on. */
-#include "cmd/utrace-gather/compare/comparison.h"
+#include "cmd/utrace-gather/compare/gate.h"
+
 #include "lib/base/message.h"
 
 static bool is_merged(const struct comparison *c)
 {
-	return c->selection->source.pairing.drops_outer_frames;
+	return c->reader->pairing.loops_merged;
 }
 
-static const char *name_rounds(const struct comparison *c)
+static const char *rounds_word(const struct comparison *c)
 {
 	return is_merged(c) ? "frames" : "loops";
 }
 
 static size_t warn_if_left_out(const struct workload *w)
 {
-	const struct side *a = &w->sides[0], *b = &w->sides[1];
+	const struct series *a = &w->series[0], *b = &w->series[1];
 	const double *times = w->loop_total.test.means;
 
-	if (!w->fault[0])
+	if (!w->left_out[0])
 		return 0;
 	if (w->has_loop_total)
 		warning_partial(
 			"%s is left out: %s; their totals are %s and %s, %+.2f%%",
-			w->name, w->fault, stamp_nanoseconds(times[0]).text,
+			w->name, w->left_out, stamp_nanoseconds(times[0]).text,
 			stamp_nanoseconds(times[1]).text,
 			percent_between(times));
 	else
-		warning_partial("%s is left out: %s", w->name, w->fault);
-	/* A workload that never has the event leaves nothing to judge. */
+		warning_partial("%s is left out: %s", w->name, w->left_out);
+	/*
+	 * A workload without the event under either alias does not count as
+	 * unjudged.
+	 */
 	return !a->file || !b->file || a->events || b->events;
 }
 
 static size_t warn_of_loops(const struct comparison *c,
 			    const struct workload *w, int i)
 {
-	const char *alias = c->selection->settings.aliases[i];
-	const struct side *side = &w->sides[i];
+	const char *alias = c->aliases[i];
+	const struct series *series = &w->series[i];
 	const bool has_zeros =
-		side->zero_rounds && side->zero_rounds < side->rounds;
+		series->zero_rounds && series->zero_rounds < series->rounds;
 
 	if (w->has_failed_loop[i])
 		warning_partial(
 			"%s, %s: its last loop failed, and left a log but no CSV in %s/%s",
-			w->name, alias, c->selection->settings.results,
-			w->name);
+			w->name, alias, c->reader->dir.folder, w->name);
 	if (has_zeros)
 		warning_partial("%s, %s: %s in which every time is 0: %zu",
-				w->name, alias, name_rounds(c),
-				side->zero_rounds);
+				w->name, alias, rounds_word(c),
+				series->zero_rounds);
 	return (size_t)w->has_failed_loop[i] + has_zeros;
 }
 
@@ -58,7 +60,7 @@ static size_t warn_of_total(const struct comparison *c,
 
 	if (!w->all.count)
 		return 0;
-	if (w->sides[0].zero_rounds == w->sides[0].rounds) {
+	if (w->series[0].zero_rounds == w->series[0].rounds) {
 		warning("%s: every time is 0; the driver has no real GPU, or no timestamps",
 			w->name);
 		return 1;
@@ -67,14 +69,13 @@ static size_t warn_of_total(const struct comparison *c,
 		return 0;
 	warning("%s is inconclusive: its total changes by %+.2f%% (median %+.2f%%) and --fail-over is %g%%, but noise might explain that; gather more %s",
 		w->name, percent_between(total->test.means),
-		percent_between(total->medians),
-		c->selection->settings.fail_over, name_rounds(c));
+		percent_between(total->medians), c->fail_over, rounds_word(c));
 	return 1;
 }
 
 static bool is_over(const struct comparison *c, double percent)
 {
-	const double limit = c->selection->settings.fail_over;
+	const double limit = c->fail_over;
 
 	return limit >= 0 && percent > limit;
 }
@@ -82,7 +83,7 @@ static bool is_over(const struct comparison *c, double percent)
 size_t gate_warn(const struct comparison *c)
 {
 	const double added = comparison_net_percent(c);
-	size_t count = c->selection->source.shelf.unreadable;
+	size_t count = c->reader->dir.unreadable;
 
 	for (size_t i = 0; i < c->workloads.count; i++) {
 		const struct workload *w = &c->workloads.list[i];
@@ -92,18 +93,18 @@ size_t gate_warn(const struct comparison *c)
 		count += warn_if_left_out(w);
 		count += warn_of_total(c, w);
 	}
-	if (c->hopeless) {
+	if (c->with_too_few_loops) {
 		warning("workloads with too few %s for anything to be significant: %zu; it takes 3 on each side, and 5 are better%s",
-			name_rounds(c), c->hopeless,
+			rounds_word(c), c->with_too_few_loops,
 			is_merged(c)
 				? ""
 				: "; if the program loops by itself, give --loops-merged true");
 		count++;
 	}
 	if (is_over(c, added) && c->loop_total.effect != EFFECT_HURT &&
-	    !comparison_has_sure_hurt(c)) {
-		warning("the helped and hurt events are inconclusive: they add %.2f%% to the total time, but so many may be flagged by chance; gather more %s",
-			added, name_rounds(c));
+	    !comparison_has_significant_hurt_event(c)) {
+		warning("the helped and hurt events are inconclusive: they add %.2f%% to the total time, but chance alone may flag that many events; gather more %s",
+			added, rounds_word(c));
 		count++;
 	}
 	return count;
@@ -116,12 +117,11 @@ static bool fail_if_over(const struct comparison *c, const char *name,
 
 	return total->effect == EFFECT_HURT && is_over(c, percent) &&
 	       fail("the total of %s is %.2f%% slower (p %.2g), which is over %g%%",
-		    name, percent, total->p, c->selection->settings.fail_over);
+		    name, percent, total->p, c->fail_over);
 }
 
-int gate_decide(const struct comparison *c, size_t unjudged)
+int gate_decide(const struct comparison *c, bool strict_fails)
 {
-	const struct compare_settings *settings = &c->selection->settings;
 	const double added = comparison_net_percent(c);
 	bool over = false;
 
@@ -131,14 +131,14 @@ int gate_decide(const struct comparison *c, size_t unjudged)
 	if (c->tested > 1)
 		over |= fail_if_over(c, "all workloads", &c->loop_total);
 	if (is_over(c, added) && (c->loop_total.effect == EFFECT_HURT ||
-				  comparison_has_sure_hurt(c))) {
+				  comparison_has_significant_hurt_event(c))) {
 		fail("the significant changes add %.2f%% to the total time, which is over %g%%",
-		     added, settings->fail_over);
+		     added, c->fail_over);
 		over = true;
 	}
 	if (over)
 		return STATUS_OVER;
-	return settings->strict && unjudged
+	return strict_fails
 		       ? fail("--strict: not everything could be judged; see the warnings above")
 		       : 0;
 }

@@ -27,10 +27,10 @@ uint64_t ks_gap(const double *a, size_t a_count, const double *b,
 }
 
 /*
- * Drawing the n + m values in a random order is a walk over a grid. This sums
- * the chances of its first steps onto a gap so wide; nothing is subtracted, so
- * a tiny p stays exact. A row holds the chances of arriving from the one
- * before.
+ * The exact p-value. A random order of the n + m values is a walk over an n by
+ * m grid. Sum the probability of each step that first reaches the given gap.
+ * Nothing is subtracted, so a tiny p stays accurate. row[j] is the probability
+ * of entering column j from the previous row.
  */
 static double walk_grid(uint64_t gap, size_t n, size_t m)
 {
@@ -60,7 +60,7 @@ static double walk_grid(uint64_t gap, size_t n, size_t m)
 	return p;
 }
 
-/* Kolmogorov's limit, with Stephens's correction. */
+/* Kolmogorov's asymptotic p-value, with Stephens's correction. */
 static double approximate(uint64_t gap, size_t n, size_t m)
 {
 	const double product = (double)n * (double)m;

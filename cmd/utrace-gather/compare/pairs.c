@@ -9,7 +9,8 @@
 
 enum {
 	DEVICES_MAX = 4096,
-	OPEN_MAX = 64, /* pairs inside each other; an older start is given up */
+	/* nesting depth; past it, the oldest start stays unpaired */
+	OPEN_MAX = 64,
 };
 
 #define UNPAIRED INFINITY
@@ -17,41 +18,43 @@ enum {
 struct device {
 	uint32_t number, first_frame, last_frame;
 	size_t open_count;
-	struct opening {
+	struct open_pair {
 		size_t pair;
 		uint64_t time;
 	} open[OPEN_MAX];
 };
 
-struct reading {
+struct pair_reader {
 	struct pairing *pairing;
-	struct flaws *flaws;
+	struct defects *defects;
 	ARRAY(struct device) devices;
-	struct hash places; /* from a number to its device, from 1 */
+	/* device number -> index in devices, plus 1 */
+	struct hash device_index;
 	size_t current;
-	size_t last[2]; /* the pairs, from 1, that the last row starts, ends */
+	/* The pairs that the last row started and ended: index plus 1, or 0. */
+	size_t last[2];
 };
 
-static struct device *find_device(struct reading *r, const struct row *row)
+static struct device *find_device(struct pair_reader *r, const struct row *row)
 {
 	if (r->devices.count &&
 	    r->devices.list[r->current].number == row->device)
 		return &r->devices.list[r->current];
 
-	const uint32_t place = hash_get(&r->places, row->device);
+	const uint32_t index = hash_get(&r->device_index, row->device);
 
-	r->current = place ? place - 1 : r->devices.count;
-	if (!place &&
-	    (r->current == DEVICES_MAX ||
-	     !array_push(
-		     &r->devices,
-		     (struct device){ row->device, (uint32_t)row->frame }) ||
-	     !hash_set(&r->places, row->device, (uint32_t)r->devices.count)))
+	r->current = index ? index - 1 : r->devices.count;
+	if (!index && (r->current == DEVICES_MAX ||
+		       !array_push(&r->devices,
+				   (struct device){ row->device,
+						    (uint32_t)row->frame }) ||
+		       !hash_set(&r->device_index, row->device,
+				 (uint32_t)r->devices.count)))
 		return NULL;
 	return &r->devices.list[r->current];
 }
 
-static bool start_pair(struct reading *r, struct device *d,
+static bool start_pair(struct pair_reader *r, struct device *d,
 		       const struct row *row)
 {
 	struct pairing *p = r->pairing;
@@ -60,7 +63,7 @@ static bool start_pair(struct reading *r, struct device *d,
 		memmove(d->open, d->open + 1,
 			--d->open_count * sizeof *d->open);
 	d->open[d->open_count++] =
-		(struct opening){ p->pairs.count, row->time };
+		(struct open_pair){ p->pairs.count, row->time };
 	r->last[0] = p->pairs.count + 1;
 	p->saw_start = true;
 	return array_push(&p->pairs,
@@ -68,17 +71,18 @@ static bool start_pair(struct reading *r, struct device *d,
 					 (uint32_t)row->frame });
 }
 
-static void end_pair(struct reading *r, struct device *d, const struct row *row)
+static void end_pair(struct pair_reader *r, struct device *d,
+		     const struct row *row)
 {
 	r->pairing->saw_end = true;
 	if (!d->open_count) {
-		r->flaws->ends++;
+		r->defects->ends++;
 		return;
 	}
 
-	const struct opening *start = &d->open[--d->open_count];
+	const struct open_pair *start = &d->open[--d->open_count];
 
-	r->pairing->pairs.list[start->pair].length =
+	r->pairing->pairs.list[start->pair].duration =
 		row->time >= start->time ? (double)(row->time - start->time)
 					 : NAN;
 	r->last[1] = start->pair + 1;
@@ -89,20 +93,23 @@ static bool is_named(const struct row *row, const char *name, size_t size)
 	return row->name_size == size && !memcmp(row->name, name, size);
 }
 
-static bool read_rows(struct reading *r, struct csv *csv)
+static bool read_rows(struct pair_reader *r, struct csv *csv)
 {
 	struct pairing *p = r->pairing;
 	const size_t start_size = strlen(p->start), end_size = strlen(p->end);
 
 	for (const struct row *row = &csv->row; csv_next(csv);) {
-		if (!row->runs_on) {
+		if (!row->is_continued) {
 			struct device *device = find_device(r, row);
 
 			if (!device)
 				return false;
 			device->last_frame = (uint32_t)row->frame;
 			r->last[0] = r->last[1] = 0;
-			/* The end comes first: one row may be both. */
+			/*
+			 * Handle the end first, because one row may end a pair
+			 * and start the next.
+			 */
 			if (is_named(row, p->end, end_size))
 				end_pair(r, device, row);
 			if (is_named(row, p->start, start_size) &&
@@ -126,7 +133,7 @@ static int by_device(const void *first, const void *second)
 					      (uint64_t)b->rows[0].offset);
 }
 
-static void sift(struct reading *r)
+static void drop_unusable_pairs(struct pair_reader *r)
 {
 	struct pairing *p = r->pairing;
 	size_t kept = 0;
@@ -135,13 +142,13 @@ static void sift(struct reading *r)
 		struct pair pair = p->pairs.list[i];
 		const struct device *d = &r->devices.list[pair.device];
 
-		if (p->drops_outer_frames && (pair.frame == d->first_frame ||
-					      pair.frame == d->last_frame))
+		if (p->loops_merged && (pair.frame == d->first_frame ||
+					pair.frame == d->last_frame))
 			continue;
-		r->flaws->starts += pair.length == UNPAIRED;
-		r->flaws->backwards += (bool)isnan(pair.length);
+		r->defects->starts += pair.duration == UNPAIRED;
+		r->defects->backwards += (bool)isnan(pair.duration);
 		pair.device = d->number;
-		if (pair.length != UNPAIRED)
+		if (pair.duration != UNPAIRED)
 			p->pairs.list[kept++] = pair;
 	}
 	p->pairs.count = kept;
@@ -149,9 +156,10 @@ static void sift(struct reading *r)
 		array_sort(&p->pairs, by_device);
 }
 
-int pairs_read(struct pairing *pairing, const char *path, struct flaws *flaws)
+int pairs_read(struct pairing *pairing, const char *path,
+	       struct defects *defects)
 {
-	struct reading r = { pairing, flaws };
+	struct pair_reader r = { pairing, defects };
 	struct csv csv;
 
 	pairing->pairs.count = 0;
@@ -168,11 +176,11 @@ int pairs_read(struct pairing *pairing, const char *path, struct flaws *flaws)
 	if (!csv_close(&csv) && !status)
 		status = fail("cannot read %s: %m", path);
 	if (!status && r.devices.count)
-		sift(&r);
-	pairing->survey = csv.seen;
-	flaws->lines += csv.seen.unusable;
-	flaws->cut_files += csv.seen.is_cut && csv.doubtful;
+		drop_unusable_pairs(&r);
+	pairing->stats = csv.seen;
+	defects->lines += csv.seen.unusable;
+	defects->cut_files += csv.seen.is_cut && csv.pending_lines;
 	free(r.devices.list);
-	hash_free(&r.places);
+	hash_free(&r.device_index);
 	return status;
 }

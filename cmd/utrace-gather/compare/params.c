@@ -9,7 +9,7 @@
 #include "lib/base/text.h"
 
 #define BLANKS " \t\r\n"
-#define FREE_TEXT "text" /* the key of what comes before any other */
+#define FREE_TEXT "text" /* the key for any text before the first key */
 
 static void set(struct params *params, const char *key, const char *value)
 {
@@ -48,7 +48,10 @@ static void trim(const char *start, char *end, const char *padding)
 	*end = '\0';
 }
 
-/* A value may hold anything, so only ", KEY=" ends it. Returns that key. */
+/*
+ * Terminate a value, and return the next key or NULL. A value may hold commas,
+ * so only ", KEY=" ends it.
+ */
 static char *cut_value(char *value)
 {
 	for (char *comma = value; (comma = strchr(comma, ',')); comma++) {
@@ -141,7 +144,10 @@ void params_print(FILE *out, const char *label, const struct params *params,
 		const char *other =
 			others ? params_get(others, param->key) : NULL;
 
-		/* A handle differs in every run. */
+		/*
+		 * Handles are addresses, which differ in every run, so ignore
+		 * them.
+		 */
 		if (!other || (strcmp(other, param->value) != 0 &&
 			       !ends_with(param->key, "_handle")))
 			length += (size_t)snprintf(

@@ -1,4 +1,7 @@
-/* The parameters of an event, read from its file when they are needed. */
+/*
+ * The key=value parameters of an event. To save memory, they are read from the
+ * CSV each time that they are needed.
+ */
 #ifndef UTRACE_PARAMS_H
 #define UTRACE_PARAMS_H
 
@@ -10,22 +13,25 @@ enum {
 	PARAMS_MAX = 256, /* any more are dropped */
 };
 
-/* A zeroed one is empty. */
+/* A zeroed struct has no parameters. */
 struct params {
 	struct param {
 		const char *key, *value;
 	} list[PARAMS_MAX];
 	size_t count;
-	ARRAY(char) text; /* that they point into */
+	ARRAY(char) text; /* the keys and values point into this */
 };
 
-/* Those of the start, and then of the end, which win. False and errno. */
+/*
+ * Read the parameters of a start row and an end row. If both have a key, the
+ * end row's value wins. Returns false and sets errno on failure.
+ */
 bool params_load(struct params *params, int fd, const struct extent rows[2]);
 
-/* Add those of a text, which is changed and has to last. */
+/* Add the parameters in a text, which is modified and must outlive them. */
 void params_parse(struct params *params, char *text);
 
-/* NULL if there is none. */
+/* Returns NULL if there is no such key. */
 const char *params_get(const struct params *params, const char *key);
 
 void params_free(struct params *params);
@@ -33,7 +39,10 @@ void params_free(struct params *params);
 void params_write_json(struct json *json, const char *key,
 		       const struct params *params);
 
-/* "key=value, ...", leaving out those that the others have too. */
+/*
+ * Print "key=value, ...". If others is not NULL, print only what differs from
+ * it.
+ */
 void params_print(FILE *out, const char *label, const struct params *params,
 		  const struct params *others);
 

@@ -1,8 +1,8 @@
-/* A comparison for people. The last lines are those of Mesa's script. */
+#include "cmd/utrace-gather/compare/print.h"
+
 #include <math.h>
 #include <string.h>
 
-#include "cmd/utrace-gather/compare/comparison.h"
 #include "lib/base/message.h"
 
 #define FASTER "\u0394"
@@ -18,58 +18,57 @@ static void print_workload(FILE *out, const struct comparison *c,
 	const double *times = w->loop_total.test.means;
 	char events[80], rounds[48];
 
-	if (w->fault[0] && !w->has_loop_total) {
+	if (w->left_out[0] && !w->has_loop_total) {
 		report(out, "%62s  %-12s  %s", "", "left out", w->name);
 		return;
 	}
-	if (w->fault[0])
-		snprintf(events, sizeof events, "%4zu/%zu", w->sides[0].events,
-			 w->sides[1].events);
+	if (w->left_out[0])
+		snprintf(events, sizeof events, "%4zu/%zu", w->series[0].events,
+			 w->series[1].events);
 	else
 		snprintf(events, sizeof events, "%7zu %6zu %6zu", w->all.count,
 			 w->by_effect[EFFECT_HELPED].count,
 			 w->by_effect[EFFECT_HURT].count);
-	snprintf(rounds, sizeof rounds, "%zu/%zu", w->sides[0].rounds,
-		 w->sides[1].rounds);
+	snprintf(rounds, sizeof rounds, "%zu/%zu", w->series[0].rounds,
+		 w->series[1].rounds);
 	report(out, "%-21s %9s %10s %10s %+7.2f%%  %-12s  %s", events, rounds,
 	       stamp_nanoseconds(times[0]).text,
 	       stamp_nanoseconds(times[1]).text, percent_between(times),
-	       w->fault[0] ? "left out" : comparison_verdict(c, &w->loop_total),
+	       w->left_out[0] ? "left out"
+			      : comparison_verdict(c, &w->loop_total),
 	       w->name);
 }
 
 static void print_workloads(FILE *out, const struct comparison *c)
 {
-	const char *const *aliases = c->selection->settings.aliases;
+	const char *const *aliases = c->aliases;
 
 	report(out, "%7s %6s %6s %9s %10.10s %10.10s %8s  %-12s  %s", "Events",
 	       "Helped", "Hurt",
-	       c->selection->source.pairing.drops_outer_frames ? "Frames"
-							       : "Loops",
-	       aliases[0], aliases[1], "Change", "Total", "Workload");
+	       c->reader->pairing.loops_merged ? "Frames" : "Loops", aliases[0],
+	       aliases[1], "Change", "Total", "Workload");
 	for (size_t i = 0; i < c->workloads.count; i++)
 		print_workload(out, c, &c->workloads.list[i]);
 }
 
 static int print_change(FILE *out, const struct comparison *c,
-			const struct change *change)
+			const struct change *change, bool all)
 {
 	static const char effects[EFFECTS][10] = { "", ", helped", ", hurt" };
-	const struct compare_settings *settings = &c->selection->settings;
-	struct close_up look;
+	struct change_detail detail;
 
-	if (!comparison_look_at(c, change, &look))
+	if (!comparison_load_detail(c, change, &detail))
 		return STATUS_FAILURE;
 	report(out, "[%s] %s [%u] %s to %s, %+.1f%% (D %.2f, p %.2g)%s",
-	       look.workload->name, settings->start, change->event,
+	       detail.workload->name, c->reader->pairing.start, change->event,
 	       stamp_nanoseconds(change->means[0]).text,
 	       stamp_nanoseconds(change->means[1]).text,
 	       percent_between(change->means), change->statistic, change->p,
-	       settings->all ? effects[change->effect] : "");
-	if (settings->all)
-		params_print(out, "", look.params[0], NULL);
-	params_print(out, settings->aliases[0], look.params[0], look.params[1]);
-	params_print(out, settings->aliases[1], look.params[1], look.params[0]);
+	       all ? effects[change->effect] : "");
+	if (all)
+		params_print(out, "", detail.params[0], NULL);
+	params_print(out, c->aliases[0], detail.params[0], detail.params[1]);
+	params_print(out, c->aliases[1], detail.params[1], detail.params[0]);
 	return 0;
 }
 
@@ -81,7 +80,10 @@ static bool is_greater(const struct change *a, const struct change *b)
 	return first > second || (first == second && a < b);
 }
 
-/* Each round finds the greatest below the one before. */
+/*
+ * Print the largest changes. Each pass finds the largest below the previous
+ * one.
+ */
 static int print_greatest(FILE *out, const struct comparison *c,
 			  enum effect effect)
 {
@@ -101,7 +103,7 @@ static int print_greatest(FILE *out, const struct comparison *c,
 			    (!last || is_greater(last, x)) &&
 			    (!best || is_greater(x, best)))
 				best = x;
-		if (!best || print_change(out, c, last = best))
+		if (!best || print_change(out, c, last = best, false))
 			return STATUS_FAILURE;
 	}
 	if (count > CHANGES_SHOWN)
@@ -112,29 +114,29 @@ static int print_greatest(FILE *out, const struct comparison *c,
 	return 0;
 }
 
-static int print_changes(FILE *out, const struct comparison *c)
+static int print_changes(FILE *out, const struct comparison *c, bool all)
 {
 	print_workloads(out, c);
 	report(out, "%s", "");
-	if (!c->selection->settings.all)
+	if (!all)
 		return print_greatest(out, c, EFFECT_HELPED) ||
 		       print_greatest(out, c, EFFECT_HURT);
 	for (size_t i = 0; i < c->changes.count && !ferror(out); i++)
-		if (print_change(out, c, &c->changes.list[i]))
+		if (print_change(out, c, &c->changes.list[i], true))
 			return STATUS_FAILURE;
 	report(out, "%s", "");
 	return 0;
 }
 
-int comparison_print(FILE *out, const struct comparison *c)
+int print_comparison(FILE *out, const struct comparison *c,
+		     enum print_level level)
 {
-	const struct compare_settings *settings = &c->selection->settings;
-	const char *a = settings->aliases[0], *b = settings->aliases[1];
+	const char *a = c->aliases[0], *b = c->aliases[1];
 	const struct total *helped = &c->by_effect[EFFECT_HELPED],
 			   *hurt = &c->by_effect[EFFECT_HURT];
 	const double percent = percent_between(c->all.times);
 
-	if (!settings->quiet && print_changes(out, c))
+	if (level != PRINT_TOTALS && print_changes(out, c, level == PRINT_ALL))
 		return STATUS_FAILURE;
 	report(out, "TOTAL: %zu %s %.5f%%", c->all.count,
 	       percent < 0 ? FASTER : SLOWER, percent);
@@ -146,6 +148,7 @@ int comparison_print(FILE *out, const struct comparison *c)
 	       "TOTAL HURT: %zu " SLOWER
 	       " %.1f%% (where '%s' is slower than '%s')",
 	       hurt->count, percent_between(hurt->times), b, a);
-	report(out, "FILTER: %s", settings->filter ? settings->filter : "None");
+	report(out, "FILTER: %s",
+	       c->selection->filter ? c->selection->filter : "None");
 	return 0;
 }

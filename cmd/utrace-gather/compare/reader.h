@@ -1,4 +1,4 @@
-/* The results that compare and details read, one file at a time. */
+/* Reads the events and parameters of the CSV files in a results folder. */
 #ifndef UTRACE_READER_H
 #define UTRACE_READER_H
 
@@ -7,35 +7,44 @@
 #include "cmd/utrace-gather/compare/result-dir.h"
 #include "lib/proc/supervisor.h"
 
-struct source {
-	struct supervisor sv;
-	struct shelf shelf;
+struct reader {
+	struct supervisor *sv; /* to notice stop requests */
+	struct result_dir dir;
 	struct pairing pairing;
 
-	/* For source_params(). */
-	struct opened {
-		const struct shelved *file;
+	/* The files that reader_params() read last, one for each slot. */
+	struct open_file {
+		const struct csv_file *file;
 		int fd;
 		struct params params;
-	} opened[2];
+	} open_files[2];
 };
 
-/* Into source->pairing. It fails without a word after a stop request. */
-int source_read(struct source *source, const struct shelved *file,
-		struct flaws *flaws);
+/*
+ * Read a file's pairs into reader->pairing. After a stop request, this fails
+ * with no message.
+ */
+int reader_read(struct reader *reader, const struct csv_file *file,
+		struct defects *defects);
 
-/* They last until the next for that slot, 0 or 1. NULL once it has said why. */
-const struct params *source_params(struct source *source, int slot,
-				   const struct shelved *file,
+/*
+ * Load an event's parameters into slot 0 or 1, where they stay until the slot
+ * is used again. Returns NULL after printing an error.
+ */
+const struct params *reader_params(struct reader *reader, int slot,
+				   const struct csv_file *file,
 				   const struct extent rows[2]);
 
-/* After the reading: say what events there are, if ours were not among them. */
-int source_check_events(struct source *source, const char *workload,
+/*
+ * After all files are read: fail if the start or the end event never occurred,
+ * and list the events that did. A NULL workload means all.
+ */
+int reader_check_events(struct reader *reader, const char *workload,
 			const char *alias);
 
-/* What to say that a workload has, if it has no event. */
-const char *source_explain_no_events(const struct source *source);
+/* Completes "WORKLOAD has ..." for a workload without the event. */
+const char *reader_explain_no_events(const struct reader *reader);
 
-void source_close(struct source *source);
+void reader_close(struct reader *reader);
 
 #endif

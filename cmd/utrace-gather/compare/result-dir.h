@@ -1,4 +1,4 @@
-/* What is in a folder of results: NAME/trace_NAME_ALIAS_LOOP.csv */
+/* Lists the files NAME/trace_NAME_ALIAS_LOOP.csv of a results folder. */
 #ifndef UTRACE_RESULT_DIR_H
 #define UTRACE_RESULT_DIR_H
 
@@ -6,47 +6,51 @@
 
 #include "lib/base/hash.h"
 
-/* The texts are in the shelf's names, so the same ones are at one address. */
-struct shelved {
+/* The strings are interned, so equal names have equal pointers. */
+struct csv_file {
 	const char *workload, *alias;
 	uint32_t loop;
 };
 
-struct shelf {
+struct result_dir {
 	const char *folder;
 	struct names names;
-	ARRAY(struct shelved) files; /* in order */
-	ARRAY(const char *)
-	workloads;	   /* each folder, even with no CSV; in order */
-	size_t unreadable; /* folders */
+	ARRAY(struct csv_file) files; /* sorted by workload, alias and loop */
+	/* Every subfolder, even one with no CSV, sorted. */
+	ARRAY(const char *) workloads;
+	size_t unreadable; /* the number of subfolders that we may not read */
 };
 
-/* Close it either way. */
-int shelf_open(struct shelf *shelf, const char *name);
-void shelf_close(struct shelf *shelf);
+/* Call result_dir_close() after a failure too. */
+int result_dir_open(struct result_dir *dir, const char *name);
+void result_dir_close(struct result_dir *dir);
 
-int shelf_path(const struct shelf *shelf, const struct shelved *file,
-	       char path[PATH_MAX]);
+int result_dir_path(const struct result_dir *dir, const struct csv_file *file,
+		    char path[PATH_MAX]);
 
-/* Some of the files, which follow each other. */
+/* A range of the sorted files. */
 struct loops {
-	const struct shelved *first;
+	const struct csv_file *first;
 	size_t count;
 };
 
-struct loops shelf_find(const struct shelf *shelf, const char *workload,
-			const char *alias);
+/* The files of a workload and an alias. A NULL for either matches any. */
+struct loops result_dir_find(const struct result_dir *dir, const char *workload,
+			     const char *alias);
 
 /*
- * Each says what there is, if what was asked for is not. An alias is also
- * refused if an unfinished gather has outdated its loops.
+ * These fail if the name does not exist, and list the names that do. An alias
+ * is also refused if an unfinished gather has outdated its loops.
  */
-int shelf_check_alias(const struct shelf *shelf, const char *workload,
-		      const char *alias);
-int shelf_check_workload(const struct shelf *shelf, const char *workload);
+int result_dir_check_alias(const struct result_dir *dir, const char *workload,
+			   const char *alias);
+int result_dir_check_workload(const struct result_dir *dir,
+			      const char *workload);
 
-/* "PROBLEM; there are: A, B, C". It frees the names, and returns
- * STATUS_FAILURE. */
+/*
+ * Print "PROBLEM; there are: A, B, C", free the names, and return
+ * STATUS_FAILURE.
+ */
 int fail_with_choices(struct names *choices, const char *format, ...)
 	PRINTF(2, 3);
 

@@ -1,47 +1,37 @@
-/* What compare and details share: their options, and the choice of events. */
+/*
+ * Applies --filter to events, and reports the events that it could not be
+ * evaluated for.
+ */
 #ifndef UTRACE_SELECTION_H
 #define UTRACE_SELECTION_H
 
 #include "cmd/utrace-gather/compare/filter/filter.h"
 #include "cmd/utrace-gather/compare/series.h"
-#include "lib/base/options.h"
-#include "lib/format/json.h"
-
-struct compare_settings {
-	const char *results, *aliases[2], *start, *end, *merged, *filter;
-	const char *json, *csv, *html, *trace_name;
-	double fail_over; /* a percentage, or below 0 */
-	bool all, strict, quiet;
-};
 
 struct selection {
-	struct compare_settings settings;
-	struct source source;
-	struct json json;
-	char partner[CSV_START_MAX];
-
-	/* Of the filter. */
-	uint64_t tried, undecided;
-	struct verdict first_problem;
-	struct names keys; /* of the first event that it could not decide */
+	const char *filter; /* NULL selects every event */
+	uint64_t tried;
+	uint64_t undecided; /* events for which the filter failed */
+	struct filter_result first_problem;
+	struct names keys; /* the parameters of the first undecided event */
 };
 
-/* As options_parse(), and there may be no operand. */
-int selection_parse(struct selection *s, const struct usage *usage,
-		    const char **argv);
-
-/* Check the options, and look at the results. Close it either way. */
-int selection_open(struct selection *s);
+/* Check the filter's syntax. Call selection_close() after a failure too. */
+int selection_open(struct selection *s, const char *filter);
 void selection_close(struct selection *s);
 
-/* Whether the filter passes the event on any of the sides. -1 on a failure. */
-int selection_passes(struct selection *s, const struct side *sides, int count,
-		     size_t event);
+/*
+ * Returns 1 if the filter passes the event in any of count series, 0 if it does
+ * not, and -1 after a failure.
+ */
+int selection_passes(struct selection *s, struct reader *reader,
+		     const struct series *series, int count, size_t event);
 
-/* At the end: tell of the undecided events, or that none passed. */
+/* After the last event: warn of undecided events, and fail if none passed. */
 int selection_check(struct selection *s, size_t passed);
 
-/* The members that both commands have. */
-void selection_write_json(const struct selection *s, struct json *json);
+/* Write the JSON members that say which events were read and selected. */
+void selection_write_json(struct json *json, const struct selection *s,
+			  const struct reader *reader);
 
 #endif

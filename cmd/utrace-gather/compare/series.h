@@ -1,53 +1,60 @@
 /*
- * The measurements of one workload under one alias. A round is a loop or, when
- * the loops are merged, a frame; its k-th pair is a measurement of event k.
+ * A series is the measurements of one workload under one alias, in rounds. A
+ * round is a loop, or a frame with --loops-merged. Pair k of each round is a
+ * measurement of event k. Rounds with an unusual number of pairs are dropped.
  */
 #ifndef UTRACE_SERIES_H
 #define UTRACE_SERIES_H
 
 #include "cmd/utrace-gather/compare/reader.h"
 
-/* Where an event is in the first round that has the usual number of them. */
-struct sighting {
+/* Where an event is in the first round that was kept. */
+struct event_location {
 	uint32_t frame;
 	struct extent rows[2];
 };
 
-/* A zeroed one is empty. */
-struct side {
-	size_t events, rounds; /* only rounds with the usual number count */
-	size_t odd_rounds;
-	size_t zero_rounds; /* of those that count: all their times are 0 */
-	struct flaws flaws;
-	struct blemish {
+/* A zeroed series is empty. */
+struct series {
+	size_t events, rounds; /* events per round, and rounds kept */
+	size_t dropped_rounds;
+	size_t zero_rounds; /* kept rounds in which every time is 0 */
+	struct defects defects;
+	struct bad_line {
 		uint32_t loop;
 		uint64_t line;
 		const char *cause;
 	} first_unusable;
-	ARRAY(double) lengths; /* round after round; some may be NaN */
-	ARRAY(struct sighting) sightings;
-	const struct shelved *file; /* that those are in */
+	ARRAY(double) durations; /* round after round; some may be NaN */
+	ARRAY(struct event_location) locations;
+	const struct csv_file *file; /* the file of the locations */
 };
 
-int side_read(struct side *side, struct source *source, struct loops loops);
-void side_warn(const struct side *side, const struct source *source);
-void side_free(struct side *side);
-
-/* Copy an event's measurements, as many as there are rounds at most. */
-size_t side_measurements(const struct side *side, size_t event, double *out);
+int series_read(struct series *series, struct reader *reader,
+		struct loops loops);
+/* Warn of all that had to be left out of the series. */
+void series_warn(const struct series *series, const struct reader *reader);
+void series_free(struct series *series);
 
 /*
- * Add an event's measurements to the totals of their rounds. The event's mean
- * stands in where it has none, so that such a round does not look faster.
+ * Copy an event's measurements and count them. out needs room for one per
+ * round.
  */
-void side_add_event(const struct side *side, size_t event, double mean,
-		    double *totals);
+size_t series_measurements(const struct series *series, size_t event,
+			   double *out);
 
-/* As source_params(). */
-const struct params *side_params(const struct side *side, size_t event,
-				 struct source *source, int slot);
+/*
+ * Add an event's measurements to the totals of their rounds. A missing
+ * measurement counts as the mean, so that its round does not look faster.
+ */
+void series_add_event(const struct series *series, size_t event, double mean,
+		      double *totals);
 
-void side_write_json(struct json *json, const char *key,
-		     const struct side *side);
+/* Load an event's parameters with reader_params(). */
+const struct params *series_params(const struct series *series, size_t event,
+				   struct reader *reader, int slot);
+
+void series_write_json(struct json *json, const char *key,
+		       const struct series *series);
 
 #endif

@@ -1,157 +1,184 @@
-/* gather_all and gather: run the traces, and keep what Mesa writes. */
+#include "cmd/utrace-gather/gather/gather-cmd.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "cmd/utrace-gather/commands.h"
 #include "cmd/utrace-gather/gather/needs.h"
 #include "cmd/utrace-gather/gather/summary.h"
 #include "lib/base/message.h"
 #include "lib/base/path.h"
 #include "lib/proc/outcome.h"
 
-static int read_list(struct gather *g, const char **operands)
+/* What the options say, parsed and checked before anything is run. */
+struct inputs {
+	struct faults faults;
+	struct launcher launcher;
+	char *command; /* the launcher as one line */
+	struct trace_list traces;
+};
+
+static int read_list(struct inputs *in, const struct gather_settings *settings,
+		     const char **operands)
 {
-	const struct gather_settings *settings = &g->settings;
+	/* The script joined the folder and an entry with "/", so "" is the
+	 * root. */
+	const char *folder =
+		settings->traces_dir[0] ? settings->traces_dir : "/";
 
 	if (operands[0])
 		return fail_usage(
 			"unexpected argument %s; see utrace-gather gather_all --help",
 			operands[0]);
-
 	if (settings->json && path_is_same(settings->json, settings->list))
-		return fail("--json would replace the list");
+		return fail("--json would replace the list of traces");
 
-	int status = launcher_split(&g->launcher, settings->launcher);
+	const int status = launcher_split(&in->launcher, settings->launcher);
 
-	/* An empty folder and a slash make the root. */
 	return status ? status
-		      : list_read(&g->list, settings->list,
-				  settings->traces_dir[0] ? settings->traces_dir
-							  : "/");
+		      : trace_list_read(&in->traces, settings->list, folder);
 }
 
-static int read_command(struct gather *g, const char **operands)
+static int read_command(struct inputs *in, const char *name,
+			const char **operands)
 {
 	if (!operands[0])
 		return fail_usage(
 			"no command to run; see utrace-gather gather --help");
-	strvec_add_all(&g->launcher.argv, operands);
-	return strvec_check(&g->launcher.argv)
+	strvec_add_all(&in->launcher.argv, operands);
+	return strvec_check(&in->launcher.argv)
 		       ? STATUS_FAILURE
-		       : list_of_name(&g->list, g->settings.name);
+		       : trace_list_of_name(&in->traces, name);
 }
 
-static int read_inputs(struct gather *g, const char **operands)
+static int read_inputs(struct inputs *in,
+		       const struct gather_settings *settings,
+		       const char **operands)
 {
-	const struct gather_settings *settings = &g->settings;
-
 	if (strchr(settings->alias, '/'))
 		return fail_usage(
 			"--alias goes into file names, so it cannot hold a slash");
 
-	int status = faults_compile(&g->faults, &settings->fault_patterns);
+	int status = faults_compile(&in->faults, &settings->fault_patterns);
 
 	if (!status)
-		status = settings->list ? read_list(g, operands)
-					: read_command(g, operands);
+		status = settings->list
+				 ? read_list(in, settings, operands)
+				 : read_command(in, settings->name, operands);
 	if (status)
 		return status;
-	g->command = launcher_quote(&g->launcher);
-	return g->command ? launcher_check(&g->launcher) : fail_memory();
+	in->command = launcher_quote(&in->launcher);
+	return in->command ? launcher_check(&in->launcher) : fail_memory();
 }
 
-static int check_resume(const struct gather *g)
+static int check_resume(const struct inputs *in,
+			const struct gather_settings *settings)
 {
-	for (size_t i = 0; i < g->list.count && g->settings.resume; i++)
-		if (loopset_check_command(g->settings.results,
-					  g->list.traces[i].name,
-					  g->settings.alias, g->command))
+	for (size_t i = 0; i < in->traces.count; i++)
+		if (loopset_check_command(settings->results,
+					  in->traces.list[i].name,
+					  settings->alias, in->command))
 			return STATUS_FAILURE;
 	return 0;
 }
 
-static int prepare(struct gather *g, struct json *json)
+static int make_results_folder(char out[PATH_MAX], const char *path)
 {
-	const struct gather_settings *settings = &g->settings;
-	struct problem problem;
-
-	if (kmsg_open(&g->kmsg, settings->kmsg) ||
-	    (g->kmsg.wake_fd >= 0 &&
-	     supervisor_watch(&g->sv, g->kmsg.wake_fd)) ||
-	    folder_make(g->results, settings->results))
+	if (folder_make(out, path))
 		return STATUS_FAILURE;
-	if (access(g->results, W_OK))
-		return fail("cannot write to %s: %m", g->results);
-	if (!log_is_open(&g->kmsg, &problem))
-		problem_warn(&problem);
-	return json_open(json, settings->json);
+	return access(out, W_OK) ? fail("cannot write to %s: %m", out) : 0;
 }
 
-static int gather_traces(struct gather *g, struct trace_result *results,
-			 struct json *json)
+static int gather_traces(const struct trace_list *traces,
+			 const struct plan *plan, const struct runner *runner,
+			 struct json *json, bool quiet)
 {
+	const struct kmsg *kmsg = &runner->monitor->kmsg;
+	struct trace_result *results = calloc(traces->count, sizeof *results);
+	struct position position = { .count = traces->count };
 	FILE *out = json_report_stream(json);
+	struct problem problem;
 	bool failed = false;
-
-	for (size_t i = 0; i < g->list.count && !g->settings.resume; i++)
-		loopset_outdate(g->results, g->list.traces[i].name,
-				g->settings.alias);
-
-	for (size_t i = 0; i < g->list.count && !supervisor_stopping(&g->sv);
-	     i++) {
-		gather_trace(g, i, &results[i]);
-		if (!g->settings.quiet)
-			tally_print_trace(out, g, i, &results[i]);
-	}
-	for (size_t i = 0; i < g->list.count; i++) {
-		gather_check_kept(g, i, &results[i]);
-		failed |= results[i].state == TRACE_FAILED;
-	}
-	tally_print(out, g, results);
-	json_begin(json);
-	tally_write_json(json, g, results);
-	return json_finish(json, outcome_of_batch(&g->sv, failed));
-}
-
-static int supervise(struct gather *g)
-{
-	struct trace_result *results = calloc(g->list.count, sizeof *results);
-	struct json json = { 0 };
 
 	if (!results)
 		return fail_memory();
-
-	int status = supervisor_open(&g->sv) || prepare(g, &json);
-
-	if (!status)
-		status = gather_traces(g, results, &json);
-	json_discard(&json);
-	supervisor_close(&g->sv);
-	kmsg_close(&g->kmsg);
-	for (size_t i = 0; i < g->list.count; i++)
+	if (!need_kernel_log(kmsg, &problem))
+		problem_warn(&problem);
+	for (size_t i = 0; i < traces->count && !plan->resume; i++)
+		loopset_outdate(plan->results, traces->list[i].name,
+				plan->alias);
+	for (size_t i = 0;
+	     i < traces->count && !supervisor_stopping(runner->sv); i++) {
+		position.index = i;
+		results[i] =
+			trace_gather(&traces->list[i], plan, runner, &position);
+		if (!quiet)
+			summary_print_trace(out, traces, i, &results[i], plan);
+	}
+	for (size_t i = 0; i < traces->count; i++) {
+		trace_check_kept(&traces->list[i], plan, &results[i]);
+		failed |= results[i].state == TRACE_FAILED;
+	}
+	if (kmsg->lost)
+		warning_partial(
+			"some kernel log records were lost, and a GPU fault may be among them");
+	summary_print(out, traces, results, plan);
+	json_begin(json);
+	summary_write_json(json, traces, results, plan, kmsg);
+	for (size_t i = 0; i < traces->count; i++)
 		free(results[i].error);
 	free(results);
+	return json_finish(json, outcome_of_batch(runner->sv, failed));
+}
+
+static int supervise(const struct inputs *in,
+		     const struct gather_settings *settings)
+{
+	struct supervisor sv = { 0 };
+	struct monitor monitor = { &sv, &in->faults,
+				   .settle = settings->settle };
+	const struct runner runner = { &sv, &monitor, &in->launcher,
+				       settings->timeout };
+	struct plan plan = {
+		.alias = settings->alias,
+		.command = in->command,
+		.loops = (size_t)settings->loops,
+		.retries = settings->retries,
+		.resume = settings->resume,
+	};
+	struct json json = { 0 };
+	int status = supervisor_open(&sv) ||
+		     monitor_open(&monitor, settings->kmsg) ||
+		     make_results_folder(plan.results, settings->results) ||
+		     json_open(&json, settings->json);
+
+	if (!status)
+		status = gather_traces(&in->traces, &plan, &runner, &json,
+				       settings->quiet);
+	json_discard(&json);
+	supervisor_close(&sv);
+	monitor_close(&monitor);
 	return status;
 }
 
 int gather_main(const struct usage *usage, const char **argv)
 {
-	struct gather g = { .settings = { .loops = 1, .settle = 0.5 } };
-	int status = options_parse(usage, argv, &g.settings);
+	struct gather_settings settings = { .loops = 1, .settle = 0.5 };
+	struct inputs in = { 0 };
+	int status = options_parse(usage, argv, &settings);
 
 	if (status == OPTIONS_PROCEED) {
-		message_set_quiet(g.settings.quiet);
-		status = read_inputs(&g, argv);
+		message_set_quiet(settings.quiet);
+		status = read_inputs(&in, &settings, argv);
+		if (!status && settings.resume)
+			status = check_resume(&in, &settings);
 		if (!status)
-			status = check_resume(&g);
-		if (!status)
-			status = supervise(&g);
+			status = supervise(&in, &settings);
 	}
-	list_free(&g.list);
-	launcher_free(&g.launcher);
-	free(g.command);
-	faults_free(&g.faults);
-	strvec_free(&g.settings.fault_patterns);
+	trace_list_free(&in.traces);
+	launcher_free(&in.launcher);
+	free(in.command);
+	faults_free(&in.faults);
+	strvec_free(&settings.fault_patterns);
 	return status;
 }

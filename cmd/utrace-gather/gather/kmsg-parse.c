@@ -7,7 +7,8 @@
 #include "lib/base/text.h"
 
 enum {
-	KERNEL_PRIORITY_MAX = 7, /* the facility is in the bits above */
+	/* higher values have a facility other than 0 */
+	KERNEL_PRIORITY_MAX = 7,
 };
 
 /* Line breaks become spaces, so that a message stays one line. */
@@ -31,7 +32,7 @@ static const char *unescape(char *message)
 	return message;
 }
 
-const char *record_message(char *line)
+const char *kmsg_parse_line(char *line)
 {
 	if (starts_with(line, "\ufeff"))
 		line += strlen("\ufeff");

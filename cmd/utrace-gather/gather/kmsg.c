@@ -17,7 +17,7 @@ enum {
 	READS_MAX = 1024,
 };
 
-/* Only a file can shrink: it was emptied, and has begun again. */
+/* If a regular file has shrunk, it was truncated: read it from the start. */
 static void rewind_if_truncated(struct kmsg *kmsg)
 {
 	struct stat st;
@@ -44,7 +44,10 @@ static bool read_descriptor(struct kmsg *kmsg)
 		kmsg->length = KMSG_RECORD_MAX;
 	rewind_if_truncated(kmsg);
 
-	/* EPIPE says that the ring has overtaken us. Reading then goes on. */
+	/*
+	 * EPIPE means that unread records were overwritten. The next read
+	 * works.
+	 */
 	while ((count = read(kmsg->fd, kmsg->buffer + kmsg->length,
 			     KMSG_RECORD_MAX)) < 0 &&
 	       errno == EPIPE)
@@ -55,7 +58,10 @@ static bool read_descriptor(struct kmsg *kmsg)
 	return true;
 }
 
-/* Each call gives the end of the log again. The news is after the anchor. */
+/*
+ * klogctl() returns the tail of the log each time. The new messages are those
+ * after the anchor, which is how the previous result ended.
+ */
 static bool read_klogctl(struct kmsg *kmsg)
 {
 	int count =
@@ -85,7 +91,10 @@ static bool read_klogctl(struct kmsg *kmsg)
 
 const char *kmsg_next(struct kmsg *kmsg)
 {
-	/* A source with no end must not keep us from our other duties. */
+	/*
+	 * Limit the reads, so that an endless source cannot block the event
+	 * loop.
+	 */
 	for (int reads = 0; kmsg->source != KMSG_NONE && reads < READS_MAX;) {
 		char *line = kmsg->buffer + kmsg->start;
 		char *end = memchr(line, '\n', kmsg->length - kmsg->start);
@@ -94,7 +103,7 @@ const char *kmsg_next(struct kmsg *kmsg)
 			*end = '\0';
 			kmsg->start = (size_t)(end + 1 - kmsg->buffer);
 
-			const char *message = record_message(line);
+			const char *message = kmsg_parse_line(line);
 
 			if (message)
 				return message;
@@ -125,23 +134,31 @@ static bool open_descriptor(struct kmsg *kmsg, const char *path)
 {
 	struct stat st;
 
-	errno = EISDIR;
-	if (stat(path, &st) || S_ISDIR(st.st_mode))
+	if (stat(path, &st))
 		return false;
-	/* As one of its writers, we never see a named pipe hang up. */
+	if (S_ISDIR(st.st_mode)) {
+		errno = EISDIR;
+		return false;
+	}
+	/*
+	 * Open a named pipe for writing too, so that it never reports a
+	 * hang-up.
+	 */
 	kmsg->fd = open(path, (S_ISFIFO(st.st_mode) ? O_RDWR : O_RDONLY) |
 				      O_NONBLOCK | O_CLOEXEC | O_NOCTTY);
 	if (kmsg->fd < 0)
 		return false;
 	lseek(kmsg->fd, 0, SEEK_END);
 
-	/* How it says "nothing yet" tells how to wait for more. */
+	/*
+	 * A first read shows how to wait: EAGAIN means that poll() will work.
+	 */
 	ssize_t count = read(kmsg->fd, kmsg->buffer, KMSG_RECORD_MAX);
 
 	if (count < 0 && errno != EAGAIN && errno != EPIPE)
 		return false;
 	kmsg->length = count > 0 ? (size_t)count : 0;
-	/* To poll, a file is readable even at its end. */
+	/* poll() calls a file readable even at its end, so it needs inotify. */
 	if (!count || S_ISREG(st.st_mode))
 		kmsg->file = path;
 	else

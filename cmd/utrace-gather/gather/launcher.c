@@ -10,7 +10,10 @@
 
 static const char blanks[] = " \t\r\n";
 
-/* Looks at the text as typed, since quotes make a plain word of NAME=value. */
+/*
+ * Takes the text before unquoting, because a quoted NAME=value is no
+ * assignment.
+ */
 static bool is_assignment(const char *text)
 {
 	size_t length = 0;

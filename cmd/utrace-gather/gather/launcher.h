@@ -1,5 +1,4 @@
-/* The --launcher string, split into words as a shell would, with no expansion.
- */
+/* Splits --launcher into words as a shell would, but expands nothing. */
 #ifndef UTRACE_LAUNCHER_H
 #define UTRACE_LAUNCHER_H
 
@@ -10,14 +9,17 @@ struct launcher {
 	struct strvec argv;
 };
 
-/* Free it after a failure too. */
+/* Call launcher_free() after a failure too. */
 int launcher_split(struct launcher *launcher, const char *text);
 void launcher_free(struct launcher *launcher);
 
-/* The variables and words as one line, for the caller to free; or NULL. */
+/*
+ * The launcher as one quoted line, for the caller to free. NULL if out of
+ * memory.
+ */
 char *launcher_quote(const struct launcher *launcher);
 
-/* Fail unless the program can be found, on the launcher's own PATH if any. */
+/* Fail unless the program exists. A PATH=... in the launcher is honoured. */
 int launcher_check(const struct launcher *launcher);
 
 #endif

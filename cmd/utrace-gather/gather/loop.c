@@ -1,4 +1,5 @@
-/* One run of the launcher, with an eye on the kernel log. */
+#include "cmd/utrace-gather/gather/loop.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdarg.h>
@@ -7,18 +8,14 @@
 #include <unistd.h>
 
 #include "cmd/utrace-gather/csv.h"
-#include "cmd/utrace-gather/gather/gather-cmd.h"
 #include "cmd/utrace-gather/gather/tracefile.h"
 #include "lib/base/message.h"
 
-/* Seconds between looks at a log that cannot wake us. */
-#define POLL_INTERVAL 0.1
-
 #define IN_BACKGROUND                                                          \
-	"the launcher left its work running in the background; it has to wait for it"
+	"the launcher left its work running in the background; make it wait until the replay ends"
 
 enum {
-	NEARLY_FULL = 65536, /* bytes free */
+	FREE_BYTES_MIN = 65536, /* with less, a disk counts as full */
 };
 
 PRINTF(2, 3)
@@ -40,55 +37,17 @@ static bool reject_lost_folder(struct loop *loop, const struct loopset *set)
 		      set->folder);
 }
 
-static void read_kernel_log(struct gather *g, int64_t latest)
-{
-	for (const char *message; (message = kmsg_next(&g->kmsg));) {
-		if (g->fault.time || !faults_match(&g->faults, message))
-			continue;
-		g->fault.time = earlier_of(clock_now(), latest);
-		snprintf(g->fault.message, sizeof g->fault.message, "%s",
-			 message);
-	}
-}
-
-static struct event next_event(struct gather *g, int64_t deadline)
-{
-	bool polls = g->kmsg.source != KMSG_NONE && g->kmsg.wake_fd < 0;
-	struct event ev = supervisor_next(
-		&g->sv, polls ? earlier_of(deadline, deadline_in(POLL_INTERVAL))
-			      : deadline);
-
-	if (polls && ev.kind == EVENT_DEADLINE && kmsg_stop_polling(&g->kmsg))
-		supervisor_watch(&g->sv, g->kmsg.wake_fd);
-	read_kernel_log(g, deadline);
-	return ev;
-}
-
-void loop_settle(struct gather *g, int64_t ended)
-{
-	const int64_t deadline =
-		ended + (int64_t)(g->settings.settle * NS_PER_SECOND);
-
-	/* To the end even after a fault, since its echoes must not count again.
-	 */
-	while (g->kmsg.source != KMSG_NONE && !g->sv.stop_signal &&
-	       clock_now() < deadline)
-		next_event(g, deadline);
-	/* We may have been preempted past the deadline. */
-	read_kernel_log(g, deadline);
-}
-
-static int start_launcher(struct gather *g, struct child *child,
-			  const struct trace *trace, const char *csv, int log)
+static int start_launcher(const struct runner *runner, struct child *child,
+			  const char *trace_path, const char *csv, int log)
 {
 	struct strvec argv = { 0 }, env = { 0 };
 
-	strvec_add_all(&argv, g->launcher.argv.list);
-	if (trace->path)
-		strvec_add(&argv, "%s", trace->path);
+	strvec_add_all(&argv, runner->launcher->argv.list);
+	if (trace_path)
+		strvec_add(&argv, "%s", trace_path);
 	strvec_add_all(&env, STRINGS("MESA_VK_ABORT_ON_DEVICE_LOSS=1",
 				     "MESA_GPU_TRACES=print_csv"));
-	strvec_add_all(&env, g->launcher.env.list);
+	strvec_add_all(&env, runner->launcher->env.list);
 	strvec_add(&env, "MESA_GPU_TRACEFILE=%s", csv);
 
 	const struct command command = {
@@ -98,44 +57,53 @@ static int start_launcher(struct gather *g, struct child *child,
 		.in = STREAM_EMPTY,
 		.out = log,
 		.err = log,
-		.timeout = g->settings.timeout,
+		.timeout = runner->timeout,
 	};
 	int status = strvec_check(&argv) || strvec_check(&env) ||
-		     child_start(&g->sv, child, &command);
+		     child_start(runner->sv, child, &command);
 
 	strvec_free(&argv);
 	strvec_free(&env);
 	return status;
 }
 
-static void wait_for_launcher(struct gather *g, struct child *child)
+static void wait_for_launcher(const struct runner *runner, struct child *child)
 {
-	bool told = false;
+	bool is_stopping = false;
 
 	while (child->running) {
-		struct event ev = next_event(g, NO_DEADLINE);
+		struct event ev =
+			monitor_next_event(runner->monitor, NO_DEADLINE);
 
 		if (ev.kind == EVENT_STOP_REQUEST) {
 			child_pass_on(child, &ev);
-			/* The loop is lost anyway, so INT gets a deadline too.
+			/*
+			 * This loop will be dropped, so kill the launcher after
+			 * the grace period even for SIGINT.
 			 */
 			child_start_grace(child);
-		} else if (g->fault.time && !told) {
-			/* After a hang it might never end by itself. */
+		} else if (runner->monitor->fault_time && !is_stopping) {
+			/*
+			 * After a GPU hang the launcher might never exit by
+			 * itself.
+			 */
 			child_stop(child, SIGTERM);
-			told = true;
+			is_stopping = true;
 		}
 	}
 }
 
-/* No lease is granted on a file that someone has open for writing. */
+/* The kernel grants no read lease on a file that is open for writing. */
 static bool is_being_written(const char *path)
 {
 	int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 
 	if (fd < 0)
 		return false;
-	/* Should it be broken in this instant, let the signal be harmless. */
+	/*
+	 * A writer that breaks the lease would kill us with SIGIO. SIGURG is
+	 * ignored by default.
+	 */
 	fcntl(fd, F_SETSIG, SIGURG);
 
 	bool busy = fcntl(fd, F_SETLEASE, F_RDLCK) && errno == EAGAIN;
@@ -149,28 +117,27 @@ static bool is_disk_full(const char *path)
 	struct statvfs st;
 
 	return !statvfs(path, &st) && st.f_blocks &&
-	       (uint64_t)st.f_bavail * st.f_frsize < NEARLY_FULL;
+	       (uint64_t)st.f_bavail * st.f_frsize < FREE_BYTES_MIN;
 }
 
 static const char *explain_no_file(const struct loopset *set, size_t strays)
 {
-	struct csv_survey log;
+	struct csv_stats log;
 
-	if (csv_survey(loopset_part(set, LOOP_LOG).text, &log) &&
-	    log.has_header)
+	if (csv_scan(loopset_part(set, LOOP_LOG).text, &log) && log.has_header)
 		return "Mesa wrote them to stdout, as it does when it cannot open MESA_GPU_TRACEFILE; is the program in a sandbox?";
 	if (strays)
 		return IN_BACKGROUND;
 	return "the program used no Mesa driver that can write u_trace as CSV, or MESA_GPU_TRACES did not reach it";
 }
 
-/* Mesa reports none of its own write errors. */
+/* Mesa does not report its write errors, so infer them from the CSV. */
 static bool check_csv(struct loop *loop, const struct loopset *set,
 		      size_t strays)
 {
 	const struct loop_path path = loopset_part(set, LOOP_CSV);
-	struct csv_survey csv;
-	bool exists = csv_survey(path.text, &csv);
+	struct csv_stats csv;
+	bool exists = csv_scan(path.text, &csv);
 
 	if (!exists && errno != ENOENT)
 		return reject(loop, "cannot read %s: %m", path.text);
@@ -202,8 +169,8 @@ static bool check_csv(struct loop *loop, const struct loopset *set,
 	return true;
 }
 
-bool loop_run(struct loop *loop, struct gather *g, const struct trace *trace,
-	      const struct loopset *set)
+bool loop_run(struct loop *loop, const struct runner *runner,
+	      const char *trace_path, const struct loopset *set)
 {
 	const struct loop_path log_path = loopset_part(set, LOOP_LOG);
 	int log =
@@ -220,23 +187,23 @@ bool loop_run(struct loop *loop, struct gather *g, const struct trace *trace,
 	struct tracefile csv;
 	const int status =
 		tracefile_open(&csv, loopset_part(set, LOOP_CSV).text) ||
-		start_launcher(g, &child, trace, csv.name, log);
+		start_launcher(runner, &child, trace_path, csv.name, log);
 
 	close(log);
 	if (!status)
-		wait_for_launcher(g, &child);
+		wait_for_launcher(runner, &child);
 	tracefile_close(&csv, loopset_part(set, LOOP_CSV).text);
 	if (status)
 		return reject(loop, "the command did not start");
 
-	const bool interrupted = g->sv.stop_signal;
+	const bool interrupted = runner->sv->stop_signal;
 	const bool unfinished =
 		is_being_written(loopset_part(set, LOOP_CSV).text);
-	const size_t strays = supervisor_end_strays(&g->sv);
+	const size_t strays = supervisor_end_strays(runner->sv);
 
 	loop->ended = clock_now();
-	read_kernel_log(g, loop->ended);
-	if (interrupted || g->fault.time)
+	monitor_read(runner->monitor, loop->ended);
+	if (interrupted || runner->monitor->fault_time)
 		return false;
 	if (access(log_path.text, F_OK) && errno == ENOENT)
 		return reject_lost_folder(loop, set);

@@ -4,7 +4,7 @@
 
 #include "cmd/profbox/applets.h"
 
-bool log_is_open(const struct kmsg *kmsg, struct problem *problem)
+bool need_kernel_log(const struct kmsg *kmsg, struct problem *problem)
 {
 	static const char *const remedies[] = {
 		[PLATFORM_PLAIN] =
@@ -28,7 +28,7 @@ static bool can_read_log(struct supervisor *sv, struct problem *problem)
 	(void)sv;
 	kmsg_open(&kmsg, NULL);
 
-	bool open = log_is_open(&kmsg, problem);
+	bool open = need_kernel_log(&kmsg, problem);
 
 	kmsg_close(&kmsg);
 	return open;

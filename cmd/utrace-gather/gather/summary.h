@@ -1,17 +1,20 @@
-/* What became of each trace, for people and as JSON. */
+/* Reports what became of each trace, as text and as JSON. */
 #ifndef UTRACE_SUMMARY_H
 #define UTRACE_SUMMARY_H
 
-#include "cmd/utrace-gather/gather/gather-cmd.h"
+#include "cmd/utrace-gather/gather/trace.h"
 #include "lib/format/json.h"
 
-void tally_print_trace(FILE *out, const struct gather *g, size_t index,
-		       const struct trace_result *result);
+/* Print the line of a trace that has just ended. */
+void summary_print_trace(FILE *out, const struct trace_list *traces,
+			 size_t index, const struct trace_result *result,
+			 const struct plan *plan);
 
 /* These take one result for each trace of the list. */
-void tally_print(FILE *out, const struct gather *g,
-		 const struct trace_result *results);
-void tally_write_json(struct json *json, const struct gather *g,
-		      const struct trace_result *results);
+void summary_print(FILE *out, const struct trace_list *traces,
+		   const struct trace_result *results, const struct plan *plan);
+void summary_write_json(struct json *json, const struct trace_list *traces,
+			const struct trace_result *results,
+			const struct plan *plan, const struct kmsg *kmsg);
 
 #endif

@@ -1,101 +1,123 @@
-/* The loops of one trace: which of them count, and when to try again. */
+#include "cmd/utrace-gather/gather/trace.h"
+
 #include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "cmd/utrace-gather/gather/gather-cmd.h"
 #include "lib/base/message.h"
 
 struct attempt {
-	int64_t ended; /* 0 for a loop that was resumed */
+	int64_t ended; /* 0 for a loop that an earlier run made */
 	int64_t failures;
 };
 
 struct job {
-	struct gather *g;
-	size_t index, loops;
 	const struct trace *trace;
-	struct trace_result *result;
+	const struct plan *plan;
+	const struct runner *runner;
+	struct position *position;
+	struct trace_result result;
 	struct loopset set;
 	struct attempt *attempts; /* one for each loop */
-	size_t loops_timed;
-	double seconds_timed;
+	struct timing timing;	  /* of this trace's good loops */
 };
 
-/* This trace by its own pace, and those to come by the pace of all so far. */
+static bool is_stopping(const struct job *job)
+{
+	return job->runner->sv->stop_signal;
+}
+
+static void add_loop_time(struct timing *timing, double seconds)
+{
+	timing->loops++;
+	timing->seconds += seconds;
+}
+
+static double mean_loop_time(const struct timing *timing)
+{
+	return timing->seconds / (double)timing->loops;
+}
+
+/* Estimate this trace from its own loops, and later traces from all loops. */
 static double estimate_seconds_left(const struct job *job)
 {
-	const struct gather *g = job->g;
-	double usual = g->seconds_timed / (double)g->loops_timed;
-	double own = job->loops_timed
-			     ? job->seconds_timed / (double)job->loops_timed
-			     : usual;
-	double settle = g->kmsg.source == KMSG_NONE ? 0 : g->settings.settle;
+	const struct position *position = job->position;
+	const struct monitor *monitor = job->runner->monitor;
+	const size_t loops = job->plan->loops;
+	const double usual = mean_loop_time(&position->timing);
+	const double own =
+		job->timing.loops ? mean_loop_time(&job->timing) : usual;
+	const double settle =
+		monitor->kmsg.source == KMSG_NONE ? 0 : monitor->settle;
 
-	return own * (double)(job->loops - job->set.count) + settle +
-	       (usual * (double)job->loops + settle) *
-		       (double)(g->list.count - job->index - 1);
+	return own * (double)(loops - job->set.count) + settle +
+	       (usual * (double)loops + settle) *
+		       (double)(position->count - position->index - 1);
 }
 
 static void show_progress(const struct job *job)
 {
+	const struct position *position = job->position;
 	char left[64] = "";
 
-	if (job->g->loops_timed)
+	if (position->timing.loops)
 		snprintf(left, sizeof left, ", about %s left",
 			 stamp_duration(estimate_seconds_left(job)).text);
-	progress("[%zu/%zu] loop %zu/%zu%s: %s", job->index + 1,
-		 job->g->list.count, job->set.count + 1, job->loops, left,
+	progress("[%zu/%zu] loop %zu/%zu%s: %s", position->index + 1,
+		 position->count, job->set.count + 1, job->plan->loops, left,
 		 job->trace->name);
 }
 
 static bool run_next_loop(struct job *job, struct loop *loop)
 {
-	struct gather *g = job->g;
 	const int64_t start = clock_now();
 
 	show_progress(job);
-	if (!loop_run(loop, g, job->trace, &job->set)) {
-		loopset_drop(&job->set, !g->sv.stop_signal);
+	if (!loop_run(loop, job->runner, job->trace->path, &job->set)) {
+		loopset_drop(&job->set, !is_stopping(job));
 		return false;
 	}
 	job->attempts[job->set.count].ended = loop->ended;
-	job->seconds_timed += seconds_between(start, loop->ended);
-	job->loops_timed++;
-	g->seconds_timed += seconds_between(start, loop->ended);
-	g->loops_timed++;
-	if (!loopset_keep(&job->set, g->command))
+	add_loop_time(&job->timing, seconds_between(start, loop->ended));
+	add_loop_time(&job->position->timing,
+		      seconds_between(start, loop->ended));
+	if (!loopset_keep(&job->set, job->plan->command))
 		return true;
 	snprintf(loop->error, sizeof loop->error, "its CSV could not be kept");
 	loopset_drop(&job->set, true);
 	return false;
 }
 
-/* A hang timer fires after its process has gone, perhaps in the next loop. */
-static void take_back_suspects(struct job *job)
+/*
+ * A driver's hang timer fires after the guilty process has exited, perhaps
+ * during the next loop. Discard every loop that ended within the settle time
+ * before the fault.
+ */
+static void discard_recent_loops(struct job *job)
 {
-	const struct gather *g = job->g;
+	const struct monitor *monitor = job->runner->monitor;
 
 	while (job->set.count) {
 		int64_t ended = job->attempts[job->set.count - 1].ended;
 
-		if (!ended || seconds_between(ended, g->fault.time) >
-				      g->settings.settle + 1e-6)
+		if (!ended || seconds_between(ended, monitor->fault_time) >
+				      monitor->settle + 1e-6)
 			break;
-		loopset_take_back(&job->set);
+		loopset_discard_last(&job->set);
 	}
 }
 
-static void note_failure(struct job *job, size_t number,
-			 const struct loop *loop)
+static void record_failure(struct job *job, size_t number,
+			   const struct loop *loop)
 {
-	const struct fault *fault = &job->g->fault;
-	char **error = &job->result->error;
+	const struct monitor *monitor = job->runner->monitor;
+	char **error = &job->result.error;
 
 	free(*error);
 	if (asprintf(error, "loop %zu: %s%s", number,
-		     fault->time ? "GPU fault: " : "",
-		     fault->time ? fault->message : loop->error) < 0)
+		     monitor->fault_time ? "GPU fault: " : "",
+		     monitor->fault_time ? monitor->fault_message
+					 : loop->error) < 0)
 		*error = NULL;
 }
 
@@ -113,31 +135,31 @@ static void show_log(const char *path)
 	child_output_close(&log);
 }
 
-/* False when there is no point in going on. */
+/* Run one loop. Returns false if this trace must not get another. */
 static bool attempt_loop(struct job *job)
 {
-	struct gather *g = job->g;
+	struct monitor *monitor = job->runner->monitor;
 	const size_t number = job->set.count;
 	const struct loop_path log = loopset_failed_log(&job->set);
 	struct loop loop;
 	bool good = run_next_loop(job, &loop);
 
-	if (!good || job->set.count == job->loops)
-		loop_settle(g, loop.ended);
-	if (g->fault.time)
-		take_back_suspects(job);
-	else if (good || g->sv.stop_signal)
-		return !g->sv.stop_signal;
-	note_failure(job, number, &loop);
-	g->fault.time = 0;
+	if (!good || job->set.count == job->plan->loops)
+		monitor_settle(monitor, loop.ended);
+	if (monitor->fault_time)
+		discard_recent_loops(job);
+	else if (good || is_stopping(job))
+		return !is_stopping(job);
+	record_failure(job, number, &loop);
+	monitor->fault_time = 0;
 	if (loop.lost_folder) {
 		job->set.count = 0;
 		job->set.staging = false;
 	}
 
-	bool again = !g->sv.stop_signal && !loop.lost_folder &&
-		     job->attempts[number].failures++ < g->settings.retries;
-	const char *error = job->result->error ? job->result->error : "failed";
+	bool again = !is_stopping(job) && !loop.lost_folder &&
+		     job->attempts[number].failures++ < job->plan->retries;
+	const char *error = job->result.error ? job->result.error : "failed";
 
 	if (again)
 		warning("%s: %s; trying again", job->trace->name, error);
@@ -145,75 +167,73 @@ static bool attempt_loop(struct job *job)
 		fail("%s: %s", job->trace->name, error);
 	if (!again)
 		show_log(log.text);
-	job->result->retries += again;
+	job->result.retries += again;
 	return again;
 }
 
 static enum trace_state run_loops(struct job *job)
 {
-	struct gather *g = job->g;
+	const size_t wanted = job->plan->loops;
 
-	if (job->set.count >= job->loops && !job->set.staging)
+	if (job->set.count >= wanted && !job->set.staging)
 		return TRACE_SKIPPED;
-	job->attempts = calloc(job->loops, sizeof *job->attempts);
+	job->attempts = calloc(wanted, sizeof *job->attempts);
 	if (!job->attempts) {
 		fail_memory();
 		return TRACE_FAILED;
 	}
-	while (job->set.count < job->loops && attempt_loop(job))
+	while (job->set.count < wanted && attempt_loop(job))
 		;
 	free(job->attempts);
-	/* Loops that have not settled are not sure enough to replace others. */
-	if (g->sv.stop_signal &&
-	    (job->set.count < job->loops || job->set.staging))
+	/*
+	 * A stop request cuts the settle time short, so a fault may have been
+	 * missed. Such loops must not replace an earlier set.
+	 */
+	if (is_stopping(job) && (job->set.count < wanted || job->set.staging))
 		return TRACE_INTERRUPTED;
-	if (job->set.count < job->loops ||
-	    loopset_publish(&job->set, job->loops))
+	if (job->set.count < wanted || loopset_publish(&job->set, wanted))
 		return TRACE_FAILED;
 	return TRACE_GATHERED;
 }
 
-void gather_trace(struct gather *g, size_t index, struct trace_result *result)
+struct trace_result trace_gather(const struct trace *trace,
+				 const struct plan *plan,
+				 const struct runner *runner,
+				 struct position *position)
 {
-	const struct gather_settings *settings = &g->settings;
-	struct job job = {
-		.g = g,
-		.index = index,
-		.loops = (size_t)settings->loops,
-		.trace = &g->list.traces[index],
-		.result = result,
-	};
+	struct job job = { trace, plan, runner, position, { TRACE_FAILED } };
+	struct trace_result *result = &job.result;
 
-	result->state = TRACE_FAILED;
-	if (job.trace->path && access(job.trace->path, F_OK)) {
+	if (trace->path && access(trace->path, F_OK)) {
 		if (asprintf(&result->error, "cannot find the trace %s: %m",
-			     job.trace->path) < 0)
+			     trace->path) < 0)
 			result->error = NULL;
-		fail("%s", result->error ? result->error : job.trace->path);
-		return;
+		fail("%s", result->error ? result->error : trace->path);
+		return *result;
 	}
-	if (!loopset_open(&job.set, g->results, job.trace->name,
-			  settings->alias, settings->resume))
+	if (!loopset_open(&job.set, plan->results, trace->name, plan->alias,
+			  plan->resume))
 		result->state = run_loops(&job);
 	result->loops = job.set.count;
 	result->earlier_set_kept = job.set.staging;
 	loopset_close(&job.set);
+	return *result;
 }
 
-void gather_check_kept(const struct gather *g, size_t index,
-		       struct trace_result *result)
+void trace_check_kept(const struct trace *trace, const struct plan *plan,
+		      struct trace_result *result)
 {
-	const char *name = g->list.traces[index].name;
 	char *error;
 
 	if (!result->loops || result->earlier_set_kept ||
-	    loopset_has_file(g->results, name, g->settings.alias, LOOP_CSV, 0))
+	    loopset_has_file(plan->results, trace->name, plan->alias, LOOP_CSV,
+			     0))
 		return;
 	if (asprintf(&error,
 		     "its files in %s were deleted or moved during the run",
-		     g->results) < 0)
+		     plan->results) < 0)
 		error = NULL;
-	fail("%s: %s", name, error ? error : "its files are gone");
+	fail("%s: %s", trace->name, error ? error : "its files are gone");
 	free(result->error);
 	*result = (struct trace_result){ .state = TRACE_FAILED,
 					 .retries = result->retries,

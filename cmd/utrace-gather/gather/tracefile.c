@@ -23,7 +23,10 @@ int tracefile_open(struct tracefile *file, const char *path)
 	file->fd = open(path, O_RDONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
 	if (file->fd < 0)
 		return fail("cannot create %s: %m", path);
-	/* The time stays 0 unless the command truncates or writes the file. */
+	/*
+	 * Set the modification time to 0, to see later whether Mesa opened the
+	 * file.
+	 */
 	futimens(file->fd, (struct timespec[2]){ 0 });
 	return path_format(file->name, "%s/%d", descriptors, file->fd);
 }

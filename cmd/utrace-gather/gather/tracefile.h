@@ -1,7 +1,7 @@
 /*
- * The value of MESA_GPU_TRACEFILE. After 26.1, Mesa expands "%p" and "%i" in
- * it. No escape works in both older and newer releases, so a path with a "%" is
- * replaced by the name that /proc has for a descriptor of ours.
+ * Chooses the value of MESA_GPU_TRACEFILE. After 26.1, Mesa expands "%p" and
+ * "%i" in it, and no escape works in both older and newer releases. A path with
+ * a "%" is therefore opened by us and passed as /proc/PID/fd/N.
  */
 #ifndef UTRACE_TRACEFILE_H
 #define UTRACE_TRACEFILE_H
@@ -13,7 +13,7 @@ struct tracefile {
 	int fd;		     /* -1 if the name is the path itself */
 };
 
-/* The path must not exist yet. Close it after a failure too. */
+/* The path must not exist yet. Call tracefile_close() after a failure too. */
 int tracefile_open(struct tracefile *file, const char *path);
 
 /* The path exists afterwards only if the command opened the file. */

@@ -3,8 +3,8 @@
 
 TEST(page_plots_each_change_with_its_parameters)
 {
-	plant("<b>", "a", 5, "frames=1 noise=50");
-	plant("<b>", "b", 5, "frames=1 noise=50 pass=1 extra=2000");
+	write_results("<b>", "a", 5, "frames=1 noise=50");
+	write_results("<b>", "b", 5, "frames=1 noise=50 pass=1 extra=2000");
 	shell("sed -i 's|ubwc=y|ubwc=</script>|' r/*/*_b_*;" COMPARE
 	      "--html page.html");
 	assert_same(

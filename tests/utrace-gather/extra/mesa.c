@@ -52,7 +52,9 @@ TEST(results_go_through_compare_and_details)
 		"[t] start_render_pass [0] in frame 1: 0 ns, the mean of 5\n    maxSamples=1, ");
 }
 
-static const char *const failures[][3] = {
+static const struct {
+	const char *frames, *prefix, *message;
+} failures[] = {
 	{ "0", "", "no events were written" },
 	{ "3", "env -u MESA_GPU_TRACES", "MESA_GPU_TRACES did not reach" },
 	{ "3", "env MESA_GPU_TRACEFILE=/no/such/place",
@@ -60,14 +62,14 @@ static const char *const failures[][3] = {
 	{ "many", "", "exited with status 1" },
 };
 
-TEST_EACH(cause_of_no_events_is_named, failures)
+TEST_ROWS_BY(cause_of_no_events_is_named, failures, message)
 {
-	shell("echo %s >trace; echo trace >list", failures[row][0]);
+	shell("echo %s >trace; echo trace >list", failures[row].frames);
 
-	const struct run *r =
-		run(GATHER "--launcher \"%s $MESA vulkan\"", failures[row][1]);
+	const struct run *r = run(GATHER "--launcher \"%s $MESA vulkan\"",
+				  failures[row].prefix);
 
 	assert_status(r, 1);
-	assert_has(r->err, failures[row][2]);
+	assert_has(r->err, failures[row].message);
 	assert_same(shell("ls r/trace"), "trace_x_0.log");
 }

@@ -20,34 +20,34 @@ static const struct {
 	{ "turnip-26.1.6-twodevices", false },
 };
 
-static void check_survey(const char *script, int row)
+static void check_stats(const char *script, int row)
 {
-	struct csv_survey survey;
+	struct csv_stats stats;
 
 	shell("cp $TESTS/data/%s.csv clean; sed '%s' clean >saved",
 	      csvs[row].file, script);
-	ck_assert(csv_survey("saved", &survey) && survey.has_header);
+	ck_assert(csv_scan("saved", &stats) && stats.has_header);
 	ck_assert_uint_eq(
-		survey.events,
+		stats.events,
 		strtoull(
 			shell("grep -cE '^([0-9]+,){3}[a-z_0-9]+,' clean || :"),
 			NULL, 10));
-	ck_assert(survey.is_cut == csvs[row].is_cut && !survey.has_nuls);
+	ck_assert(stats.is_cut == csvs[row].is_cut && !stats.has_nuls);
 }
 
-TEST_EACH(real_csv_is_surveyed, csvs)
+TEST_ROWS_BY(rows_of_a_real_csv_are_counted, csvs, file)
 {
-	check_survey("", row);
-	check_survey("1s/^/\\xef\\xbb\\xbf/; s/$/\\r/", row);
+	check_stats("", row);
+	check_stats("1s/^/\\xef\\xbb\\xbf/; s/$/\\r/", row);
 }
 
 TEST(rows_are_counted_across_blocks)
 {
-	struct csv_survey survey;
+	struct csv_stats stats;
 
 	shell("yes 12,345,6789,start_x,a=1 | head -n 50000 >csv; head -c 99999 /dev/zero >>csv");
-	ck_assert(csv_survey("csv", &survey) && survey.has_nuls);
-	ck_assert_uint_eq(survey.events, 50000);
+	ck_assert(csv_scan("csv", &stats) && stats.has_nuls);
+	ck_assert_uint_eq(stats.events, 50000);
 }
 
 static const struct {
@@ -55,7 +55,7 @@ static const struct {
 	bool faulty;
 } logs[] = { { "faults", true }, { "benign", false } };
 
-TEST_EACH(messages_are_told_apart, logs)
+TEST_ROWS_BY(messages_are_told_apart, logs, file)
 {
 	struct faults faults;
 	struct kmsg kmsg;
@@ -69,28 +69,30 @@ TEST_EACH(messages_are_told_apart, logs)
 		ck_assert_msg(faults_match(&faults, message) ==
 				      logs[row].faulty,
 			      "%s", message);
+	ck_assert_int_gt(count, 0);
 	ck_assert_int_eq(count,
 			 strtol(shell("grep -c '^[0-7],' log"), NULL, 10) - 1);
 	faults_free(&faults);
 	kmsg_close(&kmsg);
 }
 
-static bool has_news(const struct kmsg *kmsg)
+static bool is_readable(const struct kmsg *kmsg)
 {
 	return poll(&(struct pollfd){ kmsg->wake_fd, POLLIN, 0 }, 1, 0) > 0;
 }
 
 static const char *const makers[] = { "touch", "mkfifo" };
 
-TEST_EACH(record_may_arrive_in_pieces, makers)
+TEST_STRINGS(record_may_arrive_in_pieces, makers)
 {
 	struct kmsg kmsg;
 
 	shell("%s log", makers[row]);
 	ck_assert(!kmsg_open(&kmsg, "log") && kmsg_stop_polling(&kmsg));
-	ck_assert(!has_news(&kmsg));
+	ck_assert(!is_readable(&kmsg));
 	shell("printf '3,1,1,-;one' >>log");
-	ck_assert(has_news(&kmsg) && !kmsg_next(&kmsg) && !has_news(&kmsg));
+	ck_assert(is_readable(&kmsg) && !kmsg_next(&kmsg) &&
+		  !is_readable(&kmsg));
 	shell("printf '\\\\x0atwo\\\\x5c\\r\\n' >>log");
 	assert_same(kmsg_next(&kmsg), "one two\\");
 	kmsg_close(&kmsg);

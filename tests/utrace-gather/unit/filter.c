@@ -3,12 +3,12 @@
 
 #include "tests/support/test.h"
 
-static struct verdict apply(const char *filter)
+static struct filter_result apply(const char *filter)
 {
 	char text[] =
 		"drawCount=12, width=256, lrz=false, format=b8g8r8a8_unorm, hash=0x5550, why=, load=0.5, ";
 	struct params params = { 0 };
-	const struct verdict form = filter_apply(filter, NULL);
+	const struct filter_result form = filter_apply(filter, NULL);
 
 	params_parse(&params, text);
 	return form.column ? form : filter_apply(filter, &params);
@@ -35,7 +35,7 @@ static const char *const truths[] = {
 	"(0 or 5) == 5 and (why or 'none') == 'none' and not not width and int(-2.7) == -2",
 };
 
-TEST_EACH(filter_passes_and_its_negation_does_not, truths)
+TEST_STRINGS(filter_passes_and_its_negation_does_not, truths)
 {
 	char negation[256];
 
@@ -58,41 +58,53 @@ static const struct {
 	{ "open('x')", 1, "the functions are" },
 	{ "format.split()", 8, "the methods are" },
 	{ "params", 7, "expected params['NAME']" },
-	{ "12abc", 1, "no number" },
+	{ "12abc", 1, "not a number" },
 	{ "1 if lrz else 2", 3, "expected an operator" },
 	{ "1 + params['height']", 5, "no parameter 'height'" },
 	{ "int(format)", 1, "'b8g8r8a8_unorm' is not a number" },
-	{ "format > 1", 8, "have no order" },
+	{ "format > 1", 8, "cannot be compared" },
 	{ "width % 0", 7, "division by zero" },
 	{ "9 ** 999", 3, "too large" },
-	{ "params.get('x').lower()", 17, "None is no text" },
-	{ "len(params.get('x')) > 0", 1, "None is no text" },
-	{ "'on' in params.get('x')", 24, "None is no text" },
-	{ "'None'.endswith(None)", 21, "None is no text" },
-	{ "width < 1e999", 9, "no number" },
+	{ "params.get('x').lower()", 17, "None is not a string" },
+	{ "len(params.get('x')) > 0", 1, "None is not a string" },
+	{ "'on' in params.get('x')", 24, "None is not a string" },
+	{ "'None'.endswith(None)", 21, "None is not a string" },
+	{ "width < 1e999", 9, "not a number" },
 };
 
-TEST_EACH(mistake_is_pointed_at, mistakes)
+TEST_ROWS_BY(mistake_is_pointed_at, mistakes, filter)
 {
-	const struct verdict verdict = apply(mistakes[row].filter);
+	const struct filter_result result = apply(mistakes[row].filter);
 
-	assert_has(verdict.problem, mistakes[row].problem);
-	ck_assert_uint_eq(verdict.column, mistakes[row].column);
+	assert_has(result.problem, mistakes[row].problem);
+	ck_assert_uint_eq(result.column, mistakes[row].column);
+	ck_assert(result.lacks_parameter ==
+		  !!strstr(mistakes[row].problem, "no parameter"));
+}
+
+static struct filter_result apply_repeated(const char *part, size_t length)
+{
+	char filter[2 * FILTER_LENGTH_MAX] = "", *end = filter;
+
+	while (end < filter + length)
+		end = stpcpy(end, part);
+	return apply(filter);
 }
 
 static const char *const openings[] = {
-	"(", "-", "1**", "int(", "1 in [", "params[", "''.startswith(", "1+"
+	"(", "-", "1**", "int(", "1 in [", "params[", "''.startswith("
 };
 
-TEST_EACH(depth_and_length_are_limited, openings)
+TEST_STRINGS(depth_is_limited, openings)
 {
-	char filter[2 * FILTER_LENGTH_MAX], *end = filter;
+	assert_has(apply_repeated(openings[row], FILTER_LENGTH_MAX / 2).problem,
+		   "nested over 64");
+}
 
-	while (end < filter + (row < 7 ? FILTER_LENGTH_MAX / 2
-				       : FILTER_LENGTH_MAX + 1))
-		end = stpcpy(end, openings[row]);
-	assert_has(apply(filter).problem,
-		   row < 7 ? "nested over 64" : "longer than 4096");
+TEST(length_is_limited)
+{
+	assert_has(apply_repeated("1+", FILTER_LENGTH_MAX + 1).problem,
+		   "longer than 4096");
 }
 
 static const char *nest(int depth)

@@ -9,7 +9,7 @@ static const char *const launchers[] = {
 };
 
 /* The shell is the reference. */
-TEST_EACH(launcher_is_split_as_a_shell_does, launchers)
+TEST_STRINGS(launcher_is_split_as_a_shell_does, launchers)
 {
 	struct launcher launcher;
 	char split[128] = "", *end = split;

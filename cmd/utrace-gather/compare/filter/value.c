@@ -8,9 +8,9 @@
 
 #define WHOLE_MAX 0x1p63
 
-struct value value_truth(bool truth)
+struct value value_bool(bool truth)
 {
-	return (struct value){ VALUE_TRUTH, truth };
+	return (struct value){ VALUE_BOOL, truth };
 }
 
 struct value value_text(const char *text)
@@ -18,14 +18,13 @@ struct value value_text(const char *text)
 	return (struct value){ VALUE_TEXT, .text = text };
 }
 
-struct value value_guess(const char *text)
+struct value value_parse(const char *text)
 {
 	char *end;
 	const double number = strtod(text, &end);
 
 	if (!strcasecmp(text, "true") || !strcasecmp(text, "false"))
-		return (struct value){ VALUE_TRUTH, (*text | ' ') == 't',
-				       text };
+		return (struct value){ VALUE_BOOL, (*text | ' ') == 't', text };
 	if (end == text || end[strspn(end, " \n")] || !isfinite(number))
 		return value_text(text);
 	return (struct value){ strpbrk(text, "xX") || !strpbrk(text, ".eE")
@@ -42,11 +41,11 @@ bool value_is_true(struct value value)
 bool value_make_number(struct value *value)
 {
 	if (value->text)
-		*value = value_guess(value->text);
+		*value = value_parse(value->text);
 	return value->type != VALUE_NONE && value->type != VALUE_TEXT;
 }
 
-const char *value_spell(struct value value, char buffer[32])
+const char *value_to_text(struct value value, char buffer[32])
 {
 	const bool is_whole = value.number == floor(value.number) &&
 			      fabs(value.number) < 1e20;
@@ -68,14 +67,17 @@ enum order value_compare(struct value a, struct value b)
 	    (a.type == VALUE_TEXT || b.type == VALUE_TEXT)) {
 		const int order = strcmp(a.text, b.text);
 
-		return order < 0 ? ORDER_LESS : order ? ORDER_MORE : ORDER_SAME;
+		return order < 0 ? ORDER_LESS
+		       : order	 ? ORDER_GREATER
+				 : ORDER_EQUAL;
 	}
 	if (!value_make_number(&a) || !value_make_number(&b))
-		return a.type == b.type && a.type == VALUE_NONE ? ORDER_SAME
-								: ORDER_APART;
+		return a.type == b.type && a.type == VALUE_NONE
+			       ? ORDER_EQUAL
+			       : ORDER_UNORDERED;
 	return a.number < b.number   ? ORDER_LESS
-	       : a.number > b.number ? ORDER_MORE
-				     : ORDER_SAME;
+	       : a.number > b.number ? ORDER_GREATER
+				     : ORDER_EQUAL;
 }
 
 static double raise_to(double base, double exponent)
@@ -98,7 +100,7 @@ static bool is_whole(struct value value)
 const char *value_calculate(struct value *a, char sign, struct value b)
 {
 	if (!value_make_number(a) || !value_make_number(&b))
-		return "this needs numbers";
+		return "this operator needs numbers";
 
 	const double x = a->number, y = b.number;
 
@@ -106,7 +108,7 @@ const char *value_calculate(struct value *a, char sign, struct value b)
 		return "division by zero";
 	if (strchr("p&|", sign) &&
 	    (!is_whole(b) || (sign != 'p' && !is_whole(*a))))
-		return "this needs a whole number";
+		return "this operator needs a whole number";
 
 	const bool is_float = a->type == VALUE_FLOAT || b.type == VALUE_FLOAT ||
 			      sign == '/' || (sign == 'p' && y < 0);
