@@ -1,26 +1,29 @@
-/* The built-in backend: choose a method, trace until the end, and report. */
-#include <stdlib.h>
-#include <string.h>
-#include <sys/resource.h>
-#include <unistd.h>
+#include "cmd/gil-trace/builtin.h"
 
-#include "cmd/gil-trace/needs.h"
+#include <string.h>
+
+#include "cmd/gil-trace/cpython/examine.h"
+#include "cmd/gil-trace/probe/calibrate.h"
+#include "cmd/gil-trace/record/setup.h"
 #include "cmd/gil-trace/record/tracer.h"
+#include "cmd/gil-trace/report/json.h"
 #include "cmd/gil-trace/report/text.h"
-#include "cmd/gil-trace/settings.h"
 #include "lib/base/message.h"
 #include "lib/base/path.h"
 #include "lib/proc/outcome.h"
 
-/* Seconds between updates of the live line. */
-#define LIVE_INTERVAL 0.25
+/* Seconds between updates of the progress line. */
+#define PROGRESS_INTERVAL 0.25
 
 struct builtin {
-	struct gil_run *run;
-	struct tracer tracer;
-	struct timeline timeline;
+	struct supervisor *sv;
+	const struct gil_settings *settings;
+	struct pids found; /* every Python, if the user named none */
 	struct child workload;
-	bool any_will_do; /* the targets are all the Pythons that we found */
+	struct tracer tracer;
+	struct gil_stats stats;
+	struct timeline timeline;
+	struct trace_summary summary;
 };
 
 static int find_pythons(struct pids *found)
@@ -41,60 +44,59 @@ static int find_pythons(struct pids *found)
 
 static int check_targets(struct builtin *b)
 {
-	struct gil_run *run = b->run;
+	const struct gil_settings *settings = b->settings;
 	char path[PATH_MAX];
 	struct image image;
 	struct problem problem;
 
-	if (!has_own_proc(&run->sv, &problem))
+	if (!has_own_proc(b->sv, &problem))
 		return problem_fail(&problem);
-	if (run->command)
-		return program_find(path, run->command[0], NULL)
+	if (settings->command)
+		return program_find(path, settings->command[0], NULL)
 			       ? 0
-			       : program_fail(run->command[0]);
-	for (size_t i = 0; i < run->targets.count; i++)
-		if (!examine_process(run->targets.list[i], &image, &problem))
+			       : program_fail(settings->command[0]);
+	for (size_t i = 0; i < settings->pids.count; i++)
+		if (!examine_process(settings->pids.list[i], &image, &problem))
 			return problem_fail(&problem);
-	b->any_will_do = !run->targets.count;
-	return b->any_will_do ? find_pythons(&run->targets) : 0;
+	return settings->pids.count ? 0 : find_pythons(&b->found);
 }
 
-/* Threads times processors times three. The workload keeps the old limit. */
-static void allow_more_descriptors(void)
+static const struct pids *chosen_pids(const struct builtin *b)
 {
-	struct rlimit limit;
-
-	if (!getrlimit(RLIMIT_NOFILE, &limit)) {
-		limit.rlim_cur = limit.rlim_max;
-		setrlimit(RLIMIT_NOFILE, &limit);
-	}
+	return b->found.count ? &b->found : &b->settings->pids;
 }
 
+/* Every pid that the user named must work; of those that we found, one will do.
+ */
 static bool try_method(struct builtin *b, enum method method,
 		       struct problem *problem)
 {
-	const struct gil_run *run = b->run;
+	const struct pids *pids = chosen_pids(b);
+	struct targets *targets = &b->tracer.targets;
+	struct probes *probes = &b->tracer.probes;
 	size_t attached = 0;
 
-	if (!tracer_open(&b->tracer, method, !run->settings.no_names,
-			 &b->timeline, problem))
+	gil_stats_init(&b->stats, &b->timeline, method == METHOD_SAMPLE,
+		       clock_now());
+	if (!tracer_open(&b->tracer, method, !b->settings->no_names, &b->stats,
+			 problem))
 		return false;
-	if (run->command)
-		return tracer_adopt(&b->tracer, b->workload.pid, problem);
-	for (size_t i = 0; i < run->targets.count; i++) {
-		if (tracer_attach(&b->tracer, run->targets.list[i], problem))
+	if (b->settings->command)
+		return setup_child(targets, probes, b->workload.pid, problem);
+	for (size_t i = 0; i < pids->count; i++) {
+		if (setup_running(targets, probes, pids->list[i], problem))
 			attached++;
-		else if (!b->any_will_do)
+		else if (!b->found.count)
 			return false;
 	}
-	b->tracer.missed = (int64_t)(run->targets.count - attached);
+	targets->untraced = (int64_t)(pids->count - attached);
 	return attached;
 }
 
 static int choose_method(struct builtin *b)
 {
-	const char *wanted = b->run->settings.method;
-	struct problem problem, better = { .remedy = NULL };
+	const char *wanted = b->settings->method;
+	struct problem problem, previous = { .remedy = NULL };
 
 	for (enum method method = 0; method < METHODS; method++) {
 		if (wanted && strcmp(wanted, "auto") != 0 &&
@@ -103,148 +105,161 @@ static int choose_method(struct builtin *b)
 		if (try_method(b, method, &problem)) {
 			note("backend: builtin, method %s",
 			     method_names[method]);
-			if (method == METHOD_SAMPLE && better.remedy)
-				problem_warn(&better);
+			if (method == METHOD_SAMPLE && previous.remedy)
+				problem_warn(&previous);
 			return 0;
 		}
 		tracer_close(&b->tracer);
-		better = problem;
+		gil_stats_free(&b->stats);
+		previous = problem;
 	}
-	return problem_fail(&better);
+	return problem_fail(&previous);
 }
 
-static void list_targets(const struct builtin *b)
+static void list_targets(const struct gil_stats *stats)
 {
-	for (const struct account *a = b->tracer.ledger.accounts; a;
-	     a = a->next)
-		note("tracing %d, Python 3.%d: %s", a->pid, a->minor,
-		     a->command);
+	for (size_t i = 0; i < stats->processes.rows.count; i++) {
+		const struct process_stats *p = stats->processes.rows.list[i];
+
+		note("tracing %d, Python 3.%d: %s", p->pid, p->info.minor,
+		     p->info.command);
+	}
 }
 
-/* Why tracing is over, or NULL. */
-static const char *find_ending(struct builtin *b, int64_t deadline)
+/* Why tracing is over, or NULL if it goes on. */
+static const char *find_stop_reason(const struct builtin *b, int64_t deadline)
 {
-	if (b->run->command)
-		return b->workload.running	? NULL
-		       : b->workload.timed_out	? "duration"
-		       : b->run->sv.stop_signal ? "signal"
-						: "exit";
-	if (b->run->sv.stop_signal)
+	if (b->settings->command)
+		return b->workload.running     ? NULL
+		       : b->workload.timed_out ? "duration"
+		       : b->sv->stop_signal    ? "signal"
+					       : "exit";
+	if (b->sv->stop_signal)
 		return "signal";
 	if (clock_now() >= deadline)
 		return "duration";
 	return tracer_is_idle(&b->tracer) ? "exit" : NULL;
 }
 
-static void follow(struct builtin *b)
+static void record(struct builtin *b)
 {
-	struct gil_run *run = b->run;
+	const struct gil_settings *settings = b->settings;
 	const int64_t start = clock_now();
-	const int64_t deadline = run->settings.duration > 0 && !run->command
-					 ? deadline_in(run->settings.duration)
+	const int64_t deadline = settings->duration > 0 && !settings->command
+					 ? deadline_in(settings->duration)
 					 : NO_DEADLINE;
-	int64_t next_line = deadline_in(LIVE_INTERVAL);
+	int64_t next_progress = deadline_in(PROGRESS_INTERVAL);
 
-	while (!(run->stopped_by = find_ending(b, deadline))) {
+	while (!(b->summary.stopped_by = find_stop_reason(b, deadline))) {
 		struct event ev = supervisor_next(
-			&run->sv,
-			earlier_of(deadline, tracer_tick(&b->tracer)));
+			b->sv, earlier_of(deadline, tracer_tick(&b->tracer)));
 
-		if (ev.kind == EVENT_STOP_REQUEST && run->command)
+		if (ev.kind == EVENT_STOP_REQUEST && settings->command)
 			child_pass_on(&b->workload, &ev);
-		if (clock_now() >= next_line) {
-			report_progress(&b->tracer.ledger, clock_now());
-			next_line = deadline_in(LIVE_INTERVAL);
+		if (clock_now() >= next_progress) {
+			gil_report_progress(&b->stats, clock_now());
+			next_progress = deadline_in(PROGRESS_INTERVAL);
 		}
 	}
 	tracer_finish(&b->tracer);
-	run->wall_s = seconds_between(start, clock_now());
+	b->summary.wall_s = seconds_between(start, clock_now());
 }
 
-static int save_timeline(struct builtin *b)
+/* Closing may warn that the result is partial, so it precedes the report. */
+static struct findings close_tracer(struct tracer *tracer,
+				    struct gil_stats *stats)
 {
-	if (!b->timeline.file.stream)
+	struct findings findings = { stats,
+				     method_names[tracer->targets.method],
+				     tracer->targets.untraced };
+
+	if (stats->processes.rows.count && !stats->sampled)
+		findings.event_cost = calibrate_probe_cost(&tracer->probes);
+	tracer_close(tracer);
+	gil_stats_sort(stats);
+	return findings;
+}
+
+static int save_timeline(struct timeline *timeline, struct strvec *files)
+{
+	if (!timeline->file.stream)
 		return 0;
-	if (timeline_commit(&b->timeline))
+	if (timeline_commit(timeline))
 		return STATUS_FAILURE;
-	strvec_add(&b->run->files, "%s", b->timeline.file.path);
+	strvec_add(files, "%s", timeline->file.path);
 	return 0;
 }
 
-static int conclude(struct builtin *b)
+static int write_reports(struct builtin *b, struct json *json)
 {
-	struct gil_run *run = b->run;
-	struct tracer *tracer = &b->tracer;
-	FILE *out = run->command ? stderr : json_report_stream(&run->json);
-	struct findings findings = { &tracer->ledger,
-				     method_names[tracer->method],
-				     tracer->missed };
-	bool captured = tracer->ledger.accounts;
+	const char *const *command = b->settings->command;
+	FILE *out = command ? stderr : json_report_stream(json);
+	struct strvec *files = &b->summary.files;
+	const bool traced = b->stats.processes.rows.count;
+	const bool saved = traced && !save_timeline(&b->timeline, files);
+	const struct findings findings = close_tracer(&b->tracer, &b->stats);
 
-	report_warn_of_gaps(&findings);
-	if (captured) {
-		captured = !save_timeline(b);
-		if (tracer->method != METHOD_SAMPLE)
-			findings.event_cost =
-				probes_measure_cost(&tracer->probes);
-		ledger_sort(&tracer->ledger);
-		report_print(out, &findings);
-	} else if (run->command) {
-		fail("%s ran no CPython that we could trace", b->workload.name);
-	} else {
-		fail("the process ended before anything was seen of it");
-	}
-	if (run->files.count)
-		report(out, "trace: %s", run->files.list[0]);
-	run_begin_json(run, "builtin");
-	report_write_json(&run->json, &findings);
-	if (!run->command)
-		return json_finish(&run->json, !captured);
-	json_workload(&run->json,
-		      outcome_summarize(run->command, &b->workload));
-	return json_finish(
-		&run->json,
-		outcome_of_workload(&run->sv, &b->workload, captured));
+	gil_report_warn_if_partial(&findings);
+	if (traced)
+		gil_report_print(out, &findings);
+	else if (command)
+		fail("%s ran no CPython that could be traced",
+		     b->workload.name);
+	else
+		fail("the process ended before any use of its GIL was seen");
+	if (files->count)
+		report(out, "trace: %s", files->list[0]);
+	gil_json_begin(json, "builtin", chosen_pids(b), &b->summary);
+	gil_json_write_findings(json, &findings);
+	if (!command)
+		return json_finish(json, !saved);
+	json_workload(json, outcome_summarize(command, &b->workload));
+	return json_finish(json,
+			   outcome_of_workload(b->sv, &b->workload, saved));
 }
 
-static int trace(struct builtin *b)
+static int trace(struct builtin *b, struct json *json)
 {
-	struct gil_run *run = b->run;
+	const struct gil_settings *settings = b->settings;
 	const struct command command = {
-		.argv = run->command,
+		.argv = settings->command,
 		.held = true,
 		.takes_descriptors = true,
-		.timeout = run->settings.duration,
+		.timeout = settings->duration,
 	};
 	int status = check_targets(b);
 
 	if (status)
 		return status;
-	if ((!run->settings.no_timeline &&
-	     timeline_open(&b->timeline, run->settings.output)) ||
-	    (run->command && child_start(&run->sv, &b->workload, &command)))
+	if ((!settings->no_timeline &&
+	     timeline_open(&b->timeline, settings->output)) ||
+	    (command.argv && child_start(b->sv, &b->workload, &command)))
 		return STATUS_FAILURE;
-	allow_more_descriptors();
+	ring_raise_descriptor_limit();
 	if (choose_method(b))
 		return STATUS_FAILURE;
-	list_targets(b);
-	if (run->command && (status = child_release(&run->sv, &b->workload)))
+	list_targets(&b->stats);
+	if (command.argv && (status = child_release(b->sv, &b->workload)))
 		return status;
-	follow(b);
-	if (run->command)
-		outcome_tidy_up(&run->sv, &b->workload);
-	return conclude(b);
+	record(b);
+	if (command.argv)
+		outcome_tidy_up(b->sv, &b->workload);
+	return write_reports(b, json);
 }
 
-int builtin_trace(struct gil_run *run)
+int builtin_trace(struct supervisor *sv, const struct gil_settings *settings,
+		  struct json *json)
 {
-	struct builtin b = { .run = run };
-	int status = trace(&b);
+	struct builtin b = { .sv = sv, .settings = settings };
+	const int status = trace(&b, json);
 
-	/* After a failure it is still held. */
+	/* If setting up failed, the workload is still held before its exec. */
 	child_kill(&b.workload);
-	child_wait(&run->sv, &b.workload);
+	child_wait(sv, &b.workload);
 	tracer_close(&b.tracer);
+	gil_stats_free(&b.stats);
 	outfile_discard(&b.timeline.file);
+	strvec_free(&b.summary.files);
+	pids_free(&b.found);
 	return status;
 }

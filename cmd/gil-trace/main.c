@@ -1,30 +1,33 @@
-/* gil-trace: show who holds and who waits for CPython's GIL. */
+/* gil-trace: parse the command line and choose a backend. */
 
 #include <string.h>
 
+#include "cmd/gil-trace/builtin.h"
 #include "cmd/gil-trace/needs.h"
-#include "cmd/gil-trace/settings.h"
+#include "cmd/gil-trace/systrace.h"
 #include "cmd/profbox/applets.h"
 #include "lib/base/message.h"
+#include "lib/base/path.h"
 #include "lib/base/text.h"
 
 #define SET(field) STORE(struct gil_settings, field)
 
 static const struct option options[] = {
-	{ "pid", "PID,...", "the processes to trace (all that we may)",
-	  SET(pids), .script = true },
-	{ "duration", "SECONDS", "how long to trace (0 or less: until stopped)",
+	{ "pid", "PID,...", "processes to trace (default: every Python found)",
+	  SET(pid_list), .script = true },
+	{ "duration", "SECONDS", "how long to trace (default 0: until stopped)",
 	  SET(duration), .min = INT32_MIN, .script = true },
-	{ "timeout", "SECONDS", "the same", SET(duration) },
-	{ "output", "FILE", "the timeline (gil-trace-STAMP.json)", SET(output),
-	  .letter = 'o' },
-	{ "no-timeline", NULL, "only report", SET(no_timeline) },
-	{ "no-names", NULL, "do not look for the holder's function",
+	{ "timeout", "SECONDS", "another name for --duration", SET(duration) },
+	{ "output", "FILE", "timeline file (default gil-trace-DATE-TIME.json)",
+	  SET(output), .letter = 'o' },
+	{ "no-timeline", NULL, "print the report, but write no timeline file",
+	  SET(no_timeline) },
+	{ "no-names", NULL, "do not record which function holds the GIL",
 	  SET(no_names) },
-	{ "backend", "auto|systrace|builtin", "what does the tracing",
-	  SET(backend) },
+	{ "backend", "auto|systrace|builtin",
+	  "which tracer to use (default auto)", SET(backend) },
 	{ "method", "auto|uprobe|breakpoint|sample",
-	  "how the built-in one does it; sample estimates", SET(method) },
+	  "how the built-in tracer works (default auto)", SET(method) },
 	{ "json", "FILE", "also write the report as JSON; - is stdout",
 	  SET(json) },
 	{ "quiet", NULL, "print only problems and the report", SET(quiet) },
@@ -60,27 +63,10 @@ static int parse_pids(const char *text, struct pids *pids)
 		text);
 }
 
-void run_begin_json(struct gil_run *run, const char *backend)
+/* A request that only the built-in backend can meet, or NULL. */
+static const char *find_builtin_request(const struct gil_settings *settings)
 {
-	struct json *json = &run->json;
-
-	json_begin(json);
-	json_string(json, "backend", backend);
-	json_array(json, "pids");
-	for (size_t i = 0; i < run->targets.count; i++)
-		json_integer(json, NULL, run->targets.list[i]);
-	json_end(json);
-	json_number(json, "wall_s", run->wall_s);
-	json_string(json, "stopped_by", run->stopped_by);
-	json_strings(json, "files", run->files.list);
-}
-
-/* What was asked for that sysTrace cannot do, or NULL. */
-static const char *find_builtin_request(const struct gil_run *run)
-{
-	const struct gil_settings *settings = &run->settings;
-
-	if (run->command)
+	if (settings->command)
 		return "run a command";
 	if (settings->method && strcmp(settings->method, "auto") != 0)
 		return "take --method";
@@ -89,19 +75,18 @@ static const char *find_builtin_request(const struct gil_run *run)
 	return settings->no_names ? "take --no-names" : NULL;
 }
 
-static int check_settings(struct gil_run *run)
+static int check_settings(struct gil_settings *settings)
 {
-	const struct gil_settings *settings = &run->settings;
-	const char *request = find_builtin_request(run);
+	const char *const *command = settings->command;
+	const char *request = find_builtin_request(settings);
 
-	if (run->command && settings->pids)
+	if (command && settings->pid_list)
 		return fail_usage("give --pid or a command, not both");
-	if (run->command &&
-	    !run->command[0][strspn(run->command[0], "0123456789,")])
+	if (command && !command[0][strspn(command[0], "0123456789,")])
 		return fail_usage(
-			"%s is no command; a process goes after --pid",
-			run->command[0]);
-	if (run->command && options_refuse_stdout(settings->json))
+			"%s is not a command; a process goes after --pid",
+			command[0]);
+	if (command && options_refuse_stdout(settings->json))
 		return STATUS_USAGE;
 	if (settings->output && settings->no_timeline)
 		return fail_usage("-o and --no-timeline exclude each other");
@@ -112,25 +97,27 @@ static int check_settings(struct gil_run *run)
 	if (request && !strcmp(settings->backend, "systrace"))
 		return fail_usage("sysTrace cannot %s; use --backend builtin",
 				  request);
-	return settings->pids ? parse_pids(settings->pids, &run->targets) : 0;
+	return settings->pid_list
+		       ? parse_pids(settings->pid_list, &settings->pids)
+		       : 0;
 }
 
-static int trace(struct gil_run *run)
+static int trace(struct supervisor *sv, const struct gil_settings *settings,
+		 struct json *json)
 {
-	const char *backend = run->settings.backend;
-	const bool automatic = !strcmp(backend, "auto");
+	const bool automatic = !strcmp(settings->backend, "auto");
 	char tool[PATH_MAX];
 	struct problem problem;
 
-	if (json_open(&run->json, run->settings.json))
+	if (json_open(json, settings->json))
 		return STATUS_FAILURE;
-	if (automatic ? find_builtin_request(run) ||
-				!is_root(&run->sv, &problem) ||
+	if (automatic ? find_builtin_request(settings) ||
+				!is_root(sv, &problem) ||
 				!find_systrace(tool, &problem)
-		      : !strcmp(backend, "builtin"))
-		return builtin_trace(run);
+		      : !strcmp(settings->backend, "builtin"))
+		return builtin_trace(sv, settings, json);
 
-	int status = systrace_trace(run);
+	int status = systrace_trace(sv, settings, json);
 
 	if (status != SYSTRACE_HAS_NO_INSTANCES)
 		return status;
@@ -138,29 +125,30 @@ static int trace(struct gil_run *run)
 		return fail(
 			"No active sysTrace instances; start the program with LD_PRELOAD=libsysTrace.so, or use --backend builtin");
 	note("sysTrace has no instances");
-	return builtin_trace(run);
+	return builtin_trace(sv, settings, json);
 }
 
 int gil_trace_main(const char **argv)
 {
-	struct gil_run run = { .settings.backend = "auto" };
-	int status = options_parse(&gil_trace_usage, argv, &run.settings);
+	struct gil_settings settings = { .backend = "auto" };
+	struct supervisor sv = { 0 };
+	struct json json = { 0 };
+	int status = options_parse(&gil_trace_usage, argv, &settings);
 
 	if (status != OPTIONS_PROCEED)
 		return status;
-	run.command = argv[0] ? argv : NULL;
-	message_set_quiet(run.settings.quiet);
-	status = check_settings(&run);
-	if (!status && !(status = supervisor_open(&run.sv))) {
-		status = trace(&run);
-		json_discard(&run.json);
-		supervisor_close(&run.sv);
+	settings.command = argv[0] ? argv : NULL;
+	message_set_quiet(settings.quiet);
+	status = check_settings(&settings);
+	if (!status && !(status = supervisor_open(&sv))) {
+		status = trace(&sv, &settings, &json);
+		json_discard(&json);
+		supervisor_close(&sv);
 	}
-	/* After a hang-up nobody is there to read, and the trace is saved. */
-	if (run.sv.stop_signal == SIGHUP &&
-	    !(run.settings.json && !strcmp(run.settings.json, "-")))
+	/* After a hang-up, failing to print is no error: the timeline is saved.
+	 */
+	if (sv.stop_signal == SIGHUP && !means_stdout(settings.json))
 		clearerr(stdout);
-	pids_free(&run.targets);
-	strvec_free(&run.files);
+	pids_free(&settings.pids);
 	return status;
 }

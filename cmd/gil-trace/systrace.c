@@ -1,4 +1,4 @@
-/* The backend that drives sysTrace_cli. */
+#include "cmd/gil-trace/systrace.h"
 
 #include <dirent.h>
 #include <math.h>
@@ -8,53 +8,53 @@
 #include <unistd.h>
 
 #include "cmd/gil-trace/needs.h"
-#include "cmd/gil-trace/settings.h"
+#include "cmd/gil-trace/report/json.h"
 #include "lib/base/message.h"
 #include "lib/base/text.h"
 
 #define SYSTRACE_FOLDER "/home/sysTrace/GIL"
 
-/* Seconds for a command that ought to return at once. */
-#define PATIENCE 30
+/* Seconds allowed for sysTrace_cli, which normally returns at once. */
+#define TOOL_TIMEOUT 30
 
-/* The tool exits with 0 whatever happens. These are the answers on stdout. */
+/* sysTrace_cli exits with 0 whatever happens, and answers on stdout. */
 struct reply {
 	struct child tool;
 	bool ok, refused, no_instances;
 };
 
 struct systrace {
+	struct supervisor *sv;
+	const struct gil_settings *settings;
+	struct trace_summary summary;
 	char tool[PATH_MAX];
 	bool may_be_on, acknowledged;
 	time_t enabled_at;
 };
 
-/* A first stop request lets it finish, so that we know where we stand. */
-static int ask(struct supervisor *sv, const char *const *argv,
-	       struct reply *reply)
+/* The tool outlasts a first stop request, so that we learn whether tracing is
+ * on. */
+static int run_tool(struct supervisor *sv, const char *const *argv,
+		    struct reply *reply)
 {
 	const struct command command = {
 		.argv = argv,
-		/* Or the tool would itself become an instance to trace. */
+		/* With libsysTrace preloaded, the tool itself would be traced.
+		 */
 		.env = STRINGS("LD_PRELOAD"),
 		.tool = true,
-		.timeout = PATIENCE,
+		.timeout = TOOL_TIMEOUT,
 	};
 
 	*reply = (struct reply){ 0 };
 	if (child_start(sv, &reply->tool, &command))
 		return STATUS_FAILURE;
-	while (reply->tool.running) {
-		struct event ev = supervisor_next(sv, NO_DEADLINE);
-
-		if (ev.repeated)
-			child_kill(&reply->tool);
-		if (ev.kind != EVENT_LINE)
-			continue;
-		reply->ok |= !!strstr(ev.line, "ACK_OK");
-		reply->refused |= !!strstr(ev.line, "ACK_FAIL");
+	for (const char *line;
+	     (line = child_next_line(sv, &reply->tool, true));) {
+		reply->ok |= !!strstr(line, "ACK_OK");
+		reply->refused |= !!strstr(line, "ACK_FAIL");
 		reply->no_instances |=
-			!!strstr(ev.line, "No active sysTrace instances");
+			!!strstr(line, "No active sysTrace instances");
 	}
 	return 0;
 }
@@ -88,20 +88,21 @@ static void add_pid_list(struct strvec *argv, const struct pids *pids)
 	free(list);
 }
 
-static int enable(struct systrace *systrace, struct gil_run *run)
+static int enable(struct systrace *systrace)
 {
+	const struct gil_settings *settings = systrace->settings;
 	struct strvec argv = { 0 };
 	struct reply reply;
 
 	strvec_add_all(&argv, STRINGS(systrace->tool, "enable", "GIL"));
-	if (run->settings.duration > 0)
-		strvec_add(&argv, "duration=%.0f",
-			   ceil(run->settings.duration));
-	if (run->targets.count)
-		add_pid_list(&argv, &run->targets);
+	if (settings->duration > 0)
+		strvec_add(&argv, "duration=%.0f", ceil(settings->duration));
+	if (settings->pids.count)
+		add_pid_list(&argv, &settings->pids);
 	systrace->enabled_at = clock_date();
 
-	int status = strvec_check(&argv) || ask(&run->sv, argv.list, &reply);
+	int status = strvec_check(&argv) ||
+		     run_tool(systrace->sv, argv.list, &reply);
 
 	strvec_free(&argv);
 	if (status)
@@ -132,38 +133,41 @@ static void list_results(const struct systrace *systrace, struct strvec *files)
 	closedir(folder);
 }
 
-static int disable(struct systrace *systrace, struct gil_run *run)
+static int disable(struct systrace *systrace)
 {
 	struct reply reply;
 
 	if (!systrace->may_be_on)
 		return 0;
 	systrace->may_be_on = false;
-	if (ask(&run->sv, STRINGS(systrace->tool, "disable", "GIL"), &reply))
+	if (run_tool(systrace->sv, STRINGS(systrace->tool, "disable", "GIL"),
+		     &reply))
 		return STATUS_FAILURE;
-	list_results(systrace, &run->files);
-	/* If nothing was on, or its programs are gone, a refusal is no news. */
+	list_results(systrace, &systrace->summary.files);
+	/* A refusal is expected if tracing was never on, or the programs ended.
+	 */
 	if (!systrace->acknowledged || reply.no_instances)
 		return 0;
 	return check_reply(&reply, "disable");
 }
 
-/* The number of targets whose exit we will hear of: all of them, or none. */
-static size_t follow_targets(struct gil_run *run, struct child *followed)
+/* Watch for the exits of all targets or of none. Returns how many are watched.
+ */
+static size_t follow_targets(struct supervisor *sv, const struct pids *targets,
+			     struct child *followed)
 {
-	const struct pids *targets = &run->targets;
 	bool all_visible = true;
 
 	/* sysTrace may know a process that our pid namespace does not. */
 	for (size_t i = 0; i < targets->count; i++) {
 		if (process_start_time(targets->list[i]) < 0) {
-			warning("no process %d is visible from here",
+			warning("process %d is not visible from here, but is passed on to sysTrace",
 				targets->list[i]);
 			all_visible = false;
 		}
 	}
 	for (size_t i = 0; all_visible && i < targets->count; i++)
-		all_visible = !child_follow(&run->sv, &followed[i], "target",
+		all_visible = !child_follow(sv, &followed[i], "target",
 					    targets->list[i]);
 	return all_visible ? targets->count : 0;
 }
@@ -176,10 +180,10 @@ static bool all_ended(const struct child *followed, size_t count)
 	return count;
 }
 
-static void wait_for_end(struct gil_run *run, const struct child *followed,
-			 size_t count)
+static void wait_for_end(struct systrace *systrace,
+			 const struct child *followed, size_t count)
 {
-	const double duration = run->settings.duration;
+	const double duration = systrace->settings->duration;
 	const int64_t start = clock_now();
 	const int64_t deadline =
 		duration > 0 ? deadline_in(duration) : NO_DEADLINE;
@@ -190,60 +194,64 @@ static void wait_for_end(struct gil_run *run, const struct child *followed,
 	else
 		note("tracing until Ctrl-C");
 	while (!cause) {
-		if (run->sv.stop_signal)
+		if (systrace->sv->stop_signal)
 			cause = "signal";
 		else if (all_ended(followed, count))
 			cause = "exit";
-		else if (supervisor_next(&run->sv, deadline).kind ==
+		else if (supervisor_next(systrace->sv, deadline).kind ==
 			 EVENT_DEADLINE)
 			cause = "duration";
 	}
-	run->stopped_by = cause;
-	run->wall_s = seconds_between(start, clock_now());
+	systrace->summary.stopped_by = cause;
+	systrace->summary.wall_s = seconds_between(start, clock_now());
 }
 
-static int trace(struct systrace *systrace, struct gil_run *run,
-		 struct child *followed)
+static int trace(struct systrace *systrace, struct child *followed,
+		 struct json *json)
 {
-	FILE *out = json_report_stream(&run->json);
-	int status = enable(systrace, run);
+	const struct pids *pids = &systrace->settings->pids;
+	const struct trace_summary *summary = &systrace->summary;
+	FILE *out = json_report_stream(json);
+	int status = enable(systrace);
 
 	if (status) {
-		disable(systrace, run);
+		disable(systrace);
 		return status;
 	}
 	note("backend: systrace (%s)", systrace->tool);
-	wait_for_end(run, followed, follow_targets(run, followed));
-	status = disable(systrace, run);
+	wait_for_end(systrace, followed,
+		     follow_targets(systrace->sv, pids, followed));
+	status = disable(systrace);
 	if (!status)
 		report(out,
 		       "traced for %.1f s; sysTrace writes to " SYSTRACE_FOLDER,
-		       run->wall_s);
-	for (size_t i = 0; i < run->files.count; i++)
-		report(out, "trace: %s", run->files.list[i]);
-	run_begin_json(run, "systrace");
-	return json_finish(&run->json, status);
+		       summary->wall_s);
+	for (size_t i = 0; i < summary->files.count; i++)
+		report(out, "trace: %s", summary->files.list[i]);
+	gil_json_begin(json, "systrace", pids, summary);
+	return json_finish(json, status);
 }
 
-int systrace_trace(struct gil_run *run)
+int systrace_trace(struct supervisor *sv, const struct gil_settings *settings,
+		   struct json *json)
 {
-	struct systrace systrace = { .may_be_on = false };
+	struct systrace systrace = { .sv = sv, .settings = settings };
 	struct problem problem;
 
-	if (!is_root(&run->sv, &problem) ||
-	    !find_systrace(systrace.tool, &problem))
+	if (!is_root(sv, &problem) || !find_systrace(systrace.tool, &problem))
 		return problem_fail(&problem);
 
 	struct child *followed =
-		calloc(run->targets.count + 1, sizeof *followed);
+		calloc(settings->pids.count + 1, sizeof *followed);
 
 	if (!followed)
 		return fail_memory();
 
-	int status = trace(&systrace, run, followed);
+	int status = trace(&systrace, followed, json);
 
-	for (size_t i = 0; i < run->targets.count; i++)
-		child_unfollow(&run->sv, &followed[i]);
+	for (size_t i = 0; i < settings->pids.count; i++)
+		child_unfollow(sv, &followed[i]);
 	free(followed);
+	strvec_free(&systrace.summary.files);
 	return status;
 }

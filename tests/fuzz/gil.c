@@ -1,8 +1,9 @@
-/* What gil-trace reads of an ELF file, and of a process's memory. */
+/* Fuzzes gil-trace's readers of an ELF file and of a process's memory. */
 #include <string.h>
 #include <unistd.h>
 
-#include "cmd/gil-trace/cpython/remote.h"
+#include "cmd/gil-trace/cpython/remote-gil.h"
+#include "cmd/gil-trace/cpython/remote-threads.h"
 #include "lib/base/path.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -37,25 +38,25 @@ static void print_name(void *context, pid_t tid, const char *name)
 	fprintf(context, "%d %s", tid, name);
 }
 
-static void read_everything(struct peek *peek, FILE *sink)
+static void read_everything(struct remote *remote, FILE *sink)
 {
-	const uint64_t found = peek_find_gil(peek);
+	const uint64_t found = remote_find_gil(remote);
 	const uint64_t cond =
 		found ? found : MEMORY_START + sizeof(struct gil_state);
 	struct gil_state state;
 	char text[160], tiny[2];
 	bool off;
 
-	peek_is_gil(peek, cond);
-	peek_gil_is_off(peek, &off);
-	if (peek_string(peek, MEMORY_START, tiny, sizeof tiny))
+	remote_is_gil(remote, cond);
+	remote_gil_is_off(remote, &off);
+	if (remote_string(remote, MEMORY_START, tiny, sizeof tiny))
 		fputs(tiny, sink);
-	if (!peek_gil(peek, cond, &state))
+	if (!remote_read_gil(remote, cond, &state))
 		return;
-	peek_holder(peek, &state);
-	if (peek_function(peek, &state, text, sizeof text))
+	remote_holder(remote, &state);
+	if (remote_function(remote, &state, text, sizeof text))
 		fputs(text, sink);
-	peek_thread_names(peek, print_name, sink);
+	remote_thread_names(remote, print_name, sink);
 }
 
 void fuzz_python_memory(const struct input *in)
@@ -86,12 +87,12 @@ void fuzz_python_memory(const struct input *in)
 		.gil_path = header.gil_path,
 	};
 	/* No process has pid 0, so only the cached thread id is ever found. */
-	struct peek peek = { &python, 0, open_plain(in->path),
-			     .tids[1] = { 1, 1 } };
+	struct remote remote = { &python, 0, open_plain(in->path),
+				 .tids[1] = { 1, 1 } };
 
-	/* These two never come from the target. */
+	/* These two fields never come from the target. */
 	python.layout.gil_range %= 4096;
 	python.layout.str_kind_shift %= 9;
-	read_everything(&peek, in->sink);
-	peek_close(&peek);
+	read_everything(&remote, in->sink);
+	remote_close(&remote);
 }

@@ -1,55 +1,64 @@
 #include "cmd/gil-trace/analyse/histogram.h"
 
+#include "lib/base/stats.h"
+
 enum {
 	STEP_BITS = 4,
 };
 
-/* As a floating-point number would have it: an exponent, and four bits more. */
+/* A bucket's number is a small float: an exponent and STEP_BITS of mantissa. */
 static size_t bucket_of(uint64_t length)
 {
-	if (length < SPAN_STEPS)
+	if (length < HISTOGRAM_STEPS)
 		return (size_t)length;
 
 	const int shift = 63 - __builtin_clzll(length) - STEP_BITS;
 	const size_t bucket =
-		(size_t)shift * SPAN_STEPS + (size_t)(length >> shift);
+		(size_t)shift * HISTOGRAM_STEPS + (size_t)(length >> shift);
 
-	return bucket < SPAN_BUCKETS ? bucket : SPAN_BUCKETS - 1;
+	return bucket < HISTOGRAM_BUCKETS ? bucket : HISTOGRAM_BUCKETS - 1;
 }
 
 static int64_t middle_of(size_t bucket)
 {
-	const size_t shift = bucket < SPAN_STEPS ? 0 : bucket / SPAN_STEPS - 1;
+	const size_t shift =
+		bucket < HISTOGRAM_STEPS ? 0 : bucket / HISTOGRAM_STEPS - 1;
 
-	return (int64_t)(2 * (bucket - shift * SPAN_STEPS) + 1) << shift >> 1;
+	return (int64_t)(2 * (bucket - shift * HISTOGRAM_STEPS) + 1) << shift >>
+	       1;
 }
 
-void spans_add(struct spans *spans, int64_t length)
+void histogram_add(struct histogram *histogram, int64_t length)
 {
-	uint32_t *bucket = &spans->buckets[bucket_of((uint64_t)length)];
+	uint32_t *bucket = &histogram->buckets[bucket_of((uint64_t)length)];
 
-	spans->count++;
-	spans->total += length;
-	if (length > spans->longest)
-		spans->longest = length;
-	/* Halving them all keeps the shape. */
+	histogram->count++;
+	histogram->total += length;
+	if (length > histogram->longest)
+		histogram->longest = length;
+	/* Halve every count before one overflows, which keeps the percentiles.
+	 */
 	if (++*bucket == UINT32_MAX)
-		for (size_t i = 0; i < SPAN_BUCKETS; i++)
-			spans->buckets[i] -= spans->buckets[i] / 2;
+		for (size_t i = 0; i < HISTOGRAM_BUCKETS; i++)
+			histogram->buckets[i] -= histogram->buckets[i] / 2;
 }
 
-int64_t spans_percentile(const struct spans *spans, int percent)
+int64_t histogram_percentile(const struct histogram *histogram,
+			     unsigned percent)
 {
-	int64_t count = 0, seen = 0;
+	uint64_t count = 0, seen = 0;
 	size_t bucket = 0;
 
-	for (size_t i = 0; i < SPAN_BUCKETS; i++)
-		count += spans->buckets[i];
-	while ((seen += spans->buckets[bucket]) * 100 < count * percent)
+	for (size_t i = 0; i < HISTOGRAM_BUCKETS; i++)
+		count += histogram->buckets[i];
+	if (!count)
+		return 0;
+	while ((seen += histogram->buckets[bucket]) <=
+	       stats_percentile_rank(count, percent))
 		bucket++;
-	/* The longest is the one that we know exactly. */
-	if ((seen == count && spans->buckets[bucket] == 1) ||
-	    middle_of(bucket) > spans->longest)
-		return spans->longest;
+	/* The longest duration is known exactly, so prefer it to its bucket. */
+	if ((seen == count && histogram->buckets[bucket] == 1) ||
+	    middle_of(bucket) > histogram->longest)
+		return histogram->longest;
 	return middle_of(bucket);
 }

@@ -1,23 +1,24 @@
-/* The distribution of some lengths of time, in constant space. */
+/* A histogram of durations, which gives percentiles in constant space. */
 #ifndef GIL_SPANS_H
 #define GIL_SPANS_H
 
 #include "lib/base/base.h"
 
 enum {
-	SPAN_STEPS = 16, /* buckets for each doubling: 3% either way */
-	SPAN_BUCKETS = 40 * SPAN_STEPS,
+	HISTOGRAM_STEPS = 16, /* buckets for each doubling: accurate to 3% */
+	HISTOGRAM_BUCKETS = 40 * HISTOGRAM_STEPS,
 };
 
-/* In nanoseconds. A zeroed one is empty. */
-struct spans {
+/* In nanoseconds. A zeroed histogram is empty. */
+struct histogram {
 	int64_t count, total, longest;
-	uint32_t buckets[SPAN_BUCKETS];
+	uint32_t buckets[HISTOGRAM_BUCKETS];
 };
 
-void spans_add(struct spans *spans, int64_t length);
+void histogram_add(struct histogram *histogram, int64_t length);
 
-/* The length that this percentage of them do not exceed. */
-int64_t spans_percentile(const struct spans *spans, int percent);
+/* The length that this percentage of the durations do not exceed. */
+int64_t histogram_percentile(const struct histogram *histogram,
+			     unsigned percent);
 
 #endif

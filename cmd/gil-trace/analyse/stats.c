@@ -1,265 +1,257 @@
-/* The ledger's records: making, finding and forgetting them. */
 #include "cmd/gil-trace/analyse/stats.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum {
-	FIRST_COLUMN_WIDTH = 100000,
+	FIRST_COLUMN_WIDTH = 100000, /* nanoseconds */
 };
 
-void ledger_open(struct ledger *ledger, struct timeline *timeline, bool sampled,
-		 int64_t now)
+const struct gil *gil_stats_busiest(const struct process_stats *process)
 {
-	*ledger = (struct ledger){ .timeline = timeline,
-				   .sampled = sampled,
-				   .start = now,
-				   .column_width = FIRST_COLUMN_WIDTH };
+	const struct gil *busiest = process->gils;
+
+	for (size_t i = 1; i < process->gil_count; i++)
+		if (process->gils[i].held > busiest->held)
+			busiest = &process->gils[i];
+	return busiest;
 }
 
-static void free_account(struct ledger *ledger, struct account *account)
+static const void *row_in(const void *slot)
 {
-	struct account **link = &ledger->accounts;
+	return *(void *const *)slot;
+}
 
-	while (*link != account)
+static int64_t weigh_process(const void *slot)
+{
+	const struct process_stats *process = row_in(slot);
+
+	return process->ended ? gil_stats_busiest(process)->held
+			      : WEIGHT_IN_USE;
+}
+
+static int64_t weigh_thread(const void *slot)
+{
+	const struct thread_stats *thread = row_in(slot);
+
+	return thread->ended ? thread->holds.total + thread->waits.total
+			     : WEIGHT_IN_USE;
+}
+
+static int64_t weigh_function(const void *slot)
+{
+	const struct function_stats *function = row_in(slot);
+	const struct process_stats *process = function->process;
+
+	for (size_t i = 0; i < LONGEST_HOLDS; i++)
+		if (process->longest[i].function == function)
+			return WEIGHT_IN_USE;
+	for (size_t i = 0; i < process->gil_count; i++)
+		if (process->gils[i].function == function)
+			return WEIGHT_IN_USE;
+	return function->time;
+}
+
+void gil_stats_retire(struct process_stats *process)
+{
+	struct process_stats **link = &process->stats->running;
+
+	while (*link && *link != process)
+		link = &(*link)->next_running;
+	if (*link)
+		*link = process->next_running;
+}
+
+static void unlink_process(void *row)
+{
+	struct process_stats *process = row;
+
+	gil_stats_retire(process);
+	while (process->threads)
+		table_remove(&process->stats->threads, process->threads);
+	while (process->functions)
+		table_remove(&process->stats->functions, process->functions);
+}
+
+static void unlink_thread(void *row)
+{
+	const struct thread_stats *thread = row;
+	struct thread_stats **link = &thread->process->threads;
+
+	while (*link != thread)
 		link = &(*link)->next;
-	*link = account->next;
-	for (struct thread *first; (first = account->threads); free(first)) {
-		account->threads = first->next;
-		ledger->thread_count--;
-	}
-	for (struct function *first; (first = account->functions);
-	     free(first)) {
-		account->functions = first->next;
-		ledger->function_count--;
-	}
-	ledger->account_count--;
-	free(account);
+	*link = thread->next;
 }
 
-void ledger_free(struct ledger *ledger)
+static void unlink_function(void *row)
 {
-	while (ledger->accounts)
-		free_account(ledger, ledger->accounts);
-}
+	const struct function_stats *function = row;
+	struct function_stats **link = &function->process->functions;
 
-struct gil account_main_gil(const struct account *account)
-{
-	struct gil main = account->gils[0];
-
-	for (size_t i = 1; i < account->gil_count; i++)
-		if (account->gils[i].held > main.held)
-			main = account->gils[i];
-	return main;
-}
-
-static void forget_an_account(struct ledger *ledger)
-{
-	struct account *least = NULL;
-
-	for (struct account *a = ledger->accounts; a; a = a->next)
-		if (a->ended &&
-		    (!least ||
-		     account_main_gil(a).held < account_main_gil(least).held))
-			least = a;
-	if (least) {
-		free_account(ledger, least);
-		ledger->omitted_accounts++;
-	}
-}
-
-struct account *ledger_add_account(struct ledger *ledger, pid_t pid,
-				   int64_t time)
-{
-	if (ledger->account_count >= LEDGER_ACCOUNTS)
-		forget_an_account(ledger);
-
-	struct account *account = calloc(1, sizeof *account),
-		       **link = &ledger->accounts;
-
-	if (!account)
-		return NULL;
-	account->pid = pid;
-	account->started = time;
-	while (*link)
+	while (*link != function)
 		link = &(*link)->next;
-	ledger->account_count++;
-	return *link = account;
+	*link = function->next;
 }
 
-struct gil *account_add_gil(struct account *account, uint64_t address)
+void gil_stats_init(struct gil_stats *stats, struct timeline *timeline,
+		    bool sampled, int64_t start)
 {
-	if (account->gil_count == ACCOUNT_GILS)
+	*stats = (struct gil_stats){
+		.timeline = timeline,
+		.sampled = sampled,
+		.start = start,
+		.column_width = FIRST_COLUMN_WIDTH,
+		.processes = { PROCESSES_MAX, weigh_process, unlink_process },
+		.threads = { THREADS_MAX, weigh_thread, unlink_thread },
+		.functions = { FUNCTIONS_MAX, weigh_function, unlink_function },
+	};
+}
+
+void gil_stats_free(struct gil_stats *stats)
+{
+	table_free(&stats->processes);
+	table_free(&stats->threads);
+	table_free(&stats->functions);
+}
+
+struct process_stats *gil_stats_add_process(struct gil_stats *stats, pid_t pid)
+{
+	struct process_stats *process =
+		table_add(&stats->processes, sizeof *process);
+
+	if (!process)
 		return NULL;
-
-	struct gil *gil = &account->gils[account->gil_count++];
-
-	*gil = (struct gil){ .address = address,
-			     .known = account->has_lost,
-			     .since = account->started,
-			     .serial = 1 };
-	return gil;
+	process->stats = stats;
+	process->pid = pid;
+	process->next_running = stats->running;
+	return stats->running = process;
 }
 
-static int64_t weight_of(const struct thread *thread)
+struct process_stats *gil_stats_find_running(const struct gil_stats *stats,
+					     pid_t pid)
 {
-	return thread->holds.total + thread->waits.total;
+	struct process_stats *process = stats->running;
+
+	while (process && process->pid != pid)
+		process = process->next_running;
+	return process;
 }
 
-static void forget_a_thread(struct ledger *ledger)
+struct thread_stats *gil_stats_find_thread(const struct process_stats *process,
+					   pid_t tid)
 {
-	struct thread **least = NULL;
-
-	for (struct account *a = ledger->accounts; a; a = a->next)
-		for (struct thread **t = &a->threads; *t; t = &(*t)->next)
-			if ((*t)->ended &&
-			    (!least || weight_of(*t) < weight_of(*least)))
-				least = t;
-	if (!least)
-		return;
-
-	struct thread *thread = *least;
-
-	*least = thread->next;
-	free(thread);
-	ledger->thread_count--;
-	ledger->omitted_threads++;
-}
-
-struct thread *account_find_thread(const struct account *account, pid_t tid)
-{
-	struct thread *thread = account->threads;
+	struct thread_stats *thread = process->threads;
 
 	while (thread && thread->tid != tid)
 		thread = thread->next;
 	return thread;
 }
 
-/* Whoever moved last is likely to move next, so it goes to the front. */
-struct thread *ledger_thread(struct ledger *ledger, struct account *account,
-			     pid_t tid)
+/* The thread moves to the front, because the next event is likely its own. */
+struct thread_stats *gil_stats_get_thread(struct process_stats *process,
+					  pid_t tid)
 {
-	struct thread **link = &account->threads, *thread;
+	struct thread_stats **link = &process->threads, *thread;
 
 	while (*link && ((*link)->tid != tid || (*link)->ended))
 		link = &(*link)->next;
 	if ((thread = *link)) {
 		*link = thread->next;
 	} else {
-		if (ledger->thread_count >= LEDGER_THREADS)
-			forget_a_thread(ledger);
-		if (!(thread = calloc(1, sizeof *thread)))
+		thread = table_add(&process->stats->threads, sizeof *thread);
+		if (!thread)
 			return NULL;
+		thread->process = process;
 		thread->tid = tid;
 		snprintf(thread->name, sizeof thread->name, "%s",
-			 tid == account->pid ? "MainThread" : "");
-		ledger->thread_count++;
-		account->has_new_thread = true;
+			 tid == process->pid ? "MainThread" : "");
+		process->threads_seen++;
 	}
-	thread->next = account->threads;
-	return account->threads = thread;
+	thread->next = process->threads;
+	return process->threads = thread;
 }
 
-static bool is_cited(const struct account *account,
-		     const struct function *function)
+struct function_stats *gil_stats_get_function(struct process_stats *process,
+					      const char *name)
 {
-	for (size_t i = 0; i < ACCOUNT_LONGEST; i++)
-		if (account->longest[i].function == function)
-			return true;
-	for (size_t i = 0; i < account->gil_count; i++)
-		if (account->gils[i].function == function)
-			return true;
-	return false;
-}
-
-static void forget_a_function(struct ledger *ledger)
-{
-	struct function **least = NULL;
-
-	for (struct account *a = ledger->accounts; a; a = a->next)
-		for (struct function **f = &a->functions; *f; f = &(*f)->next)
-			if ((!least || (*f)->time <= (*least)->time) &&
-			    !is_cited(a, *f))
-				least = f;
-	if (!least)
-		return;
-
-	struct function *function = *least;
-
-	*least = function->next;
-	free(function);
-	ledger->function_count--;
-}
-
-struct function *ledger_function(struct ledger *ledger, struct account *account,
-				 const char *name)
-{
-	struct function *function = account->functions;
+	struct function_stats *function = process->functions;
 
 	while (function && strcmp(function->name, name) != 0)
 		function = function->next;
 	if (function)
 		return function;
-	if (ledger->function_count >= LEDGER_FUNCTIONS)
-		forget_a_function(ledger);
 
 	const size_t size = strlen(name) + 1;
 
-	if (!(function = calloc(1, sizeof *function + size)))
+	function =
+		table_add(&process->stats->functions, sizeof *function + size);
+	if (!function)
 		return NULL;
+	function->process = process;
 	memcpy(function->name, name, size);
-	function->next = account->functions;
-	ledger->function_count++;
-	return account->functions = function;
+	function->next = process->functions;
+	return process->functions = function;
 }
 
-static void end_thread(struct ledger *ledger, struct account *account,
-		       struct thread *thread, int64_t time)
+static int by_falling_share(const void *first, const void *second)
 {
-	char fallback[32];
+	const struct share *a = first, *b = second;
 
-	for (size_t i = 0; i < account->gil_count; i++)
-		move_leave(&(struct move){ ledger, account, &account->gils[i],
-					   thread, time });
-	thread->ended = true;
-	snprintf(fallback, sizeof fallback, "thread %d", thread->tid);
-	timeline_add_name(ledger->timeline, "thread_name", account->pid,
-			  thread->tid,
-			  thread->name[0] ? thread->name : fallback);
+	return ORDER(b->time, a->time);
 }
 
-void ledger_end_thread(struct ledger *ledger, struct account *account,
-		       pid_t tid, int64_t time)
+static int by_falling_length(const void *first, const void *second)
 {
-	struct thread *thread = account_find_thread(account, tid);
+	const struct hold *a = first, *b = second;
 
-	if (thread && !thread->ended)
-		end_thread(ledger, account, thread, time);
+	return a->length != b->length ? ORDER(b->length, a->length)
+				      : ORDER(a->start, b->start);
 }
 
-void ledger_end_account(struct ledger *ledger, struct account *account,
-			int64_t time, bool may_forget)
+static int by_rising_hold_time(const void *first, const void *second)
 {
-	/* Without its memory, this is all that shows the GIL to be off. */
-	account->gil_off |= account->free_threaded && !account->threads &&
-			    (account->blind || account->unknown_layout);
-	/* As between the fork and the exec of a subprocess. */
-	if (may_forget && !account->threads && !account->gils[0].known &&
-	    !account->gil_off) {
-		free_account(ledger, account);
-		return;
+	const struct thread_stats *a = row_in(first), *b = row_in(second);
+
+	return a->holds.total != b->holds.total
+		       ? ORDER(a->holds.total, b->holds.total)
+		       : ORDER(b->tid, a->tid);
+}
+
+static int by_rising_time(const void *first, const void *second)
+{
+	const struct function_stats *a = row_in(first), *b = row_in(second);
+
+	return a->time != b->time ? ORDER(a->time, b->time)
+				  : strcmp(b->name, a->name);
+}
+
+/* Each process's lists are rebuilt by pushing rows in rising order. */
+void gil_stats_sort(struct gil_stats *stats)
+{
+	for (size_t i = 0; i < stats->processes.rows.count; i++) {
+		struct process_stats *process = stats->processes.rows.list[i];
+		struct hold *holds = process->longest;
+
+		process->threads = NULL;
+		process->functions = NULL;
+		sort(holds, LONGEST_HOLDS, sizeof *holds, by_falling_length);
+		for (size_t j = 0; j < LONGEST_HOLDS; j++)
+			sort(holds[j].victims, VICTIMS_MAX,
+			     sizeof(struct share), by_falling_share);
 	}
-	/* Holders first, while their victims are still waiting. */
-	for (size_t i = 0; i < account->gil_count; i++)
-		if (account->gils[i].holder)
-			end_thread(ledger, account, account->gils[i].holder,
-				   time);
-	for (struct thread *thread = account->threads; thread;
-	     thread = thread->next)
-		if (!thread->ended)
-			end_thread(ledger, account, thread, time);
-	account->ended = time;
+	array_sort(&stats->threads.rows, by_rising_hold_time);
+	for (size_t i = 0; i < stats->threads.rows.count; i++) {
+		struct thread_stats *thread = stats->threads.rows.list[i];
 
-	timeline_add_name(ledger->timeline, "process_name", account->pid,
-			  account->pid, account->command);
+		sort(thread->blockers, BLOCKERS_MAX, sizeof(struct share),
+		     by_falling_share);
+		thread->next = thread->process->threads;
+		thread->process->threads = thread;
+	}
+	array_sort(&stats->functions.rows, by_rising_time);
+	for (size_t i = 0; i < stats->functions.rows.count; i++) {
+		struct function_stats *function = stats->functions.rows.list[i];
+
+		function->next = function->process->functions;
+		function->process->functions = function;
+	}
 }

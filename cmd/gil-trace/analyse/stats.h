@@ -1,149 +1,132 @@
 /*
- * The account of who held and who waited. Every method feeds it, in the order
- * of time, and it never looks at a process. Its memory is bounded: past the
- * limits below, the least of what has ended is forgotten, and counted.
+ * The statistics of who held and who waited, by process, thread and function.
+ * Only the files of this folder write to them, and nothing here looks at a
+ * process. Memory is bounded: past the limits below, the ended process, ended
+ * thread or function with the least time is evicted, and counted.
  */
 #ifndef GIL_STATS_H
 #define GIL_STATS_H
 
+#include "cmd/gil-trace/analyse/event.h"
 #include "cmd/gil-trace/analyse/histogram.h"
+#include "cmd/gil-trace/analyse/table.h"
 #include "cmd/gil-trace/analyse/timeline.h"
 
 enum {
-	LEDGER_THREADS = 2000,
-	LEDGER_ACCOUNTS = 200,
-	LEDGER_FUNCTIONS = 4000,
-	ACCOUNT_GILS = 32,
-	ACCOUNT_LONGEST = 5,
-	THREAD_BLOCKERS = 32,
-	HOLD_VICTIMS = 8,
-	COLUMNS = 48, /* of the text timeline */
+	PROCESSES_MAX = 200,
+	THREADS_MAX = 2000,
+	FUNCTIONS_MAX = 4000,
+	LONGEST_HOLDS = 5, /* kept for each process */
+	BLOCKERS_MAX = 32, /* of a thread */
+	VICTIMS_MAX = 8,   /* of a hold */
+	COLUMNS = 48,	   /* of the report's strip of time */
 };
 
-/* Another thread, and the time for which the two were in each other's way. */
+/* A blocker or a victim, and how long the victim waited for the blocker. */
 struct share {
 	pid_t tid;
 	int64_t time;
 };
 
-struct function {
-	struct function *next;
-	int64_t time; /* an estimate, from looks at the holder */
+struct function_stats {
+	struct function_stats *next;
+	struct process_stats *process;
+	int64_t time; /* an estimate, from samples of the holder */
 	char name[];
 };
 
-struct thread {
-	struct thread *next;
+struct thread_stats {
+	struct thread_stats *next;
+	struct process_stats *process;
 	pid_t tid;
 	bool ended, has_python_name;
 	char name[64];
-	struct spans holds, waits;
+	struct histogram holds, waits;
 	int64_t held[COLUMNS], waited[COLUMNS];
-	struct share blockers[THREAD_BLOCKERS];
+	struct share blockers[BLOCKERS_MAX];
 
-	struct thread *next_waiter;
+	/* The wait that is in progress. */
+	struct thread_stats *next_waiter;
 	struct gil *waits_for;
-	int64_t waiting_since, forced_out;
-	uint64_t last_wait; /* the hold in which it last began to sleep */
+	int64_t waiting_since;
+	int64_t forced_out; /* when it dropped the GIL on request, or 0 */
+	uint64_t last_wait; /* the hold during which it last went to sleep */
 };
 
 struct hold {
 	pid_t tid;
 	int64_t start, length;
-	const struct function *function;
-	struct share victims[HOLD_VICTIMS];
+	const struct function_stats *function;
+	struct share victims[VICTIMS_MAX];
 };
 
 struct gil {
-	uint64_t address;
 	int64_t held, contended, switches;
 
-	bool known;	       /* whether it is held */
-	struct thread *holder; /* NULL if it is not, or we do not know */
-	struct thread *waiters;
+	/* The hold that is in progress. */
+	bool known;		     /* we know whether the GIL is held */
+	struct thread_stats *holder; /* NULL if nobody, or if not known */
+	struct thread_stats *waiters;
 	int64_t since;
-	uint64_t serial; /* of the hold */
+	uint64_t serial; /* numbers the holds */
 	pid_t last_tid;
+	uint64_t sampled_switches; /* CPython's count at the last sample */
 	bool requested; /* a waiter has timed out, so the drop will be forced */
-	const struct function *function;
-	int votes;
+	const struct function_stats *function; /* seen in most samples */
+	int votes;			       /* that function's lead */
 };
 
 /* One program in one process. */
-struct account {
-	struct account *next;
+struct process_stats {
+	struct process_stats *next_running;
+	struct gil_stats *stats;
 	pid_t pid;
-	int minor;
-	bool free_threaded, gil_off, blind; /* its memory is closed to us */
-	bool unknown_layout;		    /* we cannot interpret its memory */
-	char command[128];
-	int64_t started, ended; /* the second is 0 while it lasts */
-	int64_t events;
-	struct thread *threads;
-	bool has_new_thread;
-	bool has_lost;	  /* events, so a first drop says nothing of the time
-			     before */
-	bool has_threads; /* more than one, which sampling may never see hold */
-	struct gil gils[ACCOUNT_GILS];
+	struct process_info info;
+	struct process_totals totals;
+	int64_t started, ended; /* ended is 0 while the process is traced */
+	bool lost_events; /* a first drop then says nothing about the past */
+	struct thread_stats *threads;
+	uint64_t threads_seen; /* including evicted ones */
+	struct gil gils[GILS_MAX];
 	size_t gil_count;
-	struct function *functions;
-	struct hold longest[ACCOUNT_LONGEST];
+	struct function_stats *functions;
+	struct hold longest[LONGEST_HOLDS];
 };
 
-struct ledger {
+struct gil_stats {
 	struct timeline *timeline;
 	bool sampled; /* holds are estimates, and waits are not seen */
-	struct account *accounts;
 	int64_t start, column_width;
-	size_t thread_count, account_count, function_count;
-	int64_t lost, omitted_threads, omitted_accounts;
+	int64_t lost;
+	struct table processes; /* of struct process_stats, oldest first */
+	struct table threads, functions;
+	struct process_stats *running;
 };
 
-/* ledger.c. What returns a pointer gives NULL when out of memory or room. */
-void ledger_open(struct ledger *ledger, struct timeline *timeline, bool sampled,
-		 int64_t now);
-void ledger_free(struct ledger *ledger);
-struct account *ledger_add_account(struct ledger *ledger, pid_t pid,
-				   int64_t time);
-struct gil *account_add_gil(struct account *account, uint64_t address);
-struct thread *account_find_thread(const struct account *account, pid_t tid);
-struct thread *ledger_thread(struct ledger *ledger, struct account *account,
-			     pid_t tid);
-struct function *ledger_function(struct ledger *ledger, struct account *account,
-				 const char *name);
-void ledger_end_thread(struct ledger *ledger, struct account *account,
-		       pid_t tid, int64_t time);
+void gil_stats_init(struct gil_stats *stats, struct timeline *timeline,
+		    bool sampled, int64_t start);
+void gil_stats_free(struct gil_stats *stats);
 
-/* Only one of which nothing was seen is ever forgotten here. */
-void ledger_end_account(struct ledger *ledger, struct account *account,
-			int64_t time, bool may_forget);
+/* Sort threads, functions, holds and shares for a report, largest first. */
+void gil_stats_sort(struct gil_stats *stats);
 
-/* The GIL that was held most. */
-struct gil account_main_gil(const struct account *account);
+/* These return NULL if nothing is found, or if memory runs out. */
+struct process_stats *gil_stats_add_process(struct gil_stats *stats, pid_t pid);
+struct process_stats *gil_stats_find_running(const struct gil_stats *stats,
+					     pid_t pid);
+struct thread_stats *gil_stats_find_thread(const struct process_stats *process,
+					   pid_t tid);
 
-/* moves.c. Something that a thread does with a GIL. */
-struct move {
-	struct ledger *ledger;
-	struct account *account;
-	struct gil *gil;
-	struct thread *thread;
-	int64_t time;
-};
+/* Find a running thread or a function, and add it if it is new. */
+struct thread_stats *gil_stats_get_thread(struct process_stats *process,
+					  pid_t tid);
+struct function_stats *gil_stats_get_function(struct process_stats *process,
+					      const char *name);
 
-void move_take(const struct move *move);
-void move_drop(const struct move *move);
-void move_wait(const struct move *move);
+/* Take a process off the list of running ones. */
+void gil_stats_retire(struct process_stats *process);
 
-/* It is gone, or we have stopped looking: end its hold or its wait. */
-void move_leave(const struct move *move);
-
-/* While nothing is known: it has held the GIL all along. NULL is nobody. */
-void gil_assume_holder(struct gil *gil, struct thread *thread);
-
-/* The holder was seen in this function. The hold goes to the majority. */
-void gil_vote(struct gil *gil, const struct function *function);
-
-/* Events were lost, so nothing that has begun can be trusted to be unbroken. */
-void ledger_lose(struct ledger *ledger, int64_t count);
+/* The GIL of a process that was held longest. */
+const struct gil *gil_stats_busiest(const struct process_stats *process);
 
 #endif

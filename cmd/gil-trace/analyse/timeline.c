@@ -7,7 +7,10 @@ enum {
 	EPOCH_TRIES = 16,
 };
 
-/* An interruption between the two clocks would shift the whole timeline. */
+/*
+ * Being preempted between reading the two clocks would shift the whole
+ * timeline, so take the quickest of several tries.
+ */
 static int64_t find_epoch(void)
 {
 	int64_t epoch = 0, narrowest = INT64_MAX;
@@ -48,9 +51,9 @@ int timeline_commit(struct timeline *timeline)
 	return outfile_commit(&timeline->file);
 }
 
-/*
- * Whole microseconds: a reader's doubles lack the digits for more in a date.
- * Rounded down, as a clock shows them, or a hold could start after its code.
+/* Dates are whole microseconds, because a reader's doubles have no digits for
+ * more. They are rounded down, as a clock shows them; otherwise a hold could
+ * appear to start after the code that ran in it.
  */
 static int64_t to_date(const struct timeline *timeline, int64_t time)
 {

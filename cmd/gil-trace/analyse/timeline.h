@@ -1,4 +1,6 @@
-/* The holds and waits as Chrome trace JSON. With no file, nothing is written.
+/*
+ * Streams holds and waits to a file as Chrome trace JSON. A zeroed timeline has
+ * no file, and writes nothing.
  */
 #ifndef GIL_TIMELINE_H
 #define GIL_TIMELINE_H
@@ -10,11 +12,11 @@
 
 struct timeline {
 	struct outfile file;
-	int64_t epoch; /* what turns the monotonic clock into the date */
+	int64_t epoch; /* add this to a monotonic time to get the date */
 	struct chrome chrome;
 };
 
-/* The path is the user's or, given NULL, a new stamped one. */
+/* If the path is NULL, the file gets a new name with the date and time. */
 int timeline_open(struct timeline *timeline, const char *path);
 int timeline_commit(struct timeline *timeline);
 

@@ -1,17 +1,11 @@
-/*
- * From takes, drops and waits to holds and blame. A move that does not fit what
- * we know was doubled or follows a loss: it never makes up a hold.
- */
-#include <string.h>
+#include "cmd/gil-trace/analyse/transitions.h"
 
-#include "cmd/gil-trace/analyse/stats.h"
 #include "lib/base/clock.h"
 
 enum {
-	/*
-	 * A drop on request looks like one for I/O. A thread that was forced
-	 * out is back in the queue at once; one that takes longer was doing
-	 * something.
+	/* A forced drop looks the same as a drop for I/O. A thread that was
+	 * forced out waits again at once; one that takes more nanoseconds than
+	 * this was doing something else.
 	 */
 	RETURN_MAX = 2000000,
 };
@@ -29,110 +23,109 @@ static void halve_columns(int64_t *columns)
 				     : 0;
 }
 
-static void add_to_columns(struct ledger *ledger, int64_t *columns,
+/* Columns double in width whenever the trace outgrows them. */
+static void add_to_columns(struct gil_stats *stats, int64_t *columns,
 			   int64_t start, int64_t end)
 {
-	start = later_of(start - ledger->start, 0);
-	end -= ledger->start;
-	while (end > COLUMNS * ledger->column_width) {
-		for (struct account *a = ledger->accounts; a; a = a->next) {
-			for (struct thread *t = a->threads; t; t = t->next) {
-				halve_columns(t->held);
-				halve_columns(t->waited);
-			}
+	start = later_of(start - stats->start, 0);
+	end -= stats->start;
+	while (end > COLUMNS * stats->column_width) {
+		for (size_t i = 0; i < stats->threads.rows.count; i++) {
+			struct thread_stats *thread =
+				stats->threads.rows.list[i];
+
+			halve_columns(thread->held);
+			halve_columns(thread->waited);
 		}
-		ledger->column_width *= 2;
+		stats->column_width *= 2;
 	}
-	for (int64_t column = start / ledger->column_width; start < end;
+	for (int64_t column = start / stats->column_width; start < end;
 	     column++) {
 		const int64_t edge =
-			earlier_of(end, (column + 1) * ledger->column_width);
+			earlier_of(end, (column + 1) * stats->column_width);
 
 		columns[column] += edge - start;
 		start = edge;
 	}
 }
 
-/* In a full list the smallest makes way. */
+static int64_t weigh_share(const void *slot)
+{
+	return ((const struct share *)slot)->time;
+}
+
 static void add_share(struct share *shares, size_t count, pid_t tid,
 		      int64_t time)
 {
-	struct share *least = shares;
-
 	for (size_t i = 0; i < count; i++) {
 		if (shares[i].tid == tid) {
 			shares[i].time += time;
 			return;
 		}
-		if (shares[i].time < least->time)
-			least = &shares[i];
 	}
-	if (least->time < time)
-		*least = (struct share){ tid, time };
+
+	struct share *slot = table_find_lighter(shares, count, sizeof *shares,
+						weigh_share, time);
+
+	if (slot)
+		*slot = (struct share){ tid, time };
 }
 
-/* A place among the longest holds, or NULL. */
-static struct hold *rank_hold(struct account *account, int64_t length)
+static int64_t weigh_hold(const void *slot)
 {
-	struct hold *holds = account->longest;
-	size_t place = ACCOUNT_LONGEST;
-
-	while (place && holds[place - 1].length < length)
-		place--;
-	if (place == ACCOUNT_LONGEST)
-		return NULL;
-	memmove(holds + place + 1, holds + place,
-		(ACCOUNT_LONGEST - place - 1) * sizeof *holds);
-	return &holds[place];
+	return ((const struct hold *)slot)->length;
 }
 
-static void blame_holder(const struct move *move, struct hold *ranked)
+/* `ranked` is the hold's place among the longest ones, or NULL. */
+static void blame_holder(const struct transition *step, struct hold *ranked)
 {
-	struct gil *gil = move->gil;
+	struct gil *gil = step->gil;
 	int64_t contended = 0;
 
-	for (struct thread *waiter = gil->waiters; waiter;
+	for (struct thread_stats *waiter = gil->waiters; waiter;
 	     waiter = waiter->next_waiter) {
 		const int64_t time =
-			move->time -
+			step->time -
 			later_of(gil->since, waiter->waiting_since);
 
-		add_share(waiter->blockers, THREAD_BLOCKERS, move->thread->tid,
+		add_share(waiter->blockers, BLOCKERS_MAX, step->thread->tid,
 			  time);
 		if (ranked)
-			add_share(ranked->victims, HOLD_VICTIMS, waiter->tid,
+			add_share(ranked->victims, VICTIMS_MAX, waiter->tid,
 				  time);
 		contended = later_of(contended, time);
 	}
 	gil->contended += contended;
 }
 
-static void end_hold(const struct move *move)
+static void end_hold(const struct transition *step)
 {
-	struct gil *gil = move->gil;
-	struct thread *thread = move->thread;
-	const int64_t length = later_of(move->time - gil->since, 0);
-	struct hold *ranked = rank_hold(move->account, length);
+	struct gil *gil = step->gil;
+	struct thread_stats *thread = step->thread;
+	struct process_stats *process = thread->process;
+	const int64_t length = later_of(step->time - gil->since, 0);
+	struct hold *ranked =
+		table_find_lighter(process->longest, LONGEST_HOLDS,
+				   sizeof *ranked, weigh_hold, length);
 
 	if (ranked)
 		*ranked = (struct hold){ thread->tid, gil->since, length,
 					 gil->function };
-	blame_holder(move, ranked);
+	blame_holder(step, ranked);
 	gil->held += length;
-	spans_add(&thread->holds, length);
-	add_to_columns(move->ledger, thread->held, gil->since, move->time);
-	timeline_add_span(move->ledger->timeline, "hold_gil",
-			  move->account->pid, thread->tid, gil->since,
-			  move->time,
+	histogram_add(&thread->holds, length);
+	add_to_columns(process->stats, thread->held, gil->since, step->time);
+	timeline_add_span(process->stats->timeline, "hold_gil", process->pid,
+			  thread->tid, gil->since, step->time,
 			  gil->function ? gil->function->name : NULL);
 }
 
-static void leave_queue(struct thread *thread)
+static void leave_queue(struct thread_stats *thread)
 {
 	if (!thread->waits_for)
 		return;
 
-	struct thread **link = &thread->waits_for->waiters;
+	struct thread_stats **link = &thread->waits_for->waiters;
 
 	while (*link != thread)
 		link = &(*link)->next_waiter;
@@ -140,44 +133,44 @@ static void leave_queue(struct thread *thread)
 	thread->waits_for = NULL;
 }
 
-static void end_wait(const struct move *move)
+static void end_wait(const struct transition *step)
 {
-	struct thread *thread = move->thread;
+	struct thread_stats *thread = step->thread;
+	const struct process_stats *process = thread->process;
 
-	if (thread->waits_for != move->gil)
+	if (thread->waits_for != step->gil)
 		return;
 	leave_queue(thread);
-	spans_add(&thread->waits,
-		  later_of(move->time - thread->waiting_since, 0));
-	add_to_columns(move->ledger, thread->waited, thread->waiting_since,
-		       move->time);
-	timeline_add_span(move->ledger->timeline, "take_gil",
-			  move->account->pid, thread->tid,
-			  thread->waiting_since, move->time, NULL);
+	histogram_add(&thread->waits,
+		      later_of(step->time - thread->waiting_since, 0));
+	add_to_columns(process->stats, thread->waited, thread->waiting_since,
+		       step->time);
+	timeline_add_span(process->stats->timeline, "take_gil", process->pid,
+			  thread->tid, thread->waiting_since, step->time, NULL);
 }
 
-/* A thread that is forced out waits from that moment, if it comes straight
- * back. */
-static bool was_forced_out(const struct move *move)
+/* A thread that comes straight back has been waiting since its forced drop. */
+static bool was_forced_out(const struct transition *step)
 {
-	return move->thread->forced_out &&
-	       move->time - move->thread->forced_out < RETURN_MAX;
+	return step->thread->forced_out &&
+	       step->time - step->thread->forced_out < RETURN_MAX;
 }
 
-static void join_queue(const struct move *move)
+static void join_queue(const struct transition *step)
 {
-	struct thread *thread = move->thread;
+	struct thread_stats *thread = step->thread;
 
 	leave_queue(thread);
 	thread->waiting_since =
-		was_forced_out(move) ? thread->forced_out : move->time;
+		was_forced_out(step) ? thread->forced_out : step->time;
 	thread->forced_out = 0;
-	thread->waits_for = move->gil;
-	thread->next_waiter = move->gil->waiters;
-	move->gil->waiters = thread;
+	thread->waits_for = step->gil;
+	thread->next_waiter = step->gil->waiters;
+	step->gil->waiters = thread;
 }
 
-static void set_holder(struct gil *gil, struct thread *thread, int64_t time)
+static void set_holder(struct gil *gil, struct thread_stats *thread,
+		       int64_t time)
 {
 	gil->known = true;
 	gil->holder = thread;
@@ -188,17 +181,17 @@ static void set_holder(struct gil *gil, struct thread *thread, int64_t time)
 	gil->votes = 0;
 }
 
-void move_take(const struct move *move)
+void transition_take(const struct transition *step)
 {
-	struct gil *gil = move->gil;
-	struct thread *thread = move->thread;
+	struct gil *gil = step->gil;
+	struct thread_stats *thread = step->thread;
 
-	end_wait(move);
+	end_wait(step);
 	thread->forced_out = 0;
-	if (!move->ledger->sampled)
+	if (!thread->process->stats->sampled)
 		gil->switches += gil->last_tid && gil->last_tid != thread->tid;
 	gil->last_tid = thread->tid;
-	set_holder(gil, thread, move->time);
+	set_holder(gil, thread, step->time);
 }
 
 /*
@@ -206,41 +199,41 @@ void move_take(const struct move *move)
  * times out just as it is signalled, glibc passes the signal on by calling
  * pthread_cond_signal from inside pthread_cond_timedwait. That wait goes on.
  */
-void move_drop(const struct move *move)
+void transition_drop(const struct transition *step)
 {
-	struct gil *gil = move->gil;
+	struct gil *gil = step->gil;
 
-	if (!gil->known && move->thread->waits_for != gil)
-		gil_assume_holder(gil, move->thread);
-	if (gil->holder != move->thread)
+	if (!gil->known && step->thread->waits_for != gil)
+		gil_assume_holder(gil, step->thread);
+	if (gil->holder != step->thread)
 		return;
-	end_hold(move);
-	move->thread->forced_out = gil->requested ? move->time : 0;
-	set_holder(gil, NULL, move->time);
+	end_hold(step);
+	step->thread->forced_out = gil->requested ? step->time : 0;
+	set_holder(gil, NULL, step->time);
 }
 
-void move_wait(const struct move *move)
+void transition_wait(const struct transition *step)
 {
-	struct gil *gil = move->gil;
-	struct thread *thread = move->thread;
+	struct gil *gil = step->gil;
+	struct thread_stats *thread = step->thread;
 
 	if (gil->holder == thread)
-		set_holder(gil, NULL, move->time);
+		set_holder(gil, NULL, step->time);
 	if (thread->waits_for != gil)
-		join_queue(move);
+		join_queue(step);
 	else if (thread->last_wait == gil->serial)
 		gil->requested = true;
 	thread->last_wait = gil->serial;
 }
 
-void move_leave(const struct move *move)
+void transition_leave(const struct transition *step)
 {
-	if (move->gil->holder == move->thread)
-		move_drop(move);
-	end_wait(move);
+	if (step->gil->holder == step->thread)
+		transition_drop(step);
+	end_wait(step);
 }
 
-void gil_assume_holder(struct gil *gil, struct thread *thread)
+void gil_assume_holder(struct gil *gil, struct thread_stats *thread)
 {
 	gil->known = true;
 	gil->holder = thread;
@@ -250,22 +243,9 @@ void gil_assume_holder(struct gil *gil, struct thread *thread)
 	}
 }
 
-void gil_vote(struct gil *gil, const struct function *function)
+void gil_reset(struct gil *gil)
 {
-	if (!gil->votes)
-		gil->function = function;
-	gil->votes += gil->function == function ? 1 : -1;
-}
-
-void ledger_lose(struct ledger *ledger, int64_t count)
-{
-	ledger->lost += count;
-	for (struct account *a = ledger->accounts; a; a = a->next) {
-		a->has_lost |= !a->ended;
-		for (size_t i = 0; i < a->gil_count; i++) {
-			set_holder(&a->gils[i], NULL, 0);
-			while (a->gils[i].waiters)
-				leave_queue(a->gils[i].waiters);
-		}
-	}
+	set_holder(gil, NULL, 0);
+	while (gil->waiters)
+		leave_queue(gil->waiters);
 }

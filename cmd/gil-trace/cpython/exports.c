@@ -43,7 +43,7 @@ void exports_find(const struct elf *elf, struct symbol *wanted)
 			(size_t)section.sh_size / sizeof *search.versions;
 	free(elf_visit_symbols(elf, SHT_DYNSYM, take_symbol, &search));
 	free(search.versions);
-	/* A static PIE has a .dynsym too, with nothing of use. */
+	/* A static PIE has a .dynsym too, but it is almost empty. */
 	if (search.seen < 3)
 		free(elf_visit_symbols(elf, SHT_SYMTAB, take_symbol,
 				       &(struct search){ wanted }));

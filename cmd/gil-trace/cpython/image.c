@@ -12,7 +12,7 @@
 #include "lib/base/path.h"
 #include "lib/base/text.h"
 
-/* The first way needs privilege, and the first two need the process alive. */
+/* map_files needs privilege, and both /proc paths need the process alive. */
 static int open_mapped_file(pid_t pid, const struct mapping *mapping)
 {
 	char path[sizeof mapping->path + 64];
@@ -64,7 +64,7 @@ void image_add_mapping(struct image *image, pid_t pid,
 		image->libc = *mapping;
 }
 
-/* "START-END r-xp OFFSET DEVICE INODE PATH" */
+/* A line reads "START-END r-xp OFFSET DEVICE INODE PATH" */
 static bool parse_code_mapping(char *line, struct mapping *mapping)
 {
 	char *next;
@@ -88,7 +88,7 @@ static FILE *open_maps(pid_t pid)
 	return fopen(path, "re");
 }
 
-/* False at the end of the list. */
+/* Returns false at the end of the list. */
 static bool read_code_mapping(FILE *maps, struct mapping *mapping)
 {
 	char *line = NULL;
@@ -115,6 +115,7 @@ bool image_read(struct image *image, pid_t pid)
 	return true;
 }
 
+/* A mutex lies between the two. glibc's is wider on aarch64. */
 uint64_t image_cond_distance(const struct image *image)
 {
 	const uint64_t cond_size = 48;
@@ -126,7 +127,7 @@ uint64_t image_cond_distance(const struct image *image)
 
 /*
  * The kernel emulates a push under a uprobe, and has to single-step most other
- * instructions, at six times the cost. So step over a landing pad.
+ * instructions, at six times the cost. So probe the push after an endbr64.
  */
 static uint64_t choose_instruction(const struct elf *elf, uint64_t function)
 {
@@ -146,7 +147,7 @@ static bool is_in_file(const struct elf *elf, const struct symbol *symbol)
 	       elf_address_to_offset(elf, symbol->address) >= 0;
 }
 
-/* It takes the descriptor, and closes it on failure. */
+/* The site keeps the descriptor. On failure the descriptor is closed. */
 static bool find_site_in(struct site *site, int fd,
 			 const struct mapping *mapping)
 {
@@ -199,7 +200,7 @@ static bool search_mapped_files(pid_t pid, struct site *site)
 	return found;
 }
 
-/* Before glibc 2.34 they are in libpthread, and a static program has its own.
+/* The calls are in libpthread before glibc 2.34, or in a static program itself.
  */
 bool image_find_site(const struct image *image, pid_t pid, struct site *site)
 {

@@ -1,4 +1,7 @@
-/* What a process is running, pieced together from the code that it maps. */
+/*
+ * Finds the Python and the C library of a process among the files that it maps,
+ * and the places in that library to probe.
+ */
 #ifndef GIL_IMAGE_H
 #define GIL_IMAGE_H
 
@@ -11,21 +14,23 @@ struct mapping {
 	char path[512];
 };
 
-/* Plain data, which a forked child inherits. A zeroed one knows nothing yet. */
+/* An image owns nothing, so a forked child gets a copy. Start with a zeroed
+ * one. */
 struct image {
 	struct python python;
 	struct mapping program, libc, libpthread;
-	bool is_static; /* a Python that will map no libc */
-	bool is_fork;	/* read from /proc before the process's first exec */
+	bool is_static; /* the Python is linked statically, and will map no libc
+			 */
+	bool is_fork;	/* the process had not called exec since its fork */
 };
 
 void image_add_mapping(struct image *image, pid_t pid,
 		       const struct mapping *mapping);
 
-/* From /proc. False and errno if we may not look. */
+/* Build the image from /proc/PID/maps. Fails with false and errno. */
 bool image_read(struct image *image, pid_t pid);
 
-/* From a GIL's first condition variable to its second, past a mutex. */
+/* The bytes from a GIL's first condition variable to its second. */
 uint64_t image_cond_distance(const struct image *image);
 
 /* The two functions to probe. */
@@ -35,17 +40,19 @@ enum call {
 	CALLS,
 };
 
+/* Where those functions are: as offsets in their file, and in one process. */
 struct site {
-	int fd; /* of their file, for the caller to close */
+	int fd; /* of that file, for the caller to close */
 	uint64_t device, inode;
 	uint16_t machine;
 	uint64_t offsets[CALLS], addresses[CALLS];
 };
 
-/* The files are tried by name first, and then all that the process maps. */
+/* Try the files with the usual names first, and then every mapped file. */
 bool image_find_site(const struct image *image, pid_t pid, struct site *site);
 
-/* This machine's own C library, with no addresses: what a command will map. */
+/* The site in this machine's C library, which a command will probably map. It
+ * has no addresses. */
 bool image_guess_site(struct site *site);
 
 #endif

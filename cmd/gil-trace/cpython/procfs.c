@@ -4,8 +4,8 @@
 #include <stdio.h>
 
 enum {
-	STAT_FLAGS = 9,
-	PF_FORKNOEXEC = 0x40, /* one of those flags */
+	STAT_FLAGS = 9,	      /* the field of /proc/PID/stat */
+	PF_FORKNOEXEC = 0x40, /* a bit in that field */
 };
 
 bool process_is_fork(pid_t pid)

@@ -1,4 +1,4 @@
-/* What /proc says of a process that is traced. */
+/* Reads the threads, flags and command line of a traced process from /proc. */
 #ifndef GIL_PROCFS_H
 #define GIL_PROCFS_H
 
@@ -7,10 +7,10 @@
 /* Add the threads that are not in the set yet. */
 void process_list_threads(pid_t pid, struct pids *tids);
 
-/* Whether it has yet to call exec. False if it is hidden or gone. */
+/* Whether a process has not called exec since its fork. False if it is gone. */
 bool process_is_fork(pid_t pid);
 
-/* The start of its command line, with spaces. */
+/* Copy the start of the command line, with spaces between the arguments. */
 bool process_describe(pid_t pid, char *text, size_t size);
 
 #endif

@@ -5,9 +5,9 @@
 enum {
 	OLDEST = 7,
 	FIRST_WITH_DEBUG_OFFSETS = 13,
-	NEWEST = 15, /* whose layout we know */
+	NEWEST = 15, /* the newest release whose layout is known */
 	DEBUG_WORDS = 96,
-	DEBUG_FREE_THREADED = 2, /* a word that every release keeps in place */
+	DEBUG_FREE_THREADED = 2, /* the index of this word never changes */
 	OFFSET_MAX = 1 << 15,
 };
 
@@ -18,7 +18,7 @@ enum {
 	.frame_previous = 24, .frame_code = 32
 #define OLD_CODE .code_name = 112, .code_file = 104, .code_line = 40
 
-/* Later releases publish theirs; see read_debug_offsets(). */
+/* From 3.13 on, CPython publishes its layout; see read_debug_offsets(). */
 static const struct layout layouts[FIRST_WITH_DEBUG_OFFSETS] = {
 	[7] = { OLD_STRINGS, OLD_FRAMES, .gil_from = 1024, .gil_range = 384,
 		.code_name = 104, .code_file = 96, .code_line = 36 },
@@ -125,8 +125,8 @@ enum wanted {
 	WANTED_COUNT,
 };
 
-/* Only from 3.11 on is there a number. Before, go by what each release added.
- */
+/* Py_Version exists from 3.11 on. Older releases differ in the symbols they
+ * add. */
 static int find_minor(const struct elf *elf, const struct symbol *symbols)
 {
 	uint32_t version;
@@ -143,11 +143,12 @@ static int find_minor(const struct elf *elf, const struct symbol *symbols)
 	return symbols[RUNTIME].address ? OLDEST : 0;
 }
 
+/* Returns why this Python cannot be traced, or NULL. */
 static const char *find_layout(struct python *python, const struct elf *elf,
 			       uint64_t runtime)
 {
 	if (python->machine != EM_X86_64 && python->machine != EM_AARCH64)
-		return "its machine is neither x86-64 nor aarch64";
+		return "its architecture is neither x86-64 nor aarch64";
 	if (!runtime || python->minor < OLDEST)
 		return "its release is not 3.7 or a later 3.x";
 	if (python->minor < FIRST_WITH_DEBUG_OFFSETS)
@@ -187,5 +188,6 @@ void python_identify(struct python *python, const struct elf *elf,
 		.dict_type = symbols[DICT_TYPE].address + bias,
 		.module_type = symbols[MODULE_TYPE].address + bias,
 	};
-	python->obstacle = find_layout(python, elf, symbols[RUNTIME].address);
+	python->unsupported =
+		find_layout(python, elf, symbols[RUNTIME].address);
 }

@@ -1,6 +1,6 @@
-/*
- * A CPython as its executable or libpython describes it. This is plain data,
- * and holds for a forked child too. A zeroed one is no Python.
+/* Recognises CPython in an executable or a libpython, and gives its version,
+ * addresses and memory layout. A struct python owns nothing and is valid for a
+ * forked child too. A zeroed one means that no Python was found.
  */
 #ifndef GIL_PYTHON_H
 #define GIL_PYTHON_H
@@ -9,26 +9,26 @@
 
 /* Offsets in CPython's structures, in a 64-bit build. */
 struct layout {
-	uint32_t gil_from,
-		gil_range;	   /* where in _PyRuntime to search, to 3.12 */
+	/* Up to 3.12, the part of _PyRuntime in which to search for the GIL. */
+	uint32_t gil_from, gil_range;
 	uint16_t thread_id, frame; /* in a thread state */
 	uint16_t frame_code, frame_previous;
 	uint16_t code_name, code_file, code_line;
 	uint16_t str_length, str_state, str_ascii_size, str_compact_size;
 	uint16_t object_type, type_cached_keys;
 	uint8_t str_kind_shift;
-	int8_t cframe_frame; /* if frame leads to a cframe first; or -1 */
+	int8_t cframe_frame; /* -1 unless `frame` points to a _PyCFrame */
 };
 
-/* From 3.13 on, the way to the GIL is published too. */
+/* From 3.13 on, CPython publishes the offsets that lead to the main GIL. */
 struct gil_path {
 	uint32_t interpreters_head, interpreter_next, gil, holder;
 };
 
 struct python {
 	bool found;
-	const char *obstacle; /* why it cannot be traced, or NULL */
-	int minor;	      /* of version 3 */
+	const char *unsupported; /* why it cannot be traced, or NULL */
+	int minor;		 /* of version 3 */
 	bool free_threaded;
 	bool has_layout; /* if not, we must not interpret its memory */
 	uint16_t machine;
@@ -38,7 +38,7 @@ struct python {
 	struct gil_path gil_path;
 };
 
-/* Fill it in if this file, mapped with this bias, is a CPython. */
+/* Fill in *python if this file, loaded with this bias, is a CPython. */
 void python_identify(struct python *python, const struct elf *elf,
 		     uint64_t bias);
 

@@ -1,4 +1,3 @@
-/* Bytes, strings and thread ids. */
 #include "cmd/gil-trace/cpython/remote.h"
 
 #include <fcntl.h>
@@ -19,42 +18,46 @@ enum {
 	ASCII = 16,
 };
 
-/* Unlike a pid, this descriptor never comes to mean another program. */
-bool peek_open(struct peek *peek, const struct python *python, pid_t pid)
+/* Unlike a pid, the descriptor never refers to another program after an exec.
+ */
+bool remote_open(struct remote *remote, const struct python *python, pid_t pid)
 {
 	char path[32];
 
 	snprintf(path, sizeof path, "/proc/%d/mem", pid);
-	*peek = (struct peek){ python, pid, open(path, O_RDONLY | O_CLOEXEC) };
-	return peek->fd >= 0;
+	*remote = (struct remote){ python, pid,
+				   open(path, O_RDONLY | O_CLOEXEC) };
+	return remote->fd >= 0;
 }
 
-void peek_close(struct peek *peek)
+void remote_close(struct remote *remote)
 {
-	if (peek->python && peek->fd >= 0)
-		close(peek->fd);
-	peek->fd = -1;
+	if (remote->python && remote->fd >= 0)
+		close(remote->fd);
+	remote->fd = -1;
 }
 
-bool peek_bytes(const struct peek *peek, uint64_t address, void *out,
-		size_t size)
+bool remote_read(const struct remote *remote, uint64_t address, void *out,
+		 size_t size)
 {
-	return peek->fd >= 0 && address > UINT16_MAX && address <= INT64_MAX &&
-	       pread(peek->fd, out, size, (off_t)address) == (ssize_t)size;
+	return remote->fd >= 0 && address > UINT16_MAX &&
+	       address <= INT64_MAX &&
+	       pread(remote->fd, out, size, (off_t)address) == (ssize_t)size;
 }
 
-uint64_t peek_word(const struct peek *peek, uint64_t address)
+uint64_t remote_word(const struct remote *remote, uint64_t address)
 {
 	uint64_t word;
 
-	return peek_bytes(peek, address, &word, sizeof word) ? word : 0;
+	return remote_read(remote, address, &word, sizeof word) ? word : 0;
 }
 
-bool peek_has_type(const struct peek *peek, uint64_t object, uint64_t type)
+bool remote_has_type(const struct remote *remote, uint64_t object,
+		     uint64_t type)
 {
 	return object % 8 == 0 &&
-	       peek_word(peek, object + peek->python->layout.object_type) ==
-		       type;
+	       remote_word(remote,
+			   object + remote->python->layout.object_type) == type;
 }
 
 static void encode(char *out, size_t size, const uint8_t *characters,
@@ -74,18 +77,18 @@ static void encode(char *out, size_t size, const uint8_t *characters,
 	memcpy(out, start, (size_t)(end - start) + 1);
 }
 
-bool peek_string(const struct peek *peek, uint64_t object, char *out,
-		 size_t size)
+bool remote_string(const struct remote *remote, uint64_t object, char *out,
+		   size_t size)
 {
-	const struct layout *layout = &peek->python->layout;
-	const size_t words = layout->str_state / 8U + 1; /* the state is last */
+	const struct layout *layout = &remote->python->layout;
+	const size_t words = layout->str_state / 8U + 1; /* up to the state */
 	uint64_t header[STRING_HEADER_WORDS];
 	uint8_t characters[4 * STRING_MAX];
 
 	if (words > LENGTH(header) || layout->object_type / 8U >= words ||
 	    layout->str_length / 8U >= words ||
-	    !peek_bytes(peek, object, header, 8 * words) ||
-	    header[layout->object_type / 8] != peek->python->str_type)
+	    !remote_read(remote, object, header, 8 * words) ||
+	    header[layout->object_type / 8] != remote->python->str_type)
 		return false;
 
 	const uint64_t length = header[layout->str_length / 8];
@@ -98,14 +101,14 @@ bool peek_string(const struct peek *peek, uint64_t object, char *out,
 					: layout->str_compact_size);
 
 	if (!(state & COMPACT) || (width != 1 && width != 2 && width != 4) ||
-	    !peek_bytes(peek, data + (length - count) * width, characters,
-			count * width))
+	    !remote_read(remote, data + (length - count) * width, characters,
+			 count * width))
 		return false;
 	encode(out, size, characters, count, width);
 	return true;
 }
 
-/* The last number of NSpid is the one that the thread knows itself by. */
+/* The last number of NSpid is the thread's id in its own pid namespace. */
 static pid_t read_inner_tid(pid_t pid, pid_t tid)
 {
 	char name[48], status[2048];
@@ -139,29 +142,32 @@ static pid_t find_outer_tid(pid_t pid, pid_t inner)
 	return outer;
 }
 
-pid_t peek_tid(struct peek *peek, uint64_t pthread)
+pid_t remote_tid(struct remote *remote, uint64_t pthread)
 {
-	/* Where glibc, and then musl, keep it. The thread has to exist. */
+	/*
+	 * The offsets of the id in the struct pthread of glibc and of musl. The
+	 * right one is the one that gives the id of an existing thread.
+	 */
 	static const uint16_t on_x86[] = { 0x2d0, 0x30 },
 			      on_arm[] = { 0xd0, 0x20 };
 	const uint16_t *offsets =
-		peek->python->machine == EM_X86_64 ? on_x86 : on_arm;
+		remote->python->machine == EM_X86_64 ? on_x86 : on_arm;
 
 	for (size_t i = 0; i < LENGTH(on_x86); i++) {
 		const uint32_t inner =
-			(uint32_t)peek_word(peek, pthread + offsets[i]);
-		const size_t slot = inner % LENGTH(peek->tids);
+			(uint32_t)remote_word(remote, pthread + offsets[i]);
+		const size_t slot = inner % LENGTH(remote->tids);
 
 		if (!inner || inner > PID_LIMIT)
 			continue;
-		if (peek->tids[slot].inner != (pid_t)inner ||
-		    !peek->tids[slot].outer) {
-			peek->tids[slot].inner = (pid_t)inner;
-			peek->tids[slot].outer =
-				find_outer_tid(peek->pid, (pid_t)inner);
+		if (remote->tids[slot].inner != (pid_t)inner ||
+		    !remote->tids[slot].outer) {
+			remote->tids[slot].inner = (pid_t)inner;
+			remote->tids[slot].outer =
+				find_outer_tid(remote->pid, (pid_t)inner);
 		}
-		if (peek->tids[slot].outer)
-			return peek->tids[slot].outer;
+		if (remote->tids[slot].outer)
+			return remote->tids[slot].outer;
 	}
 	return 0;
 }

@@ -8,14 +8,15 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+/* The inode number of the initial pid namespace, which is fixed. */
 #define FIRST_PID_NAMESPACE 0xeffffffcU
 
 enum {
-	RING_SIZE =
-		4
-		<< 20, /* a quarter of a second at the most that Python does */
-	RECORD_SIZE = BPF_RINGBUF_HDR_SZ + sizeof(struct bpf_note),
-	SAVED_DI = 112, /* in struct pt_regs */
+	/* Enough for a quarter of a second at Python's highest rate of calls.
+	 */
+	RING_SIZE = 4 << 20,
+	RECORD_SIZE = BPF_RINGBUF_HDR_SZ + sizeof(struct bpf_call),
+	SAVED_DI = 112, /* offsets of the first argument in struct pt_regs */
 	SAVED_X0 = 0,
 };
 
@@ -25,7 +26,7 @@ enum {
 #define OR(to, number)         { BPF_ALU64 | BPF_OR | BPF_K, to, 0, 0, number }
 #define SET_MAP(to, fd)        { BPF_LD | BPF_DW, to, BPF_PSEUDO_MAP_FD, 0, fd }, { 0 }
 #define LOAD(to, from, offset) { BPF_LDX | BPF_MEM | BPF_DW, to, from, offset, 0 }
-#define NOTE(field)            { BPF_STX | BPF_MEM | BPF_DW, 7, 0, offsetof(struct bpf_note, field), 0 }
+#define SAVE(field)            { BPF_STX | BPF_MEM | BPF_DW, 7, 0, offsetof(struct bpf_call, field), 0 }
 #define CALL(helper)           { BPF_JMP | BPF_CALL, 0, 0, 0, BPF_FUNC_##helper }
 #define SKIP_UNLESS_NULL(count) { BPF_JMP | BPF_JNE | BPF_K, 0, 0, count, 0 }
 #define RETURN(number)         SET(0, number), { BPF_JMP | BPF_EXIT, 0, 0, 0, 0 }
@@ -42,25 +43,26 @@ bool bpf_ring_attach(const struct bpf_ring *ring, int event, enum call call,
 	const struct bpf_insn code[] = {
 		COPY(6, 1),
 		SET_MAP(1, ring->fd),
-		SET(2, sizeof(struct bpf_note)),
+		SET(2, sizeof(struct bpf_call)),
 		SET(3, 0),
 		CALL(ringbuf_reserve),
 		SKIP_UNLESS_NULL(2),
 		RETURN(1),
 		COPY(7, 0),
 		CALL(ktime_get_ns),
-		NOTE(time),
+		SAVE(time),
 		CALL(get_current_pid_tgid),
-		NOTE(tid),
+		SAVE(tid),
 		LOAD(0, 6, machine == EM_X86_64 ? SAVED_DI : SAVED_X0),
 		OR(0, (int32_t)call),
-		NOTE(address),
+		SAVE(address),
 		COPY(1, 7),
 		SET(2, BPF_RB_NO_WAKEUP),
 		CALL(ringbuf_submit),
 		RETURN(0),
 	};
-	/* Static, for the kernel wants every other byte to be zero. */
+	/* The union is static because the kernel needs its unused bytes to be
+	 * 0. */
 	static union bpf_attr attr;
 
 	attr.prog_type = BPF_PROG_TYPE_KPROBE;
@@ -89,8 +91,10 @@ void bpf_ring_open(struct bpf_ring *ring)
 	struct stat st;
 
 	*ring = (struct bpf_ring){ 0 };
-	/* The program gets the ids of that namespace, and the ring has 64-bit
-	 * longs. */
+	/*
+	 * The program reports the ids of the initial pid namespace, and the
+	 * ring's positions are the kernel's longs. Both must match ours.
+	 */
 	if (sizeof(long) < sizeof(uint64_t) || stat("/proc/self/ns/pid", &st) ||
 	    st.st_ino != FIRST_PID_NAMESPACE)
 		return;
@@ -122,10 +126,10 @@ void bpf_ring_close(struct bpf_ring *ring)
 	*ring = (struct bpf_ring){ 0 };
 }
 
-const struct bpf_note *bpf_ring_peek(struct bpf_ring *ring, bool *busy)
+const struct bpf_call *bpf_ring_peek(struct bpf_ring *ring, bool *busy)
 {
 	*busy = false;
-	/* Seldom, since each look takes the line from the target's cache. */
+	/* Read the end rarely: each read takes a cache line from the target. */
 	if (ring->fd && ring->position == ring->end)
 		ring->end = __atomic_load_n(ring->produced, __ATOMIC_ACQUIRE);
 	if (ring->position == ring->end)
@@ -136,7 +140,7 @@ const struct bpf_note *bpf_ring_peek(struct bpf_ring *ring, bool *busy)
 	*busy = __atomic_load_n((const uint32_t *)record, __ATOMIC_ACQUIRE) &
 		BPF_RINGBUF_BUSY_BIT;
 	return *busy ? NULL
-		     : (const struct bpf_note *)(record + BPF_RINGBUF_HDR_SZ);
+		     : (const struct bpf_call *)(record + BPF_RINGBUF_HDR_SZ);
 }
 
 void bpf_ring_pop(struct bpf_ring *ring)

@@ -1,14 +1,13 @@
-/*
- * A short cut for uprobes: a BPF program notes each call in a ring of its own,
- * which spares the target the making of a perf sample. When that ring is full,
- * the program lets the sample be made after all.
+/* A faster path for uprobes: a BPF program writes each call to a ring of its
+ * own, which costs the target less than a perf sample. When that ring is full,
+ * the program lets the kernel write the perf sample instead.
  */
 #ifndef GIL_BPF_H
 #define GIL_BPF_H
 
 #include "cmd/gil-trace/cpython/image.h"
 
-/* A zeroed one is closed, and has nothing to read. */
+/* A zeroed ring is closed, and has nothing to read. */
 struct bpf_ring {
 	int fd;
 	unsigned long *consumed;
@@ -17,26 +16,25 @@ struct bpf_ring {
 	unsigned long position, end;
 };
 
-struct bpf_note {
+struct bpf_call {
 	int64_t time;
 	uint32_t tid, pid;
-	uint64_t address; /* plus the enum call, since it is aligned */
+	uint64_t address; /* aligned, so its lowest bit holds the enum call */
 };
 
-/* It stays closed where the kernel is before 5.8, or will not have it. */
+/* The ring stays closed before Linux 5.8, or if the kernel refuses BPF. */
 void bpf_ring_open(struct bpf_ring *ring);
 void bpf_ring_close(struct bpf_ring *ring);
 
-/* Run the program at every hit of this event's probe, while the event is open.
- */
+/* Run the program at every hit of an event's probe, until the event closes. */
 bool bpf_ring_attach(const struct bpf_ring *ring, int event, enum call call,
 		     uint16_t machine);
 
-/* The oldest note, or NULL; then *busy says whether one is being written. */
-const struct bpf_note *bpf_ring_peek(struct bpf_ring *ring, bool *busy);
+/* The oldest call, or NULL; *busy then says whether one is being written. */
+const struct bpf_call *bpf_ring_peek(struct bpf_ring *ring, bool *busy);
 void bpf_ring_pop(struct bpf_ring *ring);
 
-/* Give the room of what was popped back to the kernel. */
+/* Let the kernel reuse the space of the calls that were popped. */
 void bpf_ring_release(const struct bpf_ring *ring);
 
 #endif

@@ -1,8 +1,8 @@
-/* What a probe costs differs tenfold between machines, so we try one. */
+#include "cmd/gil-trace/probe/calibrate.h"
+
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "cmd/gil-trace/probe/probes.h"
 #include "lib/base/clock.h"
 
 enum {
@@ -10,7 +10,7 @@ enum {
 	TRIALS = 5,
 };
 
-/* Two functions that begin as libc's do, which decides the cost. */
+/* The probed instruction decides the cost, so these begin as libc's do. */
 #if defined __x86_64__
 #define BODY "push %rbx; pop %rbx; ret"
 #elif defined __aarch64__
@@ -18,7 +18,7 @@ enum {
 #endif
 
 #ifndef BODY
-int64_t probes_measure_cost(struct probes *probes)
+int64_t calibrate_probe_cost(struct probes *probes)
 {
 	(void)probes;
 	return 0;
@@ -50,13 +50,14 @@ static int64_t time_trial(struct probes *probes)
 	return seen >= TRIALS * TRIAL_CALLS ? best / TRIAL_CALLS : 0;
 }
 
-int64_t probes_measure_cost(struct probes *probes)
+int64_t calibrate_probe_cost(struct probes *probes)
 {
 	struct site site = {
 		.machine = OWN_MACHINE,
 		.addresses = { (uintptr_t)trial_signal, (uintptr_t)trial_wait },
 	};
 	struct image self;
+	struct problem ignored;
 
 	if (!image_read(&self, getpid()) ||
 	    (site.fd = open("/proc/self/exe", O_RDONLY | O_CLOEXEC)) < 0)
@@ -65,10 +66,11 @@ int64_t probes_measure_cost(struct probes *probes)
 		site.offsets[i] = site.addresses[i] - self.program.start +
 				  self.program.offset;
 
-	struct events *events = probes_attach(probes, getpid(), &site);
-	const int64_t cost = events ? time_trial(probes) : 0;
+	struct probe_set *set =
+		probes_attach(probes, getpid(), &site, &ignored);
+	const int64_t cost = set ? time_trial(probes) : 0;
 
-	events_release(events);
+	probe_set_release(set);
 	close(site.fd);
 	return cost;
 }

@@ -1,7 +1,6 @@
 #include "cmd/gil-trace/probe/probes.h"
 
 #include <errno.h>
-
 #include <linux/hw_breakpoint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,25 +10,24 @@
 #include "lib/base/clock.h"
 #include "lib/proc/process.h"
 
-/* By number, since the headers of older kernels lack its name. */
+/* The bit of remove_on_exec, a field that older kernel headers lack. */
 #define REMOVE_ON_EXEC (UINT64_C(1) << 36)
 
 enum {
 	SCANS_MAX = 8,
 };
 
-const char *const method_names[METHODS] = { "uprobe", "breakpoint", "sample" };
-
+/* A uprobe that we have defined in tracefs. */
 struct definition {
 	struct definition *next;
 	uint64_t device, inode, offset, id;
-	int short_cut; /* the event that has the BPF program, or -1 */
+	int bpf_event; /* the event that has the BPF program, or -1 */
 };
 
-/*
- * The kernel swaps the events of a task and its clone where it can, and then
- * drops a uprobe when the wrong one of them exits. An event that is not
- * inherited makes a task no clone. From Linux 6.12 on, so does a flag.
+/* When switching between a task and its clone, the kernel swaps their inherited
+ * events, and it then removes a uprobe when the wrong task exits. A pin is one
+ * extra event that is not inherited, which stops the swapping. From Linux 6.12
+ * on, PERF_SAMPLE_READ has the same effect and no pins are needed.
  */
 struct pin {
 	struct pin *next;
@@ -91,13 +89,15 @@ static void set_remove_on_exec(struct perf_event_attr *attr)
 	memcpy(place, &flags, sizeof flags);
 }
 
-bool probes_open(struct probes *probes, enum method method)
+bool probes_open(struct probes *probes, enum method method,
+		 struct problem *problem)
 {
 	*probes = (struct probes){ .method = method };
-	if (!(method == METHOD_UPROBE ? tracefs_open(&probes->tracefs)
-				      : probes_can_break()) ||
-	    !rings_open(&probes->rings))
+	if (!(method == METHOD_UPROBE ? tracefs_open(&probes->tracefs, problem)
+				      : probes_check_breakpoints(problem)))
 		return false;
+	if (!rings_open(&probes->rings))
+		return method_failed(problem, method, errno);
 
 	struct perf_event_attr attr = attr_for_tasks(probes);
 
@@ -110,20 +110,27 @@ bool probes_open(struct probes *probes, enum method method)
 	return true;
 }
 
-static void close_events(struct events *events)
+static void close_events(struct probe_set *set)
 {
-	while (events->count)
-		close(events->fds[--events->count]);
-	free(events->fds);
-	events->fds = NULL;
+	for (size_t i = 0; i < set->fds.count; i++)
+		close(set->fds.list[i]);
+	free(set->fds.list);
+	*set = (struct probe_set){ 0 };
 }
 
-void events_release(struct events *events)
+struct probe_set *probe_set_share(struct probe_set *set)
 {
-	if (!events || --events->users)
+	if (set)
+		set->users++;
+	return set;
+}
+
+void probe_set_release(struct probe_set *set)
+{
+	if (!set || --set->users)
 		return;
-	close_events(events);
-	free(events);
+	close_events(set);
+	free(set);
 }
 
 void probes_close(struct probes *probes)
@@ -134,42 +141,43 @@ void probes_close(struct probes *probes)
 	for (struct definition *first; (first = probes->definitions);
 	     free(first)) {
 		probes->definitions = first->next;
-		if (first->short_cut >= 0)
-			close(first->short_cut);
+		if (first->bpf_event >= 0)
+			close(first->bpf_event);
 	}
 	rings_close(&probes->rings);
 	tracefs_close(&probes->tracefs);
 }
 
-/* An inherited event has to be bound to a processor to have a ring. */
-static bool add_thread(struct probes *probes, struct events *events,
+/*
+ * An inherited event can write to a ring only if it is bound to one processor.
+ * Returns false and errno on failure; a thread that has exited is no failure.
+ */
+static bool add_thread(struct probes *probes, struct probe_set *set,
 		       const struct perf_event_attr *attr, pid_t tid)
 {
 	const struct rings *rings = &probes->rings;
-	int *fds = realloc(events->fds,
-			   (events->count + rings->count) * sizeof *fds);
 
-	if (!fds)
+	if (!array_reserve(&set->fds, rings->count))
 		return false;
-	events->fds = fds;
 	for (size_t i = 0; i < rings->count; i++) {
 		int fd = ring_add_event(&rings->set.list[i], attr, tid);
 
 		if (fd < 0)
 			return errno == ESRCH;
-		fds[events->count++] = fd;
+		set->fds.list[set->fds.count++] = fd;
 	}
 	return true;
 }
 
 /*
- * Threads are born while we work, so look again until there are no new ones.
- * Some then have each event twice, which the ledger puts up with. They may
- * also have no breakpoints to spare, and need none.
+ * Threads may start while we work, so list them again until none is new. A new
+ * thread may have inherited the events already. It then reports each call
+ * twice, which the analysis tolerates, or has no debug register left (ENOSPC),
+ * which does not matter.
  */
-static bool add_process(struct probes *probes, struct events *events,
+static bool add_process(struct probes *probes, struct probe_set *set,
 			const struct perf_event_attr *attrs, size_t count,
-			pid_t pid)
+			pid_t pid, struct problem *problem)
 {
 	struct pids tids = { 0 };
 	size_t done = 0;
@@ -182,26 +190,32 @@ static bool add_process(struct probes *probes, struct events *events,
 		for (; good && done < tids.count; done++) {
 			probes_note_task(probes, tids.list[done], true);
 			for (size_t i = 0; good && i < count; i++)
-				good = add_thread(probes, events, &attrs[i],
+				good = add_thread(probes, set, &attrs[i],
 						  tids.list[done]) ||
 				       (scan && errno == ENOSPC);
 		}
 	}
+	if (!good)
+		method_failed(problem, probes->method, errno);
+	else if (!done)
+		problem_set(problem, "check that it is still running",
+			    "cannot list the threads of process %d", pid);
 	pids_free(&tids);
-	if (good && !done)
-		errno = ESRCH;
 	return good && done;
 }
 
-bool probes_follow(struct probes *probes, pid_t pid)
+bool probes_follow(struct probes *probes, pid_t pid, struct problem *problem)
 {
 	const struct perf_event_attr attr = attr_for_tasks(probes);
 
-	return add_process(probes, &probes->tasks, &attr, 1, pid);
+	return add_process(probes, &probes->tasks, &attr, 1, pid, problem);
 }
 
-/* The program serves the whole probe, but must not be on an inherited event. */
-static int open_short_cut(const struct probes *probes, uint64_t id,
+/*
+ * A BPF program runs for every hit of a uprobe, whichever event it is attached
+ * to. That event must not be inherited, so the program gets one of its own.
+ */
+static int open_bpf_event(const struct probes *probes, uint64_t id,
 			  enum call call, uint16_t machine)
 {
 	const struct perf_event_attr attr = { .size = PERF_ATTR_SIZE_VER0,
@@ -235,7 +249,7 @@ static uint64_t define_once(struct probes *probes, const struct site *site,
 					  site->inode,
 					  site->offsets[call],
 					  id,
-					  open_short_cut(probes, id, call,
+					  open_bpf_event(probes, id, call,
 							 site->machine) };
 		probes->definitions = d;
 	}
@@ -262,7 +276,8 @@ static bool describe_probe(struct probes *probes, const struct site *site,
 	if (probes->method == METHOD_BREAKPOINT) {
 		*attr = attr_for_breakpoint(call, site->machine,
 					    site->addresses[call]);
-		/* Or they would use up the few that the next program needs. */
+		/* Breakpoints left after an exec would occupy the debug
+		 * registers. */
 		if (!probes->lacks_remove_on_exec)
 			set_remove_on_exec(attr);
 		return true;
@@ -273,39 +288,44 @@ static bool describe_probe(struct probes *probes, const struct site *site,
 	return attr->config;
 }
 
-struct events *probes_attach(struct probes *probes, pid_t pid,
-			     const struct site *site)
+struct probe_set *probes_attach(struct probes *probes, pid_t pid,
+				const struct site *site,
+				struct problem *problem)
 {
-	struct events *events = malloc(sizeof *events);
+	struct probe_set *set = calloc(1, sizeof *set);
 	struct perf_event_attr attrs[CALLS];
-	bool good = true;
+	bool good = set;
 
-	if (!events)
-		return NULL;
-	*events = (struct events){ .users = 1,
-				   .device = site->device,
-				   .inode = site->inode };
 	for (enum call call = 0; good && call < CALLS; call++)
 		good = describe_probe(probes, site, call, &attrs[call]);
-	if (good && add_process(probes, events, attrs, CALLS, pid)) {
-		events->since = clock_now();
-		return events;
+	if (!good) {
+		method_failed(problem, probes->method, errno);
+		free(set);
+		return NULL;
 	}
-
-	const int error = errno;
-
-	events_release(events);
-	errno = error;
-	return NULL;
+	*set = (struct probe_set){ .users = 1,
+				   .device = site->device,
+				   .inode = site->inode };
+	if (!add_process(probes, set, attrs, CALLS, pid, problem)) {
+		probe_set_release(set);
+		return NULL;
+	}
+	set->since = clock_now();
+	return set;
 }
 
-bool probes_can_break(void)
+bool probes_check_breakpoints(struct problem *problem)
 {
 	const struct perf_event_attr attr = attr_for_breakpoint(
 		CALL_SIGNAL, OWN_MACHINE,
-		(uintptr_t)probes_can_break & ~(uintptr_t)3);
+		(uintptr_t)probes_check_breakpoints & ~(uintptr_t)3);
 
-	/* To a 32-bit caller, the kernel takes a 64-bit address for its own. */
-	errno = EOVERFLOW;
-	return sizeof(void *) == sizeof(uint64_t) && is_accepted(&attr);
+	/* The kernel takes a 64-bit address from a 32-bit caller for its own.
+	 */
+	if (sizeof(void *) < sizeof(uint64_t))
+		return method_unavailable(problem, METHOD_BREAKPOINT,
+					  "use the 64-bit profbox",
+					  "this profbox is a 32-bit program");
+	return is_accepted(&attr) ||
+	       method_failed(problem, METHOD_BREAKPOINT, errno);
 }

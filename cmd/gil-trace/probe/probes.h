@@ -1,10 +1,12 @@
 /*
- * Perf events on the calls that move a GIL. They are inherited by threads and
- * children, belong to our descriptors, and so vanish with us however we end.
+ * Perf events on the libc calls that take, drop and wait for a GIL. Threads and
+ * children inherit them. They belong to our descriptors, so the kernel removes
+ * them however we exit.
  */
 #ifndef GIL_PROBES_H
 #define GIL_PROBES_H
 
+#include "cmd/gil-trace/probe/method.h"
 #include "cmd/gil-trace/probe/rings.h"
 #include "cmd/gil-trace/probe/tracefs.h"
 
@@ -14,22 +16,12 @@
 #define OWN_MACHINE EM_AARCH64
 #endif
 
-/* From the best to the last resort. */
-enum method {
-	METHOD_UPROBE,
-	METHOD_BREAKPOINT,
-	METHOD_SAMPLE,
-	METHODS,
-};
-
-extern const char *const method_names[METHODS];
-
-/* The events of one process, shared by the children that inherit them. */
-struct events {
-	int *fds;
-	size_t count, users;
-	uint64_t device, inode; /* of the site */
-	int64_t since;
+/* The perf events of one process, shared by the children that inherit them. */
+struct probe_set {
+	ARRAY(int) fds;
+	size_t users;
+	uint64_t device, inode; /* of the file that is probed */
+	int64_t since;		/* when the last thread got its events */
 };
 
 struct probes {
@@ -37,30 +29,36 @@ struct probes {
 	struct rings rings;
 	struct tracefs tracefs;
 	struct definition *definitions;
-	struct events tasks; /* those that tell of forks, execs and exits */
+	struct probe_set tasks; /* these report forks, execs and exits */
 	struct pin *pins;
 	bool needs_pins, lacks_remove_on_exec;
 };
 
-/* These give false or NULL, and errno. Close after a failed open too. */
-bool probes_open(struct probes *probes, enum method method);
+/* Close the probes after a failed open too. */
+bool probes_open(struct probes *probes, enum method method,
+		 struct problem *problem);
 void probes_close(struct probes *probes);
 
-/* Hear of all that a process and its descendants fork, execute and map. */
-bool probes_follow(struct probes *probes, pid_t pid);
+/* Record the forks, execs, mappings and exits of a process and its descendants.
+ */
+bool probes_follow(struct probes *probes, pid_t pid, struct problem *problem);
 
-/* Uprobes last through exec. Breakpoints, being at addresses, do not. */
-struct events *probes_attach(struct probes *probes, pid_t pid,
-			     const struct site *site);
-void events_release(struct events *events);
+/*
+ * Probe the two calls in every thread of a process, or return NULL. Uprobes
+ * survive an exec; breakpoints are set on addresses, and do not.
+ */
+struct probe_set *probes_attach(struct probes *probes, pid_t pid,
+				const struct site *site,
+				struct problem *problem);
 
-/* Pass on every RECORD_FORK and RECORD_EXIT. */
+/* Add and remove a user of a set, which may be NULL. The last one closes it. */
+struct probe_set *probe_set_share(struct probe_set *set);
+void probe_set_release(struct probe_set *set);
+
+/* Call this for every RECORD_FORK and RECORD_EXIT. */
 void probes_note_task(struct probes *probes, pid_t tid, bool started);
 
-/* trial.c. Nanoseconds that one event costs here, tried on ourselves; or 0. */
-int64_t probes_measure_cost(struct probes *probes);
-
-/* Whether the kernel gives us a breakpoint on ourselves. */
-bool probes_can_break(void);
+/* Whether the kernel lets us set a hardware breakpoint on ourselves. */
+bool probes_check_breakpoints(struct problem *problem);
 
 #endif

@@ -5,31 +5,27 @@
 #include <string.h>
 
 #include "lib/base/clock.h"
+#include "lib/proc/perf-record.h"
 
 enum {
 	REGISTER_DI = 5,
 	REGISTER_X0 = 0,
 };
 
-/* A sample, in words: header, ids, time, [processor,] ABI, register. */
 enum {
+	/* A sample's words are: header, ids, time, [CPU,] ABI, register. */
 	SAMPLE_TIME = 2,
-	SIGNAL_SAMPLE_WORDS = 5,
+	SIGNAL_SAMPLE_SIZE = 5 * 8,
+	/* A ring with fewer free bytes may have had to drop an mmap record. */
+	LONG_RECORD_SIZE = 640,
 };
 
-union raw {
-	struct perf_event_header header;
-	uint64_t words[80];
-	struct {
-		struct perf_event_header header;
-		uint32_t pid, parent, tid;
-	} task;
-	struct {
-		struct perf_event_header header;
-		uint32_t pid, tid;
-		uint64_t start, size, offset;
-		char path[512];
-	} map; /* a sample and an exec begin alike */
+#define CALL_FIELDS (PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_REGS_USER)
+
+/* The CPU field is unused: it lets a sample's size tell the calls apart. */
+static const struct perf_event_attr sample_formats[CALLS] = {
+	[CALL_SIGNAL] = { .sample_type = CALL_FIELDS },
+	[CALL_WAIT] = { .sample_type = CALL_FIELDS | PERF_SAMPLE_CPU },
 };
 
 struct perf_event_attr rings_attr_for_call(enum call call, uint16_t machine)
@@ -40,10 +36,7 @@ struct perf_event_attr rings_attr_for_call(enum call call, uint16_t machine)
 	attr.sample_period = 1;
 	attr.sample_regs_user =
 		1U << (machine == EM_X86_64 ? REGISTER_DI : REGISTER_X0);
-	/* A field that we have no use for: the size then says which call it is.
-	 */
-	attr.sample_type |= PERF_SAMPLE_REGS_USER |
-			    (call == CALL_WAIT ? PERF_SAMPLE_CPU : 0);
+	attr.sample_type = sample_formats[call].sample_type;
 	return attr;
 }
 
@@ -88,6 +81,16 @@ static uint64_t word_at(const struct ring *ring, size_t index)
 	return word;
 }
 
+static struct perf_event_header next_header(const struct ring *ring)
+{
+	const uint64_t word = word_at(ring, 0);
+	struct perf_event_header header;
+
+	memcpy(&header, &word, sizeof header);
+	return header;
+}
+
+/* Merging needs only the time, so a record is not decoded until its turn. */
 static void find_next_time(struct cursor *cursor)
 {
 	const struct ring *ring = cursor->ring;
@@ -97,55 +100,56 @@ static void find_next_time(struct cursor *cursor)
 		return;
 	}
 
-	union raw raw;
+	const struct perf_event_header header = next_header(ring);
 
-	raw.words[0] = word_at(ring, 0);
-	if (raw.header.type == PERF_RECORD_SAMPLE)
+	if (header.type == PERF_RECORD_SAMPLE)
 		cursor->next_time = (int64_t)word_at(ring, SAMPLE_TIME);
-	else if (raw.header.type == PERF_RECORD_LOST)
+	else if (header.type == PERF_RECORD_LOST)
 		cursor->next_time = 0;
 	else
 		cursor->next_time =
-			(int64_t)word_at(ring, raw.header.size / 8U - 1);
+			(int64_t)word_at(ring, header.size / 8U - 1);
 }
 
-static bool decode(const union raw *raw, struct record *record,
+/* Returns false for a record that the tracer has no use for. */
+static bool decode(const union perf_raw *raw, struct record *record,
 		   struct mapping *mapping)
 {
-	const size_t words = raw->header.size / 8U;
+	const enum call call =
+		raw->head.size == SIGNAL_SAMPLE_SIZE ? CALL_SIGNAL : CALL_WAIT;
+	struct perf_record perf;
 
-	record->pid = (pid_t)raw->map.pid;
-	record->tid = (pid_t)raw->map.tid;
-	switch (raw->header.type) {
+	if (!perf_record_decode(&perf, raw, &sample_formats[call]))
+		return false;
+	record->pid = (pid_t)perf.pid;
+	record->tid = (pid_t)perf.tid;
+	switch (perf.type) {
 	case PERF_RECORD_SAMPLE:
 		record->kind = RECORD_CALL;
-		record->call =
-			words == SIGNAL_SAMPLE_WORDS ? CALL_SIGNAL : CALL_WAIT;
-		record->number = raw->words[words - 1];
+		record->call = call;
+		record->number = perf.sample.user_register;
 		return true;
 	case PERF_RECORD_FORK:
 	case PERF_RECORD_EXIT:
-		record->kind = raw->header.type == PERF_RECORD_FORK
-				       ? RECORD_FORK
-				       : RECORD_EXIT;
-		record->parent = (pid_t)raw->task.parent;
-		record->tid = (pid_t)raw->task.tid;
+		record->kind = perf.type == PERF_RECORD_FORK ? RECORD_FORK
+							     : RECORD_EXIT;
+		record->parent = (pid_t)perf.parent;
 		return true;
 	case PERF_RECORD_COMM:
 		record->kind = RECORD_EXEC;
-		return raw->header.misc & PERF_RECORD_MISC_COMM_EXEC;
+		return perf.comm.is_exec;
 	case PERF_RECORD_MMAP:
 		record->kind = RECORD_MAP;
 		record->mapping = mapping;
-		*mapping = (struct mapping){ raw->map.start,
-					     raw->map.start + raw->map.size,
-					     raw->map.offset };
-		snprintf(mapping->path, sizeof mapping->path, "%.511s",
-			 raw->map.path);
+		*mapping = (struct mapping){ perf.mmap.start,
+					     perf.mmap.start + perf.mmap.size,
+					     perf.mmap.offset };
+		snprintf(mapping->path, sizeof mapping->path, "%s",
+			 perf.mmap.path);
 		return true;
 	case PERF_RECORD_LOST:
 		record->kind = RECORD_LOST;
-		record->number = raw->words[2];
+		record->number = perf.lost;
 		return true;
 	default:
 		return false;
@@ -156,28 +160,27 @@ static bool pop_record(struct cursor *cursor, struct record *record,
 		       struct mapping *mapping)
 {
 	struct ring *ring = cursor->ring;
-	union raw raw;
+	union perf_raw raw;
 
 	*record = (struct record){ .time = cursor->next_time };
-	raw.words[0] = word_at(ring, 0);
-	for (size_t i = 1; i < raw.header.size / 8U && i < LENGTH(raw.words);
-	     i++)
+	raw.head = next_header(ring);
+	for (size_t i = 1; i < raw.head.size / 8U; i++)
 		raw.words[i] = word_at(ring, i);
-	cursor->was_full &= raw.header.type != PERF_RECORD_LOST;
-	ring->tail += raw.header.size;
+	cursor->was_full &= raw.head.type != PERF_RECORD_LOST;
+	ring->tail += raw.head.size;
 	find_next_time(cursor);
 	return decode(&raw, record, mapping);
 }
 
-static struct record decode_note(const struct bpf_note *note)
+static struct record decode_bpf_call(const struct bpf_call *call)
 {
 	return (struct record){
 		.kind = RECORD_CALL,
-		.time = note->time,
-		.pid = (pid_t)note->pid,
-		.tid = (pid_t)note->tid,
-		.call = note->address & 1 ? CALL_WAIT : CALL_SIGNAL,
-		.number = note->address & ~UINT64_C(1),
+		.time = call->time,
+		.pid = (pid_t)call->pid,
+		.tid = (pid_t)call->tid,
+		.call = call->address & 1 ? CALL_WAIT : CALL_SIGNAL,
+		.number = call->address & ~UINT64_C(1),
 	};
 }
 
@@ -191,9 +194,9 @@ static struct cursor *find_oldest(const struct rings *rings)
 	return oldest;
 }
 
-/*
- * The kernel's heads are read after the instant, so whatever caused a record
- * that we hand over is there too.
+/* The heads of the rings are read after `until`. So if one record led to
+ * another, on any processor, the first is never missing when the second is
+ * read.
  */
 void rings_drain(struct rings *rings, int64_t until,
 		 void (*take)(void *context, const struct record *),
@@ -208,18 +211,17 @@ void rings_drain(struct rings *rings, int64_t until,
 		struct ring *ring = cursor->ring;
 
 		ring_acquire(ring);
-		/* A mapping's long record is lost while a sample still fits. */
-		cursor->was_full |= ring->head - ring->tail >
-				    ring->size - sizeof(union raw);
+		cursor->was_full |=
+			ring->head - ring->tail > ring->size - LONG_RECORD_SIZE;
 		find_next_time(cursor);
 	}
 	while (!busy) {
-		const struct bpf_note *note = bpf_ring_peek(&rings->bpf, &busy);
+		const struct bpf_call *call = bpf_ring_peek(&rings->bpf, &busy);
 		struct cursor *oldest = find_oldest(rings);
 
-		if (note &&
-		    note->time <= earlier_of(until, oldest->next_time)) {
-			record = decode_note(note);
+		if (call &&
+		    call->time <= earlier_of(until, oldest->next_time)) {
+			record = decode_bpf_call(call);
 			bpf_ring_pop(&rings->bpf);
 			take(context, &record);
 		} else if (busy || oldest->next_time > until) {
@@ -233,7 +235,7 @@ void rings_drain(struct rings *rings, int64_t until,
 		ring_release(rings->cursors[i].ring);
 }
 
-bool rings_hide_loss(const struct rings *rings)
+bool rings_may_have_unreported_loss(const struct rings *rings)
 {
 	for (size_t i = 0; i < rings->count; i++)
 		if (rings->cursors[i].was_full)

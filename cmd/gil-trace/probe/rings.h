@@ -1,4 +1,4 @@
-/* The rings that all our events write to, read as one stream in time order. */
+/* Merges the perf rings and the BPF ring into one stream of records by time. */
 #ifndef GIL_RINGS_H
 #define GIL_RINGS_H
 
@@ -7,7 +7,7 @@
 
 struct cursor {
 	struct ring *ring;
-	bool was_full;	   /* and the kernel has yet to say what that cost */
+	bool was_full;	   /* and no PERF_RECORD_LOST has followed yet */
 	int64_t next_time; /* of the record at the tail */
 };
 
@@ -15,12 +15,12 @@ struct rings {
 	ring_set set;
 	struct cursor *cursors;
 	size_t count;
-	struct bpf_ring bpf; /* opened by whoever has a use for it */
+	struct bpf_ring bpf; /* open only for uprobes */
 };
 
 enum record_kind {
 	RECORD_CALL,
-	RECORD_FORK, /* of a thread too */
+	RECORD_FORK, /* of a process or a thread */
 	RECORD_EXEC,
 	RECORD_MAP,
 	RECORD_EXIT, /* of a thread */
@@ -36,18 +36,18 @@ struct record {
 	const struct mapping *mapping;
 };
 
-/* False and errno. Close them either way. */
+/* Opening fails with false and errno. Close the rings either way. */
 bool rings_open(struct rings *rings);
 void rings_close(struct rings *rings);
 
-/* What an event needs for its records to be understood. */
+/* The attributes that events must have for rings_drain() to decode them. */
 struct perf_event_attr rings_attr_for_call(enum call call, uint16_t machine);
 struct perf_event_attr rings_attr_for_tasks(void);
 
-/* Whether a loss is still untold. The kernel tells with the next record. */
-bool rings_hide_loss(const struct rings *rings);
+/* The kernel reports a loss only when it next writes to the same ring. */
+bool rings_may_have_unreported_loss(const struct rings *rings);
 
-/* Hand over the records up to an instant that has already passed. */
+/* Pass each record to a function, up to a time that has already passed. */
 void rings_drain(struct rings *rings, int64_t until,
 		 void (*take)(void *context, const struct record *),
 		 void *context);

@@ -10,19 +10,24 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "cmd/gil-trace/probe/method.h"
+#include "lib/base/path.h"
 #include "lib/base/text.h"
-#include "lib/proc/need.h"
 
 #define PREFIX "profbox_"
 
-/* From linux/mount.h, which does not go together with musl's headers. */
+enum {
+	DEFINITIONS_MAX = 64 << 20, /* bytes of uprobe_events */
+};
+
+/* These are from linux/mount.h, which conflicts with musl's headers. */
 enum {
 	FSOPEN_CLOEXEC = 1,
 	FSCONFIG_CMD_CREATE = 6,
 	FSMOUNT_CLOEXEC = 1,
 };
 
-/* A mount that is in no tree, and goes when we do. */
+/* The mount is attached nowhere, and disappears with its descriptor. */
 static int mount_privately(void)
 {
 	long context = syscall(SYS_fsopen, "tracefs", FSOPEN_CLOEXEC),
@@ -36,7 +41,7 @@ static int mount_privately(void)
 	return (int)root;
 }
 
-static int open_root(void)
+static int open_root(struct problem *problem)
 {
 	static const char *const places[] = { "/sys/kernel/tracing",
 					      "/sys/kernel/debug/tracing" };
@@ -49,29 +54,40 @@ static int open_root(void)
 		if (root >= 0)
 			close(root);
 	}
-	/* Android's filter would kill us for asking. */
-	errno = EPERM;
-	return geteuid() || platform_detect() == PLATFORM_ANDROID
-		       ? -1
-		       : mount_privately();
+	/* Android's seccomp filter kills a process that calls fsopen. */
+	if (geteuid() || platform_detect() == PLATFORM_ANDROID) {
+		method_unavailable(
+			problem, METHOD_UPROBE, remedy_for_uprobes(),
+			"tracefs is not mounted, or this user may not write to it");
+		return -1;
+	}
+
+	const int root = mount_privately();
+
+	if (root < 0)
+		method_failed(problem, METHOD_UPROBE, errno);
+	return root;
 }
 
-/* Never with O_TRUNC, which would remove everybody's probes. */
-static bool open_definitions(struct tracefs *tracefs)
+/* Never use O_TRUNC here: it would remove every uprobe on the machine. */
+static bool open_definitions(struct tracefs *tracefs, struct problem *problem)
 {
-	int root = open_root();
-	int fd = root < 0 ? -1
-			  : openat(root, "uprobe_events",
-				   O_WRONLY | O_APPEND | O_CLOEXEC);
+	const int root = open_root(problem);
 
 	*tracefs = (struct tracefs){ 0 };
-	if (fd >= 0) {
-		tracefs->root = root;
-		tracefs->definitions = fd;
-	} else if (root >= 0) {
+	if (root < 0)
+		return false;
+
+	const int fd =
+		openat(root, "uprobe_events", O_WRONLY | O_APPEND | O_CLOEXEC);
+
+	if (fd < 0) {
+		method_failed(problem, METHOD_UPROBE, errno);
 		close(root);
+		return false;
 	}
-	return fd >= 0;
+	*tracefs = (struct tracefs){ root, fd };
+	return true;
 }
 
 static uint64_t own_namespace(void)
@@ -81,7 +97,10 @@ static uint64_t own_namespace(void)
 	return stat("/proc/self/ns/pid", &st) ? 0 : st.st_ino;
 }
 
-/* Of another namespace we cannot tell, but the kernel spares what is in use. */
+/*
+ * We cannot tell whether a run in another pid namespace is alive. Trying to
+ * remove its probes is safe, because the kernel keeps those that are in use.
+ */
 static bool is_stale(const char *group)
 {
 	uint64_t namespace, pid;
@@ -93,48 +112,44 @@ static bool is_stale(const char *group)
 	       process_start_time((pid_t)pid) < 0;
 }
 
-static void sweep(const struct tracefs *tracefs)
+/* Read the whole list first, because it shifts as entries are removed. */
+static void remove_stale(const struct tracefs *tracefs)
 {
-	int fd = openat(tracefs->root, "uprobe_events", O_RDONLY | O_CLOEXEC);
-	FILE *file = fd < 0 ? NULL : fdopen(fd, "r");
-	char *text = NULL;
-	size_t capacity = 0;
+	size_t size;
+	char *text = file_read_all(
+		openat(tracefs->root, "uprobe_events", O_RDONLY | O_CLOEXEC),
+		DEFINITIONS_MAX, &size);
 
-	/* All at once, since the list shifts under a reader as we remove. */
-	if (file && getdelim(&text, &capacity, '\0', file) > 0)
-		for (char *line = strtok(text, "\n"); line;
-		     line = strtok(NULL, "\n"))
-			if (starts_with(line, "p:" PREFIX) &&
-			    is_stale(line + strlen("p:" PREFIX)))
-				dprintf(tracefs->definitions, "-%.*s\n",
-					(int)strcspn(line + 1, " "), line + 1);
+	if (!text)
+		return;
+	for (char *line = strtok(text, "\n"); line; line = strtok(NULL, "\n"))
+		if (starts_with(line, "p:" PREFIX) &&
+		    is_stale(line + strlen("p:" PREFIX)))
+			dprintf(tracefs->definitions, "-%.*s\n",
+				(int)strcspn(line + 1, " "), line + 1);
 	free(text);
-	if (file)
-		fclose(file);
-	else if (fd >= 0)
-		close(fd);
 }
 
-bool tracefs_open(struct tracefs *tracefs)
+bool tracefs_open(struct tracefs *tracefs, struct problem *problem)
 {
-	if (!open_definitions(tracefs))
+	if (!open_definitions(tracefs, problem))
 		return false;
 	snprintf(tracefs->group, sizeof tracefs->group, PREFIX "%" PRIu64 "_%d",
 		 own_namespace(), getpid());
-	sweep(tracefs);
+	remove_stale(tracefs);
 	return true;
 }
 
-bool tracefs_is_usable(void)
+bool tracefs_is_usable(struct problem *problem)
 {
 	struct tracefs tracefs;
-	bool usable = open_definitions(&tracefs);
+	bool usable = open_definitions(&tracefs, problem);
 
 	tracefs_close(&tracefs);
 	return usable;
 }
 
-/* The kernel follows our descriptor's link, into any container. */
+/* Naming the file by our descriptor also reaches files inside containers. */
 uint64_t tracefs_define(struct tracefs *tracefs, int fd, uint64_t offset)
 {
 	char text[128];
@@ -146,15 +161,15 @@ uint64_t tracefs_define(struct tracefs *tracefs, int fd, uint64_t offset)
 		return 0;
 	snprintf(text, sizeof text, "events/%s/gil%u/id", tracefs->group,
 		 tracefs->count++);
-	fd = openat(tracefs->root, text, O_RDONLY | O_CLOEXEC);
-	if (fd < 0)
-		return 0;
-	memset(text, 0, sizeof text);
 
-	bool read_it = read(fd, text, sizeof text - 1) > 0;
+	size_t size;
+	char *number =
+		file_read_all(openat(tracefs->root, text, O_RDONLY | O_CLOEXEC),
+			      sizeof text, &size);
+	const uint64_t id = number ? strtoull(number, NULL, 10) : 0;
 
-	close(fd);
-	return read_it ? strtoull(text, NULL, 10) : 0;
+	free(number);
+	return id;
 }
 
 void tracefs_close(struct tracefs *tracefs)

@@ -1,25 +1,26 @@
 /*
- * Uprobes, defined in tracefs. The uprobe PMU would need no definitions, but an
- * inherited event of it makes the target's fork fail.
+ * Defines uprobes in tracefs. The uprobe PMU would need no definitions, but an
+ * inherited event of that PMU makes the target's fork fail.
  */
 #ifndef GIL_TRACEFS_H
 #define GIL_TRACEFS_H
 
-#include "lib/base/base.h"
+#include "lib/proc/need.h"
 
 struct tracefs {
-	int root, definitions; /* 0 while closed */
-	char group[48];	       /* ours alone: profbox_NAMESPACE_PID */
+	int root, definitions; /* descriptors; 0 while closed */
+	char group[48];	       /* unique to this run: profbox_NAMESPACE_PID */
 	unsigned count;
 };
 
-/* False and errno. It also removes what killed runs of ours have left. */
-bool tracefs_open(struct tracefs *tracefs);
+/* Opening also removes the definitions that killed runs have left behind. */
+bool tracefs_open(struct tracefs *tracefs, struct problem *problem);
 
-/* Whether that would succeed. Nothing is changed. */
-bool tracefs_is_usable(void);
+/* Whether opening would succeed. This changes nothing. */
+bool tracefs_is_usable(struct problem *problem);
 
-/* A probe at an offset of an open file. Its tracepoint id, or 0 and errno. */
+/* Probe an offset of an open file. Returns the tracepoint's id, or 0 and errno.
+ */
 uint64_t tracefs_define(struct tracefs *tracefs, int fd, uint64_t offset);
 
 /* Remove our definitions. Their events must have been closed. */

@@ -1,69 +1,77 @@
-/*
- * What a call on a condition variable means. A GIL has two of them:
- *
- *	pthread_cond_signal(first)	a drop
- *	pthread_cond_signal(second)	a take
- *	pthread_cond_timedwait(first)	a wait, or another round of one
- */
+#include "cmd/gil-trace/record/calls.h"
+
 #include <string.h>
 
-#include "cmd/gil-trace/record/tracer.h"
+#include "cmd/gil-trace/cpython/remote-gil.h"
 
-/* A sub-interpreter may be too young to recognise, so we do ask again. */
+/*
+ * How long an address counts as no GIL. A sub-interpreter that is still being
+ * created is not recognised yet, so a rejection must expire.
+ */
 #define REJECTION_SECONDS 0.1
 
-static bool explain(struct tracer *tracer, struct target *target,
-		    const struct record *call)
+/* Returns false if the call concerns none of the GILs that are known. */
+static bool emit_transition(const struct targets *targets,
+			    const struct target *target,
+			    const struct record *call)
 {
-	struct account *account = target->account;
+	for (size_t i = 0; i < target->gil_count; i++) {
+		const uint64_t offset = call->number - target->gils[i];
+		enum gil_event_kind kind;
 
-	for (size_t i = 0; i < account->gil_count; i++) {
-		struct gil *gil = &account->gils[i];
-		const bool is_first = call->number == gil->address;
-
-		if (!is_first &&
-		    (call->number != gil->address + target->cond_distance ||
-		     call->call == CALL_WAIT))
+		if (!offset)
+			kind = call->call == CALL_WAIT ? GIL_WAIT : GIL_DROP;
+		else if (offset == target->cond_distance &&
+			 call->call == CALL_SIGNAL)
+			kind = GIL_TAKE;
+		else
 			continue;
-
-		const struct move move = { &tracer->ledger, account, gil,
-					   ledger_thread(&tracer->ledger,
-							 account, call->tid),
-					   call->time };
-
-		if (move.thread)
-			(!is_first		   ? move_take
-			 : call->call == CALL_WAIT ? move_wait
-						   : move_drop)(&move);
+		targets_emit(targets,
+			     &(struct gil_event){ kind, call->time, target->pid,
+						  call->tid, i });
 		return true;
 	}
 	return false;
 }
 
-void target_add_gil(struct tracer *tracer, struct target *target, uint64_t cond)
+/* The main GIL lies in _PyRuntime, and those of sub-interpreters do not. */
+static bool is_in_runtime(const struct target *target, uint64_t address)
 {
 	const struct python *python = &target->image.python;
 
-	if (!account_add_gil(target->account, cond) ||
-	    cond - python->runtime >= python->runtime_size)
-		return;
-	target->has_main_gil = true;
-	if (target->unexplained.number)
-		explain(tracer, target, &target->unexplained);
+	return address - python->runtime < python->runtime_size;
 }
 
-/* _PyRuntime has no others, so this works on a process that we cannot read. */
+void calls_add_gil(const struct targets *targets, struct target *target,
+		   uint64_t cond, int64_t since)
+{
+	if (target->gil_count == GILS_MAX)
+		return;
+	target->gils[target->gil_count++] = cond;
+	targets_emit(targets,
+		     &(struct gil_event){ GIL_FOUND, since, target->pid });
+	if (!is_in_runtime(target, cond))
+		return;
+	target->has_main_gil = true;
+	if (target->unmatched.number)
+		emit_transition(targets, target, &target->unmatched);
+}
+
+/*
+ * _PyRuntime holds no condition variables but the main GIL's, so the calls
+ * alone reveal that GIL, even in a process whose memory we may not read.
+ */
 static uint64_t infer_main_gil(struct target *target, const struct record *call)
 {
 	const uint64_t address = call->number,
-		       earlier = target->unexplained.number;
+		       earlier = target->unmatched.number;
 
 	if (call->call == CALL_WAIT ||
 	    earlier == address + target->cond_distance)
 		return address;
 	if (earlier == address - target->cond_distance)
 		return earlier;
-	target->unexplained = *call;
+	target->unmatched = *call;
 	return 0;
 }
 
@@ -81,36 +89,34 @@ static uint64_t find_other_gil(struct target *target, const struct record *call)
 	}
 	if (*rejected == address)
 		return 0;
-	if (peek_is_gil(&target->peek, address))
+	if (remote_is_gil(&target->remote, address))
 		return address;
-	if (peek_is_gil(&target->peek, address - target->cond_distance))
+	if (remote_is_gil(&target->remote, address - target->cond_distance))
 		return address - target->cond_distance;
 	*rejected = address;
 	return 0;
 }
 
-void target_take_call(struct tracer *tracer, struct target *target,
-		      const struct record *call)
+void calls_handle(const struct targets *targets, struct target *target,
+		  const struct record *call)
 {
-	const struct python *python = &target->image.python;
-	struct account *account = target->account;
+	const bool in_runtime = is_in_runtime(target, call->number);
 	uint64_t cond = 0;
 
-	/* While we attach, some threads are heard and others not yet. */
-	if (!account || call->time < account->started)
+	/* While probes are being placed, only some of the threads have them. */
+	if (!target->stats || call->time < target->stats->started)
 		return;
-	account->events++;
-	if (explain(tracer, target, call))
+	target->totals.calls++;
+	if (emit_transition(targets, target, call))
 		return;
-	if (call->number - python->runtime < python->runtime_size)
+	if (in_runtime)
 		cond = target->has_main_gil ? 0 : infer_main_gil(target, call);
-	else if (python->minor >= 12 && account->gil_count < ACCOUNT_GILS)
+	else if (target->image.python.minor >= 12 &&
+		 target->gil_count < GILS_MAX)
 		cond = find_other_gil(target, call);
 	if (!cond)
 		return;
-	target_add_gil(tracer, target, cond);
-	/* Of a sub-interpreter's past we know nothing. */
-	if (cond - python->runtime >= python->runtime_size)
-		account->gils[account->gil_count - 1].since = call->time;
-	explain(tracer, target, call);
+	/* Nothing is known about a sub-interpreter before its first call. */
+	calls_add_gil(targets, target, cond, in_runtime ? 0 : call->time);
+	emit_transition(targets, target, call);
 }

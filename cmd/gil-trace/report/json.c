@@ -1,7 +1,6 @@
-/* The report as JSON. What was not measured is null, never zero. */
-#include <math.h>
+#include "cmd/gil-trace/report/json.h"
 
-#include "cmd/gil-trace/report/text.h"
+#include <math.h>
 
 static void write_seconds(struct json *json, const char *key, int64_t ns,
 			  bool measured)
@@ -9,17 +8,17 @@ static void write_seconds(struct json *json, const char *key, int64_t ns,
 	json_number(json, key, measured ? (double)ns / 1e9 : NAN);
 }
 
-static void write_spans(struct json *json, const char *key,
-			const struct spans *spans, bool sampled)
+static void write_histogram(struct json *json, const char *key,
+			    const struct histogram *histogram, bool sampled)
 {
 	json_object(json, key);
-	write_seconds(json, "total_s", spans->total, true);
-	json_number(json, "count", sampled ? NAN : (double)spans->count);
-	write_seconds(json, "p50_s", spans_percentile(spans, 50),
-		      !sampled && spans->count);
-	write_seconds(json, "p99_s", spans_percentile(spans, 99),
-		      !sampled && spans->count);
-	write_seconds(json, "max_s", spans->longest, spans->count);
+	write_seconds(json, "total_s", histogram->total, true);
+	json_number(json, "count", sampled ? NAN : (double)histogram->count);
+	write_seconds(json, "p50_s", histogram_percentile(histogram, 50),
+		      !sampled && histogram->count);
+	write_seconds(json, "p99_s", histogram_percentile(histogram, 99),
+		      !sampled && histogram->count);
+	write_seconds(json, "max_s", histogram->longest, histogram->count);
 	json_end(json);
 }
 
@@ -40,47 +39,48 @@ static void write_shares(struct json *json, const char *key,
 	json_end(json);
 }
 
-static void write_thread(struct json *json, const struct thread *thread,
+static void write_thread(struct json *json, const struct thread_stats *thread,
 			 bool sampled)
 {
 	json_object(json, NULL);
 	json_integer(json, "tid", thread->tid);
 	json_string(json, "name", thread->name[0] ? thread->name : NULL);
-	write_spans(json, "hold", &thread->holds, sampled);
+	write_histogram(json, "hold", &thread->holds, sampled);
 	if (sampled)
 		json_string(json, "wait", NULL);
 	else
-		write_spans(json, "wait", &thread->waits, false);
-	write_shares(json, "blocked_by", thread->blockers, THREAD_BLOCKERS,
+		write_histogram(json, "wait", &thread->waits, false);
+	write_shares(json, "blocked_by", thread->blockers, BLOCKERS_MAX,
 		     sampled);
 	json_end(json);
 }
 
-static void write_lists(struct json *json, const struct ledger *ledger,
-			const struct account *account)
+static void write_lists(struct json *json, const struct gil_stats *stats,
+			const struct process_stats *process)
 {
 	json_array(json, "threads");
-	for (const struct thread *t = account->threads; t; t = t->next)
-		write_thread(json, t, ledger->sampled);
+	for (const struct thread_stats *t = process->threads; t; t = t->next)
+		write_thread(json, t, stats->sampled);
 	json_end(json);
 
 	json_array(json, "longest_holds");
-	for (const struct hold *h = account->longest;
-	     h < account->longest + ACCOUNT_LONGEST && h->length; h++) {
+	for (const struct hold *h = process->longest;
+	     h < process->longest + LONGEST_HOLDS && h->length; h++) {
 		json_object(json, NULL);
 		json_integer(json, "tid", h->tid);
-		write_seconds(json, "start_s", h->start - ledger->start, true);
+		write_seconds(json, "start_s", h->start - stats->start, true);
 		write_seconds(json, "hold_s", h->length, true);
 		json_string(json, "function",
 			    h->function ? h->function->name : NULL);
-		write_shares(json, "victims", h->victims, HOLD_VICTIMS,
-			     ledger->sampled);
+		write_shares(json, "victims", h->victims, VICTIMS_MAX,
+			     stats->sampled);
 		json_end(json);
 	}
 	json_end(json);
 
 	json_array(json, "functions");
-	for (const struct function *f = account->functions; f; f = f->next) {
+	for (const struct function_stats *f = process->functions; f;
+	     f = f->next) {
 		json_object(json, NULL);
 		json_string(json, "function", f->name);
 		write_seconds(json, "estimated_hold_s", f->time, true);
@@ -89,51 +89,66 @@ static void write_lists(struct json *json, const struct ledger *ledger,
 	json_end(json);
 }
 
-static void write_account(struct json *json, const struct findings *findings,
-			  const struct account *account)
+static void write_process(struct json *json, const struct findings *findings,
+			  const struct process_stats *process)
 {
 	static const char *const verdicts[] = { "unknown", "gil_off", "unknown",
 						"no",	   "partly",  "yes" };
-	const struct ledger *ledger = findings->ledger;
-	const enum verdict verdict = account_verdict(ledger, account);
-	const struct gil gil = account_main_gil(account);
+	const struct gil_stats *stats = findings->stats;
+	const enum gil_verdict verdict = gil_verdict(process);
+	const struct gil *gil = gil_stats_busiest(process);
 	const bool known = verdict > VERDICT_GIL_OFF;
 	char version[16];
 
-	snprintf(version, sizeof version, "3.%d", account->minor);
+	snprintf(version, sizeof version, "3.%d", process->info.minor);
 	json_object(json, NULL);
-	json_integer(json, "pid", account->pid);
-	json_string(json, "command", account->command);
+	json_integer(json, "pid", process->pid);
+	json_string(json, "command", process->info.command);
 	json_string(json, "python", version);
-	json_bool(json, "free_threaded", account->free_threaded);
+	json_bool(json, "free_threaded", process->info.free_threaded);
 	json_string(json, "bottleneck", verdicts[verdict]);
-	write_seconds(json, "wall_s", account->ended - account->started, true);
-	write_seconds(json, "held_s", gil.held, known);
-	write_seconds(json, "contended_s", gil.contended,
-		      known && !ledger->sampled);
+	write_seconds(json, "wall_s", process->ended - process->started, true);
+	write_seconds(json, "held_s", gil->held, known);
+	write_seconds(json, "contended_s", gil->contended,
+		      known && !stats->sampled);
 	json_number(json, "switches",
-		    known ? (double)account_switches(account) : NAN);
-	json_integer(json, "gils", (int64_t)account->gil_count);
-	json_integer(json, "events", account->events);
+		    known ? (double)count_switches(process) : NAN);
+	json_integer(json, "gils", (int64_t)process->gil_count);
+	json_integer(json, "events", process->totals.calls);
 	write_seconds(json, "estimated_overhead_s",
-		      account->events * findings->event_cost,
-		      findings->event_cost || ledger->sampled);
-	write_lists(json, ledger, account);
+		      process->totals.calls * findings->event_cost,
+		      findings->event_cost || stats->sampled);
+	write_lists(json, stats, process);
 	json_end(json);
 }
 
-void report_write_json(struct json *json, const struct findings *findings)
+void gil_json_begin(struct json *json, const char *backend,
+		    const struct pids *pids,
+		    const struct trace_summary *summary)
 {
-	const struct ledger *ledger = findings->ledger;
+	json_begin(json);
+	json_string(json, "backend", backend);
+	json_array(json, "pids");
+	for (size_t i = 0; i < pids->count; i++)
+		json_integer(json, NULL, pids->list[i]);
+	json_end(json);
+	json_number(json, "wall_s", summary->wall_s);
+	json_string(json, "stopped_by", summary->stopped_by);
+	json_strings(json, "files", summary->files.list);
+}
+
+void gil_json_write_findings(struct json *json, const struct findings *findings)
+{
+	const struct gil_stats *stats = findings->stats;
 
 	json_string(json, "method", findings->method);
-	json_bool(json, "estimated", ledger->sampled);
-	json_integer(json, "lost_events", ledger->lost);
-	json_integer(json, "untraced_processes", findings->missed);
-	json_integer(json, "omitted_processes", ledger->omitted_accounts);
-	json_integer(json, "omitted_threads", ledger->omitted_threads);
+	json_bool(json, "estimated", stats->sampled);
+	json_integer(json, "lost_events", stats->lost);
+	json_integer(json, "untraced_processes", findings->untraced);
+	json_integer(json, "omitted_processes", stats->processes.evicted);
+	json_integer(json, "omitted_threads", stats->threads.evicted);
 	json_array(json, "processes");
-	for (const struct account *a = ledger->accounts; a; a = a->next)
-		write_account(json, findings, a);
+	for (size_t i = 0; i < stats->processes.rows.count; i++)
+		write_process(json, findings, stats->processes.rows.list[i]);
 	json_end(json);
 }

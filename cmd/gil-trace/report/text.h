@@ -1,41 +1,15 @@
-/* The ledger, for people and as JSON. */
+/* The report as text, its warnings, and the progress line. */
 #ifndef GIL_TEXT_H
 #define GIL_TEXT_H
 
-#include "cmd/gil-trace/analyse/stats.h"
-#include "lib/format/json.h"
+#include "cmd/gil-trace/report/verdict.h"
 
-struct findings {
-	const struct ledger *ledger;
-	const char *method;
-	int64_t missed;	    /* Pythons that could not be traced */
-	int64_t event_cost; /* in nanoseconds; 0 if unknown */
-};
+/* A figure that is an estimate has a ~ in front. */
+void gil_report_print(FILE *out, const struct findings *findings);
 
-/* findings.c. What both forms of the report say of an account. */
-enum verdict {
-	VERDICT_UNKNOWN,
-	VERDICT_GIL_OFF,
-	VERDICT_UNSURE, /* there are figures, but they do not say */
-	VERDICT_NO,
-	VERDICT_PARTLY,
-	VERDICT_YES,
-};
+/* Call this before writing the JSON, which repeats the warnings. */
+void gil_report_warn_if_partial(const struct findings *findings);
 
-enum verdict account_verdict(const struct ledger *ledger,
-			     const struct account *account);
-double account_share(const struct account *account, int64_t time);
-int64_t account_switches(const struct account *account);
-
-/* Put threads, functions and shares in order, the largest first. */
-void ledger_sort(struct ledger *ledger);
-
-/* report.c */
-void report_print(FILE *out, const struct findings *findings);
-void report_warn_of_gaps(const struct findings *findings);
-void report_progress(const struct ledger *ledger, int64_t now);
-
-/* report-json.c */
-void report_write_json(struct json *json, const struct findings *findings);
+void gil_report_progress(const struct gil_stats *stats, int64_t now);
 
 #endif

@@ -1,4 +1,7 @@
-/* A date that leaps each time it is read, and one that is slow to come. */
+/*
+ * Deadlines and the timeline under a fake clock_gettime, whose date jumps at
+ * every reading or is slow to return.
+ */
 #include <sys/syscall.h>
 #include <time.h>
 
@@ -24,16 +27,17 @@ int clock_gettime(clockid_t clock, struct timespec *now)
 }
 
 static const struct {
+	const char *name;
 	time_t leap;
 	double timeout;
 	const char *sleep_ms;
 	bool timed_out;
 } steps[] = {
-	{ 86400, 3600, "100", false },
-	{ -86400, 0.1, "-1", true },
+	{ "forwards", 86400, 3600, "100", false },
+	{ "backwards", -86400, 0.1, "-1", true },
 };
 
-TEST_EACH(deadline_ignores_the_date, steps)
+TEST_ROWS(deadline_ignores_the_date, steps)
 {
 	const struct command command = {
 		.argv = STRINGS("puppet", "sleep", steps[row].sleep_ms),

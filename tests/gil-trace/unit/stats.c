@@ -1,4 +1,5 @@
-/* The parts of gil-trace that need no Python, on input that is made up. */
+/* The parts of gil-trace that need no Python, on made-up events and memory. */
+#include "cmd/gil-trace/analyse/analyse.h"
 #include "cmd/gil-trace/cpython/remote.h"
 #include "cmd/gil-trace/report/text.h"
 #include "tests/support/test.h"
@@ -8,100 +9,136 @@ enum {
 };
 
 static struct timeline timeline;
-static struct ledger ledger;
-static struct account *account;
-static struct gil *gil;
+static struct gil_stats stats;
 
-/* Moves such as "1T0 2W1 1D5": a thread, take, wait, drop or lose, and a time
- * in ms. */
-static void play(const char *moves, int64_t end_ms)
+static void send(enum gil_event_kind kind, int64_t time, pid_t pid, pid_t tid)
 {
-	ledger_open(&ledger, &timeline, false, 0);
-	account = ledger_add_account(&ledger, 1, 0);
-	gil = account_add_gil(account, 1);
-	for (char *next = (char *)moves; *next;) {
-		struct thread *thread = ledger_thread(
-			&ledger, account, (pid_t)strtol(next, &next, 10));
-		const char kind = *next++;
-		const struct move move = { &ledger, account, gil, thread,
-					   strtol(next, &next, 10) * MS };
+	analyse_event(
+		&stats,
+		&(struct gil_event){ kind, time, pid, tid, .count = 1,
+				     .info = &(struct process_info){ 0 },
+				     .totals = &(struct process_totals){ 0 } });
+}
 
-		if (kind == 'L')
-			ledger_lose(&ledger, 1);
-		else
-			(kind == 'T'   ? move_take
-			 : kind == 'W' ? move_wait
-				       : move_drop)(&move);
+/*
+ * Analyse one process with one GIL. Each word of the script, such as "2W10", is
+ * a thread, a letter (Take, Drop, Wait or Lost events) and a time in ms.
+ */
+static struct process_stats *play(const char *script, int64_t end_ms)
+{
+	static const enum gil_event_kind kinds[] = {
+		['T'] = GIL_TAKE,
+		['D'] = GIL_DROP,
+		['W'] = GIL_WAIT,
+		['L'] = GIL_EVENTS_LOST,
+	};
+
+	gil_stats_init(&stats, &timeline, false, 0);
+	send(GIL_PROCESS_START, 0, 1, 0);
+	send(GIL_FOUND, 0, 1, 0);
+	for (char *next = (char *)script; *next;) {
+		const pid_t tid = (pid_t)strtol(next, &next, 10);
+		const enum gil_event_kind kind = kinds[(uint8_t)*next++];
+
+		send(kind, strtol(next, &next, 10) * MS, 1, tid);
 	}
-	ledger_end_account(&ledger, account, end_ms * MS, false);
+	send(GIL_PROCESS_END, end_ms * MS, 1, 0);
+	gil_stats_sort(&stats);
+	ck_assert_uint_eq(stats.processes.rows.count, 1);
+	return stats.processes.rows.list[0];
 }
 
 static const struct {
-	const char *moves;
-	int held, waited, contended, switches; /* the first two of thread 1 */
-} games[] = {
-	{ "1T10 1D30", 20, 0, 0, 0 },
-	{ "1D30", 30, 0, 0, 0 }, /* held when we came */
-	{ "1T10", 90, 0, 0, 0 }, /* and when we left */
-	{ "2T0 1W10 2D30 1T31 1D40", 9, 21, 20, 1 },
-	{ "2T0 1W10", 0, 90, 90, 0 },
-	{ "1T0 2W1 2W6 1D7 2T8 1W8 2D12 1T13 1D14", 8, 6, 10,
-	  2 }, /* forced: waits from 7 */
-	{ "1T0 2W1 1D3 2T4 1W9 2D12 1T13 1D14", 4, 4, 5,
-	  2 }, /* of its own accord */
-	{ "1T0 2W1 2W6 1D7 2T8 2D9 1T22 1D23", 8, 0, 6,
-	  2 },					/* it went to sleep instead */
-	{ "1T10 1T10 1D30 1D30", 20, 0, 0, 0 }, /* each event twice */
-	{ "1T10 2T50 2D60", 0, 0, 0, 1 },	/* its drop was missed */
-	{ "2T0 2D5 1T10 2D20 1D30", 20, 0, 0,
-	  1 }, /* a drop comes again, late */
-	{ "1T10 1L0 1D90", 0, 0, 0, 0 },
-	/* A waiter passes a signal on, and then takes the GIL or waits again.
-	 */
-	{ "2T0 1W10 2D30 1D31 1T32 1D40", 8, 22, 20, 1 },
-	{ "2T0 1W10 2D30 1D31 2T32 1W33 2D40 1T41 1D42", 1, 31, 28, 1 },
-	{ "1W10 1D31 1T32 1D40", 8, 22, 0, 0 },
+	const char *name, *script;
+	int held, waited; /* by thread 1 */
+	int contended, switches;
+} scripts[] = {
+	{ "one hold", "1T10 1D30", 20, 0, 0, 0 },
+	{ "held at the start", "1D30", 30, 0, 0, 0 },
+	{ "held at the end", "1T10", 90, 0, 0, 0 },
+	{ "one wait", "2T0 1W10 2D30 1T31 1D40", 9, 21, 20, 1 },
+	{ "waiting at the end", "2T0 1W10", 0, 90, 90, 0 },
+	{ "forced drop starts a wait", "1T0 2W1 2W6 1D7 2T8 1W8 2D12 1T13 1D14",
+	  8, 6, 10, 2 },
+	{ "voluntary drop", "1T0 2W1 1D3 2T4 1W9 2D12 1T13 1D14", 4, 4, 5, 2 },
+	{ "sleep after a request", "1T0 2W1 2W6 1D7 2T8 2D9 1T22 1D23", 8, 0, 6,
+	  2 },
+	{ "every event twice", "1T10 1T10 1D30 1D30", 20, 0, 0, 0 },
+	{ "missed drop", "1T10 2T50 2D60", 0, 0, 0, 1 },
+	{ "drop repeated late", "2T0 2D5 1T10 2D20 1D30", 20, 0, 0, 1 },
+	{ "loss during a hold", "1T10 1L0 1D90", 0, 0, 0, 0 },
+	{ "waiter passes a signal on, then takes",
+	  "2T0 1W10 2D30 1D31 1T32 1D40", 8, 22, 20, 1 },
+	{ "waiter passes a signal on, then waits",
+	  "2T0 1W10 2D30 1D31 2T32 1W33 2D40 1T41 1D42", 1, 31, 28, 1 },
+	{ "waiter passes a signal on, holder unknown", "1W10 1D31 1T32 1D40", 8,
+	  22, 0, 0 },
 };
 
-TEST_EACH(moves_add_up, games)
+TEST_ROWS(transitions_add_up, scripts)
 {
-	play(games[row].moves, 100);
+	const struct process_stats *process = play(scripts[row].script, 100);
+	const struct thread_stats *thread = gil_stats_find_thread(process, 1);
 
-	const struct thread *thread = account_find_thread(account, 1);
-
-	ck_assert_int_eq(thread->holds.total, (int64_t)games[row].held * MS);
-	ck_assert_int_eq(thread->waits.total, (int64_t)games[row].waited * MS);
-	ck_assert_int_eq(gil->contended, (int64_t)games[row].contended * MS);
-	ck_assert_int_eq(gil->switches, games[row].switches);
-	ledger_free(&ledger);
+	ck_assert_int_eq(thread->holds.total, (int64_t)scripts[row].held * MS);
+	ck_assert_int_eq(thread->waits.total,
+			 (int64_t)scripts[row].waited * MS);
+	ck_assert_int_eq(process->gils[0].contended,
+			 (int64_t)scripts[row].contended * MS);
+	ck_assert_int_eq(process->gils[0].switches, scripts[row].switches);
+	gil_stats_free(&stats);
 }
 
 TEST(gil_that_is_found_after_a_loss_was_not_held_all_along)
 {
-	ledger_open(&ledger, &timeline, false, 0);
-	account = ledger_add_account(&ledger, 1, 0);
-	ledger_lose(&ledger, 1);
-	gil = account_add_gil(account, 1);
-	move_drop(&(struct move){ &ledger, account, gil,
-				  ledger_thread(&ledger, account, 1), MS });
-	ck_assert_int_eq(gil->held, 0);
-	ledger_free(&ledger);
+	gil_stats_init(&stats, &timeline, false, 0);
+	send(GIL_PROCESS_START, 0, 1, 0);
+	send(GIL_EVENTS_LOST, 0, 0, 0);
+	send(GIL_FOUND, 0, 1, 0);
+	send(GIL_DROP, MS, 1, 1);
+	ck_assert_ptr_nonnull(stats.running->threads);
+	ck_assert_int_eq(stats.running->gils[0].held, 0);
+	gil_stats_free(&stats);
+}
+
+TEST(events_of_an_unknown_process_or_gil_are_ignored)
+{
+	gil_stats_init(&stats, &timeline, false, 0);
+	send(GIL_PROCESS_START, 0, 1, 0);
+	send(GIL_TAKE, MS, 1, 1);
+	send(GIL_FOUND, 0, 1, 0);
+	send(GIL_TAKE, MS, 2, 2);
+	send(GIL_TAKE, MS, 1, 3);
+	ck_assert_uint_eq(stats.threads.rows.count, 1);
+	ck_assert_int_eq(stats.running->gils[0].holder->tid, 3);
+	gil_stats_free(&stats);
+}
+
+TEST(longest_holds_are_kept_in_order)
+{
+	const struct hold *holds =
+		play("1T0 1D2 1T10 1D17 1T20 1D21 1T30 1D34 1T40 1D46 1T50 1D53 1T60 1D65",
+		     70)
+			->longest;
+
+	for (int64_t i = 0; i < LONGEST_HOLDS; i++)
+		ck_assert_int_eq(holds[i].length, (7 - i) * MS);
+	gil_stats_free(&stats);
 }
 
 TEST(wait_is_shared_among_the_holders)
 {
-	play("2T0 1W10 2D30 3T30 3D35 1T35 1D36", 40);
-	ledger_sort(&ledger);
-
+	const struct process_stats *process =
+		play("2T0 1W10 2D30 3T30 3D35 1T35 1D36", 40);
 	const struct share *blockers =
-		account_find_thread(account, 1)->blockers;
+		gil_stats_find_thread(process, 1)->blockers;
 
 	ck_assert(blockers[0].tid == 2 && blockers[0].time == (int64_t)20 * MS);
 	ck_assert(blockers[1].tid == 3 && blockers[1].time == (int64_t)5 * MS);
-	ck_assert(account->longest[0].tid == 2 &&
-		  account->longest[0].victims[0].tid == 1);
-	ck_assert_int_eq(account_verdict(&ledger, account), VERDICT_YES);
-	ledger_free(&ledger);
+	ck_assert(process->longest[0].tid == 2 &&
+		  process->longest[0].victims[0].tid == 1);
+	ck_assert_int_eq(gil_verdict(process), VERDICT_YES);
+	gil_stats_free(&stats);
 }
 
 /* Threads that wait through the same hold are blocked for the same time. */
@@ -111,8 +148,7 @@ TEST(pairs_with_equal_times_are_all_reported)
 
 	play("2T0 3W0 4W0 5W0 2D20 3T20 3D30 4T30 4D35 5T35 5D36 6W40 7T40 7D41 6T41",
 	     50);
-	ledger_sort(&ledger);
-	report_print(out, &(struct findings){ &ledger, "uprobe" });
+	gil_report_print(out, &(struct findings){ &stats, "uprobe" });
 	fclose(out);
 	assert_same(
 		shell("grep -o '[0-9] blocked [0-9]' report | sort | xargs"),
@@ -120,62 +156,73 @@ TEST(pairs_with_equal_times_are_all_reported)
 	assert_same(
 		shell("grep '[0-9] blocked' report | awk '{ print $1 + 0 }' | xargs"),
 		"20 20 20 10 10 5");
-	ledger_free(&ledger);
+	gil_stats_free(&stats);
 }
 
 TEST(percentiles_are_within_a_bucket)
 {
-	static struct spans spans;
+	static struct histogram histogram;
 
 	for (int64_t length = 1; length <= 100000; length++)
-		spans_add(&spans, length * 1000);
-	ck_assert_double_eq_tol((double)spans_percentile(&spans, 50), 5e7,
-				5e7 * 0.032);
-	ck_assert_double_eq_tol((double)spans_percentile(&spans, 99), 9.9e7,
-				9.9e7 * 0.032);
-	spans_add(&spans, INT64_MAX / 2);
-	ck_assert_int_eq(spans_percentile(&spans, 100), INT64_MAX / 2);
+		histogram_add(&histogram, length * 1000);
+	ck_assert_double_eq_tol((double)histogram_percentile(&histogram, 50),
+				5e7, 5e7 * 0.032);
+	ck_assert_double_eq_tol((double)histogram_percentile(&histogram, 99),
+				9.9e7, 9.9e7 * 0.032);
+	histogram_add(&histogram, INT64_MAX / 2);
+	ck_assert_int_eq(histogram_percentile(&histogram, 100), INT64_MAX / 2);
 }
 
 TEST(endless_threads_and_processes_take_bounded_room)
 {
-	ledger_open(&ledger, &timeline, false, 0);
-	for (pid_t pid = 1; pid <= 2 * LEDGER_ACCOUNTS; pid++) {
-		account = ledger_add_account(&ledger, pid, pid);
-		gil = account_add_gil(account, 1);
+	gil_stats_init(&stats, &timeline, false, 0);
+	for (pid_t pid = 1; pid <= 2 * PROCESSES_MAX; pid++) {
+		send(GIL_PROCESS_START, pid, pid, 0);
+		send(GIL_FOUND, 0, pid, 0);
 		for (pid_t tid = 1; tid <= 20; tid++) {
-			move_take(&(struct move){
-				&ledger, account, gil,
-				ledger_thread(&ledger, account, tid), 0 });
-			ledger_end_thread(&ledger, account, tid,
-					  pid == 7 ? MS : 1);
+			send(GIL_TAKE, 0, pid, tid);
+			send(GIL_THREAD_END, pid == 7 ? MS : 1, pid, tid);
 		}
-		ledger_end_account(&ledger, account, MS, true);
+		send(GIL_PROCESS_END, MS, pid, 0);
 	}
-	ck_assert_uint_le(ledger.thread_count, LEDGER_THREADS);
-	ck_assert_int_eq(ledger.omitted_accounts, LEDGER_ACCOUNTS);
-	/* The one that mattered is still there. */
-	ck_assert_int_eq(ledger.accounts->pid, 7);
-	ck_assert_ptr_nonnull(account_find_thread(ledger.accounts, 1));
-	ledger_free(&ledger);
+
+	const struct process_stats *oldest = stats.processes.rows.list[0];
+
+	ck_assert_uint_le(stats.threads.rows.count, THREADS_MAX);
+	ck_assert_int_eq(stats.processes.evicted, PROCESSES_MAX);
+	/* The process that held its GIL longest is still there. */
+	ck_assert_int_eq(oldest->pid, 7);
+	ck_assert_ptr_nonnull(gil_stats_find_thread(oldest, 1));
+	gil_stats_free(&stats);
 }
 
-TEST(late_function_displaces_the_least)
+TEST(running_threads_are_never_evicted)
 {
+	gil_stats_init(&stats, &timeline, false, 0);
+	send(GIL_PROCESS_START, 0, 1, 0);
+	send(GIL_FOUND, 0, 1, 0);
+	for (pid_t tid = 1; tid <= THREADS_MAX + 10; tid++)
+		send(GIL_WAIT, tid, 1, tid);
+	ck_assert_uint_eq(stats.threads.rows.count, THREADS_MAX + 10);
+	ck_assert_int_eq(stats.threads.evicted, 0);
+	gil_stats_free(&stats);
+}
+
+TEST(new_function_evicts_the_lightest_that_no_hold_names)
+{
+	struct process_stats *process = play("1T0 1D5", 10);
 	char name[16];
 
-	play("1T0 1D5", 10);
-	account->longest[0].function =
-		ledger_function(&ledger, account, "cited");
-	for (int i = 0; i < 2 * LEDGER_FUNCTIONS; i++) {
+	process->longest[0].function = gil_stats_get_function(process, "named");
+	for (int i = 0; i < 2 * FUNCTIONS_MAX; i++) {
 		snprintf(name, sizeof name, "f%d", i);
-		ledger_function(&ledger, account, name)->time = i ? 1 : MS;
+		gil_stats_get_function(process, name)->time = i ? 1 : MS;
 	}
-	ledger_sort(&ledger);
-	ck_assert_uint_eq(ledger.function_count, LEDGER_FUNCTIONS);
-	assert_same(account->functions->name, "f0");
-	assert_same(account->longest[0].function->name, "cited");
-	ledger_free(&ledger);
+	gil_stats_sort(&stats);
+	ck_assert_uint_eq(stats.functions.rows.count, FUNCTIONS_MAX);
+	assert_same(process->functions->name, "f0");
+	assert_same(process->longest[0].function->name, "named");
+	gil_stats_free(&stats);
 }
 
 /* The offsets come from the target, so each may be anything. */
@@ -192,18 +239,18 @@ TEST(string_is_read_within_bounds_whatever_its_offsets)
 					     .str_length = 16,
 					     .str_ascii_size = 40,
 					     .str_kind_shift = 2 } };
-	struct peek peek;
+	struct remote remote;
 	char text[8];
 
-	ck_assert(peek_open(&peek, &python, getpid()));
+	ck_assert(remote_open(&remote, &python, getpid()));
 	for (uint16_t state = 0; state < 128; state++) {
 		python.layout.str_state = state;
-		ck_assert_int_eq(peek_string(&peek, (uintptr_t)object, text,
-					     sizeof text),
+		ck_assert_int_eq(remote_string(&remote, (uintptr_t)object, text,
+					       sizeof text),
 				 state / 8 == 4);
 	}
 	assert_same(text, "ab");
-	peek_close(&peek);
+	remote_close(&remote);
 }
 
 TEST(foreign_names_stay_text_in_the_timeline)

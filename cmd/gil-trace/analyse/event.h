@@ -1,0 +1,72 @@
+/*
+ * The events that recording hands to analysis, in time order. They are the only
+ * input of the statistics and the timeline, so the same events always give the
+ * same report. Times are nanoseconds on the monotonic clock.
+ */
+#ifndef GIL_EVENT_H
+#define GIL_EVENT_H
+
+#include <sys/types.h>
+
+#include "lib/base/base.h"
+
+enum {
+	GILS_MAX = 32, /* in one process; each sub-interpreter may have one */
+};
+
+/* What is known about a Python when tracing of it starts. */
+struct process_info {
+	int minor; /* of version 3 */
+	bool free_threaded;
+	bool attached;	     /* we attached to it, rather than saw it start */
+	bool unreadable;     /* we may not read its memory */
+	bool unknown_layout; /* we cannot interpret its memory */
+	char command[128];
+};
+
+/* What is known only when tracing of a Python ends. */
+struct process_totals {
+	int64_t calls; /* probe hits, including those on other locks */
+	bool gil_off;
+	bool multithreaded; /* sampling may never see the other threads hold */
+	bool outlived_trace;
+};
+
+enum gil_event_kind {
+	GIL_EVENTS_LOST,   /* count; concerns every process */
+	GIL_PROCESS_START, /* info; an exec ends one process and starts another
+			    */
+	GIL_PROBES_READY,  /* measuring starts now, not at GIL_PROCESS_START */
+	GIL_PROCESS_END,   /* totals */
+	GIL_THREAD_NAME,   /* tid, name */
+	GIL_THREAD_END,	   /* tid */
+
+	/* The others concern one GIL. GILs are numbered as they are found. */
+	GIL_FOUND,    /* the time is 0 if the GIL is as old as the process */
+	GIL_TAKE,     /* tid */
+	GIL_DROP,     /* tid */
+	GIL_WAIT,     /* tid; sent each time that the thread goes to sleep */
+	GIL_HOLDER,   /* tid, or 0 for nobody, has held it since the start */
+	GIL_SAMPLE,   /* tid or 0, sample */
+	GIL_FUNCTION, /* name of the holder's function, sample */
+};
+
+/* The strings and structs that an event points to stay the sender's. */
+struct gil_event {
+	enum gil_event_kind kind;
+	int64_t time;
+	pid_t pid, tid;
+	size_t gil;
+	int64_t count;
+	const char *name;
+	bool is_python_name; /* from the threading module, not the kernel */
+	const struct process_info *info;
+	const struct process_totals *totals;
+	struct {
+		int64_t interval;  /* since the previous sample */
+		uint64_t switches; /* CPython's own count */
+		bool stable;	   /* the holder did not change while we read */
+	} sample;
+};
+
+#endif

@@ -1,0 +1,29 @@
+/* The built-in tracer's methods, and the messages for one that cannot be used.
+ */
+#ifndef GIL_METHOD_H
+#define GIL_METHOD_H
+
+#include "lib/proc/need.h"
+
+/* From the best to the last resort. */
+enum method {
+	METHOD_UPROBE,
+	METHOD_BREAKPOINT,
+	METHOD_SAMPLE,
+	METHODS,
+};
+
+extern const char *const method_names[METHODS];
+
+/* These describe a problem and return false, like problem_set(). */
+bool method_unavailable(struct problem *problem, enum method method,
+			const char *remedy, const char *reason);
+
+/* For the errno of a system call that an exact method has made. */
+bool method_failed(struct problem *problem, enum method method, int error);
+
+/* How to get the right to define uprobes, or to read another's memory. */
+const char *remedy_for_uprobes(void);
+const char *remedy_for_ptrace(void);
+
+#endif

@@ -1,0 +1,166 @@
+#include "cmd/gil-trace/record/scan.h"
+
+#include "cmd/gil-trace/cpython/procfs.h"
+#include "cmd/gil-trace/record/lifecycle.h"
+
+/* Seconds between scans when sampling, and after records were lost. */
+#define SAMPLING_PAUSE 0.02
+#define RECOVERY_PAUSE 0.5
+
+enum {
+	/* A slow scan lengthens the pause by this many times its cost. */
+	PAUSE_FACTOR = 20,
+};
+
+static void end_missing_threads(const struct targets *targets,
+				struct target *target)
+{
+	struct pids tids = { 0 };
+
+	process_list_threads(target->pid, &tids);
+	target->totals.multithreaded |= tids.count > 1;
+	for (const struct thread_stats *t = target->stats->threads; t;
+	     t = t->next)
+		if (!t->ended && !pids_contain(&tids, t->tid))
+			targets_emit(targets,
+				     &(struct gil_event){
+					     GIL_THREAD_END, target->last_poll,
+					     target->pid, t->tid });
+	pids_free(&tids);
+}
+
+/*
+ * After an exec, reads of the memory that we opened fail. The child of a vfork
+ * is the exception, because that memory is its parent's; its kernel flags tell
+ * instead. A process whose own thread has held the GIL is no such child.
+ */
+static bool has_execed(const struct target *target)
+{
+	const struct image *image = &target->image;
+	const struct process_stats *stats = target->stats;
+	uint64_t word;
+
+	if (stats && !stats->info.unreadable && !stats->info.unknown_layout &&
+	    !remote_read(&target->remote, image->python.runtime, &word,
+			 sizeof word))
+		return true;
+	return target->setup_done && !(stats && stats->threads) &&
+	       image->is_fork && !process_is_fork(target->pid);
+}
+
+static void update_target(struct targets *targets, struct target *target)
+{
+	if (process_start_time(target->pid) < 0)
+		target_end(targets, target, target->last_poll);
+	else if (has_execed(target))
+		lifecycle_exec(targets, target, target->last_poll);
+	else if (target->stats)
+		end_missing_threads(targets, target);
+	else if (!target->setup_done)
+		image_read(&target->image, target->pid);
+}
+
+/* Add the targets' children that are new in `all`, which becomes `seen`. */
+static void add_new_children(struct targets *targets, struct pids *seen,
+			     struct pids all)
+{
+	/* Both lists are in rising order, which puts most parents first. */
+	for (size_t i = 0, old = 0; seen->count && i < all.count; i++) {
+		const pid_t pid = all.list[i];
+
+		while (old < seen->count && seen->list[old] < pid)
+			old++;
+		if ((old == seen->count || seen->list[old] != pid) &&
+		    !targets_find(targets, pid) &&
+		    targets_find(targets, process_parent(pid)) &&
+		    process_start_time(pid) >= 0)
+			targets_add(targets, pid);
+	}
+	pids_free(seen);
+	*seen = all;
+}
+
+void scan_for_changes(struct proc_scan *scan, struct targets *targets)
+{
+	if (clock_now() < scan->next)
+		return;
+
+	/* Use CPU time, so that being preempted does not lengthen the pause. */
+	const int64_t start = clock_read(CLOCK_THREAD_CPUTIME_ID);
+	struct pids all = { 0 };
+
+	process_list(&all);
+	add_new_children(targets, &scan->seen, all);
+	for (struct target *t = targets->first; t; t = t->next)
+		if (!t->gone)
+			update_target(targets, t);
+	scan->next =
+		deadline_in(SAMPLING_PAUSE) +
+		PAUSE_FACTOR * (clock_read(CLOCK_THREAD_CPUTIME_ID) - start);
+}
+
+/*
+ * The next three functions read /proc first and drain the rings afterwards, so
+ * that a record that is still on its way is not taken for a lost one.
+ */
+static void recover_exit(struct targets *targets, struct probes *probes,
+			 struct target *target)
+{
+	if (target->gone || process_start_time(target->pid) >= 0)
+		return;
+	lifecycle_drain(targets, probes, clock_now());
+	if (!target->gone) {
+		targets_emit_loss(targets, 1);
+		target_end(targets, target, clock_now());
+	}
+}
+
+static void recover_exec(struct targets *targets, struct probes *probes,
+			 struct target *target)
+{
+	if (target->gone || !has_execed(target))
+		return;
+	lifecycle_drain(targets, probes, clock_now());
+	if (!target->gone)
+		lifecycle_exec(targets, target, clock_now());
+}
+
+static void recover_forks(struct targets *targets, struct probes *probes,
+			  struct pids *seen)
+{
+	struct pids all = { 0 };
+
+	process_list(&all);
+	lifecycle_drain(targets, probes, clock_now());
+	add_new_children(targets, seen, all);
+}
+
+static void recover_mappings(struct target *target)
+{
+	struct image image;
+
+	if (!target->gone && !target->setup_done && !target->stats &&
+	    image_read(&image, target->pid) && image.python.found)
+		target->image = image;
+}
+
+void scan_after_loss(struct proc_scan *scan, struct targets *targets,
+		     struct probes *probes)
+{
+	const bool unreported = rings_may_have_unreported_loss(&probes->rings);
+	struct target *t;
+
+	if (!(targets->stats->lost || unreported) || clock_now() < scan->next)
+		return;
+	for (t = targets->first; t; t = t->next)
+		recover_exit(targets, probes, t);
+	if (unreported || targets->stats->lost != scan->lost) {
+		scan->lost = targets->stats->lost;
+		for (t = targets->first; t; t = t->next)
+			recover_exec(targets, probes, t);
+		recover_forks(targets, probes, &scan->seen);
+		for (t = targets->first; t; t = t->next)
+			recover_mappings(t);
+	}
+	scan->next = deadline_in(RECOVERY_PAUSE);
+}

@@ -1,0 +1,76 @@
+/*
+ * The processes that the tracer follows. A target is one program in one
+ * process, Python or not: an exec ends a target and adds another. Everything
+ * that the recorder learns leaves as a struct gil_event, through
+ * targets_emit().
+ */
+#ifndef GIL_TARGET_H
+#define GIL_TARGET_H
+
+#include "cmd/gil-trace/analyse/stats.h"
+#include "cmd/gil-trace/cpython/remote.h"
+#include "cmd/gil-trace/probe/probes.h"
+
+struct target {
+	struct target *next;
+	pid_t pid;
+	struct image image;
+	struct probe_set *probes;
+	bool attached;		  /* the user named its process */
+	bool setup_done;	  /* it has its probes, or never will */
+	bool gone;		  /* it is freed at the end of this tick */
+	int64_t next_libc_search; /* 0 until a search has failed */
+
+	/* The rest is used once target_begin() has set stats. */
+	const struct process_stats *stats;
+	struct process_totals totals;
+	struct remote remote;
+	int64_t last_poll, next_gil_search;
+
+	/* Each GIL is known by the address of its first condition variable. */
+	uint64_t gils[GILS_MAX];
+	size_t gil_count;
+	bool has_main_gil;
+
+	/* For telling a GIL's condition variables from others; see calls.c. */
+	uint64_t cond_distance;
+	struct record unmatched;
+	uint64_t rejected[16];
+	int64_t rejected_until;
+
+	/* When to read the names of threads again; see thread-names.c. */
+	struct {
+		int64_t next, budget_until;
+		uint64_t threads_seen;
+		int tries;
+	} naming;
+};
+
+struct targets {
+	struct target *first;
+	enum method method;
+	struct gil_stats *stats;
+	int64_t untraced; /* Pythons that could not be traced */
+};
+
+/* These return NULL if there is no such target, or if memory runs out. */
+struct target *targets_find(const struct targets *targets, pid_t pid);
+struct target *targets_add(struct targets *targets, pid_t pid);
+void targets_free_gone(struct targets *targets);
+
+/* Hand an event to the analysis. */
+void targets_emit(const struct targets *targets, const struct gil_event *event);
+void targets_emit_loss(const struct targets *targets, int64_t count);
+
+/* Count a Python that cannot be traced, and warn about the first few. */
+void targets_count_untraced(struct targets *targets,
+			    const struct problem *problem);
+
+/* Start and stop reporting on a Python. Stopping twice does nothing. */
+void target_begin(struct targets *targets, struct target *target, int64_t time);
+void target_stop(struct targets *targets, struct target *target, int64_t time);
+
+/* Stop reporting on a target, and mark it as gone. */
+void target_end(struct targets *targets, struct target *target, int64_t time);
+
+#endif
