@@ -1,25 +1,41 @@
-/* What gil-trace must do on any Python. A suite defines python(), and includes
- * this. */
-#ifndef TEST_GIL_H
-#define TEST_GIL_H
+/* Commands and checks for the suites that run the built-in tracer on a Python.
+ */
+#ifndef TEST_GIL_HELPERS_H
+#define TEST_GIL_HELPERS_H
 
 #include "tests/support/test.h"
 
-/* The path of the Python for a row, of PYTHONS. */
-static const char *python(int row);
-
+/* The timeline goes to the file t, and the JSON report to the file j. */
 #define TRACE "gil-trace --backend builtin -o t --json j "
 #define SCRIPT " $TESTS/workloads/gil.py "
+
+/* The threads of the program "truth" that note when they run bytecode. */
 #define WITNESSES "MainThread early-0 early-1 laté worker-0 worker-1"
 
-/* A row of these tests is a Python and a method. */
-static const char *method(int row)
+/* The exact methods come first. */
+static const char *const methods[] = { "uprobe", "breakpoint", "sample" };
+
+enum {
+	EXACT_METHODS = 2,
+};
+
+/*
+ * For a test that runs each row of a table with each of the first `count`
+ * methods: the table's index is row / count, and the method's is row % count.
+ */
+static const char *with_method(const char *name, int row, int count)
 {
-	return (const char *const[]){ "uprobe", "breakpoint",
-				      "sample" }[row / PYTHONS];
+	static char labels[256][64];
+	static size_t used;
+
+	if (used == LENGTH(labels))
+		abort();
+	snprintf(labels[used], sizeof *labels, "%s, %s", name,
+		 methods[row % count]);
+	return labels[used++];
 }
 
-/* Without root or debug registers, the doctor knows what is missing. */
+/* For suite_prepare(). The exact methods need root and debug registers. */
 static const char *need_exact_methods(void)
 {
 	/* NOLINTNEXTLINE(cert-env33-c): run() works only inside a test. */
@@ -28,7 +44,20 @@ static const char *need_exact_methods(void)
 	return "it needs uprobes, and so root, and hardware breakpoints; see profbox --doctor";
 }
 
-static const char *check_truth(void)
+static struct run *start_tracing(const char *method, const struct run *target)
+{
+	struct run *r =
+		start(TRACE "--method %s --pid %d", method, target->pid);
+
+	await(r, "tracing ");
+	return r;
+}
+
+/*
+ * After a trace of "truth", check that each witness ran only inside its holds.
+ * Returns the names that the timeline gives the witnesses.
+ */
+static const char *check_witnesses(void)
 {
 	assert_same(
 		shell("jq -c '[.lost_events, .estimated, (.processes | length >= 3)]' j"),
@@ -37,59 +66,29 @@ static const char *check_truth(void)
 		"LC_ALL=C.UTF-8 /usr/bin/python3 $TESTS/workloads/gil-truth.py t");
 }
 
-static struct run *start_tracing(const char *prefix, const char *options,
-				 const struct run *target)
+/*
+ * After a trace of "planted", the seconds by which the reported length of its
+ * long hold differs from the length that the program printed.
+ */
+static double planted_hold_error(const struct run *r)
 {
-	struct run *r =
-		start("%s " TRACE "%s --pid %d", prefix, options, target->pid);
+	const char *text = shell(
+		"jq --argjson real %f '.processes[0].longest_holds[] | select(.function // \"\" | startswith(\"hog\")) | select(.hold_s > 0.1)"
+		" | .hold_s - $real | fabs' j",
+		strtod(r->out, NULL));
+	char *end;
+	const double error = strtod(text, &end);
 
-	await(r, "tracing ");
-	return r;
+	ck_assert_msg(end > text && !*end, "not one long hold in hog: '%s'",
+		      text);
+	return error;
 }
 
-TEST_TIMES(launched_threads_run_only_inside_their_holds, 2 * PYTHONS)
+/* The names of the longest hold's victims as a JSON array, or "null". */
+static const char *victims_of_longest_hold(void)
 {
-	assert_status(run(TRACE "--method %s -- %s" SCRIPT "truth", method(row),
-			  python(row % PYTHONS)),
-		      0);
-	assert_same(check_truth(), WITNESSES);
-}
-
-TEST_TIMES(attached_threads_run_only_inside_their_holds, 2 * PYTHONS)
-{
-	struct run *target =
-		start("%s" SCRIPT "truth wait", python(row % PYTHONS));
-	char options[32];
-
-	snprintf(options, sizeof options, "--method %s", method(row));
-	await(target, "ready");
-
-	struct run *r = start_tracing("", options, target);
-
-	shell("touch go");
-	ck_assert_int_eq(finish(target), 0);
-	ck_assert_int_eq(finish(r), 0);
-	assert_same(check_truth(), WITNESSES);
-	assert_same(shell("jq -r .stopped_by j"), "exit");
-}
-
-TEST_TIMES(planted_hold_has_its_length_function_and_victims, 3 * PYTHONS)
-{
-	const struct run *r = run(TRACE "--method %s -- %s" SCRIPT "planted",
-				  method(row), python(row % PYTHONS));
-	const bool sampled = row >= 2 * PYTHONS;
-
-	assert_status(r, 0);
-	assert_has(r->err, "MainThread in hog (gil.py:");
-	/* The program has timed the call itself. Samples are less sharp. */
-	assert_same(
-		shell("jq --argjson real %s '.processes[0].longest_holds[] | select(.function // \"\" | startswith(\"hog\")) | select(.hold_s > 0.1)"
-		      " | .hold_s - $real | fabs < %s' j",
-		      strtok((char *)r->out, "\n"), sampled ? "0.1" : "0.01"),
-		"true");
-	assert_same(
-		shell("jq -c '.processes[0] | . as $p | .longest_holds[0].victims | if . then map(.tid as $t | $p.threads[] | select(.tid == $t).name) | sort else . end' j"),
-		sampled ? "null" : "[\"worker-0\",\"worker-1\"]");
+	return shell(
+		"jq -c '.processes[0] | . as $p | .longest_holds[0].victims | if . then map(.tid as $t | $p.threads[] | select(.tid == $t).name) | sort else . end' j");
 }
 
 #endif

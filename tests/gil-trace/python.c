@@ -1,16 +1,11 @@
 /* The built-in tracer on Debian's python3, which is stripped. */
-#define PYTHONS 1
+#include <sched.h>
+
 #include "tests/gil-trace/helpers.h"
 
 #define PYTHON "/usr/bin/python3"
 
-static const char *python(int row)
-{
-	(void)row;
-	return PYTHON;
-}
-
-/* Alone in a pid namespace, "every Python" means ours. */
+/* In a private pid namespace, "every Python" means only those of the test. */
 const char *suite_prepare(void)
 {
 	const char *missing = access(PYTHON, X_OK) ? "python3 is not installed"
@@ -33,26 +28,58 @@ static void end_python(struct run *target)
 	ck_assert_int_eq(finish(target), -SIGUSR1);
 }
 
-static const char *const wrappers[] = {
-	"sh -c 'sleep 0.1; " PYTHON " \"$@\"; exit' -",
-	"env sh -c 'exec " PYTHON " \"$@\"' -",
-	"venv/bin/python",
-	("unshare --pid --fork --mount " PYTHON),
+static const struct {
+	const char *name, *command;
+} launchers[] = {
+	{ "directly", PYTHON },
+	{ "child of a shell", "sh -c 'sleep 0.1; " PYTHON " \"$@\"; exit' -" },
+	{ "two execs", "env sh -c 'exec " PYTHON " \"$@\"' -" },
+	{ "venv", "venv/bin/python" },
+	{ "pid namespace", "unshare --pid --fork --mount " PYTHON },
 	/* The loader hangs, as on a slow disk, before it has mapped libc. */
-	"sh -c 'mkfifo slow; { sleep 0.5; rm slow 3>slow; } & LD_PRELOAD=./slow exec " PYTHON
-	" \"$@\"' -",
+	{ "slow loader",
+	  "sh -c 'mkfifo slow; { sleep 0.5; rm slow 3>slow; } & LD_PRELOAD=./slow exec " PYTHON
+	  " \"$@\"' -" },
 };
 
-TEST_TIMES(python_is_found_behind_a_wrapper, 2 * LENGTH(wrappers))
+TEST_LABELLED(launched_threads_run_only_inside_their_holds,
+	      2 * LENGTH(launchers),
+	      with_method(launchers[row / 2].name, row, 2))
 {
 	shell(PYTHON " -m venv --without-pip venv");
 	assert_status(run(TRACE "--method %s -- %s" SCRIPT "truth",
-			  method(row % 2), wrappers[row / 2]),
+			  methods[row % 2], launchers[row / 2].command),
 		      0);
-	assert_same(check_truth(), WITNESSES);
+	assert_same(check_witnesses(), WITNESSES);
 }
 
-TEST_TIMES(container_with_its_own_libc_is_reached, 3)
+TEST_LABELLED(attached_threads_run_only_inside_their_holds, EXACT_METHODS,
+	      methods[row])
+{
+	struct run *target = start_python("truth wait"),
+		   *r = start_tracing(methods[row], target);
+
+	shell("touch go");
+	ck_assert_int_eq(finish(target), 0);
+	ck_assert_int_eq(finish(r), 0);
+	assert_same(check_witnesses(), WITNESSES);
+	assert_same(shell("jq -r .stopped_by j"), "exit");
+}
+
+TEST_STRINGS(planted_hold_has_its_length_function_and_victims, methods)
+{
+	const struct run *r = run(
+		TRACE "--method %s -- " PYTHON SCRIPT "planted", methods[row]);
+	const bool exact = row < EXACT_METHODS;
+
+	assert_status(r, 0);
+	assert_has(r->err, "MainThread in hog (gil.py:");
+	ck_assert_double_lt(planted_hold_error(r), exact ? 0.01 : 0.1);
+	assert_same(victims_of_longest_hold(),
+		    exact ? "[\"worker-0\",\"worker-1\"]" : "null");
+}
+
+TEST_STRINGS(container_with_its_own_libc_is_reached, methods)
 {
 	struct run *box = start(
 		"unshare --pid --fork --mount sh -c 'mkdir lib; mount -t tmpfs none lib;"
@@ -69,7 +96,7 @@ TEST_TIMES(container_with_its_own_libc_is_reached, 3)
 		NULL, 10);
 
 	assert_status(run(TRACE "--method %s --duration 0.5 --pid %d",
-			  method(row), pid),
+			  methods[row], pid),
 		      0);
 	assert_same(
 		shell("jq -r '.processes[0] | .threads[0].name, .functions[0].function' j | cut -d: -f1 | xargs"),
@@ -82,22 +109,29 @@ TEST_TIMES(container_with_its_own_libc_is_reached, 3)
 	finish(box);
 }
 
-/* The loader takes a preloaded file for libc.so.6 by its soname. */
-static const char *const odd_libraries[] = {
-	"cp $(ldd " PYTHON " | grep -o '/.*libc.so.6') odd.so; echo ./odd.so",
-	"cp $TESTS/../build/tests/workloads/libempty.so libc-client.so; cp $(ldd " PYTHON
-	" | grep -o '/.*libc.so.6') .; echo ./libc.so.6:./libc-client.so",
+/* Each script prints an LD_PRELOAD. The loader knows libc by its soname. */
+static const struct {
+	const char *name, *script;
+} odd_libraries[] = {
+	{ "libc with another name",
+	  "cp $(ldd " PYTHON
+	  " | grep -o '/.*libc.so.6') odd.so; echo ./odd.so" },
+	{ "library named like libc",
+	  "cp $TESTS/../build/tests/workloads/libempty.so libc-client.so; cp $(ldd " PYTHON
+	  " | grep -o '/.*libc.so.6') .; echo ./libc.so.6:./libc-client.so" },
 };
 
-TEST_TIMES(libc_is_found_whatever_the_libraries_are_called,
-	   2 * LENGTH(odd_libraries))
+TEST_LABELLED(libc_is_found_whatever_the_libraries_are_called,
+	      2 * LENGTH(odd_libraries),
+	      with_method(odd_libraries[row / 2].name, row, 2))
 {
 	assert_status(run(TRACE
 			  "--method %s -- env LD_PRELOAD=%s " PYTHON SCRIPT
 			  "truth",
-			  method(row % 2), shell("%s", odd_libraries[row / 2])),
+			  methods[row % 2],
+			  shell("%s", odd_libraries[row / 2].script)),
 		      0);
-	assert_same(check_truth(), WITNESSES);
+	assert_same(check_witnesses(), WITNESSES);
 }
 
 TEST(python_whose_libc_is_never_found_is_counted)
@@ -115,27 +149,32 @@ TEST(python_whose_libc_is_never_found_is_counted)
 #define FLOOD "echo waiting; read _ <go; " PYTHON SCRIPT "floods; "
 #define LOPSIDED PYTHON SCRIPT "lopsided"
 
-/* Scripts that start a Python while we are stopped and the ring is full. */
-static const char *const lost_starts[] = {
-	/* Only the mapping of libc is lost, because the loader waits before it.
-	 */
-	"mkfifo slow; { sleep 0.5; " FLOOD
-	"rm slow 3>slow; } & LD_PRELOAD=./slow exec " LOPSIDED,
-	FLOOD "exec " LOPSIDED,
-	FLOOD LOPSIDED "; :",
-	/* The exec that is lost is that of another Python. */
-	"exec " PYTHON
-	" -c \"import os, sys, time; time.sleep(0.5); os.system(sys.argv[1]); os.execv(sys.argv[2], sys.argv[2:])\" \"" FLOOD
-	"\" " LOPSIDED,
+/* Scripts that start a Python while the tracer is stopped and its ring is full.
+ */
+static const struct {
+	const char *name, *script;
+} lost_starts[] = {
+	/* The loader waits just before it maps libc. */
+	{ "mapping of libc",
+	  "mkfifo slow; { sleep 0.5; " FLOOD
+	  "rm slow 3>slow; } & LD_PRELOAD=./slow exec " LOPSIDED },
+	{ "exec", FLOOD "exec " LOPSIDED },
+	{ "fork", FLOOD LOPSIDED "; :" },
+	{ "exec by a Python",
+	  "exec " PYTHON
+	  " -c \"import os, sys, time; time.sleep(0.5); os.system(sys.argv[1]); os.execv(sys.argv[2], sys.argv[2:])\" \"" FLOOD
+	  "\" " LOPSIDED },
 };
 
-TEST_TIMES(python_is_found_after_its_records_were_lost, 2 * LENGTH(lost_starts))
+TEST_LABELLED(python_is_found_after_its_records_were_lost,
+	      2 * LENGTH(lost_starts),
+	      with_method(lost_starts[row / 2].name, row, 2))
 {
 	keep_to_one_cpu();
 	shell("mkfifo go");
 
 	struct run *r = start(TRACE "--method %s -- sh -c '%s'",
-			      method(row % 2), lost_starts[row / 2]);
+			      methods[row % 2], lost_starts[row / 2].script);
 
 	await(r, "waiting");
 	kill(r->pid, SIGSTOP);
@@ -157,7 +196,7 @@ TEST(ordinary_user_gets_exact_figures)
 
 	assert_status(r, 0);
 	assert_has(r->err, "method breakpoint");
-	assert_same(check_truth(), WITNESSES);
+	assert_same(check_witnesses(), WITNESSES);
 }
 
 TEST(without_perf_events_figures_are_marked_as_estimates)
@@ -173,7 +212,9 @@ TEST(without_perf_events_figures_are_marked_as_estimates)
 	assert_same(
 		shell("jq -c '[.method, .estimated] + (.processes[0] | [.contended_s, .threads[0].wait, .switches > 10])' j"),
 		"[\"sample\",true,null,null,true]");
-	assert_lacks(shell("grep -o '_gil\\|take_gil' t | sort -u"), "take");
+	assert_same(
+		shell("jq -c '[.traceEvents[] | select(.ph == \"X\").name] | unique' t"),
+		"[\"hold_gil\"]");
 }
 
 TEST(sampling_follows_children_too)
@@ -185,10 +226,10 @@ TEST(sampling_follows_children_too)
 		"true");
 }
 
-TEST_TIMES(child_of_a_vfork_is_followed_through_its_exec, 3)
+TEST_STRINGS(child_of_a_vfork_is_followed_through_its_exec, methods)
 {
 	assert_status(run(TRACE "--method %s -- " PYTHON SCRIPT "lingers",
-			  method(row)),
+			  methods[row]),
 		      0);
 	assert_same(
 		shell("jq -c '[.processes[] | select(.held_s > 0).command | split(\" \")[-1]]' j"),
@@ -203,12 +244,12 @@ TEST(named_method_does_not_fall_back)
 				   "--cap-add PERFMON" });
 }
 
-TEST_TIMES(holder_that_never_moves_is_seen, 3)
+TEST_STRINGS(holder_that_never_drops_the_gil_is_seen, methods)
 {
 	struct run *target = start_python("stuck");
 
 	assert_status(run(TRACE "--method %s --duration 1 --pid %d",
-			  method(row), target->pid),
+			  methods[row], target->pid),
 		      0);
 	assert_same(
 		shell("jq -c '.processes[0] | [.held_s / .wall_s > 0.8, .longest_holds[0].function[:5]]' j"),
@@ -216,14 +257,17 @@ TEST_TIMES(holder_that_never_moves_is_seen, 3)
 	end_python(target);
 }
 
+/* Attaching leaves out Python's start-up, which is long on a busy machine. */
 TEST(verdict_and_switches_fit_the_program)
 {
-	const struct run *r = run(TRACE "-- " PYTHON SCRIPT "contended");
+	struct run *target = start_python("rivals");
+	const struct run *r = run(TRACE "--duration 2 --pid %d", target->pid);
 
-	assert_has(r->err, "The GIL is the bottleneck");
-	assert_has(r->err, " 0 lost. At ~");
-	/* A thread that is forced out waits from the end of its hold, as often
-	 * as it finds a free processor. */
+	end_python(target);
+	assert_has(r->out, "The GIL is the bottleneck");
+	assert_has(r->out, " 0 lost. At ~");
+	/* Some forced drop starts a wait at the instant at which its hold ends.
+	 */
 	assert_same(
 		shell("jq '[.traceEvents[] | select(.ph == \"X\") | [.tid, .ts + if .name == \"hold_gil\" then .dur else 0 end]]"
 		      " | length - (unique | length) > 0' t"),
@@ -248,43 +292,47 @@ TEST(every_python_is_traced_and_listed)
 	end_python(targets[1]);
 }
 
-static const char *our_probes(void)
+/* The number of uprobes that tracers in this pid namespace have defined. */
+static const char *count_our_probes(void)
 {
 	return shell(
 		"unshare --mount sh -c 'mount -t tracefs none /sys/kernel/tracing 2>&-;"
 		"grep -c profbox_$(stat -Lc %%i /proc/self/ns/pid)_ /sys/kernel/tracing/uprobe_events || :'");
 }
 
-static const int endings[] = { SIGINT, SIGHUP, SIGKILL };
+static const struct {
+	const char *name;
+	int signal;
+} endings[] = { { "INT", SIGINT }, { "HUP", SIGHUP }, { "KILL", SIGKILL } };
 
-TEST_TIMES(target_breeds_on_whatever_happens_to_us, 2 * LENGTH(endings))
+TEST_LABELLED(target_keeps_forking_however_the_tracer_ends, 2 * LENGTH(endings),
+	      with_method(endings[row / 2].name, row, 2))
 {
-	struct run *target = start_python("breeds");
-	struct run *r = start_tracing(
-		"", row % 2 ? "--method breakpoint" : "--method uprobe",
-		target);
-	const int signal = endings[row / 2];
+	struct run *target = start_python("forks");
+	struct run *r = start_tracing(methods[row % 2], target);
+	const int signal = endings[row / 2].signal;
 
+	assert_same(count_our_probes(), row % 2 ? "0" : "2");
 	shell("until [ -s t.part ]; do sleep 0.01; done");
 	kill(r->pid, signal);
 	ck_assert_int_eq(finish(r), signal == SIGKILL ? -SIGKILL : 0);
 	if (signal == SIGKILL)
 		assert_status(run(TRACE "--duration 0.1 --pid %d", target->pid),
 			      0);
-	assert_same(our_probes(), "0");
+	assert_same(count_our_probes(), "0");
 	assert_same(shell("jq '.traceEvents | length > 0' t; touch stop"),
 		    "true");
 	ck_assert_int_eq(finish(target), 0);
 }
 
-TEST_TIMES(exec_by_a_second_thread_is_followed, 2)
+TEST_LABELLED(exec_by_a_second_thread_is_followed, EXACT_METHODS, methods[row])
 {
 	assert_status(
 		run(TRACE
 		    "--method %s -- " PYTHON " -c \"import os, sys, threading\n"
 		    "threading.Thread(target=os.execv, args=(sys.executable, sys.argv[1:])).start()\" " PYTHON
 			    SCRIPT "spawned",
-		    method(row)),
+		    methods[row]),
 		0);
 	assert_has(shell("jq -r '.processes[-1].functions[].function' j"),
 		   "spin");
@@ -297,9 +345,8 @@ TEST(sampling_neither_invents_processes_nor_guesses_at_starvation)
 		    "--method sample -- " PYTHON
 		    " -c \"import subprocess\nfor i in range(300): subprocess.run('true')\""),
 		0);
-	assert_same(
-		shell("jq '[.processes[] | select(.threads == [])] | length' j"),
-		"0");
+	assert_same(shell("jq -c '[.processes[].threads != []] | unique' j"),
+		    "[true]");
 
 	struct run *target = start_python("lopsided");
 
@@ -313,7 +360,7 @@ TEST(sampling_neither_invents_processes_nor_guesses_at_starvation)
 TEST(sampling_makes_no_hold_of_its_own_stall)
 {
 	struct run *target = start_python("lopsided"),
-		   *r = start_tracing("", "--method sample", target);
+		   *r = start_tracing("sample", target);
 
 	shell("sleep 0.2; kill -STOP %d; sleep 1; kill -CONT %d; sleep 0.2",
 	      r->pid, r->pid);
@@ -337,7 +384,7 @@ TEST(thread_is_not_taken_for_a_process)
 	end_python(target);
 }
 
-TEST_TIMES(daemon_of_the_target_is_not_waited_for, 3)
+TEST_STRINGS(daemon_of_the_target_is_not_waited_for, methods)
 {
 	struct run *target = start(
 		PYTHON
@@ -346,8 +393,7 @@ TEST_TIMES(daemon_of_the_target_is_not_waited_for, 3)
 
 	await(target, "ready");
 
-	struct run *r = start_tracing(
-		"", shell("echo --method %s", method(row)), target);
+	struct run *r = start_tracing(methods[row], target);
 
 	shell("touch go");
 	ck_assert_int_eq(finish(target), 0);
@@ -398,14 +444,34 @@ TEST(terminal_has_a_live_line_and_ctrl_c_saves)
 	type(r, "\003");
 	ck_assert_int_eq(finish(r), -SIGINT);
 	assert_has(r->out, "Longest holds");
-	shell("jq . t >/dev/null");
+	assert_same(shell("jq 'any(.traceEvents[]; .name == \"hold_gil\")' t"),
+		    "true");
 }
 
-/* The second time, the record of the target's exit is among them. */
-TEST_TIMES(lost_events_are_counted, 2)
+TEST(processor_that_comes_online_makes_the_report_partial)
+{
+	keep_to_one_cpu();
+	shell("echo %d >online", sched_getcpu());
+
+	const struct run *r = run(
+		"unshare --mount sh -c 'mount --bind online /sys/devices/system/cpu/online; exec \"$@\"' - " TRACE
+		"--quiet -- sh -c 'echo 0-63 >online; exec " PYTHON SCRIPT
+		"spawned'");
+
+	assert_status(r, 0);
+	assert_has(r->err, "came online");
+	assert_has(strstr(r->err, "came online"), "The GIL was held");
+	assert_same(
+		shell("jq -c '[.partial, any(.partial_reasons[]; contains(\"came online\"))]' j"),
+		"[true,true]");
+}
+
+static const char *const losses[] = { "calls", "calls and the exit" };
+
+TEST_STRINGS(lost_events_are_counted, losses)
 {
 	struct run *target = start_python("rushes"),
-		   *r = start_tracing("", "--method uprobe", target);
+		   *r = start_tracing("uprobe", target);
 
 	kill(r->pid, SIGSTOP);
 	shell("touch go");

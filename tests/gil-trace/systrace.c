@@ -9,34 +9,36 @@ const char *suite_prepare(void)
 	return suite_isolate();
 }
 
-static const char *const calls[][2] = {
+static const struct {
+	const char *options, *call;
+} calls[] = {
 	{ "--duration 0.1", "[enable][GIL][duration=1]" },
 	{ "--p ' 1, 1,' --dur=1", "[enable][GIL][duration=1][pid=1]" },
 	{ "--pid 1,99999 --duration 0.1",
 	  "[enable][GIL][duration=1][pid=1,99999]" },
 };
 
-TEST_EACH(tool_gets_no_empty_word_and_no_preload, calls)
+TEST_ROWS_BY(tool_gets_no_empty_word_and_no_preload, calls, options)
 {
 	assert_status(run("env LD_PRELOAD=x.so FAKE_MARK=kept gil-trace %s",
-			  calls[row][0]),
+			  calls[row].options),
 		      0);
 	assert_same(shell("cat calls"),
 		    shell("printf '%%s unset kept\\n' '%s' '[disable][GIL]'",
-			  calls[row][1]));
+			  calls[row].call));
 }
 
 static const struct {
-	const char *options;
+	const char *name, *options;
 	int signal;
 } stops[] = {
-	{ "", SIGTERM },
-	{ "--duration -1", SIGHUP },
-	{ "--duration 0", SIGINT },
-	{ "--duration 999", SIGINT },
+	{ "TERM with no duration", "", SIGTERM },
+	{ "HUP with a negative duration", "--duration -1", SIGHUP },
+	{ "INT with a duration of 0", "--duration 0", SIGINT },
+	{ "INT during a duration", "--duration 999", SIGINT },
 };
 
-TEST_EACH(stop_disables_once, stops)
+TEST_ROWS(stop_disables_once, stops)
 {
 	struct run *r = start("gil-trace --json - %s", stops[row].options);
 
@@ -63,15 +65,18 @@ TEST(trace_ends_with_its_targets)
 		    "exit\n" DISABLE);
 }
 
-static const int endings[] = { SIGTERM, SIGKILL };
+static const struct {
+	const char *name;
+	int signal;
+} endings[] = { { "TERM", SIGTERM }, { "KILL", SIGKILL } };
 
-TEST_EACH(target_runs_on, endings)
+TEST_ROWS(target_runs_on, endings)
 {
 	struct run *target = start("puppet pause"),
 		   *r = start("gil-trace --pid %d", target->pid);
 
 	await(r, "tracing ");
-	kill(r->pid, endings[row]);
+	kill(r->pid, endings[row].signal);
 	finish(r);
 	kill(target->pid, SIGUSR1);
 	ck_assert_int_eq(finish(target), -SIGUSR1);
@@ -91,7 +96,7 @@ static const struct {
 	  DISABLE },
 };
 
-TEST_EACH(refusal_fails_at_once, failures)
+TEST_ROWS_BY(refusal_fails_at_once, failures, command)
 {
 	const struct run *r = run("env %s", failures[row].command);
 
@@ -133,7 +138,7 @@ static const struct refusal refusals[] = {
 	  "needs root" },
 };
 
-TEST_EACH(bad_input_is_refused, refusals)
+TEST_ROWS_BY(bad_input_is_refused, refusals, arguments)
 {
 	assert_refused("env", &refusals[row]);
 }

@@ -93,7 +93,7 @@ def lingers() -> None:
 
 def hog(usleep: Callable[[int], int]) -> None:
     """Keep the GIL for 200 ms, in a C call that does not let go of it."""
-    os.stat(".")  # This lets go of it, so the hold starts here.
+    os.stat(".")  # This call drops the GIL, so the hold starts here.
     start = time.monotonic()
     usleep(200000)
     length = time.monotonic() - start
@@ -139,6 +139,13 @@ def contended() -> None:
     parser.join()
 
 
+def rivals() -> None:
+    """Until stopped: two threads that both compute."""
+    threading.Thread(target=spin, args=(1e9,), daemon=True).start()
+    print("ready", flush=True)
+    spin(1e9)
+
+
 def lopsided() -> None:
     """Until stopped: one thread that computes, and one that mostly sleeps."""
     threading.Thread(target=spin, args=(1e9,), name="busy", daemon=True).start()
@@ -147,7 +154,7 @@ def lopsided() -> None:
         time.sleep(0.05)
 
 
-def breeds() -> None:
+def forks() -> None:
     """Fork and start threads until there is a file called stop."""
     print("ready", flush=True)
     while not os.path.exists("stop"):
@@ -158,7 +165,7 @@ def breeds() -> None:
 
 
 def rushes() -> None:
-    """More moves than any ring holds, and then a trickle."""
+    """Take and drop the GIL more often than any ring can record, and then slowly."""
     print("ready", flush=True)
     while not os.path.exists("go"):
         time.sleep(0.005)
@@ -186,8 +193,8 @@ def interpreters() -> None:
 
 
 PROGRAMS: List[Callable[[], None]] = [
-    truth, spawned, lingers, planted, stuck, contended, lopsided, breeds, rushes, floods,
-    interpreters,
+    truth, spawned, lingers, planted, stuck, contended, lopsided, forks, rushes, floods,
+    rivals, interpreters,
 ]
 BY_NAME: Dict[str, Callable[[], None]] = {program.__name__: program for program in PROGRAMS}
 

@@ -1,35 +1,75 @@
 /* The built-in tracer on other releases of Python, from conda-forge. */
-#define PYTHONS 6
 #include "tests/gil-trace/helpers.h"
 
-static const char *python(int row)
+#define NEWEST "3.15"
+#define FREE_THREADED "3.14t"
+
+static const char *const releases[] = { "3.7",	"3.9",	"3.12",
+					"3.13", "3.14", NEWEST };
+
+static const char *python(const char *release)
 {
-	static const char *const releases[] = { "3.7",	"3.9",	"3.12", "3.13",
-						"3.14", "3.15", "3.14t" };
 	static char path[4096];
 
 	snprintf(path, sizeof path, "%s/python-%s/bin/python", suite_cache(),
-		 releases[row]);
+		 release);
 	return path;
 }
 
-enum {
-	NEWEST = PYTHONS - 1,
-	FREE_THREADED = PYTHONS,
-};
-
 const char *suite_prepare(void)
 {
-	for (int row = 0; row <= FREE_THREADED; row++)
-		if (access(python(row), X_OK))
-			return "the Pythons are not in the cache; make test-all fetches them with micromamba";
-	return need_exact_methods();
+	bool missing = access(python(FREE_THREADED), X_OK);
+
+	for (size_t i = 0; i < LENGTH(releases); i++)
+		missing |= access(python(releases[i]), X_OK) != 0;
+	return missing ? "the Pythons are not in the cache; make test-all fetches them with micromamba"
+		       : need_exact_methods();
 }
 
-TEST_TIMES(free_threaded_build_is_reported_as_that, 3)
+TEST_LABELLED(launched_threads_run_only_inside_their_holds,
+	      2 * LENGTH(releases), with_method(releases[row / 2], row, 2))
+{
+	assert_status(run(TRACE "--method %s -- %s" SCRIPT "truth",
+			  methods[row % 2], python(releases[row / 2])),
+		      0);
+	assert_same(check_witnesses(), WITNESSES);
+}
+
+TEST_LABELLED(attached_threads_run_only_inside_their_holds,
+	      2 * LENGTH(releases), with_method(releases[row / 2], row, 2))
+{
+	struct run *target =
+		start("%s" SCRIPT "truth wait", python(releases[row / 2]));
+
+	await(target, "ready");
+
+	struct run *r = start_tracing(methods[row % 2], target);
+
+	shell("touch go");
+	ck_assert_int_eq(finish(target), 0);
+	ck_assert_int_eq(finish(r), 0);
+	assert_same(check_witnesses(), WITNESSES);
+	assert_same(shell("jq -r .stopped_by j"), "exit");
+}
+
+TEST_LABELLED(planted_hold_has_its_length_function_and_victims,
+	      3 * LENGTH(releases), with_method(releases[row / 3], row, 3))
+{
+	const struct run *r = run(TRACE "--method %s -- %s" SCRIPT "planted",
+				  methods[row % 3], python(releases[row / 3]));
+	const bool exact = row % 3 < EXACT_METHODS;
+
+	assert_status(r, 0);
+	assert_has(r->err, "MainThread in hog (gil.py:");
+	ck_assert_double_lt(planted_hold_error(r), exact ? 0.01 : 0.1);
+	assert_same(victims_of_longest_hold(),
+		    exact ? "[\"worker-0\",\"worker-1\"]" : "null");
+}
+
+TEST_STRINGS(free_threaded_build_is_reported_as_that, methods)
 {
 	const struct run *r = run(TRACE "--method %s -- %s" SCRIPT "contended",
-				  method(row * PYTHONS), python(FREE_THREADED));
+				  methods[row], python(FREE_THREADED));
 
 	assert_status(r, 0);
 	assert_has(r->err, "its GIL is off");
@@ -42,28 +82,33 @@ TEST(free_threaded_build_with_its_gil_on_is_traced)
 	assert_status(run("env PYTHON_GIL=1 " TRACE "-- %s" SCRIPT "truth",
 			  python(FREE_THREADED)),
 		      0);
-	assert_has(check_truth(), "early-0 early-1");
-	assert_lacks(shell("jq '.processes[].bottleneck' j"), "gil_off");
+	assert_has(check_witnesses(), "early-0 early-1");
+	assert_same(
+		shell("jq -c '[.processes[].bottleneck == \"gil_off\"] | unique' j"),
+		"[false]");
 	assert_has(shell("jq -r '.processes[0].functions[0].function' j"),
 		   "spin (gil.py:");
 }
 
-TEST_TIMES(sub_interpreters_have_their_own, 2)
+static const char *const with_interpreter_pools[] = { "3.14", NEWEST };
+
+TEST_STRINGS(sub_interpreters_have_their_own_gils, with_interpreter_pools)
 {
-	assert_status(
-		run(TRACE "-- %s" SCRIPT "interpreters", python(NEWEST - row)),
-		0);
+	assert_status(run(TRACE "-- %s" SCRIPT "interpreters",
+			  python(with_interpreter_pools[row])),
+		      0);
 	assert_same(shell("jq '.processes[0].gils' j"), "3");
 }
 
-/* The kernel keeps only 15 bytes of a name, so this one is from memory. */
-TEST_TIMES(long_thread_name_is_whole, PYTHONS)
+/* The kernel keeps only 15 bytes of a name, so a longer one comes from Python.
+ */
+TEST_STRINGS(long_thread_name_is_whole, releases)
 {
 	assert_status(
 		run(TRACE
 		    "-- %s -c \"import threading, time\ntime.sleep(0.3)\n"
 		    "threading.Thread(target=lambda: [time.sleep(0.01) for _ in range(50)], name='longer-than-fifteen-bytes').start()\"",
-		    python(row)),
+		    python(releases[row])),
 		0);
 	assert_has(shell("jq -r '.processes[0].threads[].name' j"),
 		   "longer-than-fifteen-bytes");
@@ -71,12 +116,11 @@ TEST_TIMES(long_thread_name_is_whole, PYTHONS)
 
 /* Bytes to write over a symbol, in a copy of the newest Python. */
 static const struct {
-	const char *symbol, *bytes;
+	const char *name, *symbol, *bytes;
 	int offset;
 } disguises[] = {
-	{ "Py_Version", "\\143", 2 }, /* It is 3.99. */
-	{ "_PyRuntime", "\\077",
-	  90 * 8 }, /* A string's state is at offset 63. */
+	{ "release 3.99", "Py_Version", "\\143", 2 },
+	{ "string state at offset 63", "_PyRuntime", "\\077", 90 * 8 },
 };
 
 /* The copy is ./python, and finds its library through the link beside it. */
@@ -92,25 +136,26 @@ static void disguise(const char *original, size_t row)
 	      disguises[row].offset);
 }
 
-TEST_TIMES(unknown_layout_gives_exact_holds_without_names,
-	   2 * LENGTH(disguises))
+TEST_LABELLED(unknown_layout_gives_exact_holds_without_names,
+	      2 * LENGTH(disguises),
+	      with_method(disguises[row / 2].name, row, 2))
 {
 	disguise(python(NEWEST), (size_t)row / 2);
 
 	const struct run *r =
 		run(TRACE "--quiet --method %s -- ./python" SCRIPT "truth",
-		    method(row % 2 * PYTHONS));
+		    methods[row % 2]);
 
 	assert_status(r, 0);
 	assert_has(r->err, "function names are unknown");
-	assert_has(check_truth(), "MainThread");
+	assert_has(check_witnesses(), "MainThread");
 	assert_same(shell("ls truth-* | wc -l"), "6");
 	assert_same(
 		shell("jq -c '[.partial] + (.processes[0] | [.functions, .contended_s > 0])' j"),
 		"[true,[],true]");
 }
 
-/* Its switch cannot be read, and the GIL is on briefly while it imports. */
+/* The flag that enables its GIL cannot be read, and imports turn the GIL on. */
 TEST(newer_free_threaded_build_hardly_holds_its_gil)
 {
 	disguise(python(FREE_THREADED), 0);
@@ -138,18 +183,21 @@ TEST(unknown_layout_cannot_be_sampled)
 	finish(target);
 }
 
-/* One that claims to be 4.0, and one that is too old to say. */
-static const char *const strangers[] = {
-	"int Py_Version = 0x04000000; char _PyRuntime[4096];", ""
+/* C source for programs that export just enough to look like a Python. */
+static const struct {
+	const char *name, *source;
+} fake_pythons[] = {
+	{ "4.0", "int Py_Version = 0x04000000; char _PyRuntime[4096];" },
+	{ "before 3.7", "" },
 };
 
-TEST_EACH(unknown_release_gets_no_figures, strangers)
+TEST_ROWS(unknown_release_gets_no_figures, fake_pythons)
 {
 	shell("echo '%s void Py_InitializeEx(void) {} int puts(const char *), fflush(void *), pause(void);"
-	      "int main(void) { puts(\"up\"); fflush(0); pause(); }' | cc -w -rdynamic -o stranger -x c -",
-	      strangers[row]);
+	      "int main(void) { puts(\"up\"); fflush(0); pause(); }' | cc -w -rdynamic -o fake-python -x c -",
+	      fake_pythons[row].source);
 
-	struct run *target = start("./stranger");
+	struct run *target = start("./fake-python");
 
 	await(target, "up");
 	assert_refused(TRACE "--pid",
@@ -159,13 +207,13 @@ TEST_EACH(unknown_release_gets_no_figures, strangers)
 	finish(target);
 }
 
-/* It will never map a libc, which is otherwise what we wait for. */
+/* The tracer normally waits for libc to be mapped, which never happens here. */
 TEST(launched_python_without_a_loader_is_examined)
 {
 	shell("echo 'void Py_InitializeEx(void) {} void _start(void) { for (;;); }' |"
-	      "cc -nostdlib -static-pie -Wl,-E -o stranger -x c -");
+	      "cc -nostdlib -static-pie -Wl,-E -o fake-python -x c -");
 
-	struct run *r = start(TRACE "-- ./stranger");
+	struct run *r = start(TRACE "-- ./fake-python");
 
 	await(r, "not 3.7 or a later 3.x");
 	kill(r->pid, SIGTERM);
