@@ -5,14 +5,13 @@
 	"d8-perf --backend builtin --perf-data-dir out --json j --freq 2000 "
 #define COMPILE_TYPESCRIPT " node $TESTS/workloads/compile.js %s/typescript"
 #define BROWSE "node $TESTS/support/browser.js out/*.html "
-/* Where on the screen the widest frame of a name is. */
-#define AT(name)                                                                   \
-	"\"rows.flatMap((row, y) => row.map(box => ({...box, y})))"                \
-	".filter(box => names[functions[functionOf(box.frame.node)][0]] == '" name \
-	"')"                                                                       \
-	".sort((a, b) => b.width - a.width).map(({x, y, width}) => "               \
-	"[graph.getBoundingClientRect().x + x + width / 2, graph.getBoundingClientRect().y + y * ROW + 9])[0]\" "
-#define TEXT(id) "print \"document.getElementById('" id "').textContent\" "
+
+/* A JavaScript function from a name to the middle of its widest frame. */
+static const char point_of_frame[] =
+	"(name => rows.flatMap((row, y) => row.map(box => ({...box, y})))"
+	".filter(box => names[functions[functionOf(box.frame.node)][0]] == name)"
+	".sort((a, b) => b.width - a.width).map(({x, y, width}) => "
+	"[graph.getBoundingClientRect().x + x + width / 2, graph.getBoundingClientRect().y + y * ROW + 9])[0])";
 
 const char *suite_prepare(void)
 {
@@ -71,13 +70,18 @@ TEST(flame_graph_leaves_no_gap_for_narrow_frames)
 TEST(flame_graph_zooms_searches_and_inverts)
 {
 	shell(BUILTIN "node $TESTS/workloads/hot.js hostile '</title><!--'");
-	shell(BROWSE "move " AT("</script>") TEXT("tip") "click " AT(
-		"otherFunction") "print 'rows.filter(row => row.length > 1).length < 30 && focus.weight < root.weight / 3' "
-				 "key Escape print 'focus === root' "
-				 "key / type '</script>' " TEXT(
-					 "matches") "click \"invert.getBoundingClientRect().x + 5, invert.getBoundingClientRect().y + 5\" "
-						    "print '[1, 2].map(y => names[functions[functionOf(rows[y][0].frame.node)][0]]).join()' "
-						    "print document.title >seen");
+	shell(BROWSE
+	      "move \"%s('</script>')\" "
+	      "print \"document.getElementById('tip').textContent\" "
+	      "click \"%s('otherFunction')\" "
+	      "print 'rows.filter(row => row.length > 1).length < 30 && focus.weight < root.weight / 3' "
+	      "key Escape print 'focus === root' "
+	      "key / type '</script>' "
+	      "print \"document.getElementById('matches').textContent\" "
+	      "click \"invert.getBoundingClientRect().x + 5, invert.getBoundingClientRect().y + 5\" "
+	      "print '[1, 2].map(y => names[functions[functionOf(rows[y][0].frame.node)][0]]).join()' "
+	      "print document.title >seen",
+	      point_of_frame, point_of_frame);
 	await_orphans();
 
 	const char *share = shell(
