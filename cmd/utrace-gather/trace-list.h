@@ -29,13 +29,13 @@ struct trace_list {
  * Relative entries are taken to be in the folder. Call trace_list_free() after
  * a failure too.
  */
-int trace_list_read(struct trace_list *list, const char *path,
+int trace_list_read(struct trace_list *traces, const char *path,
 		    const char *folder);
 
 /* Make the list of the gather subcommand: one name, with no trace file. */
-int trace_list_of_name(struct trace_list *list, const char *name);
+int trace_list_of_name(struct trace_list *traces, const char *name);
 
-void trace_list_free(struct trace_list *list);
+void trace_list_free(struct trace_list *traces);
 
 /* The name of the result folder for an entry of a list. */
 int trace_folder_name(char name[PATH_MAX], const char *entry);
