@@ -1,0 +1,196 @@
+/*
+ * A profile: weighted samples of call stacks, by thread and time. An applet
+ * fills one in, and every report is made from it.
+ *
+ *	sample -> thread -> process
+ *	       -> stack  -> its caller's stack
+ *	                 -> frame -> function -> kind
+ *
+ * Each arrow is an index into one of the profile's arrays, which anyone may
+ * read. Functions, frames and stacks are interned, so equal ones have equal
+ * indexes. Index 0 of those three is the root, which stands for "none". Texts
+ * are numbers from profile_intern_string(), and 0 is "".
+ *
+ * The profile owns its arrays and texts, but not its struct profile_type.
+ * Running out of memory gives index 0 and is remembered, so fill in the whole
+ * profile and then call profile_check() once, before you read it.
+ */
+#ifndef PROFILE_H
+#define PROFILE_H
+
+#include "lib/base/hash.h"
+
+enum {
+	PROFILE_KINDS_MAX = 32,
+};
+
+/* A class of code, such as JavaScript, garbage collection or the kernel. */
+struct profile_kind {
+	const char *key;   /* for JSON */
+	const char *label; /* for people */
+	uint32_t color;	   /* 0xRRGGBB; light enough to carry black text */
+	bool is_own;	   /* the language that the user writes in */
+	/*
+	 * A bit for each kind that counts as this kind when this kind calls it,
+	 * as native helpers do under the garbage collector.
+	 */
+	uint32_t absorbs;
+};
+
+enum profile_unit {
+	UNIT_NANOSECONDS,
+	UNIT_BYTES,
+	UNIT_EVENTS,  /* cycles, cache misses and the like */
+	UNIT_SAMPLES, /* a sample stands for this many, as in folded stacks */
+};
+
+/* What an applet's profiles have in common. It must outlive them. */
+struct profile_type {
+	const struct profile_kind *kinds;
+	size_t kind_count;	  /* from 1 to PROFILE_KINDS_MAX */
+	const char *own_language; /* as in "JavaScript only"; or NULL */
+	bool has_spans; /* a sample lasts from its time for its weight in ns */
+};
+
+struct profile_process {
+	uint32_t pid, name;
+};
+
+/* The main thread is the one whose tid is its process's pid. */
+struct profile_thread {
+	uint32_t process, tid, name;
+};
+
+/* All five fields identify it. Lines and columns start at 1; 0 is unknown. */
+struct profile_function {
+	uint32_t name, file, line, column, kind;
+};
+
+/* The line is the one being run, in the function's file; 0 is unknown. */
+struct profile_frame {
+	uint32_t function, line;
+};
+
+/* A stack always has a higher index than its caller's stack. */
+struct profile_stack {
+	uint32_t caller, frame;
+	uint32_t
+		kind; /* of its function, unless the caller's kind absorbs it */
+};
+
+/* Samples may come in any order. The time is in ns, on any one clock. */
+struct profile_sample {
+	int64_t time;
+	uint64_t weight;
+	uint32_t thread, stack;
+};
+
+#define ALL_THREADS UINT32_MAX
+
+/* A stretch of time worth a look: a blocked event loop, a slow frame. */
+struct profile_mark {
+	int64_t start, end;
+	uint32_t label;
+	uint32_t thread; /* or ALL_THREADS */
+	bool is_minor;	 /* drawn but not listed, such as an ordinary frame */
+};
+
+struct profile_source {
+	uint32_t file, text;
+};
+
+enum profile_verdict {
+	CHANGE_UNKNOWN, /* the noise between runs is not known */
+	CHANGE_SAME,
+	CHANGE_SLOWER,
+	CHANGE_FASTER,
+};
+
+/* What a function weighed in an older profile, per run. */
+struct profile_baseline {
+	double self, total;
+	double charged; /* self, and all that profile_own_frame() gives it */
+	enum profile_verdict verdict;
+};
+
+struct profile {
+	const struct profile_type *type;
+
+	/* The applet may set these. profile_init() gives the defaults. */
+	uint32_t label;		/* what the weight measures: "cpu-clock" */
+	enum profile_unit unit; /* nanoseconds */
+	bool has_times;		/* true; if false, every time is 0 */
+	uint32_t runs;		/* 1; how many runs the samples come from */
+
+	ARRAY(struct profile_process) processes;
+	ARRAY(struct profile_thread) threads;
+	ARRAY(struct profile_function) functions;
+	ARRAY(struct profile_frame) frames;
+	ARRAY(struct profile_stack) stacks;
+	ARRAY(struct profile_sample) samples;
+	ARRAY(struct profile_mark) marks;
+	ARRAY(struct profile_source) sources;
+	/* By function; empty without a baseline. See profile_get_baseline(). */
+	ARRAY(struct profile_baseline) baselines;
+	uint64_t weight; /* of all samples */
+
+	/* The rest is the profile's own. */
+	struct names strings;
+	struct hash thread_index, function_index, frame_index, stack_index;
+	bool failed;
+};
+
+/* Call profile_destroy() even if this fails. */
+int profile_init(struct profile *profile, const struct profile_type *type);
+int profile_check(const struct profile *profile);
+void profile_destroy(struct profile *profile);
+
+uint32_t profile_intern_string(struct profile *profile, const char *text);
+const char *profile_string(const struct profile *profile, uint32_t number);
+
+/* Always a new process, because pids repeat across runs and hosts. */
+uint32_t profile_add_process(struct profile *profile, uint32_t pid,
+			     const char *name);
+
+/* A name other than NULL replaces the one that the thread had. */
+uint32_t profile_intern_thread(struct profile *profile, uint32_t process,
+			       uint32_t tid, const char *name);
+
+uint32_t profile_intern_function(struct profile *profile,
+				 struct profile_function function);
+uint32_t profile_intern_frame(struct profile *profile, uint32_t function,
+			      uint32_t line);
+
+/* Build a stack from the outside in, starting with a caller of 0. */
+uint32_t profile_intern_stack(struct profile *profile, uint32_t caller,
+			      uint32_t frame);
+
+void profile_append_sample(struct profile *profile,
+			   struct profile_sample sample);
+void profile_add_mark(struct profile *profile, struct profile_mark mark);
+
+/* The text is copied. Give each file's text at most once. */
+void profile_add_source(struct profile *profile, uint32_t file,
+			const char *text);
+
+/*
+ * Function 0 takes the figures and the verdict of the whole profile, in total.
+ * Intern a function that only the older profile has, so that it shows as gone.
+ */
+void profile_set_baseline(struct profile *profile, uint32_t function,
+			  struct profile_baseline baseline);
+
+/* All zero for a function that was given none. */
+struct profile_baseline profile_get_baseline(const struct profile *profile,
+					     uint32_t function);
+
+/* The index of the function that is running in a stack. */
+uint32_t profile_leaf_function(const struct profile *profile, uint32_t stack);
+
+/*
+ * The innermost frame of a stack that is in the user's own language, or 0. It
+ * is charged with the builtins and native code that it called.
+ */
+uint32_t profile_own_frame(const struct profile *profile, uint32_t stack);
+
+#endif
