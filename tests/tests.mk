@@ -25,7 +25,7 @@ FOLDERS = $(APPLETS) $(if $(OMITTED),,profbox)
 BINARY_SUITES = $(call suites,$(FOLDERS:%=tests/%/*.c))
 SUITES = $(BINARY_SUITES) $(call suites,$(FOLDERS:%=tests/%/unit/*.c) tests/lib/*.c)
 FAULTS = build/tests/profbox/extra/faults
-MORE_SUITES = $(filter-out $(FAULTS),$(call suites,$(FOLDERS:%=tests/%/extra/*.c)))
+MORE_SUITES = $(filter-out $(FAULTS),$(call suites,$(FOLDERS:%=tests/%/extra/*.c) tests/lib/extra/*.c))
 ALL_SUITES = $(SUITES) $(MORE_SUITES) $(FAULTS)
 FOLDER_TESTS = $(addprefix test-,$(FOLDERS) lib)
 SUPPORT = $(patsubst %.c,build/host/%.o,$(wildcard tests/support/*.c))
@@ -66,6 +66,10 @@ build/tests/fakes/tracy-capture: build/%: build/obj/%.o
 
 # Counting their lines would make calls that the tests forbid.
 build/obj/tests/%.o: private override CFLAGS := $(filter-out --coverage,$(CFLAGS))
+
+build/tests/lib/viewer/pages: build/%: build/host/%.o build/host/profbox.a
+	@mkdir -p $(@D)
+	$(call step,LINK,$@) $(HOST_CC) $(HOST_FLAGS) -o $@ $^ -lm
 
 build/tests/workloads/libempty.so: | build/kernel
 	@mkdir -p $(@D)
@@ -134,6 +138,7 @@ test-vm: $(VM_FILES) fetch
 $(MORE_SUITES:=.run): fetch
 build/tests/utrace-gather/extra/mesa.run: build/tests/workloads/vulkan
 build/tests/profbox/extra/dist.run: dist
+build/tests/lib/extra/viewer.run bench: build/tests/lib/viewer/pages
 
 NODE_TESTS = $(NODE_RELEASES:%=test-node-%)
 
@@ -205,14 +210,14 @@ bench-tools:
 	-@tests/setup/npm.sh typescript 5.4.5
 
 bench: bench-tools build/tests/links build/tests/workloads/puppet build/tests/fakes/tracy-capture
-	@status=0; for script in $(or $(BENCH),supervision gil d8 tracy compare); do \
+	@status=0; for script in $(or $(BENCH),supervision gil d8 tracy compare viewer); do \
 		/usr/bin/python3 -B tests/bench/$$script.py || status=1; done; exit $$status
 
 C_FILES = $(ALL_SOURCES) $(shell find tests -name '*.c')
 ALL_HEADERS = $(HEADERS) $(shell find tests -name '*.h')
 SCRIPTS = .ci/run $(shell grep -rlE '^.(!/bin/| shellcheck shell=)(ba)?sh' cmd tests)
 
-lint: $(C_FILES:%.c=build/tidy/%.ok)
+lint: $(C_FILES:%.c=build/tidy/%.ok) lint-js
 	tests/check-layout
 	clang-format --dry-run -Werror $(C_FILES) $(ALL_HEADERS)
 	cppcheck --quiet --error-exitcode=1 --inline-suppr --std=c11 -j2 \
@@ -224,10 +229,20 @@ lint: $(C_FILES:%.c=build/tidy/%.ok)
 	done
 	mandoc -Tlint -Wwarning man/*.[1-8]
 
+TSC = node $(PROFBOX_CACHE)/typescript/lib/tsc.js --noEmit --allowJs --checkJs --strict \
+	--target es2022 --module node16 --moduleDetection legacy --skipLibCheck
+
+# The scripts of one page share their globals, so each page is checked as a whole.
+lint-js:
+	@tests/setup/npm.sh typescript 5.4.5
+	@tests/setup/npm.sh @types/node 20.8.0 types-node
+	$(TSC) lib/format/html.js lib/profile/viewer/*.js
+	$(TSC) $(PROFBOX_CACHE)/types-node/index.d.ts tests/support/browser.js tests/lib/viewer/*.js
+
 build/tidy/%.ok: %.c .clang-tidy $(ALL_HEADERS) | $(EMBEDDED)
 	@mkdir -p $(@D)
 	$(call step,TIDY,$<) clang-tidy --quiet $< -- $(LANGUAGE) $(WARNINGS) -DSOURCE_ROOT='""' -DCACHE='""' 2>$@.log || { cat $@.log; exit 1; }
 	@touch $@
 
 .PHONY: $(FOLDER_TESTS) $(NODE_TESTS) $(ALL_SUITES:=.run) $(BINARY_SUITES:=.shipped)
-.PHONY: fuzz test-fuzz faults coverage setup fetch test test-vm test-dist test-more test-all demo bench-tools bench lint
+.PHONY: fuzz test-fuzz faults coverage setup fetch test test-vm test-dist test-more test-all demo bench-tools bench lint lint-js

@@ -79,7 +79,7 @@ need_group() {
 	lint)
 		need_group test
 		need_package libvulkan-dev
-		for program in clang-format clang-tidy cppcheck shellcheck mandoc mypy; do
+		for program in clang-format clang-tidy cppcheck shellcheck mandoc mypy npm; do
 			need_program $program
 		done
 		;;

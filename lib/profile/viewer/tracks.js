@@ -1,0 +1,87 @@
+// Draws the time strip: its ruler, its marks, and each thread's activity.
+'use strict';
+
+const [BUCKET_WIDTH, LOWEST_BAR] = [2, 2];
+
+/** The profiles that are drawn on the strip together, each in its own colour. */
+const stripProfiles = profiles.filter(profile => profile.stripColor);
+
+/** @type {(time: number, width: number) => number} */
+const xOfTime = (time, width) => width * (time - scene.shown[0]) / (scene.shown[1] - scene.shown[0]);
+
+/** @type {(time: number, precision: number) => string} with digits down to the precision */
+const formatInstant = (time, precision) =>
+    (time / 1e9).toFixed(clamp(9 - Math.floor(Math.log10(precision)), 0, 9)) + ' s';
+
+/** @type {(canvas: HTMLCanvasElement) => void} */
+function drawRuler(canvas) {
+  const pen = penFor(canvas), width = canvas.clientWidth, [from, to] = scene.shown;
+  const least = (to - from) * 90 / width, power = 10 ** Math.floor(Math.log10(least));
+  const step = power * ([1, 2, 5].find(factor => factor * power >= least) ?? 10);
+  pen.fillStyle = themeColor('muted');
+  for (let tick = Math.ceil(from / step); tick * step < to - data.tick; tick++) {
+    const x = Math.floor(xOfTime(tick * step, width));
+    pen.fillRect(x, 12, 1, 9);
+    pen.fillText(formatInstant(tick * step, step), x + 4, 11);
+  }
+}
+
+/** @type {(canvas: HTMLCanvasElement) => void} */
+function drawMarks(canvas) {
+  const pen = penFor(canvas), width = canvas.clientWidth;
+  const [minor, major, page] = ['line', 'worse', 'page'].map(themeColor);
+  for (const isMinor of [true, false]) {
+    for (const mark of scene.profile.marks) {
+      const left = Math.max(0, xOfTime(mark.start, width)), right = Math.min(width, xOfTime(mark.end, width));
+      if (mark.isMinor !== isMinor || right < left) continue;
+      pen.fillStyle = isMinor ? minor : major;
+      pen.fillRect(left, 3, Math.max(right - left - 1, isMinor ? 0.5 : 2), 15);
+      pen.fillStyle = page;
+      if (!isMinor && right - left > 40) pen.fillText(fitName(pen, mark.label, right - left - 8), left + 4, 11);
+    }
+  }
+}
+
+/**
+ * Adds a thread's samples to buckets of the shown time, in one layer or else in
+ * the layer of their kind. A sample of time is spread over as long as it weighs.
+ * @type {(layers: Float64Array[], profile: Profile, thread: number, layer?: number) => void}
+ */
+function fillBuckets(layers, {samples, unit}, thread, layer) {
+  const {first, time, weight, leaf, kindOfLeaf} = samples, [from, to] = scene.shown;
+  const count = layers[0].length, scale = count / (to - from), spread = unit === 'ns' ? scale : 0;
+  for (let i = first[thread]; i < first[thread + 1]; i++) {
+    const start = (time[i] - from) * scale, end = start + weight[i] * spread;
+    if (end < 0 || start >= count) continue;
+    const buckets = layers[layer ?? kindOfLeaf[leaf[i]]];
+    let at = start < 0 ? 0 : start | 0, left = start < 0 ? 0 : start;
+    for (; at + 1 < end && at < count; left = ++at) buckets[at] += at + 1 - left;
+    if (at < count) buckets[at] += spread ? end - left : weight[i];
+  }
+}
+
+/** @type {(canvas: HTMLCanvasElement, threads: Profile['threads']) => void} */
+function drawActivity(canvas, threads) {
+  const {profile} = scene, {clientWidth: width, clientHeight: height} = canvas;
+  const pen = penFor(canvas), count = Math.ceil(width / BUCKET_WIDTH);
+  const colors = stripProfiles.length ? stripProfiles.map(({stripColor}) => stripColor) :
+      profile.kinds.map(({color}) => color);
+  const layers = colors.map(() => new Float64Array(count)), keys = new Set(threads.map(({key}) => key));
+  stripProfiles.forEach((other, layer) => other.threads.forEach(
+      ({key, index}) => keys.has(key) && fillBuckets(layers, other, index, layer)));
+  if (!stripProfiles.length) for (const {index} of threads) fillBuckets(layers, profile, index);
+
+  // A thread's track is full when it is busy, and any other track at its peak.
+  const sums = new Float64Array(count);
+  for (const buckets of layers) buckets.forEach((value, at) => sums[at] += value);
+  const full = profile.unit === 'ns' && threads.length === 1 ? 1 : Math.max(1, ...sums);
+  const scales = sums.map(sum => clamp(height * sum / full, LOWEST_BAR, height - 1) / sum);
+  const tops = new Float64Array(count).fill(height);
+  layers.forEach((buckets, layer) => {
+    pen.fillStyle = cssColor(colors[layer]);
+    buckets.forEach((value, at) => {
+      const size = value * scales[at];
+      if (size) pen.fillRect(at * BUCKET_WIDTH, tops[at] -= size, BUCKET_WIDTH, size);
+    });
+  });
+}

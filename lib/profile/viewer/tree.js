@@ -1,0 +1,169 @@
+// Adds up samples: by stack, by node of the call tree, by function and by line.
+// Nothing here touches the document.
+'use strict';
+
+/**
+ * The call tree, in preorder. It merges stacks that differ only in their lines.
+ * @typedef {object} Tree
+ * @property {Int32Array} parent
+ * @property {Int32Array} end
+ * @property {Int32Array} func
+ * @property {Uint8Array} kind
+ * @property {Int32Array} nodeOfStack the node that is charged with a stack
+ * @property {Int32Array} frameOfStack and the frame that is
+ *
+ * @typedef {[from: number, to: number]} Interval
+ * @typedef {ReturnType<typeof weighSamples>} Weights
+ * @typedef {ReturnType<typeof tallyTree>} Tally
+ */
+
+/** A tree that grows, with a hash table of its nodes. @param {number} room */
+function growingTree(room) {
+  const parent = new Int32Array(room), func = new Int32Array(room), kind = new Uint8Array(room);
+  const bits = Math.ceil(Math.log2(room * 1.5)), slots = new Int32Array(2 ** bits);
+  let count = 1;
+  /** @type {(up: number, callee: number, itsKind: number) => number} */
+  function child(up, callee, itsKind) {
+    let slot = Math.imul(Math.imul(up, 0x85ebca6b) ^ callee, 0x9e3779b1) >>> 32 - bits;
+    for (let node; (node = slots[slot]); slot = slot + 1 & slots.length - 1)
+      if (parent[node] === up && func[node] === callee) return node;
+    parent[count] = up;
+    func[count] = callee;
+    kind[count] = itsKind;
+    return slots[slot] = count++;
+  }
+  return {child, func, kind, parents: () => parent.subarray(0, count)};
+}
+
+/** @type {(profile: Profile, ownOnly: boolean) => Tree} */
+function buildTree({stacks, funcs, kinds, firstStandIn}, ownOnly) {
+  const grown = growingTree(stacks.count + kinds.length);
+  const isKept = Uint8Array.from(funcs, ({kind}) => +(!ownOnly || kinds[kind].isOwn));
+  const nodeOfStack = new Int32Array(stacks.count), frameOfStack = new Int32Array(stacks.count);
+  for (let stack = 1; stack < stacks.count; stack++) {
+    const up = stacks.parent[stack], callee = stacks.func[stack], kind = stacks.kind[stack];
+    const caller = frameOfStack[up] ? nodeOfStack[up] : 0;
+    frameOfStack[stack] = isKept[callee] ? stacks.frame[stack] : frameOfStack[up];
+    nodeOfStack[stack] = isKept[callee] ? grown.child(caller, callee, kind) :
+        caller || grown.child(0, firstStandIn + kind, kind);
+  }
+  const {place, parent, end} = toPreorder(grown.parents());
+  const func = new Int32Array(place.length), kind = new Uint8Array(place.length);
+  for (let node = 1; node < place.length; node++) {
+    func[place[node]] = grown.func[node];
+    kind[place[node]] = grown.kind[node];
+  }
+  for (let stack = 1; stack < stacks.count; stack++) nodeOfStack[stack] = place[nodeOfStack[stack]];
+  return {parent, end, func, kind, nodeOfStack, frameOfStack};
+}
+
+/** @type {(profile: Profile, ownOnly: boolean) => Tree} */
+const treeOf = (profile, ownOnly) => profile.trees[+ownOnly] ??= buildTree(profile, ownOnly);
+
+/**
+ * Weighs the samples of the chosen threads in an interval. `byThread` covers
+ * the other threads too. A span counts for the part that is in the interval.
+ * @param {Profile} profile @param {Uint8Array} isChosen @param {Interval} interval
+ */
+function weighSamples({samples, threads, kinds, hasSpans}, isChosen, [from, to]) {
+  const {first, time, weight, leaf, stackOfLeaf, kindOfLeaf} = samples;
+  const byLeaf = new Float64Array(stackOfLeaf.length), byThread = new Float64Array(threads.length);
+  const byKind = new Float64Array(kinds.length);
+  let count = 0;
+  // A loop in a small function of its own is compiled sooner, and stays compiled.
+  /** @type {(begin: number, end: number, counts: boolean) => number} */
+  function weighThread(begin, end, counts) {
+    let sum = 0;
+    for (let i = begin; i < end; i++) {
+      const part = hasSpans ? Math.min(time[i] + weight[i], to) - Math.max(time[i], from) :
+          time[i] >= from && time[i] < to ? weight[i] : 0;
+      if (part <= 0) continue;
+      sum += part;
+      if (!counts) continue;
+      byLeaf[leaf[i]] += part;
+      count++;
+    }
+    return sum;
+  }
+  threads.forEach(({index}) => byThread[index] = weighThread(first[index], first[index + 1], !!isChosen[index]));
+  byLeaf.forEach((sum, i) => byKind[kindOfLeaf[i]] += stackOfLeaf[i] && sum);
+  return {byLeaf, byThread, byKind, count};
+}
+
+/** @type {(total: Float64Array, parent: Int32Array) => Float64Array} in place */
+function sumSubtrees(total, parent) {
+  for (let node = total.length - 1; node > 0; node--) total[parent[node]] += total[node];
+  return total;
+}
+
+/**
+ * Sums subtrees by a key, such as their function. Nodes must come in preorder.
+ * A subtree inside another of its key is skipped, so recursion counts once.
+ */
+class SubtreeSums {
+  /** @param {number} keys @param {Float64Array} total @param {Int32Array} end */
+  constructor(keys, total, end) {
+    this.sums = new Float64Array(keys);
+    this.countedUpTo = new Int32Array(keys);
+    this.total = total;
+    this.end = end;
+  }
+
+  /** @param {number} key @param {number} node */
+  add(key, node) {
+    if (node < this.countedUpTo[key]) return;
+    this.sums[key] += this.total[node];
+    this.countedUpTo[key] = this.end[node];
+  }
+}
+
+/** @type {(count: number, nodeTotal: Float64Array, tree: Tree) => Float64Array} */
+function sumByFunction(count, nodeTotal, {func, end}) {
+  const totals = new SubtreeSums(count, nodeTotal, end), {sums} = totals;
+  for (let node = 0; node < func.length; node++) totals.add(func[node], node);
+  return sums;
+}
+
+/** @param {Profile} profile @param {Tree} tree @param {Weights} weights */
+function tallyTree({funcs, samples}, tree, {byLeaf}) {
+  const nodeTotal = new Float64Array(tree.func.length), self = new Float64Array(funcs.length);
+  /** @type {number[]} the nodes that have self weight */
+  const leaves = [];
+  samples.stackOfLeaf.forEach((stack, leaf) => {
+    const node = tree.nodeOfStack[stack];
+    if (byLeaf[leaf] && !nodeTotal[node]) leaves.push(node);
+    nodeTotal[node] += byLeaf[leaf];
+    self[tree.func[node]] += byLeaf[leaf];
+  });
+  const leafSelf = leaves.map(node => nodeTotal[node]);
+  const total = sumByFunction(funcs.length, sumSubtrees(nodeTotal, tree.parent), tree);
+  return {tree, nodeTotal, leaves, leafSelf, self, total, all: nodeTotal[0]};
+}
+
+/** The weight of the calls to and from a function, by the other function.
+ * @param {Tally} tally @param {number} func */
+function weighCalls({tree, nodeTotal, self}, func) {
+  const callers = new SubtreeSums(self.length, nodeTotal, tree.end);
+  const callees = new SubtreeSums(self.length, nodeTotal, tree.end);
+  for (let node = 1; node < nodeTotal.length; node++) {
+    const caller = tree.func[tree.parent[node]];
+    if (tree.func[node] === func) callers.add(caller, node);
+    if (caller === func) callees.add(tree.func[node], node);
+  }
+  return {callers: callers.sums, callees: callees.sums};
+}
+
+/** @type {(profile: Profile, tree: Tree, weights: Weights, func: number) =>
+    Map<number, {self: number, total: number}>} by line; line 0 is unknown */
+function weighLines({stacks, frames, samples}, tree, {byLeaf}, func) {
+  const count = frames.func.length, self = new Float64Array(count), lines = new Map();
+  const byStack = stacks.scratch.fill(0);
+  samples.stackOfLeaf.forEach((stack, leaf) => self[tree.frameOfStack[stack]] += byStack[stack] = byLeaf[leaf]);
+  const totals = new SubtreeSums(count, sumSubtrees(byStack, stacks.parent), stacks.end);
+  for (let stack = 1; stack < stacks.count; stack++)
+    if (stacks.func[stack] === func) totals.add(stacks.frame[stack], stack);
+  totals.sums.forEach((total, frame) => {
+    if (total) lines.set(frames.line[frame], {self: self[frame], total});
+  });
+  return lines;
+}
