@@ -68,8 +68,6 @@ void fuzz_kernel_record(const struct input *in)
 	static struct faults faults;
 	const char *message = kmsg_parse_line(in->text);
 
-	if (!faults.patterns.count)
-		faults_compile(&faults, &(struct strvec){ 0 });
 	if (message)
 		faults_match(&faults, message);
 }

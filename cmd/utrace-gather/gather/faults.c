@@ -97,14 +97,12 @@ static const char known[] =
 int faults_compile(struct faults *faults, const struct strvec *user_patterns)
 {
 	*faults = (struct faults){ 0 };
-	if (!array_reserve(&faults->patterns, 1 + user_patterns->count) ||
-	    regcomp(faults->patterns.list, known, REG_EXTENDED | REG_NOSUB))
+	if (!array_reserve(&faults->patterns, user_patterns->count))
 		return fail_memory();
-	faults->patterns.count = 1;
 	for (size_t i = 0; i < user_patterns->count; i++) {
 		const char *pattern = user_patterns->list[i];
 		const char *problem =
-			pattern_compile(&faults->patterns.list[1 + i], pattern);
+			pattern_compile(&faults->patterns.list[i], pattern);
 
 		if (problem)
 			return fail_usage("--fault-pattern '%.200s': %s",
@@ -121,8 +119,27 @@ void faults_free(struct faults *faults)
 	free(faults->patterns.list);
 }
 
-bool faults_match(const struct faults *faults, const char *message)
+/*
+ * This takes milliseconds, and most runs see no kernel message, so it is put
+ * off until the first one.
+ */
+static void compile_known(struct faults *faults)
 {
+	faults->has_known =
+		array_reserve(&faults->patterns, 1) &&
+		!regcomp(&faults->patterns.list[faults->patterns.count], known,
+			 REG_EXTENDED | REG_NOSUB);
+	if (faults->has_known)
+		faults->patterns.count++;
+	else
+		warning_partial(
+			"out of memory: a kernel message was not checked for GPU faults");
+}
+
+bool faults_match(struct faults *faults, const char *message)
+{
+	if (!faults->has_known)
+		compile_known(faults);
 	for (size_t i = 0; i < faults->patterns.count; i++)
 		if (!regexec(&faults->patterns.list[i], message, 0, NULL, 0))
 			return true;

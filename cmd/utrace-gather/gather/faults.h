@@ -9,15 +9,17 @@
 
 struct faults {
 	ARRAY(regex_t) patterns;
+	bool has_known; /* the built-in pattern is among them */
 };
 
 /*
- * Compile the built-in patterns and those of --fault-pattern. Call
- * faults_free() after a failure too.
+ * Compile the patterns of --fault-pattern. Call faults_free() after a failure
+ * too.
  */
 int faults_compile(struct faults *faults, const struct strvec *user_patterns);
 void faults_free(struct faults *faults);
 
-bool faults_match(const struct faults *faults, const char *message);
+/* Whether a built-in pattern or one of --fault-pattern is in the message. */
+bool faults_match(struct faults *faults, const char *message);
 
 #endif

@@ -131,8 +131,7 @@ static int gather_traces(const struct trace_list *traces,
 	return json_finish(json, outcome_of_batch(runner->sv, failed));
 }
 
-static int supervise(const struct inputs *in,
-		     const struct gather_settings *settings)
+static int supervise(struct inputs *in, const struct gather_settings *settings)
 {
 	struct supervisor sv = { 0 };
 	struct monitor monitor = { &sv, &in->faults,

@@ -11,7 +11,7 @@
 
 struct monitor {
 	struct supervisor *sv;
-	const struct faults *faults;
+	struct faults *faults;
 	struct kmsg kmsg;
 	double settle; /* seconds after a loop in which a fault still counts */
 
