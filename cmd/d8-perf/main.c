@@ -1,11 +1,11 @@
 /* d8-perf: profile d8 or node, with the names of JavaScript functions. */
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
+#include "cmd/d8-perf/record-cmd.h"
 #include "cmd/d8-perf/record/backend.h"
 #include "cmd/d8-perf/record/perf-args.h"
-#include "cmd/d8-perf/steps.h"
+#include "cmd/d8-perf/report-cmd.h"
 #include "cmd/profbox/applets.h"
 #include "lib/base/message.h"
 #include "lib/base/path.h"
@@ -23,31 +23,33 @@ static const struct option options[] = {
 	{ "timeout", "SECONDS", "stop the program after this long, and save",
 	  SET(timeout), .script = true, .not_in = REPORT },
 	{ "scope-to-mark-measure", NULL,
-	  "sample from performance.mark() to measure()", SET(scoped),
+	  "sample from performance.mark() to measure()", SET(sampling.scoped),
 	  .script = true, .not_in = REPORT },
 	{ "skip-pprof", NULL, "do not upload, even where gcertstatus exists",
 	  SET(skip_pprof), .script = true },
 	{ "perf-prof-annotate-wasm", NULL,
-	  "have V8 map WebAssembly to its source", SET(annotate_wasm),
+	  "have V8 map WebAssembly to its source", SET(engine.annotate_wasm),
 	  .script = true, .not_in = REPORT },
 	{ "no-interpreted-frames-native-stack", NULL,
-	  "leave interpreted functions unnamed", SET(no_interpreted_frames),
-	  .script = true, .not_in = REPORT },
+	  "leave interpreted functions unnamed",
+	  SET(engine.no_interpreted_frames), .script = true, .not_in = REPORT },
 	{ "freq", "HZ", "samples a second, or max (10000; clocks 2000)",
-	  SET(freq), .script = true, .may_be_empty = true, .not_in = REPORT },
-	{ "count", "N", "sample every Nth event instead", SET(count), .min = 1,
-	  .max = INT64_MAX, .script = true, .not_in = REPORT },
+	  SET(sampling.freq), .script = true, .may_be_empty = true,
+	  .not_in = REPORT },
+	{ "count", "N", "sample every Nth event instead", SET(sampling.count),
+	  .min = 1, .max = INT64_MAX, .script = true, .not_in = REPORT },
 	{ "call-graph", "METHOD", "how perf walks the stack (fp)",
-	  SET(call_graph), .script = true, .not_in = REPORT },
-	{ "clockid", "CLOCK", "the clock of the samples (mono)", SET(clockid),
-	  .script = true, .not_in = REPORT },
-	{ "event", "EVENT", "what to count, from perf list", SET(event),
-	  .script = true, .may_be_empty = true, .not_in = REPORT },
+	  SET(sampling.call_graph), .script = true, .not_in = REPORT },
+	{ "clockid", "CLOCK", "the clock of the samples (mono)",
+	  SET(sampling.clockid), .script = true, .not_in = REPORT },
+	{ "event", "EVENT", "what to count, from perf list",
+	  SET(sampling.event), .script = true, .may_be_empty = true,
+	  .not_in = REPORT },
 	{ "raw-samples", NULL, "keep each sample's raw record",
-	  SET(raw_samples), .script = true, .ignores_value = true,
+	  SET(sampling.raw_samples), .script = true, .ignores_value = true,
 	  .not_in = REPORT },
 	{ "no-inherit", NULL, "do not follow new threads and children",
-	  SET(no_inherit), .script = true, .not_in = REPORT },
+	  SET(sampling.no_inherit), .script = true, .not_in = REPORT },
 	{ "backend", "auto|perf|builtin", "what takes the samples",
 	  SET(backend), .not_in = REPORT },
 	{ "no-inject", NULL, "skip perf inject, which only perf report needs",
@@ -56,10 +58,10 @@ static const struct option options[] = {
 	  SET(report), .mode = REPORT },
 	{ "split-tiers", NULL, "keep the tiers of a function apart",
 	  SET(split_tiers) },
-	{ "folded", "FILE", "also write folded stacks", SET(folded) },
-	{ "json", "FILE", "also write the results as JSON", SET(json) },
+	{ "folded", "FILE", "also write folded stacks", SET(output.folded) },
+	{ "json", "FILE", "also write the results as JSON", SET(output.json) },
 	{ "quiet", NULL, "print only problems and the results' paths",
-	  SET(quiet) },
+	  SET(output.quiet) },
 	{ 0 },
 };
 
@@ -73,7 +75,7 @@ const struct usage d8_perf_usage = {
 	.takes_command = true,
 };
 
-static int check_frequency(const struct d8_settings *settings)
+static int check_frequency(const struct sampling_settings *settings)
 {
 	const char *rest = settings->freq;
 	uint64_t hertz;
@@ -90,21 +92,22 @@ static int check_frequency(const struct d8_settings *settings)
 		settings->freq);
 }
 
-static int check_recording(const struct d8_run *run, const char *engine)
+static int check_recording(const struct d8_settings *settings,
+			   const char *engine)
 {
-	const struct d8_settings *settings = &run->settings;
-
 	if (!engine)
 		return fail_usage("no d8 or node to run; see d8-perf --help");
-	if (cmdline_traits(run->perf_args.list) & PERF_SETS_OUTPUT)
+	if (perf_args_traits(settings->sampling.perf_args.list) &
+	    PERF_SETS_OUTPUT)
 		return fail_usage(
 			"perf has to write one file, of our naming; choose its place with --perf-data-dir");
-	if (means_stdout(settings->folded))
+	if (means_stdout(settings->output.folded))
 		return fail_usage(
 			"--folded needs a file, since stdout belongs to the command");
-	if (check_frequency(settings) || options_refuse_stdout(settings->json))
+	if (check_frequency(&settings->sampling) ||
+	    options_refuse_stdout(settings->output.json))
 		return STATUS_USAGE;
-	return backend_check(run);
+	return backend_check(settings->backend, &settings->sampling);
 }
 
 static int check_report(const struct d8_settings *settings, const char *operand)
@@ -113,61 +116,51 @@ static int check_report(const struct d8_settings *settings, const char *operand)
 		return fail_usage(
 			"--report takes one path and runs nothing, so '%s' is too much",
 			operand);
-	if (means_stdout(settings->folded) && means_stdout(settings->json))
+	if (means_stdout(settings->output.folded) &&
+	    means_stdout(settings->output.json))
 		return fail_usage(
 			"--folded and --json cannot both have stdout");
 	return 0;
 }
 
-static int supervise(struct d8_run *run, const char *const *command,
-		     const char *typed)
+static int run(struct d8_settings *settings, const char **operands,
+	       const char *command_line)
 {
-	struct results results = { 0 };
+	struct strvec *perf_args = &settings->sampling.perf_args;
+	const char *const *command = perf_args_split(operands, perf_args);
+	struct supervisor sv;
 
-	if (supervisor_open(&run->sv))
+	message_set_quiet(settings->output.quiet);
+	if (strvec_check(perf_args))
 		return STATUS_FAILURE;
-
-	const int status = run->settings.report
-				   ? d8_revisit(run, &results)
-				   : d8_record(run, &results, command, typed);
-
-	supervisor_close(&run->sv);
-	results_close(&results);
-	/* The folders that we named go, if nothing came of the run. */
-	if (strcmp(run->jit_folder, run->folder) != 0)
-		rmdir(run->jit_folder);
-	if (!run->settings.folder)
-		rmdir(run->folder);
-	return status;
-}
-
-static int proceed(struct d8_run *run, const char **operands, const char *typed)
-{
-	const char *const *command = cmdline_split(operands, &run->perf_args);
-
-	message_set_quiet(run->settings.quiet);
-	if (strvec_check(&run->perf_args))
-		return STATUS_FAILURE;
-	if (run->settings.report ? check_report(&run->settings, operands[0])
-				 : check_recording(run, command[0]))
+	if (settings->report ? check_report(settings, operands[0])
+			     : check_recording(settings, command[0]))
 		return STATUS_USAGE;
-	return supervise(run, command, typed);
+	if (supervisor_open(&sv))
+		return STATUS_FAILURE;
+
+	const int status = settings->report ? report_cmd(&sv, settings)
+					    : record_cmd(&sv, settings, command,
+							 command_line);
+
+	supervisor_close(&sv);
+	return status;
 }
 
 int d8_perf_main(const char **argv)
 {
-	struct d8_run run = { .settings = { .backend = "auto",
-					    .call_graph = "fp",
-					    .clockid = "mono" },
-			      .map_fd = -1 };
-	char *typed = argv_quote(argv);
-	int status = typed ? options_parse(&d8_perf_usage, argv, &run.settings)
-			   : fail_memory();
+	struct d8_settings settings = {
+		.backend = "auto",
+		.sampling = { .call_graph = "fp", .clockid = "mono" },
+	};
+	char *command_line = argv_quote(argv);
+	int status = command_line
+			     ? options_parse(&d8_perf_usage, argv, &settings)
+			     : fail_memory();
 
 	if (status == OPTIONS_PROCEED)
-		status = proceed(&run, argv, typed);
-	strvec_free(&run.perf_args);
-	strvec_free(&run.argv);
-	free(typed);
+		status = run(&settings, argv, command_line);
+	strvec_free(&settings.sampling.perf_args);
+	free(command_line);
 	return status;
 }

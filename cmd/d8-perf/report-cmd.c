@@ -1,16 +1,19 @@
-/* --report: the results of a recording that was made earlier, or elsewhere. */
+#include "cmd/d8-perf/report-cmd.h"
+
 #include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cmd/d8-perf/record/dump-files.h"
-#include "cmd/d8-perf/steps.h"
+#include "cmd/d8-perf/read/perffile.h"
+#include "cmd/d8-perf/record/relocate.h"
+#include "cmd/d8-perf/report/results.h"
 #include "lib/base/message.h"
 #include "lib/base/path.h"
 #include "lib/base/text.h"
 #include "lib/proc/outcome.h"
+#include <libgen.h>
 
 static void cut_suffix(char *text, const char *suffix)
 {
@@ -78,18 +81,18 @@ static int find_data(char path[PATH_MAX], const char *name)
 	return 0;
 }
 
-static int survey(struct perfdata *found, const char *path)
+static int read_summary(struct perf_summary *summary, const char *path)
 {
 	if (access(path, R_OK))
 		return fail("cannot read %s: %m", path);
 
-	const char *fault = perfdata_scan(path, found);
+	const char *fault = summary_read(path, summary);
 
-	if (found->opaque)
+	if (summary->opaque)
 		return fail(
 			"%s is compressed or holds a hardware trace, which only perf can read",
 			path);
-	if (fault && (!found->readable || !found->samples))
+	if (fault && (!summary->readable || !summary->samples))
 		return fail("%s is %s", path, fault);
 	if (fault)
 		warning_partial(
@@ -98,18 +101,19 @@ static int survey(struct perfdata *found, const char *path)
 	return 0;
 }
 
-static int name_outputs(struct d8_run *run, const char *folder,
-			const char *stem)
+/* Choose the folder and the stem of the report's files. */
+static int name_outputs(char folder[PATH_MAX], char stem[PATH_MAX],
+			const char *named_folder,
+			const struct analysis_input *input)
 {
-	if (run->settings.folder
-		    ? folder_make(run->folder, run->settings.folder)
-		    : path_format(run->folder, "%s", folder))
+	if (named_folder ? folder_make(folder, named_folder)
+			 : path_format(folder, "%s", input->folder))
 		return STATUS_FAILURE;
-	if (access(run->folder, W_OK))
+	if (access(folder, W_OK))
 		return fail(
 			"cannot write to %s: %m; name another folder with --perf-data-dir",
-			run->folder);
-	return path_format(run->stem, "%s/%s", run->folder, path_base(stem));
+			folder);
+	return path_format(stem, "%s/%s", folder, path_base(input->stem));
 }
 
 static int refuse_to_replace(const char *data, const char *output)
@@ -124,60 +128,86 @@ static int refuse_to_replace(const char *data, const char *output)
 /* perf inject opens each jitdump by the absolute path that the recording has.
  */
 static void prepare_for_inject(const struct d8_settings *settings,
-			       const struct analysis *analysis,
-			       struct perfdata *found)
+			       const struct analysis_input *input,
+			       struct perf_summary *summary)
 {
-	const char *data = analysis->data;
+	const char *data = input->data;
 	char jit_folder[PATH_MAX], jitted[PATH_MAX];
 	struct stat st;
 
 	/* Leave the file alone if it is not ours or the output goes elsewhere.
 	 */
-	if (settings->no_inject || settings->folder || !found->whole ||
+	if (settings->no_inject || settings->folder || !summary->whole ||
 	    !ends_with(data, DATA_EXTENSION) || stat(data, &st) ||
 	    st.st_uid != geteuid() || !(st.st_mode & S_IWUSR) ||
-	    path_format(jit_folder, "%s.jit", analysis->stem) ||
+	    path_format(jit_folder, "%s.jit", input->stem) ||
 	    path_format(jitted, "%s.jitted", data))
 		return;
-	if (!dumps_follow_move(data, found,
-			       access(jit_folder, F_OK) ? analysis->folder
-							: jit_folder))
+
+	const char *folder =
+		access(jit_folder, F_OK) ? input->folder : jit_folder;
+
+	if (!relocate_find_moved(summary, folder) ||
+	    relocate_rewrite(data, summary, folder))
 		return;
 	result("the folder has moved, so the dumps' paths in %s were updated for perf inject",
 	       path_base(data));
-	if (!settings->quiet)
+	if (!settings->output.quiet)
 		argv_show(STRINGS("perf", "--buildid-dir", "/dev/null",
 				  "inject", "--jit", "--input", data,
 				  "--output", jitted));
 }
 
-int d8_revisit(struct d8_run *run, struct results *results)
+static int analyse_and_report(struct supervisor *sv,
+			      const struct d8_settings *settings,
+			      const char *data, struct perf_summary *summary,
+			      struct results *results)
 {
-	char data[PATH_MAX], stem[PATH_MAX], folder[PATH_MAX];
-	struct json *json = &results->json;
+	char stem[PATH_MAX], path[PATH_MAX];
+	char output_folder[PATH_MAX], output_stem[PATH_MAX];
 
-	if (find_data(data, run->settings.report) ||
-	    refuse_to_replace(data, run->settings.json) ||
-	    refuse_to_replace(data, run->settings.folded) ||
-	    survey(&results->survey, data))
-		return STATUS_FAILURE;
 	make_stem(stem, data);
-	snprintf(folder, sizeof folder, "%.*s",
-		 (int)(path_base(data) - data) - (path_base(data) > data + 1),
-		 data);
-	if (name_outputs(run, folder, stem) ||
-	    results_open(results, &run->settings))
-		return STATUS_FAILURE;
-	results->analysis = (struct analysis){ data, stem, folder };
+	snprintf(path, sizeof path, "%s", data);
 
-	int status = results_make(results, run, path_base(stem));
+	const struct analysis_input input = { data, stem, dirname(path),
+					      summary, settings->split_tiers };
+
+	if (name_outputs(output_folder, output_stem, settings->folder,
+			 &input) ||
+	    results_open(results, &settings->output, stdout))
+		return STATUS_FAILURE;
+
+	struct analysis analysis;
+	const struct results_subject subject = { &analysis, summary,
+						 output_stem, path_base(stem) };
+	struct json *json = &results->json;
+	int status = analyse(&analysis, &input, &(struct task){ sv }) ||
+		     results_write(results, &subject);
 
 	if (!status)
-		prepare_for_inject(&run->settings, &results->analysis,
-				   &results->survey);
+		prepare_for_inject(settings, &input, summary);
 	json_begin(json);
-	json_string(json, "folder", run->folder);
+	json_string(json, "folder", output_folder);
 	json_string(json, "perf_data", data);
-	status |= results_write_json(results);
-	return json_finish(json, outcome_of_batch(&run->sv, status));
+	status |= results_write_json(results, &analysis, summary);
+	analysis_free(&analysis);
+	return json_finish(json, outcome_of_batch(sv, status));
+}
+
+int report_cmd(struct supervisor *sv, const struct d8_settings *settings)
+{
+	char data[PATH_MAX];
+	struct perf_summary summary = { 0 };
+	struct results results = { 0 };
+	int status = find_data(data, settings->report) ||
+		     refuse_to_replace(data, settings->output.json) ||
+		     refuse_to_replace(data, settings->output.folded) ||
+		     read_summary(&summary, data);
+
+	if (!status)
+		status = analyse_and_report(sv, settings, data, &summary,
+					    &results);
+	results_close(&results);
+	summary_free(&summary);
+	return status;
 }

@@ -103,6 +103,23 @@ bool scan_number(const char **text, uint64_t max, uint64_t *number)
 	return *text != start;
 }
 
+bool scan_hex(const char **text, uint64_t *number)
+{
+	if (**text == '0' && (*text)[1] == 'x')
+		*text += 2;
+
+	const char *start = *text;
+
+	for (*number = 0;; ++*text) {
+		const unsigned digit = (unsigned)(**text - '0');
+		const unsigned letter = (unsigned)((**text | ' ') - 'a');
+
+		if (digit > 9 && letter > 5)
+			return *text != start && *text - start <= 16;
+		*number = *number << 4 | (digit > 9 ? letter + 10 : digit);
+	}
+}
+
 char *put_number(char *out, uint64_t number)
 {
 	char digits[20];

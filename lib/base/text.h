@@ -28,6 +28,9 @@ bool ends_with(const char *text, const char *suffix);
  */
 bool scan_number(const char **text, uint64_t max, uint64_t *number);
 
+/* The same for up to 16 hexadecimal digits, with or without 0x. */
+bool scan_hex(const char **text, uint64_t *number);
+
 /* Write the decimal digits and return their end; much faster than printf. */
 char *put_number(char *out, uint64_t number);
 

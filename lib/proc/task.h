@@ -15,6 +15,7 @@ struct task {
 	 */
 	bool follows_recording;
 	bool cancelled;
+	uint32_t steps; /* calls of task_step() */
 };
 
 /*
@@ -22,5 +23,13 @@ struct task {
  * been cancelled. A NULL task shows nothing and is never cancelled.
  */
 bool task_continue(struct task *task, const char *activity, double share_done);
+
+/* The same for an inner loop: only one call in thousands does any work. */
+bool task_step(struct task *task, const char *activity, double share_done);
+
+static inline bool task_is_cancelled(const struct task *task)
+{
+	return task && task->cancelled;
+}
 
 #endif

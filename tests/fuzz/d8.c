@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "cmd/d8-perf/read/analysis.h"
+#include "cmd/d8-perf/record/relocate.h"
 #include "cmd/d8-perf/report/exports.h"
 #include "cmd/d8-perf/report/tables.h"
 #include "cmd/d8-perf/symbol/demangle.h"
@@ -11,28 +12,28 @@
 #include "cmd/d8-perf/v8/v8-names.h"
 #include "tests/fuzz/fuzz.h"
 
-static struct profile profile;
+static struct analysis analysis;
 
 void fuzz_perf_data(const struct input *in)
 {
-	struct perfdata survey;
-	struct analysis analysis = { in->path, "/nowhere/x", "/nowhere",
-				     &survey };
+	struct perf_summary summary;
+	const struct analysis_input input = { in->path, "/nowhere/x",
+					      "/nowhere", &summary };
 
-	perfdata_scan(in->path, &survey);
-	for (size_t i = 0; i < survey.dumps.count; i++)
-		survey.dumps.list[i].moved = true;
-	if (survey.readable && !survey.opaque) {
-		perfdata_redirect(in->path, in->sink, &survey, "/elsewhere");
-		if (!analyse(&analysis, &profile)) {
-			tables_print(in->sink, &profile, &survey);
-			write_flame_graph(in->sink, &profile, "");
-			write_pprof(in->sink, &profile);
-			write_folded(in->sink, &profile);
+	summary_read(in->path, &summary);
+	for (size_t i = 0; i < summary.dumps.count; i++)
+		summary.dumps.list[i].moved = true;
+	if (summary.readable && !summary.opaque) {
+		relocate_copy(in->path, in->sink, &summary, "/elsewhere");
+		if (!analyse(&analysis, &input, NULL)) {
+			tables_print(in->sink, &analysis.profile, &summary);
+			write_flame_graph(in->sink, &analysis.profile, "");
+			write_pprof(in->sink, &analysis.profile);
+			write_folded(in->sink, &analysis.profile);
 		}
-		profile_free(&profile);
+		analysis_free(&analysis);
 	}
-	perfdata_free(&survey);
+	summary_free(&summary);
 }
 
 static bool name_code(void *names, const struct code *code)
@@ -56,7 +57,7 @@ void fuzz_jitdump(const struct input *in)
 	uint64_t recovered = 0;
 
 	read_code(in->path, "");
-	jitdump_mend(in->path, "", &(struct dump){ 0 }, &recovered);
+	jitdump_repair(in->path, "", &(struct dump){ 0 }, &recovered);
 }
 
 void fuzz_perf_map(const struct input *in)
@@ -70,7 +71,7 @@ void fuzz_perf_map(const struct input *in)
 	fwrite(cut_dump, sizeof cut_dump, 1, dump);
 	fclose(dump);
 	read_code("", in->path);
-	jitdump_mend("cut.dump", in->path, &(struct dump){ 0 }, &recovered);
+	jitdump_repair("cut.dump", in->path, &(struct dump){ 0 }, &recovered);
 }
 
 static void look_up(struct object *object)
@@ -78,8 +79,8 @@ static void look_up(struct object *object)
 	struct names names = { 0 };
 
 	for (uint64_t offset = 0; offset < 1 << 14; offset += 256) {
-		const struct symbol *symbol = object_find(
-			object, offset, "/nowhere", &(struct cancel){ 0 });
+		const struct symbol *symbol =
+			symbols_find(object, offset, "/nowhere", NULL);
 
 		function_of_symbol(&names, symbol ? symbol->name : NULL,
 				   object->path);
@@ -89,14 +90,14 @@ static void look_up(struct object *object)
 
 void fuzz_symbols(const struct input *in)
 {
-	struct atlas atlas = { &profile, .cancel = &(struct cancel){ 0 } };
+	struct addrmap map = { "/nowhere" };
 
-	symfile_read(&atlas, in->path);
-	for (size_t i = 0; i < atlas.objects.count; i++) {
-		atlas.objects.list[i].path = "[not here]";
-		look_up(&atlas.objects.list[i]);
+	symfile_read(&map, in->path);
+	for (size_t i = 0; i < map.objects.count; i++) {
+		map.objects.list[i].path = "[not here]";
+		look_up(&map.objects.list[i]);
 	}
-	atlas_free(&atlas);
+	addrmap_free(&map);
 }
 
 void fuzz_elf(const struct input *in)

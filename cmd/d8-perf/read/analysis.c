@@ -1,6 +1,6 @@
 /*
  * Records are not in order of time, and there are too many to sort. So one pass
- * draws the atlas, and a second looks the samples up in it.
+ * draws the map, and a second looks the samples up in it.
  */
 #include "cmd/d8-perf/read/analysis.h"
 
@@ -11,12 +11,16 @@
 #include <unistd.h>
 
 #include "cmd/d8-perf/read/event-names.h"
+#include "cmd/d8-perf/read/perffile.h"
 #include "cmd/d8-perf/symbol/symfile.h"
 #include "cmd/d8-perf/v8/jitdump.h"
+#include "cmd/d8-perf/v8/v8-names.h"
 #include "lib/base/clock.h"
 #include "lib/base/message.h"
 #include "lib/base/path.h"
 #include "lib/base/text.h"
+
+#define ACTIVITY "reading the samples"
 
 enum {
 	SHORTEST_TICK = 10000, /* nanoseconds */
@@ -30,93 +34,95 @@ enum {
 
 struct work {
 	struct analysis *analysis;
+	const struct analysis_input *input;
+	struct task *task;
+	double share_done;
 	struct perffile file;
-	struct atlas atlas;
-	struct hash compilers; /* from a pid to LACKS_DUMP or HAS_DUMP */
-	ARRAY(uint32_t) pids;  /* that mapped code of no file */
-	struct hash children;  /* the pids that a recorded process forked */
-	uint32_t owner;	       /* of the dump that is being read */
-	bool timeless;	       /* V8's clock is not that of the samples */
+	struct addrmap map;
+	ARRAY(uint32_t) functions; /* the profile's function for each code id */
+	struct hash compilers;	   /* from a pid to LACKS_DUMP or HAS_DUMP */
+	ARRAY(uint32_t) pids;	   /* that mapped code of no file */
+	struct hash children;	   /* the pids that a recorded process forked */
+	uint32_t owner;		   /* of the dump that is being read */
+	bool timeless;		   /* V8's clock is not that of the samples */
 };
 
-static bool next_record(struct work *w, int pass)
+/* Read the next record that can be decoded. The pass is 1 or 2. */
+static bool next_record(struct work *w, int pass, struct perf_record *record)
 {
-	struct cancel *cancel = &w->analysis->cancel;
-	const struct perffile *f = &w->file;
+	struct perffile *f = &w->file;
 
-	cancel->done =
-		(pass - (double)f->left / (double)f->header.data.size) / 2;
-	return !cancel_step(cancel) && !w->atlas.profile->failed &&
-	       perffile_next(&w->file);
+	do {
+		w->share_done =
+			(pass - (double)f->left / (double)f->header.data.size) /
+			2;
+		if (!task_step(w->task, ACTIVITY, w->share_done) ||
+		    w->map.failed || w->analysis->profile.failed ||
+		    !perffile_next(f))
+			return false;
+	} while (!perffile_decode(f, record));
+	return true;
 }
 
-static void note_id(void *context, const char *path, struct build_id id)
+static void add_build_id(void *map, const char *path, const uint8_t *id,
+			 size_t size)
 {
-	struct object *object = id.text[0] ? atlas_object(context, path) : NULL;
+	struct object *object = size ? addrmap_object(map, path) : NULL;
 
 	if (object)
-		object->id = id;
+		object->id = build_id_of(id, size);
 }
 
-static void note_kernel(struct work *w, const char *landmark)
+static void add_kernel(struct work *w, const char *reference, uint64_t address)
 {
-	struct object *kernel = atlas_object(&w->atlas, KERNEL_NAME);
+	struct object *kernel = addrmap_object(&w->map, KERNEL_NAME);
 
 	if (kernel)
-		kernel->landmark = (struct symbol){
-			w->file.record.mmap.offset,
-			.name = strcmp(landmark, "_stext") ? "_text" : "_stext"
+		kernel->reference = (struct symbol){
+			address,
+			.name = strcmp(reference, "_stext") ? "_text" : "_stext"
 		};
 }
 
 static void note_compiler(struct work *w, uint32_t pid)
 {
 	if (!hash_get(&w->compilers, pid))
-		w->atlas.profile->failed |=
-			!hash_set(&w->compilers, pid, LACKS_DUMP) ||
-			!array_push(&w->pids, pid);
+		w->map.failed |= !hash_set(&w->compilers, pid, LACKS_DUMP) ||
+				 !array_push(&w->pids, pid);
 }
 
-static void note_mapping(struct work *w, const char *name)
+static void add_mapping(struct work *w, const struct perf_record *record)
 {
-	const struct mmap_record *m = &w->file.record.mmap;
+	const struct perf_mmap *m = &record->mmap;
 
-	if (starts_with(name, KERNEL_NAME)) {
-		note_kernel(w, name + strlen(KERNEL_NAME));
-	} else if (starts_with(name, "//anon") || starts_with(name, "[anon")) {
-		note_compiler(w, m->pid);
-	} else if (m->pid != KERNEL_PID) {
-		note_id(&w->atlas, name, perffile_mapped_id(&w->file));
-		atlas_add_file(
-			&w->atlas,
-			(struct range){ .pid = m->pid,
-					.start = m->start,
-					.end = m->start + m->size,
-					.time = perffile_time(&w->file, name),
-					.offset = m->offset },
-			name);
+	if (starts_with(m->path, KERNEL_NAME)) {
+		add_kernel(w, m->path + strlen(KERNEL_NAME), m->offset);
+	} else if (starts_with(m->path, "//anon") ||
+		   starts_with(m->path, "[anon")) {
+		note_compiler(w, record->pid);
+	} else if (record->pid != KERNEL_PID) {
+		add_build_id(&w->map, m->path, m->build_id, m->build_id_size);
+		addrmap_add_file(&w->map,
+				 (struct range){ .pid = record->pid,
+						 .start = m->start,
+						 .end = m->start + m->size,
+						 .time = record->time,
+						 .offset = m->offset },
+				 m->path);
 	}
 }
 
-static void note_record(struct work *w)
+static void add_to_map(struct work *w, const struct perf_record *record)
 {
-	const struct perffile *f = &w->file;
-	const struct fork_record *fork = &f->record.fork;
-	const struct perf_event_header *head = &f->record.head;
-	const char *name = perffile_name(f);
-
-	if (head->type == PERF_RECORD_FORK) {
-		if (head->size >= sizeof *fork && fork->pid != fork->parent) {
-			atlas_add_birth(&w->atlas, fork->pid, fork->parent,
-					fork->time);
-			w->atlas.profile->failed |=
-				!hash_set(&w->children, fork->pid, true);
-		}
-	} else if (name && head->type != PERF_RECORD_COMM) {
-		note_mapping(w, name);
-	} else if (name && head->misc & PERF_RECORD_MISC_COMM_EXEC) {
-		atlas_add_birth(&w->atlas, fork->pid, 0,
-				perffile_time(f, name));
+	if (record->type == PERF_RECORD_MMAP) {
+		add_mapping(w, record);
+	} else if (record->type == PERF_RECORD_COMM && record->comm.is_exec) {
+		addrmap_add_process(&w->map, record->pid, 0, record->time);
+	} else if (record->type == PERF_RECORD_FORK &&
+		   record->pid != record->parent) {
+		addrmap_add_process(&w->map, record->pid, record->parent,
+				    record->time);
+		w->map.failed |= !hash_set(&w->children, record->pid, true);
 	}
 }
 
@@ -124,55 +130,57 @@ static bool note_code(void *context, const struct code *code)
 {
 	struct work *w = context;
 
-	atlas_add_code(&w->atlas,
-		       (struct range){ .pid = w->owner,
-				       .start = code->address,
-				       .end = code->address + code->size,
-				       .time = w->timeless ? 0 : code->time },
-		       code->name);
-	return !cancel_step(&w->analysis->cancel);
+	addrmap_add_code(&w->map,
+			 (struct range){ .pid = w->owner,
+					 .start = code->address,
+					 .end = code->address + code->size,
+					 .time = w->timeless ? 0 : code->time },
+			 code->name);
+	return task_step(w->task, ACTIVITY, w->share_done);
 }
 
 /* Beside the data before all, for the folder may have moved. Else empty. */
-static void find_file(const struct analysis *a, char path[PATH_MAX],
+static void find_file(const struct analysis_input *input, char path[PATH_MAX],
 		      const char *name, const char *last_resort)
 {
-	if ((snprintf(path, PATH_MAX, "%s.jit/%s", a->stem, name) >= PATH_MAX ||
+	if ((snprintf(path, PATH_MAX, "%s.jit/%s", input->stem, name) >=
+		     PATH_MAX ||
 	     access(path, F_OK)) &&
-	    (snprintf(path, PATH_MAX, "%s/%s", a->folder, name) >= PATH_MAX ||
+	    (snprintf(path, PATH_MAX, "%s/%s", input->folder, name) >=
+		     PATH_MAX ||
 	     access(path, F_OK)))
 		snprintf(path, PATH_MAX, "%s", last_resort);
 }
 
 static void read_code(struct work *w, const struct dump *dump)
 {
-	struct analysis *a = w->analysis;
+	const struct analysis_input *input = w->input;
 	char path[PATH_MAX] = "", map[PATH_MAX], stray[64];
 
-	if (cancel_poll(&a->cancel))
+	if (!task_continue(w->task, ACTIVITY, w->share_done))
 		return;
 	snprintf(stray, sizeof stray, PERF_MAP_FOLDER "/perf-%u.map",
 		 dump->pid);
 	/* Later, what is there may be of another process with that pid. */
-	find_file(a, map, path_base(stray), a->is_fresh ? stray : "");
+	find_file(input, map, path_base(stray), input->is_fresh ? stray : "");
 	if (dump->path)
-		find_file(a, path, path_base(dump->path), dump->path);
+		find_file(input, path, path_base(dump->path), dump->path);
 	w->owner = dump->owner;
-	jitdump_read(path, map, dump, note_code, w, &a->recovered);
+	jitdump_read(path, map, dump, note_code, w, &w->analysis->recovered);
 }
 
 static void read_all_code(struct work *w)
 {
-	const struct perfdata *survey = w->analysis->survey;
+	const struct perf_summary *summary = w->input->summary;
 	const struct perf_event_attr *attr = w->file.attr;
 
 	w->timeless = !attr->use_clockid || attr->clockid != CLOCK_MONOTONIC ||
 		      !(attr->sample_type & PERF_SAMPLE_TIME);
-	if (w->timeless && survey->dumps.count)
+	if (w->timeless && summary->dumps.count)
 		warning_partial(
 			"the samples are not on V8's clock, which is mono; where code took the place of other code, both get the later name");
-	for (size_t i = 0; i < survey->dumps.count; i++) {
-		read_code(w, &survey->dumps.list[i]);
+	for (size_t i = 0; i < summary->dumps.count; i++) {
+		read_code(w, &summary->dumps.list[i]);
 		hash_set(&w->compilers, w->owner, HAS_DUMP);
 	}
 	for (size_t i = 0; i < w->pids.count; i++)
@@ -181,10 +189,45 @@ static void read_all_code(struct work *w)
 						     w->pids.list[i] });
 }
 
-static void add_sample(struct work *w, const struct sample *sample)
+static uint32_t add_function(struct work *w, const struct code_name *code)
 {
-	struct profile *profile = w->atlas.profile;
-	uint32_t pid = sample->in_kernel ? KERNEL_PID : sample->pid;
+	struct profile *profile = &w->analysis->profile;
+
+	return profile_add_function(
+		profile, code->file
+				 ? function_of_symbol(&profile->names,
+						      code->name, code->file)
+				 : function_of_code(&profile->names, code->name,
+						    w->input->split_tiers));
+}
+
+/* Returns the profile's function at an address, and adds it if it is new. */
+static uint32_t find_function(struct work *w, uint32_t pid, uint64_t address,
+			      uint64_t time)
+{
+	const uint32_t id = addrmap_find(&w->map, pid, address, time);
+
+	while (w->functions.count <= id) {
+		const size_t next = w->functions.count;
+		const uint32_t function =
+			next == CODE_UNKNOWN
+				? FUNCTION_UNKNOWN
+				: add_function(w,
+					       &w->map.code_names.list[next]);
+
+		if (!array_push(&w->functions, function)) {
+			w->analysis->profile.failed = true;
+			return FUNCTION_UNKNOWN;
+		}
+	}
+	return w->functions.list[id];
+}
+
+static void add_sample(struct work *w, const struct perf_record *record)
+{
+	const struct perf_sample *sample = &record->sample;
+	struct profile *profile = &w->analysis->profile;
+	uint32_t pid = sample->in_kernel ? KERNEL_PID : record->pid;
 	uint32_t stack[DEPTH_MAX];
 	size_t depth = 0;
 	bool is_caller = false;
@@ -193,31 +236,31 @@ static void add_sample(struct work *w, const struct sample *sample)
 		const uint64_t entry = sample->chain[i];
 
 		if (entry >= PERF_CONTEXT_MAX) {
-			pid = entry == PERF_CONTEXT_USER ? sample->pid
+			pid = entry == PERF_CONTEXT_USER ? record->pid
 							 : KERNEL_PID;
 			is_caller = false;
 			continue;
 		}
 		/* A call may be the last thing in its function. */
-		stack[depth++] = atlas_find(&w->atlas, pid, entry - is_caller,
-					    sample->time);
+		stack[depth++] =
+			find_function(w, pid, entry - is_caller, record->time);
 		is_caller = true;
 	}
 	/* Without frame pointers, a chain goes astray, or round in circles. */
 	while (depth > 1 && stack[depth - 1] == FUNCTION_UNKNOWN)
 		depth--;
 	if (!depth) {
-		stack[depth++] = atlas_find(
-			&w->atlas, sample->in_kernel ? KERNEL_PID : sample->pid,
-			sample->address, sample->time);
+		stack[depth++] = find_function(
+			w, sample->in_kernel ? KERNEL_PID : record->pid,
+			sample->address, record->time);
 	} else if (depth == profile->stack_limit) {
 		stack[depth++] = FUNCTION_CUT;
 		profile->cut.samples++;
 		profile->cut.weight += sample->period;
 	}
 	if (stack[0] == FUNCTION_UNKNOWN &&
-	    hash_get(&w->children, sample->pid) &&
-	    hash_get(&w->compilers, sample->pid) != HAS_DUMP)
+	    hash_get(&w->children, record->pid) &&
+	    hash_get(&w->compilers, record->pid) != HAS_DUMP)
 		w->analysis->unknown_in_children += sample->period;
 	profile_add_sample(profile, stack, depth, sample->period);
 }
@@ -251,50 +294,60 @@ static void describe_event(struct profile *profile,
 
 static int work_through(struct work *w)
 {
-	struct analysis *a = w->analysis;
+	const struct analysis_input *input = w->input;
 	char symbols[PATH_MAX];
-	struct sample sample;
+	struct perf_record record;
 
-	if (path_format(symbols, "%s.symbols", a->stem))
+	if (path_format(symbols, "%s.symbols", input->stem))
 		return STATUS_FAILURE;
-	describe_event(w->atlas.profile, w->file.attr);
-	perffile_visit_ids(&w->file, note_id, &w->atlas);
-	for (perffile_rewind(&w->file); next_record(w, 1);)
-		note_record(w);
+	describe_event(&w->analysis->profile, w->file.attr);
+	perffile_visit_build_ids(&w->file, add_build_id, &w->map);
+	for (perffile_rewind(&w->file); next_record(w, 1, &record);)
+		add_to_map(w, &record);
 
 	const bool may_be_cut =
-		!a->is_fresh && symfile_read(&w->atlas, symbols);
+		!input->is_fresh && symfile_read(&w->map, symbols);
 
 	read_all_code(w);
-	if (atlas_seal(&w->atlas))
+	if (addrmap_seal(&w->map))
 		return STATUS_FAILURE;
-	for (perffile_rewind(&w->file); next_record(w, 2);)
-		if (perffile_sample(&w->file, &sample))
-			add_sample(w, &sample);
-	if (cancel_poll(&a->cancel))
+	for (perffile_rewind(&w->file); next_record(w, 2, &record);)
+		if (record.type == PERF_RECORD_SAMPLE)
+			add_sample(w, &record);
+	if (!task_continue(w->task, ACTIVITY, w->share_done))
 		return fail("the report was called off");
+	if (w->map.failed)
+		return fail_memory();
 	if (may_be_cut)
-		symfile_check_coverage(&w->atlas, symbols);
-	return profile_finish(w->atlas.profile) ||
-	       (a->is_fresh && symfile_write(&w->atlas, symbols));
+		symfile_check_coverage(&w->map, symbols);
+	return profile_finish(&w->analysis->profile) ||
+	       (input->is_fresh && symfile_write(&w->map, symbols));
 }
 
-int analyse(struct analysis *analysis, struct profile *profile)
+int analyse(struct analysis *analysis, const struct analysis_input *input,
+	    struct task *task)
 {
-	if (profile_open(profile))
+	*analysis = (struct analysis){ 0 };
+	if (profile_open(&analysis->profile))
 		return STATUS_FAILURE;
 
-	struct work w = { analysis, .atlas = { profile, analysis->folder,
-					       analysis->split_tiers,
-					       &analysis->cancel } };
-	const char *fault = perffile_open(&w.file, analysis->data);
-	const int status = fault ? fail("%s is %s", analysis->data, fault)
-				 : work_through(&w);
+	struct work w = { analysis, input, task,
+			  .map = { input->folder, task } };
+	const char *fault = perffile_open(&w.file, input->data);
+	const int status =
+		fault ? fail("%s is %s", input->data, fault) : work_through(&w);
 
 	perffile_close(&w.file);
-	atlas_free(&w.atlas);
+	addrmap_free(&w.map);
+	free(w.functions.list);
 	hash_free(&w.compilers);
 	hash_free(&w.children);
 	free(w.pids.list);
+	analysis->is_complete = !status;
 	return status;
+}
+
+void analysis_free(struct analysis *analysis)
+{
+	profile_free(&analysis->profile);
 }

@@ -1,29 +1,32 @@
-/* From the files of a recording, by either backend, to a profile. */
+/* Turns the files of a recording, made by either backend, into a profile. */
 #ifndef D8_ANALYSIS_H
 #define D8_ANALYSIS_H
 
-#include <limits.h>
-
 #include "cmd/d8-perf/read/summary.h"
 #include "cmd/d8-perf/report/profile.h"
-#include "cmd/d8-perf/symbol/cancel.h"
+#include "lib/proc/task.h"
+
+struct analysis_input {
+	const char *data;   /* the path of perf.data */
+	const char *stem;   /* that path without its extensions */
+	const char *folder; /* the folder that holds perf.data */
+	const struct perf_summary *summary;
+	bool split_tiers;
+	/* Recorded here just now: write STEM.symbols instead of reading it. */
+	bool is_fresh;
+};
 
 struct analysis {
-	const char *data;   /* the path of perf.data */
-	const char *stem;   /* that, less its extensions */
-	const char *folder; /* that it is in */
-	const struct perfdata *survey;
-	bool split_tiers;
-	bool is_fresh; /* recorded here just now, so its symbols are saved */
-
-	struct cancel cancel;
-
-	uint64_t recovered; /* names that only a perf map had */
+	bool is_complete; /* analyse() succeeded */
+	struct profile profile;
+	uint64_t recovered; /* the number of names taken from a perf map */
 	/* The weight of [unknown] samples in children that wrote no jitdump. */
 	uint64_t unknown_in_children;
 };
 
-/* Free the profile either way. */
-int analyse(struct analysis *analysis, struct profile *profile);
+/* The task may be NULL. Call analysis_free() whatever this returns. */
+int analyse(struct analysis *analysis, const struct analysis_input *input,
+	    struct task *task);
+void analysis_free(struct analysis *analysis);
 
 #endif

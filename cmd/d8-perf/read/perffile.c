@@ -11,15 +11,11 @@ enum {
 	IDS_MAX = 1 << 20,
 	FEATURE_BUILD_IDS = 2,
 	ID_HAS_SIZE = 1 << 15,
+	DEFAULT_ID_SIZE = 20,
 };
 
-/* Offsets in a record. */
+/* Offsets in a record of the list of build ids. */
 enum {
-	COMM_NAME = 16,
-	MMAP_NAME = 40,
-	MMAP2_ID_SIZE = 40,
-	MMAP2_ID = 44,
-	MMAP2_NAME = 72,
 	LISTED_ID = 12,
 	LISTED_ID_SIZE = 32,
 	LISTED_NAME = 36,
@@ -119,15 +115,15 @@ bool perffile_rewind(struct perffile *f)
 
 bool perffile_next(struct perffile *f)
 {
-	const size_t head_size = sizeof f->record.head;
+	const size_t head_size = sizeof f->raw.head;
 
-	if (!fread(f->record.bytes, head_size, 1, f->file))
+	if (!fread(f->raw.bytes, head_size, 1, f->file))
 		return false;
 
-	const size_t size = f->record.head.size;
+	const size_t size = f->raw.head.size;
 
 	if (size < head_size || size > f->left ||
-	    fread(f->record.bytes + head_size, 1, size - head_size, f->file) !=
+	    fread(f->raw.bytes + head_size, 1, size - head_size, f->file) !=
 		    size - head_size)
 		return false;
 	f->left -= size;
@@ -136,75 +132,14 @@ bool perffile_next(struct perffile *f)
 
 bool perffile_is_opaque(const struct perffile *f)
 {
-	const uint32_t type = f->record.head.type;
+	const uint32_t type = f->raw.head.type;
 
 	return type == RECORD_AUXTRACE || type == RECORD_COMPRESSED ||
 	       type == RECORD_COMPRESSED2;
 }
 
-uint64_t perffile_word(const struct perffile *f, size_t index)
-{
-	return index < f->record.head.size / 8U ? f->record.words[index] : 0;
-}
-
-size_t padded_size(const char *name)
-{
-	return (strlen(name) + 8) & ~(size_t)7;
-}
-
-static const char *find_text(const struct perffile *f, size_t offset)
-{
-	const size_t size = f->record.head.size;
-	const char *text = f->record.bytes + offset;
-
-	return offset < size && memchr(text, 0, (size - offset) & ~(size_t)7)
-		       ? text
-		       : NULL;
-}
-
-const char *perffile_name(const struct perffile *f)
-{
-	const struct perf_event_header *head = &f->record.head;
-	const size_t offset = head->type == PERF_RECORD_MMAP2  ? MMAP2_NAME
-			      : head->type == PERF_RECORD_MMAP ? MMAP_NAME
-			      : head->type == PERF_RECORD_COMM ? COMM_NAME
-							       : 0;
-
-	return offset ? find_text(f, offset) : NULL;
-}
-
-uint64_t perffile_time(const struct perffile *f, const char *name)
-{
-	const size_t end = (size_t)(name - f->record.bytes) + padded_size(name);
-	const uint64_t type = f->attr->sample_type;
-
-	return type & PERF_SAMPLE_TIME
-		       ? perffile_word(f, end / 8 + !!(type & PERF_SAMPLE_TID))
-		       : 0;
-}
-
-struct build_id build_id_of(const void *bytes, size_t size)
-{
-	struct build_id id = { "" };
-
-	for (size_t i = 0; i < size && i < BUILD_ID_MAX; i++)
-		snprintf(id.text + 2 * i, 3, "%02x",
-			 ((const uint8_t *)bytes)[i]);
-	return id;
-}
-
-struct build_id perffile_mapped_id(const struct perffile *f)
-{
-	const bool has_id =
-		f->record.head.type == PERF_RECORD_MMAP2 &&
-		f->record.head.misc & PERF_RECORD_MISC_MMAP_BUILD_ID;
-
-	return build_id_of(f->record.bytes + MMAP2_ID,
-			   has_id ? (uint8_t)f->record.bytes[MMAP2_ID_SIZE]
-				  : 0);
-}
-
-void perffile_visit_ids(struct perffile *f, id_visitor *visit, void *context)
+void perffile_visit_build_ids(struct perffile *f, build_id_visitor *visit,
+			      void *context)
 {
 	const struct perf_header *h = &f->header;
 	const uint64_t before =
@@ -216,88 +151,38 @@ void perffile_visit_ids(struct perffile *f, id_visitor *visit, void *context)
 		     &list, sizeof list) ||
 	    !start_reading(f, list))
 		return;
-	while (perffile_next(f) && find_text(f, LISTED_NAME)) {
-		const char *bytes = f->record.bytes;
+	while (perffile_next(f) && perf_record_string(&f->raw, LISTED_NAME)) {
+		const uint8_t *bytes = (const uint8_t *)f->raw.bytes;
 
-		visit(context, bytes + LISTED_NAME,
-		      build_id_of(bytes + LISTED_ID,
-				  f->record.head.misc & ID_HAS_SIZE
-					  ? (uint8_t)bytes[LISTED_ID_SIZE]
-					  : BUILD_ID_MAX));
+		visit(context, f->raw.bytes + LISTED_NAME, bytes + LISTED_ID,
+		      f->raw.head.misc & ID_HAS_SIZE ? bytes[LISTED_ID_SIZE]
+						     : DEFAULT_ID_SIZE);
 	}
 }
 
-/* The next word of a sample, if its event records that field. */
-static uint64_t take(const struct perffile *f, size_t *at, uint64_t is_there)
-{
-	return is_there ? perffile_word(f, (*at)++) : 0;
-}
-
-static void skip_counts(const struct perffile *f, size_t *at, uint64_t format)
-{
-	const uint64_t times =
-		PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
-	const size_t count =
-		format & PERF_FORMAT_GROUP ? (uint16_t)take(f, at, true) : 1;
-
-	/* Each other bit of the format adds a word to each count. */
-	*at += count;
-	for (uint64_t bit = 1; bit < 1 << 8; bit *= 2)
-		if (format & bit && bit != PERF_FORMAT_GROUP)
-			*at += bit & times ? 1 : count;
-}
-
-/* All events of a file have the id in one place, and may differ after it. */
+/* Returns the attr of the event that took the sample that was read last. */
 static const struct perf_event_attr *find_event(const struct perffile *f)
 {
-	const uint64_t type = f->attr->sample_type;
-	size_t at = 1;
+	const uint32_t number =
+		f->attrs.count > 1
+			? hash_get(&f->ids,
+				   perf_record_sample_id(&f->raw, f->attr))
+			: 0;
 
-	if (f->attrs.count == 1)
-		return f->attr;
-	if (!(type & PERF_SAMPLE_IDENTIFIER))
-		for (uint64_t bit = 1; bit <= PERF_SAMPLE_ADDR; bit *= 2)
-			at += !!(type & bit);
-
-	const uint32_t place = hash_get(&f->ids, perffile_word(f, at));
-
-	return place ? &f->attrs.list[place - 1] : f->attr;
+	return number ? &f->attrs.list[number - 1] : f->attr;
 }
 
-bool perffile_sample(const struct perffile *f, struct sample *sample)
+bool perffile_decode(const struct perffile *f, struct perf_record *record)
 {
-	if (f->record.head.type != PERF_RECORD_SAMPLE)
-		return false;
+	const struct perf_event_attr *attr =
+		f->raw.head.type == PERF_RECORD_SAMPLE ? find_event(f)
+						       : f->attr;
 
-	const struct perf_event_attr *attr = find_event(f);
-	const uint64_t type = attr->sample_type;
-	const size_t words = f->record.head.size / 8U;
-	size_t at = 1;
-
-	sample->in_kernel =
-		(f->record.head.misc & PERF_RECORD_MISC_CPUMODE_MASK) !=
-		PERF_RECORD_MISC_USER;
-	take(f, &at, type & PERF_SAMPLE_IDENTIFIER);
-	sample->address = take(f, &at, type & PERF_SAMPLE_IP);
-	sample->pid = (uint32_t)take(f, &at, type & PERF_SAMPLE_TID);
-	sample->time = take(f, &at, type & PERF_SAMPLE_TIME);
-	take(f, &at, type & PERF_SAMPLE_ADDR);
-	take(f, &at, type & PERF_SAMPLE_ID);
-	take(f, &at, type & PERF_SAMPLE_STREAM_ID);
-	take(f, &at, type & PERF_SAMPLE_CPU);
-	sample->period = type & PERF_SAMPLE_PERIOD ? take(f, &at, true)
-			 : attr->freq		   ? 1
-						   : attr->sample_period;
-	if (type & PERF_SAMPLE_READ)
-		skip_counts(f, &at, attr->read_format);
-
-	const uint64_t depth = take(f, &at, type & PERF_SAMPLE_CALLCHAIN);
-
-	if (at > words || depth > words - at)
-		return false;
-	sample->chain = f->record.words + at;
-	sample->depth = (size_t)depth;
-	/* A processor with two kinds of core has the event twice. */
+	/*
+	 * A processor with two kinds of core has the event twice. Those two
+	 * differ only in the upper half of the config.
+	 */
 	return attr->type == f->attr->type &&
-	       (uint32_t)attr->config == (uint32_t)f->attr->config;
+	       (uint32_t)attr->config == (uint32_t)f->attr->config &&
+	       perf_record_decode(record, &f->raw, attr);
 }

@@ -2,15 +2,14 @@
 #ifndef D8_PERFFILE_H
 #define D8_PERFFILE_H
 
-#include <linux/perf_event.h>
 #include <stdio.h>
 
 #include "lib/base/hash.h"
+#include "lib/proc/perf-record.h"
 
 #define PERF_MAGIC UINT64_C(0x32454c4946524550) /* "PERFILE2" */
 
-/* Its mapping is named so, and then after a symbol that is at its offset. */
-#define KERNEL_NAME "[kernel.kallsyms]"
+#define DATA_EXTENSION ".perf.data"
 
 /* The records that perf adds to the kernel's. */
 enum {
@@ -21,7 +20,6 @@ enum {
 };
 
 enum {
-	BUILD_ID_MAX = 20,
 	DEFAULT_STACK_LIMIT = 127,
 };
 
@@ -36,27 +34,6 @@ struct perf_header {
 	uint64_t features[4];
 };
 
-/* How the records of a mapping begin. */
-struct mmap_record {
-	struct perf_event_header head;
-	uint32_t pid, tid;
-	uint64_t start, size, offset;
-};
-
-struct fork_record {
-	struct perf_event_header head;
-	uint32_t pid, parent, tid, parent_tid;
-	uint64_t time;
-};
-
-union perf_record {
-	struct perf_event_header head;
-	struct mmap_record mmap;
-	struct fork_record fork;
-	uint64_t words[UINT16_MAX / 8 + 1];
-	char bytes[UINT16_MAX + 1];
-};
-
 struct perffile {
 	FILE *file;
 	struct perf_header header;
@@ -65,7 +42,7 @@ struct perffile {
 	ARRAY(struct perf_event_attr) attrs;
 	struct hash ids;		    /* to a place in attrs, from 1 */
 	const struct perf_event_attr *attr; /* the first that takes samples */
-	union perf_record record;	    /* the one that was read last */
+	union perf_raw raw;		    /* the one that was read last */
 	char buffer[1 << 16];		    /* for stdio */
 };
 
@@ -80,37 +57,19 @@ bool perffile_rewind(struct perffile *f);
 /* The record is compressed, or a hardware trace follows it. */
 bool perffile_is_opaque(const struct perffile *f);
 
-/* A word of the record; 0 past its end. */
-uint64_t perffile_word(const struct perffile *f, size_t index);
+/*
+ * Decode the record that was read last. Returns false for a damaged record, for
+ * a type that is not decoded, and for a sample of an event other than f->attr.
+ */
+bool perffile_decode(const struct perffile *f, struct perf_record *record);
 
-/* The name in the record of a mapping or an exec; NULL in any other. */
-const char *perffile_name(const struct perffile *f);
-size_t padded_size(const char *name);
-
-/* When the record with that name was written; 0 if it does not say. */
-uint64_t perffile_time(const struct perffile *f, const char *name);
-
-/* In hexadecimal; empty if there is none. */
-struct build_id {
-	char text[2 * BUILD_ID_MAX + 1];
-};
-
-struct build_id build_id_of(const void *bytes, size_t size);
-struct build_id perffile_mapped_id(const struct perffile *f);
-
-/* The list of ids that follows the data. Rewind afterwards. */
-typedef void id_visitor(void *context, const char *path, struct build_id id);
-void perffile_visit_ids(struct perffile *f, id_visitor *visit, void *context);
-
-struct sample {
-	uint32_t pid;
-	bool in_kernel;
-	uint64_t address, time, period;
-	const uint64_t *chain; /* from the leaf, in the record */
-	size_t depth;
-};
-
-/* False unless the record is a whole sample of f->attr's event. */
-bool perffile_sample(const struct perffile *f, struct sample *sample);
+/*
+ * Pass each build id that is listed after the data to a function. Call
+ * perffile_rewind() before reading more records.
+ */
+typedef void build_id_visitor(void *context, const char *path,
+			      const uint8_t *id, size_t size);
+void perffile_visit_build_ids(struct perffile *f, build_id_visitor *visit,
+			      void *context);
 
 #endif

@@ -1,4 +1,4 @@
-/* A survey of perf.data: its counts, and where V8's dumps are. */
+/* A summary of perf.data: its counts, and where V8's dumps are. */
 #ifndef D8_SUMMARY_H
 #define D8_SUMMARY_H
 
@@ -15,21 +15,22 @@ struct dump {
 	char *path;
 };
 
-struct perfdata {
+struct perf_summary {
 	bool readable; /* at least in part */
 	bool whole;    /* neither unfinished, cut nor damaged */
 	bool opaque;   /* records are compressed, or hold a hardware trace */
 	uint64_t samples, lost, throttled;
 	uint64_t late_ticks; /* of the timer, which a later sample stands for */
 	ARRAY(struct dump) dumps;
+	uint64_t repaired; /* names that the recorder has added to the dumps */
 };
 
 /* NULL, or what is wrong with the file. Free the summary either way. */
-const char *perfdata_scan(const char *path, struct perfdata *summary);
-void perfdata_free(struct perfdata *summary);
+const char *summary_read(const char *path, struct perf_summary *summary);
+void summary_free(struct perf_summary *summary);
 
-/* Copy a file that is not opaque, with the moved dumps now in the folder. */
-bool perfdata_redirect(const char *path, FILE *out,
-		       const struct perfdata *summary, const char *folder);
+/* Returns the jitdump that was recorded with this path, or NULL. */
+const struct dump *summary_find_dump(const struct perf_summary *summary,
+				     const char *path);
 
 #endif

@@ -8,62 +8,65 @@
 #include "cmd/d8-perf/record/sampler.h"
 #include "lib/base/message.h"
 
-static bool is_named(const struct d8_run *run, const char *backend)
-{
-	return !strcmp(run->settings.backend, backend);
-}
-
-int backend_check(const struct d8_run *run)
+int backend_check(const char *name, const struct sampling_settings *sampling)
 {
 	char option[256];
 
-	if (is_named(run, "builtin") &&
-	    sampler_find_obstacle(run, option, sizeof option))
+	if (!strcmp(name, "builtin") &&
+	    sampler_find_unsupported(sampling, option, sizeof option))
 		return fail_usage("%s needs --backend perf", option);
 	return 0;
 }
 
-/* Ubuntu's perf may be a wrapper around nothing; an old one cannot scope. */
-static bool perf_will_do(struct d8_run *run)
+/*
+ * Ubuntu's perf is a wrapper script whose real perf may be missing, and a perf
+ * before 5.9 lacks the --control option that scoped sampling needs.
+ */
+static bool perf_is_usable(struct supervisor *sv, const char *perf,
+			   bool is_scoped)
 {
 	struct problem ignored;
 
-	return need_tool_to_run(
-		&run->sv,
-		run->settings.scoped ? STRINGS(run->perf, "record", "--dry-run",
-					       "--control=fd:0,1")
-				     : STRINGS(run->perf, "--version"),
-		0, &ignored);
+	return need_tool_to_run(sv,
+				is_scoped ? STRINGS(perf, "record", "--dry-run",
+						    "--control=fd:0,1")
+					  : STRINGS(perf, "--version"),
+				0, &ignored);
 }
 
-int backend_choose(struct d8_run *run)
+int backend_choose(struct backend *backend, struct supervisor *sv,
+		   const char *name, const struct sampling_settings *sampling)
 {
 	char option[256];
 	struct problem problem = { .remedy = "" };
 	const bool needs_perf =
-		sampler_find_obstacle(run, option, sizeof option);
-	const bool has_perf =
-		!is_named(run, "builtin") && find_perf(run->perf, &problem);
+		sampler_find_unsupported(sampling, option, sizeof option);
+	const bool has_perf = strcmp(name, "builtin") != 0 &&
+			      find_perf(backend->perf, &problem);
 
-	if (is_named(run, "perf"))
+	if (!strcmp(name, "perf"))
 		return has_perf ? 0 : problem_fail(&problem);
 	if (needs_perf)
 		return has_perf ? 0
 				: fail("%s needs perf, which was not found; %s",
 				       option, problem.remedy);
-	if (!has_perf || !perf_will_do(run))
-		run->perf[0] = '\0';
-	return !!run->sv.stop_signal;
+	if (!has_perf || !perf_is_usable(sv, backend->perf, sampling->scoped))
+		backend->perf[0] = '\0';
+	return !!sv->stop_signal;
 }
 
-int backend_record(struct d8_run *run)
+int backend_record(const struct backend *backend,
+		   const struct sampling_settings *sampling,
+		   struct workload *workload, struct outfile *data)
 {
-	/* As perf would have it: samples can hold secrets. */
-	fchmod(fileno(run->data.stream), S_IRUSR | S_IWUSR);
-	if (!run->perf[0]) {
+	/* Samples can hold secrets, so keep the file private, as perf does. */
+	fchmod(fileno(data->stream), S_IRUSR | S_IWUSR);
+	if (!backend_is_perf(backend)) {
 		note("backend: builtin");
-		return sampler_record(run);
+		return sampler_record(sampling, workload, data);
 	}
-	note("backend: perf (%s)", run->perf);
-	return perf_record(run);
+	note("backend: perf (%s)", backend->perf);
+	return perf_run(
+		&(struct perf_request){ backend->perf, sampling, data->part },
+		workload);
 }

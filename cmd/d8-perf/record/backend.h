@@ -1,16 +1,30 @@
-/* The choice between perf and the built-in sampler. */
+/* Chooses between Linux perf and the built-in sampler, and runs the choice. */
 #ifndef D8_BACKEND_H
 #define D8_BACKEND_H
 
-#include "cmd/d8-perf/run.h"
+#include "cmd/d8-perf/record/workload.h"
+#include "cmd/d8-perf/settings.h"
+#include "lib/base/outfile.h"
 
-/* Refuse what the backend that the user named cannot do. */
-int backend_check(const struct d8_run *run);
+struct backend {
+	char perf[PATH_MAX]; /* perf's path, or "" for the built-in sampler */
+};
 
-/* Set run->perf, or leave it empty for the built-in sampler. */
-int backend_choose(struct d8_run *run);
+static inline bool backend_is_perf(const struct backend *backend)
+{
+	return backend->perf[0];
+}
 
-/* Say which it is; run the workload, and record into the part of run->data. */
-int backend_record(struct d8_run *run);
+/* Give a usage error if the backend of this name cannot obey the settings. */
+int backend_check(const char *name, const struct sampling_settings *sampling);
+
+/* The name is the value of --backend. */
+int backend_choose(struct backend *backend, struct supervisor *sv,
+		   const char *name, const struct sampling_settings *sampling);
+
+/* Run the workload, and record into the data file without committing it. */
+int backend_record(const struct backend *backend,
+		   const struct sampling_settings *sampling,
+		   struct workload *workload, struct outfile *data);
 
 #endif

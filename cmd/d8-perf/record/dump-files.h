@@ -1,48 +1,61 @@
 /*
- * V8 names its files by pid and, before node 22, chooses their folders itself.
- * perf inject then writes thousands more beside each dump. This gets them all
- * into the output folder.
+ * Gets V8's jit-PID.dump and perf-PID.map files into the output folder. Before
+ * node 22, V8 writes the jitdump to the current folder and the map to /tmp, and
+ * perf inject then writes thousands of files beside each jitdump.
+ *
+ * The pid that these functions take is the workload's.
  */
 #ifndef D8_DUMP_FILES_H
 #define D8_DUMP_FILES_H
 
+#include <limits.h>
+#include <sys/types.h>
+
 #include "cmd/d8-perf/read/summary.h"
-#include "cmd/d8-perf/run.h"
 
-/* Set run->jit_folder: the output folder, unless pids could collide there. */
-int dumps_choose_folder(struct d8_run *run);
+struct dump_files {
+	char folder[PATH_MAX];	    /* where the files belong */
+	bool engine_dumps_to_cwd;   /* the engine lacks --perf-prof-path */
+	bool engine_takes_map_path; /* it has --perf-basic-prof-path */
+	bool folder_was_deleted;    /* during the run; folder is a new one */
+	int map_fd;		    /* see dump_files_hold_map(); or -1 */
+};
 
-/* Make STEM.jit, and set run->jit_folder to it. */
-int dumps_make_own_folder(struct d8_run *run);
+/* Use the output folder, or STEM.jit if the folder already has jitdumps. */
+int dump_files_choose_folder(struct dump_files *files, const char *folder,
+			     const char *stem);
 
-/* Around the run, with the workload held: lead its dump to that folder. */
-void dumps_link(const struct d8_run *run);
-void dumps_unlink(const struct d8_run *run);
+/* Create STEM.jit, and use it. */
+int dump_files_make_own_folder(struct dump_files *files, const char *stem);
+
+/*
+ * For an engine that dumps to the current folder, put a symbolic link there
+ * that leads into ours. Link before the engine starts, and unlink after it
+ * ends.
+ */
+void dump_files_link(const struct dump_files *files, pid_t pid);
+void dump_files_unlink(const struct dump_files *files, pid_t pid);
 
 /*
  * Create the workload's perf map before the engine does, and keep it open, so
  * that its names survive if the output folder is deleted during the run.
  */
-void dumps_hold_map(struct d8_run *run);
+void dump_files_hold_map(struct dump_files *files, pid_t pid);
 
-/* Save that map in the run's folder again if it is missing there; close it. */
-void dumps_release_map(struct d8_run *run);
+/* Close the held map. If its folder was deleted, first copy it to the new one.
+ */
+void dump_files_release_map(struct dump_files *files, pid_t pid);
 
 /*
- * Move in the dumps and maps that went elsewhere, say so in the finished data
- * file, and mend the dumps that were cut.
+ * Move in the jitdumps and maps that were written elsewhere, update their paths
+ * in the finished data file, and repair the jitdumps that were cut short. A
+ * system-wide recording also lists other people's jitdumps, so none is moved.
  */
-int dumps_gather(const struct d8_run *run, struct perfdata *summary,
-		 uint64_t *recovered);
+int dump_files_collect(const struct dump_files *files, pid_t pid,
+		       const char *data, struct perf_summary *summary,
+		       bool is_system_wide);
 
-/*
- * If the dumps are no longer at the paths in the data file, but are in this
- * folder, rewrite those paths. Returns whether the file was rewritten.
- */
-bool dumps_follow_move(const char *data, struct perfdata *summary,
-		       const char *folder);
-
-/* After a failed recording, just leave nothing outside the folder. */
-void dumps_gather_map(const struct d8_run *run);
+/* Move in the workload's map alone, so that nothing is left in /tmp. */
+void dump_files_collect_map(const struct dump_files *files, pid_t pid);
 
 #endif

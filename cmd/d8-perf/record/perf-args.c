@@ -105,7 +105,7 @@ static unsigned traits_of(const char *word)
 			      : traits_of_letters(word + 1);
 }
 
-unsigned cmdline_traits(const char *const *perf_args)
+unsigned perf_args_traits(const char *const *perf_args)
 {
 	unsigned all = 0;
 
@@ -139,7 +139,7 @@ static const struct perf_option *find_valued_option(const char *word,
 	return NULL;
 }
 
-const char *cmdline_next_value(const char *const **perf_args, char letter)
+const char *perf_args_next_value(const char *const **perf_args, char letter)
 {
 	while (*perf_args && **perf_args) {
 		const char *word = *(*perf_args)++, *value;
@@ -190,8 +190,8 @@ static bool is_unforeseen_value(const char *before, const char *const *word)
 		(!names_program(*word) && !strchr(*word, '/')));
 }
 
-const char *const *cmdline_split(const char *const *words,
-				 struct strvec *perf_args)
+const char *const *perf_args_split(const char *const *words,
+				   struct strvec *perf_args)
 {
 	for (const char *before = ""; *words && !is_separator(*words);
 	     before = *words++) {

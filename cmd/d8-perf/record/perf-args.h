@@ -5,8 +5,8 @@
 #include "lib/base/strvec.h"
 
 /* Move perf's words to perf_args and return the rest, which may be empty. */
-const char *const *cmdline_split(const char *const *words,
-				 struct strvec *perf_args);
+const char *const *perf_args_split(const char *const *words,
+				   struct strvec *perf_args);
 
 enum perf_trait {
 	PERF_TAKES_VALUE = 1,
@@ -16,12 +16,12 @@ enum perf_trait {
 };
 
 /* The traits of all the options among perf's words, which may be NULL. */
-unsigned cmdline_traits(const char *const *perf_args);
+unsigned perf_args_traits(const char *const *perf_args);
 
 /*
  * The value of the next use of an option, by its letter or its long name, or
  * NULL. *perf_args, which may be NULL, advances past that use.
  */
-const char *cmdline_next_value(const char *const **perf_args, char letter);
+const char *perf_args_next_value(const char *const **perf_args, char letter);
 
 #endif

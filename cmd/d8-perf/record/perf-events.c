@@ -11,37 +11,18 @@
 #include "cmd/d8-perf/read/event-names.h"
 #include "cmd/d8-perf/record/rate.h"
 #include "lib/base/message.h"
-#include "lib/base/path.h"
-#include "lib/base/text.h"
+#include "lib/proc/process.h"
+
+#define MAX_SAMPLE_RATE "kernel/perf_event_max_sample_rate"
 
 enum {
 	FORMAT_LOST = 1 << 4,
 	USUAL_TOP_FREQUENCY = 100000,
 };
 
-static uint64_t read_sysctl(const char *name, uint64_t otherwise)
-{
-	char path[64], text[24] = "";
-	const char *rest = text;
-	uint64_t value;
-
-	snprintf(path, sizeof path, "/proc/sys/kernel/perf_event_%s", name);
-
-	const int fd = open_plain(path);
-
-	if (fd < 0)
-		return otherwise;
-
-	const bool is_read = read(fd, text, sizeof text - 1) > 0 &&
-			     scan_number(&rest, INT32_MAX, &value);
-
-	close(fd);
-	return is_read ? value : otherwise;
-}
-
 static uint64_t read_top_frequency(void)
 {
-	return read_sysctl("max_sample_rate", USUAL_TOP_FREQUENCY);
+	return (uint64_t)sysctl_read(MAX_SAMPLE_RATE, USUAL_TOP_FREQUENCY);
 }
 
 /* The rate depends on the event, so set it again whenever that changes. */
@@ -71,15 +52,15 @@ static void warn_of_lower_rate(const struct perf_event_attr *attr,
 	}
 }
 
-static bool names_event(const struct d8_settings *settings)
+static bool names_event(const struct sampling_settings *settings)
 {
 	return settings->event && *settings->event;
 }
 
-static struct perf_event_attr wish_for(const struct d8_settings *settings)
+static struct perf_event_attr wish_for(const struct sampling_settings *settings)
 {
 	struct perf_event_attr attr = ring_idle_attr();
-	const uint64_t depth = read_sysctl("max_stack", 0);
+	const int64_t depth = sysctl_read("kernel/perf_event_max_stack", 0);
 
 	event_parse(names_event(settings) ? settings->event : "cycles", &attr);
 	attr.sample_type |=
@@ -100,18 +81,18 @@ static struct perf_event_attr wish_for(const struct d8_settings *settings)
 	return attr;
 }
 
-struct perf_event_attr counters_describe(const struct counters *counters)
+struct perf_event_attr perf_events_describe(const struct perf_events *events)
 {
-	struct perf_event_attr attr = counters->attr;
+	struct perf_event_attr attr = events->attr;
 
 	attr.mmap = attr.mmap2 = attr.comm = attr.comm_exec = attr.task = 1;
 	return attr;
 }
 
 /* Mappings and forks have to be seen while sampling is scoped off, too. */
-static struct perf_event_attr make_tracker(const struct counters *counters)
+static struct perf_event_attr make_tracker(const struct perf_events *events)
 {
-	struct perf_event_attr attr = counters_describe(counters);
+	struct perf_event_attr attr = perf_events_describe(events);
 
 	attr.type = PERF_TYPE_SOFTWARE;
 	attr.config = PERF_COUNT_SW_DUMMY;
@@ -120,30 +101,29 @@ static struct perf_event_attr make_tracker(const struct counters *counters)
 	return attr;
 }
 
-static void close_events(struct counters *counters)
+static void close_events(struct perf_events *events)
 {
-	while (counters->fds.count)
-		close(counters->fds.list[--counters->fds.count]);
+	while (events->fds.count)
+		close(events->fds.list[--events->fds.count]);
 }
 
 /* 0 or an errno. */
-static int open_events(struct counters *counters, pid_t pid)
+static int open_events(struct perf_events *events, pid_t pid)
 {
-	const size_t per_ring = counters->events_per_ring;
+	const size_t per_ring = events->events_per_ring;
 	const struct perf_event_attr attrs[] = {
-		per_ring > 1 ? counters->attr : counters_describe(counters),
-		make_tracker(counters),
+		per_ring > 1 ? events->attr : perf_events_describe(events),
+		make_tracker(events),
 	};
 
-	close_events(counters);
-	for (size_t i = 0; i < per_ring * counters->rings.count; i++) {
-		const int fd =
-			ring_add_event(&counters->rings.list[i / per_ring],
-				       &attrs[i % per_ring], pid);
+	close_events(events);
+	for (size_t i = 0; i < per_ring * events->rings.count; i++) {
+		const int fd = ring_add_event(&events->rings.list[i / per_ring],
+					      &attrs[i % per_ring], pid);
 
 		if (fd < 0)
 			return errno;
-		counters->fds.list[counters->fds.count++] = fd;
+		events->fds.list[events->fds.count++] = fd;
 	}
 	return 0;
 }
@@ -155,7 +135,7 @@ static bool is_refusal(int error)
 
 /* Ask for less. An older kernel only says that something is invalid. */
 static bool concede(struct perf_event_attr *attr, int error,
-		    const struct d8_settings *settings)
+		    const struct sampling_settings *settings)
 {
 	if (is_refusal(error) && !attr->exclude_kernel && !attr->exclude_user) {
 		attr->exclude_kernel = attr->exclude_callchain_kernel = 1;
@@ -171,7 +151,7 @@ static bool concede(struct perf_event_attr *attr, int error,
 		attr->config = PERF_COUNT_SW_CPU_CLOCK;
 		set_rate(attr, rate_requested(settings));
 	} else if (error == EINVAL && attr->freq && attr->sample_freq > 1 &&
-		   !read_sysctl("max_sample_rate", 0)) {
+		   !sysctl_read(MAX_SAMPLE_RATE, 0)) {
 		attr->sample_freq /= 2;
 	} else {
 		return false;
@@ -185,7 +165,7 @@ static int fail_for_descriptors(void)
 		"the sampler needs up to three open files for each processor, which the hard limit does not allow; raise ulimit -Hn");
 }
 
-static int fail_to_open(const struct counters *counters, int error)
+static int fail_to_open(const struct perf_events *events, int error)
 {
 	struct problem problem;
 
@@ -196,22 +176,22 @@ static int fail_to_open(const struct counters *counters, int error)
 	if (error == ENOENT || error == ENODEV || error == EOPNOTSUPP)
 		return fail(
 			"this machine cannot sample %s; without --event, cpu-clock will do",
-			event_name(&counters->attr));
-	return fail("cannot sample %s: %s%s", event_name(&counters->attr),
+			event_name(&events->attr));
+	return fail("cannot sample %s: %s%s", event_name(&events->attr),
 		    strerror(error), is_refusal(error) ? "; run as root" : "");
 }
 
-int counters_open(struct counters *counters, const struct d8_settings *settings,
-		  pid_t pid)
+int perf_events_open(struct perf_events *events,
+		     const struct sampling_settings *settings, pid_t pid)
 {
 	struct problem problem;
 	int error;
 
-	*counters = (struct counters){ wish_for(settings),
-				       .events_per_ring =
-					       settings->scoped ? 2 : 1 };
+	*events = (struct perf_events){ wish_for(settings),
+					.events_per_ring =
+						settings->scoped ? 2 : 1 };
 	ring_raise_descriptor_limit();
-	if (!ring_open_all(&counters->rings)) {
+	if (!ring_open_all(&events->rings)) {
 		error = errno;
 		if (error == EMFILE)
 			return fail_for_descriptors();
@@ -220,38 +200,37 @@ int counters_open(struct counters *counters, const struct d8_settings *settings,
 			       : fail("cannot set up the buffers for samples: %s; try a higher ulimit -l",
 				      strerror(error));
 	}
-	if (!array_reserve(&counters->fds,
-			   counters->events_per_ring * counters->rings.count))
+	if (!array_reserve(&events->fds,
+			   events->events_per_ring * events->rings.count))
 		return fail_memory();
-	while ((error = open_events(counters, pid)))
-		if (!concede(&counters->attr, error, settings))
-			return fail_to_open(counters, error);
-	warn_of_lower_rate(&counters->attr, rate_requested(settings));
+	while ((error = open_events(events, pid)))
+		if (!concede(&events->attr, error, settings))
+			return fail_to_open(events, error);
+	warn_of_lower_rate(&events->attr, rate_requested(settings));
 	return 0;
 }
 
-void counters_close(struct counters *counters)
+void perf_events_close(struct perf_events *events)
 {
-	close_events(counters);
-	free(counters->fds.list);
-	ring_close_all(&counters->rings);
+	close_events(events);
+	free(events->fds.list);
+	ring_close_all(&events->rings);
 }
 
-void counters_enable(const struct counters *counters, bool enable)
+void perf_events_enable(const struct perf_events *events, bool enable)
 {
-	for (size_t i = 0; i < counters->fds.count;
-	     i += counters->events_per_ring)
-		ioctl(counters->fds.list[i],
+	for (size_t i = 0; i < events->fds.count; i += events->events_per_ring)
+		ioctl(events->fds.list[i],
 		      enable ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE,
 		      0);
 }
 
-uint64_t counters_count_lost(const struct counters *counters)
+uint64_t perf_events_count_lost(const struct perf_events *events)
 {
 	uint64_t lost = 0, values[2];
 
-	for (size_t i = 0; i < counters->fds.count; i++)
-		if (read(counters->fds.list[i], values, sizeof values) ==
+	for (size_t i = 0; i < events->fds.count; i++)
+		if (read(events->fds.list[i], values, sizeof values) ==
 		    sizeof values)
 			lost += values[1];
 	return lost;

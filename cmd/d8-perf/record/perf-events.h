@@ -6,10 +6,10 @@
 #ifndef D8_PERF_EVENTS_H
 #define D8_PERF_EVENTS_H
 
-#include "cmd/d8-perf/run.h"
+#include "cmd/d8-perf/settings.h"
 #include "lib/proc/ring.h"
 
-struct counters {
+struct perf_events {
 	struct perf_event_attr attr; /* of the event that samples */
 	ring_set rings;
 	ARRAY(int) fds; /* for each ring the sampler's, then any tracker's */
@@ -17,16 +17,16 @@ struct counters {
 };
 
 /* On a process that has yet to exec. Close them either way. */
-int counters_open(struct counters *counters, const struct d8_settings *settings,
-		  pid_t pid);
-void counters_close(struct counters *counters);
+int perf_events_open(struct perf_events *events,
+		     const struct sampling_settings *settings, pid_t pid);
+void perf_events_close(struct perf_events *events);
 
-void counters_enable(const struct counters *counters, bool enable);
+void perf_events_enable(const struct perf_events *events, bool enable);
 
 /* Since Linux 6.0 this includes what no record has told of yet; before, 0. */
-uint64_t counters_count_lost(const struct counters *counters);
+uint64_t perf_events_count_lost(const struct perf_events *events);
 
 /* The attr for perf.data, where one event stands for both. */
-struct perf_event_attr counters_describe(const struct counters *counters);
+struct perf_event_attr perf_events_describe(const struct perf_events *events);
 
 #endif

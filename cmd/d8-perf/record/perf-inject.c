@@ -1,31 +1,32 @@
-/* perf inject, which turns a jitdump into files that perf report can read. */
+#include "cmd/d8-perf/record/perf-inject.h"
+
 #include <sys/stat.h>
 
 #include "cmd/d8-perf/read/summary.h"
-#include "cmd/d8-perf/record/perf.h"
 #include "lib/base/message.h"
 #include "lib/base/path.h"
+#include "lib/base/strvec.h"
 
-static int run_inject(struct d8_run *run, const char *output)
+static int run_inject(struct supervisor *sv, const char *perf, const char *data,
+		      const char *output)
 {
 	struct strvec argv = { 0 };
 	struct child inject;
 
 	/* A cache that cannot be written keeps perf out of ~/.debug. */
-	strvec_add_all(&argv, STRINGS(run->perf, "--buildid-dir", "/dev/null",
+	strvec_add_all(&argv, STRINGS(perf, "--buildid-dir", "/dev/null",
 				      "inject", "--jit"));
-	strvec_add(&argv, "--input=%s", run->data.path);
+	strvec_add(&argv, "--input=%s", data);
 	strvec_add(&argv, "--output=%s", output);
 
 	const struct command command = { .name = "perf inject",
 					 .argv = argv.list,
 					 .tool = true };
-	int status =
-		strvec_check(&argv) || child_start(&run->sv, &inject, &command);
+	int status = strvec_check(&argv) || child_start(sv, &inject, &command);
 
 	if (!status) {
 		progress("running perf inject, which --no-inject skips");
-		child_wait_saving(&run->sv, &inject);
+		child_wait_saving(sv, &inject);
 		if (child_failed(&inject))
 			status = child_fail(&inject,
 					    "while naming the functions");
@@ -34,21 +35,22 @@ static int run_inject(struct d8_run *run, const char *output)
 	return status;
 }
 
-int perf_inject(struct d8_run *run, struct outfile *jitted)
+int perf_inject(struct supervisor *sv, const char *perf, const char *data,
+		struct outfile *jitted)
 {
 	char path[PATH_MAX];
-	struct perfdata summary = { 0 };
+	struct perf_summary summary = { 0 };
 
-	if (path_format(path, "%s.jitted", run->data.path) ||
+	if (path_format(path, "%s.jitted", data) ||
 	    outfile_create(jitted, path))
 		return STATUS_FAILURE;
 	fchmod(fileno(jitted->stream), S_IRUSR | S_IWUSR);
 
-	int status = run_inject(run, jitted->part);
+	int status = run_inject(sv, perf, data, jitted->part);
 	const char *fault =
-		status ? NULL : perfdata_scan(jitted->part, &summary);
+		status ? NULL : summary_read(jitted->part, &summary);
 
-	perfdata_free(&summary);
+	summary_free(&summary);
 	if (fault)
 		status = fail(
 			"perf inject ended, but %s is %s; is the disk full?",

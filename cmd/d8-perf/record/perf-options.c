@@ -1,11 +1,11 @@
-/* The command line of perf record. */
+#include "cmd/d8-perf/record/perf-options.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cmd/d8-perf/needs.h"
 #include "cmd/d8-perf/record/perf-args.h"
-#include "cmd/d8-perf/record/perf-internal.h"
 #include "cmd/d8-perf/record/rate.h"
 #include "lib/base/text.h"
 
@@ -30,15 +30,15 @@ static bool lists_clock(const char *events)
 	return false;
 }
 
-static bool samples_clock(const struct d8_run *run)
+static bool samples_clock(const struct sampling_settings *settings)
 {
-	const char *const *args = run->perf_args.list;
-	const char *events = run->settings.event;
+	const char *const *args = settings->perf_args.list;
+	const char *events = settings->event;
 	bool is_named = events && *events;
 
 	if (is_named && lists_clock(events))
 		return true;
-	while ((events = cmdline_next_value(&args, 'e'))) {
+	while ((events = perf_args_next_value(&args, 'e'))) {
 		if (lists_clock(events))
 			return true;
 		is_named = true;
@@ -47,24 +47,25 @@ static bool samples_clock(const struct d8_run *run)
 }
 
 /* -F or -c among the user's arguments for perf overrides our own options. */
-static struct rate find_request(const struct d8_run *run)
+static struct rate find_request(const struct sampling_settings *settings)
 {
-	const char *const *args = run->perf_args.list;
-	struct rate request = rate_requested(&run->settings);
+	const char *const *args = settings->perf_args.list;
+	struct rate request = rate_requested(settings);
 	const char *value;
 
-	while ((value = cmdline_next_value(&args, 'F')))
+	while ((value = perf_args_next_value(&args, 'F')))
 		request = rate_of_frequency(value);
-	args = run->perf_args.list;
-	while ((value = cmdline_next_value(&args, 'c')))
+	args = settings->perf_args.list;
+	while ((value = perf_args_next_value(&args, 'c')))
 		request = (struct rate){ .count = strtoull(value, NULL, 10) };
 	return request;
 }
 
-static void add_rate(struct strvec *argv, const struct d8_run *run)
+static void add_rate(struct strvec *argv,
+		     const struct sampling_settings *settings)
 {
-	const bool is_clock = samples_clock(run);
-	const struct rate request = find_request(run);
+	const bool is_clock = samples_clock(settings);
+	const struct rate request = find_request(settings);
 	const struct rate rate = rate_choose(request, is_clock);
 
 	if (is_clock)
@@ -123,16 +124,16 @@ static void add_with_limited_terms(struct strvec *argv, const char *prefix,
 	free(copy);
 }
 
-void add_record_options(struct strvec *argv, const struct d8_run *run,
-			bool is_old)
+void perf_options_add_record(struct strvec *argv,
+			     const struct perf_request *request, bool is_old)
 {
-	const struct d8_settings *settings = &run->settings;
+	const struct sampling_settings *settings = request->sampling;
 
 	strvec_add_all(argv,
-		       STRINGS(run->perf, "record", "--no-buildid-cache"));
+		       STRINGS(request->perf, "record", "--no-buildid-cache"));
 	strvec_add(argv, "--call-graph=%s", settings->call_graph);
 	strvec_add(argv, "--clockid=%s", settings->clockid);
-	strvec_add(argv, "--output=%s", run->data.part);
+	strvec_add(argv, "--output=%s", request->output);
 	if (settings->raw_samples)
 		strvec_add(argv, "--raw-samples");
 	if (settings->event && *settings->event)
@@ -142,13 +143,14 @@ void add_record_options(struct strvec *argv, const struct d8_run *run,
 	/* perf would still ask for the kernel's frames, and be refused. */
 	if (!is_old && is_kept_from_kernel())
 		strvec_add(argv, "--user-callchains");
-	for (size_t i = 0; i < run->perf_args.count; i++)
-		add_with_limited_terms(argv, "", run->perf_args.list[i]);
+	for (size_t i = 0; i < settings->perf_args.count; i++)
+		add_with_limited_terms(argv, "", settings->perf_args.list[i]);
 	/* perf obeys the last rate that it is given, so ours has to be last. */
-	add_rate(argv, run);
+	add_rate(argv, settings);
 }
 
-void add_control_options(struct strvec *argv, const struct control *control)
+void perf_options_add_control(struct strvec *argv,
+			      const struct control *control)
 {
 	strvec_add(argv, "--control=fd:%d,%d", control->command[0],
 		   control->ack[1]);

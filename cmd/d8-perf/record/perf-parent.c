@@ -1,7 +1,7 @@
-/* Where attaching cannot serve, perf is the workload and starts the engine. */
+#include "cmd/d8-perf/record/perf-parent.h"
+
 #include <string.h>
 
-#include "cmd/d8-perf/record/perf-internal.h"
 #include "lib/base/path.h"
 #include "lib/proc/outcome.h"
 
@@ -18,15 +18,15 @@ static void kill_children_of(pid_t parent)
 
 /* perf saves once the engine has ended, so that is who we have to insist with.
  */
-static void wait_for_parent(struct d8_run *run)
+static void wait_for_parent(struct workload *workload)
 {
-	struct child *perf = &run->workload;
-	const double timeout = run->settings.timeout;
+	struct child *perf = &workload->child;
+	const double timeout = workload->timeout;
 	int64_t deadline = timeout > 0 ? deadline_in(timeout) : NO_DEADLINE;
 	int pushes = 0;
 
 	while (perf->running) {
-		struct event ev = supervisor_next(&run->sv, deadline);
+		struct event ev = supervisor_next(workload->sv, deadline);
 
 		if (ev.kind != EVENT_DEADLINE && ev.kind != EVENT_STOP_REQUEST)
 			continue;
@@ -48,30 +48,31 @@ static void wait_for_parent(struct d8_run *run)
 }
 
 /* perf passes a stop on to the engine as TERM, and its status back to us. */
-int record_as_parent(struct d8_run *run, bool is_old)
+int perf_run_as_parent(const struct perf_request *request,
+		       struct workload *workload, bool is_old)
 {
-	const struct control *control = &run->control;
-	struct command command = { .name = path_base(run->argv.list[0]) };
+	const struct control *control = &workload->control;
+	struct command command = { .name = path_base(workload->argv[0]) };
 	struct strvec argv = { 0 };
 
-	add_record_options(&argv, run, is_old);
-	if (run->settings.scoped) {
-		add_control_options(&argv, control);
+	perf_options_add_record(&argv, request, is_old);
+	if (workload->is_scoped) {
+		perf_options_add_control(&argv, control);
 		memcpy(command.pass, control->command, sizeof control->command);
 		memcpy(command.pass + 2, control->ack, sizeof control->ack);
 	}
 	strvec_add(&argv, "--");
-	strvec_add_all(&argv, run->argv.list);
+	strvec_add_all(&argv, workload->argv);
 	command.argv = argv.list;
 
 	int status = strvec_check(&argv);
 
 	if (!status) {
 		argv_note(argv.list);
-		status = child_start(&run->sv, &run->workload, &command);
+		status = child_start(workload->sv, &workload->child, &command);
 	}
-	wait_for_parent(run);
-	outcome_tidy_up(&run->sv, &run->workload);
+	wait_for_parent(workload);
+	outcome_tidy_up(workload->sv, &workload->child);
 	strvec_free(&argv);
 	return status;
 }

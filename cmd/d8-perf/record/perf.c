@@ -1,11 +1,11 @@
-/* perf record, attached to a workload that we hold until it is sampling. */
+#include "cmd/d8-perf/record/perf.h"
+
 #include <string.h>
 #include <unistd.h>
 
 #include "cmd/d8-perf/needs.h"
 #include "cmd/d8-perf/record/perf-args.h"
-#include "cmd/d8-perf/record/perf-internal.h"
-#include "cmd/d8-perf/record/workload.h"
+#include "cmd/d8-perf/record/perf-parent.h"
 #include "lib/base/message.h"
 #include "lib/base/text.h"
 
@@ -17,14 +17,15 @@ enum {
 };
 
 struct recorder {
-	struct d8_run *run;
+	const struct perf_request *request;
+	struct workload *workload;
 	struct child perf;
 	bool lacks_control; /* it is older than 5.9 */
 };
 
 static struct event next_perf_event(struct recorder *r, int64_t deadline)
 {
-	struct event ev = supervisor_next(&r->run->sv, deadline);
+	struct event ev = supervisor_next(r->workload->sv, deadline);
 
 	if (ev.kind == EVENT_LINE && strstr(ev.line, "unknown option `control"))
 		r->lacks_control = true;
@@ -35,21 +36,22 @@ static struct event next_perf_event(struct recorder *r, int64_t deadline)
 
 static int start_perf(struct recorder *r)
 {
-	struct d8_run *run = r->run;
+	struct workload *workload = r->workload;
 	struct strvec argv = { 0 };
 
-	add_record_options(&argv, run, false);
-	add_control_options(&argv, &run->control);
-	strvec_add(&argv, "--pid=%d", run->workload.pid);
+	perf_options_add_record(&argv, r->request, false);
+	perf_options_add_control(&argv, &workload->control);
+	strvec_add(&argv, "--pid=%d", workload->child.pid);
 
 	const struct command command = {
 		.name = "perf record",
 		.argv = argv.list,
 		.tool = true,
-		.pass = { run->control.command[0], run->control.ack[1] },
+		.pass = { workload->control.command[0],
+			  workload->control.ack[1] },
 	};
 	int status = strvec_check(&argv) ||
-		     child_start(&run->sv, &r->perf, &command);
+		     child_start(workload->sv, &r->perf, &command);
 
 	strvec_free(&argv);
 	return status;
@@ -69,22 +71,22 @@ static int fail_to_start(const struct child *perf)
 /* perf answers a command only once its events are open. */
 static int await_sampling(struct recorder *r)
 {
-	struct d8_run *run = r->run;
-	const int ack_fd = run->control.ack[0];
+	struct workload *workload = r->workload;
+	const int ack_fd = workload->control.ack[0];
 	const int64_t deadline = deadline_in(PATIENCE);
 	struct event ev = { .kind = EVENT_OUTPUT };
 	char ack[ACK_SIZE];
 
-	dprintf(run->control.command[1], "%sable\n",
-		run->settings.scoped ? "dis" : "en");
-	if (supervisor_watch(&run->sv, ack_fd))
+	dprintf(workload->control.command[1], "%sable\n",
+		workload->is_scoped ? "dis" : "en");
+	if (supervisor_watch(workload->sv, ack_fd))
 		return STATUS_FAILURE;
-	while (r->perf.running && !run->sv.stop_signal &&
+	while (r->perf.running && !workload->sv->stop_signal &&
 	       ev.kind != EVENT_READABLE && ev.kind != EVENT_DEADLINE)
 		ev = next_perf_event(r, deadline);
-	supervisor_unwatch(&run->sv, ack_fd);
+	supervisor_unwatch(workload->sv, ack_fd);
 
-	if (run->sv.stop_signal || r->lacks_control)
+	if (workload->sv->stop_signal || r->lacks_control)
 		return STATUS_FAILURE;
 	if (!r->perf.running)
 		return fail_to_start(&r->perf);
@@ -96,22 +98,23 @@ static int await_sampling(struct recorder *r)
 
 static int wait_for_workload(struct recorder *r)
 {
-	struct d8_run *run = r->run;
+	struct workload *workload = r->workload;
 
-	while (run->workload.running) {
+	while (workload->child.running) {
 		struct event ev = next_perf_event(r, NO_DEADLINE);
 
 		if (ev.kind == EVENT_STOP_REQUEST) {
-			child_pass_on(&run->workload, &ev);
+			child_pass_on(&workload->child, &ev);
 		} else if (ev.kind == EVENT_READABLE) {
 			/* perf has ended by request, as with --max-size. */
-			control_acknowledge(&run->control,
-					    control_read(&run->control));
+			control_acknowledge(&workload->control,
+					    control_read(&workload->control));
 		} else if (ev.kind == EVENT_EXIT && ev.child == &r->perf) {
 			if (child_failed(&r->perf))
 				return child_fail(&r->perf,
 						  "while the program ran");
-			if (supervisor_watch(&run->sv, run->control.command[0]))
+			if (supervisor_watch(workload->sv,
+					     workload->control.command[0]))
 				return STATUS_FAILURE;
 		}
 	}
@@ -123,7 +126,7 @@ static int stop_perf(struct recorder *r)
 {
 	progress("saving the samples");
 	child_signal(&r->perf, SIGINT);
-	child_wait_saving(&r->run->sv, &r->perf);
+	child_wait_saving(r->workload->sv, &r->perf);
 	if (child_failed(&r->perf) && !child_died_of(&r->perf, SIGINT))
 		return child_fail(&r->perf, "while saving");
 	return 0;
@@ -131,34 +134,35 @@ static int stop_perf(struct recorder *r)
 
 static int record_attached(struct recorder *r)
 {
-	struct d8_run *run = r->run;
+	struct workload *workload = r->workload;
 
-	if (workload_hold(run))
+	if (workload_hold(workload))
 		return STATUS_FAILURE;
 	if (start_perf(r) || await_sampling(r))
-		return workload_cancel(run);
+		return workload_cancel(workload);
 
-	const int status = workload_release(run) || wait_for_workload(r);
+	const int status = workload_release(workload) || wait_for_workload(r);
 
-	workload_finish(run);
+	workload_finish(workload);
 	return status || stop_perf(r);
 }
 
-int perf_record(struct d8_run *run)
+int perf_run(const struct perf_request *request, struct workload *workload)
 {
-	struct recorder r = { .run = run };
+	struct recorder r = { request, workload };
 
-	if (cmdline_traits(run->perf_args.list) & PERF_NEEDS_PARENT)
-		return record_as_parent(run, false);
+	if (perf_args_traits(request->sampling->perf_args.list) &
+	    PERF_NEEDS_PARENT)
+		return perf_run_as_parent(request, workload, false);
 
 	int status = record_attached(&r);
 
 	child_kill(&r.perf);
-	child_wait(&run->sv, &r.perf);
-	if (!r.lacks_control || run->sv.stop_signal)
+	child_wait(workload->sv, &r.perf);
+	if (!r.lacks_control || workload->sv->stop_signal)
 		return status;
-	if (run->settings.scoped)
+	if (workload->is_scoped)
 		return fail(
 			"--scope-to-mark-measure needs perf 5.9 or later, for its --control");
-	return record_as_parent(run, true);
+	return perf_run_as_parent(request, workload, true);
 }

@@ -1,13 +1,13 @@
-/* The backend that drives Linux perf. */
+/*
+ * The backend that drives Linux perf. It attaches perf record to the held
+ * workload, and releases the workload once perf is sampling.
+ */
 #ifndef D8_PERF_H
 #define D8_PERF_H
 
-#include "cmd/d8-perf/run.h"
+#include "cmd/d8-perf/record/perf-options.h"
+#include "cmd/d8-perf/record/workload.h"
 
-/* Run the workload under perf record, into the part of run->data. */
-int perf_record(struct d8_run *run);
-
-/* Write and commit a copy of the data in which JavaScript has names. */
-int perf_inject(struct d8_run *run, struct outfile *jitted);
+int perf_run(const struct perf_request *request, struct workload *workload);
 
 #endif

@@ -19,7 +19,7 @@ struct rate rate_of_frequency(const char *text)
 					     : PERF_DEFAULT_HZ };
 }
 
-struct rate rate_requested(const struct d8_settings *settings)
+struct rate rate_requested(const struct sampling_settings *settings)
 {
 	if (settings->count || !settings->freq)
 		return (struct rate){ .count = (uint64_t)settings->count };

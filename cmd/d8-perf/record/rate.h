@@ -6,7 +6,7 @@
 #ifndef D8_RATE_H
 #define D8_RATE_H
 
-#include "cmd/d8-perf/run.h"
+#include "cmd/d8-perf/settings.h"
 
 enum {
 	COUNTER_DEFAULT_HZ = 10000,
@@ -27,7 +27,7 @@ struct rate {
 struct rate rate_of_frequency(const char *text);
 
 /* What --freq or --count asks for. */
-struct rate rate_requested(const struct d8_settings *settings);
+struct rate rate_requested(const struct sampling_settings *settings);
 
 /* Apply the default and the limit for this kind of event. */
 struct rate rate_choose(struct rate request, bool is_clock);

@@ -4,8 +4,8 @@
 #include <strings.h>
 
 #include "cmd/d8-perf/read/event-names.h"
+#include "cmd/d8-perf/read/perffile.h"
 #include "cmd/d8-perf/record/perf-events.h"
-#include "cmd/d8-perf/record/workload.h"
 #include "cmd/d8-perf/symbol/kernel-symbols.h"
 #include "lib/base/message.h"
 
@@ -22,10 +22,18 @@ struct trailer {
 	uint64_t time;
 };
 
+/* A PERF_RECORD_MMAP record, up to its path. */
+struct mmap_record {
+	struct perf_event_header head;
+	uint32_t pid, tid;
+	uint64_t start, size, offset;
+};
+
 struct sampler {
-	struct d8_run *run;
-	struct counters counters;
-	FILE *out;
+	const struct sampling_settings *settings;
+	struct workload *workload;
+	struct outfile *data;
+	struct perf_events events;
 	uint64_t size; /* of the data */
 	bool was_full;
 };
@@ -37,32 +45,35 @@ static bool is_monotonic(const char *clock)
 	       !strcasecmp(clock, "clock_monotonic") || !strcmp(clock, "1");
 }
 
-bool sampler_find_obstacle(const struct d8_run *run, char *text, size_t size)
+bool sampler_find_unsupported(const struct sampling_settings *settings,
+			      char *text, size_t size)
 {
-	const struct d8_settings *s = &run->settings;
 	struct perf_event_attr attr;
 
-	if (strcmp(s->call_graph, "fp") != 0)
-		return snprintf(text, size, "--call-graph %s", s->call_graph);
-	if (!is_monotonic(s->clockid))
-		return snprintf(text, size, "--clockid %s", s->clockid);
-	if (s->event && *s->event && !event_parse(s->event, &attr))
-		return snprintf(text, size, "--event %s", s->event);
-	if (s->raw_samples)
+	if (strcmp(settings->call_graph, "fp") != 0)
+		return snprintf(text, size, "--call-graph %s",
+				settings->call_graph);
+	if (!is_monotonic(settings->clockid))
+		return snprintf(text, size, "--clockid %s", settings->clockid);
+	if (settings->event && *settings->event &&
+	    !event_parse(settings->event, &attr))
+		return snprintf(text, size, "--event %s", settings->event);
+	if (settings->raw_samples)
 		return snprintf(text, size, "--raw-samples");
-	return run->perf_args.count &&
-	       snprintf(text, size, "the argument %s", run->perf_args.list[0]);
+	return settings->perf_args.count &&
+	       snprintf(text, size, "the argument %s",
+			settings->perf_args.list[0]);
 }
 
 static void append(struct sampler *s, const void *bytes, size_t size)
 {
-	s->size += fwrite(bytes, 1, size, s->out);
+	s->size += fwrite(bytes, 1, size, s->data->stream);
 }
 
 /* With a size of 0 at first, which readers know for an unfinished file. */
 static void write_preamble(const struct sampler *s)
 {
-	const struct perf_event_attr attr = counters_describe(&s->counters);
+	const struct perf_event_attr attr = perf_events_describe(&s->events);
 	const size_t attr_size =
 		sizeof(struct preamble) - sizeof(struct perf_header);
 	struct preamble preamble = {
@@ -72,7 +83,7 @@ static void write_preamble(const struct sampler *s)
 	};
 
 	memcpy(preamble.attr, &attr, sizeof preamble.attr);
-	fwrite(&preamble, sizeof preamble, 1, s->out);
+	fwrite(&preamble, sizeof preamble, 1, s->data->stream);
 }
 
 /* The kernel tells of every mapping but its own. */
@@ -87,7 +98,7 @@ static void append_kernel(struct sampler *s)
 			 sizeof record },
 		       .pid = UINT32_MAX } };
 
-	if (s->counters.attr.exclude_kernel || !kernel_find_start(&start))
+	if (s->events.attr.exclude_kernel || !kernel_symbols_find_start(&start))
 		return;
 	record.mmap.start = record.mmap.offset = start.address;
 	record.mmap.size = UINT64_MAX - start.address;
@@ -103,7 +114,7 @@ static void append_losses(struct sampler *s)
 		uint64_t count;
 		struct trailer trailer;
 	} record = { { PERF_RECORD_LOST_SAMPLES, 0, sizeof record },
-		     counters_count_lost(&s->counters) };
+		     perf_events_count_lost(&s->events) };
 
 	if (s->was_full && record.count)
 		append(s, &record, sizeof record);
@@ -131,77 +142,83 @@ static int drain(struct sampler *s)
 	static const struct perf_event_header round = { RECORD_FINISHED_ROUND,
 							0, sizeof round };
 
-	for (size_t i = 0; i < s->counters.rings.count; i++)
-		append_ring(s, &s->counters.rings.list[i]);
+	for (size_t i = 0; i < s->events.rings.count; i++)
+		append_ring(s, &s->events.rings.list[i]);
 	append(s, &round, sizeof round);
-	if (fflush(s->out) || ferror(s->out))
-		return fail("cannot write %s: %m", s->run->data.path);
+	if (fflush(s->data->stream) || ferror(s->data->stream))
+		return fail("cannot write %s: %m", s->data->path);
 	return 0;
 }
 
 static void obey_engine(const struct sampler *s)
 {
-	const struct commands commands = control_read(&s->run->control);
+	const struct control_commands commands =
+		control_read(&s->workload->control);
 
 	if (commands.count)
-		counters_enable(&s->counters, commands.enable);
-	control_acknowledge(&s->run->control, commands);
+		perf_events_enable(&s->events, commands.enable);
+	control_acknowledge(&s->workload->control, commands);
 }
 
 static int sample_to_the_end(struct sampler *s)
 {
-	struct d8_run *run = s->run;
-	int status = supervisor_watch(&run->sv, run->control.command[0]);
+	struct workload *workload = s->workload;
+	int status =
+		supervisor_watch(workload->sv, workload->control.command[0]);
 
-	for (size_t i = 0; !status && i < s->counters.rings.count; i++)
-		status = supervisor_watch(&run->sv,
-					  s->counters.rings.list[i].fd);
-	while (!status && run->workload.running) {
-		const struct event ev = supervisor_next(&run->sv, NO_DEADLINE);
+	for (size_t i = 0; !status && i < s->events.rings.count; i++)
+		status = supervisor_watch(workload->sv,
+					  s->events.rings.list[i].fd);
+	while (!status && workload->child.running) {
+		const struct event ev =
+			supervisor_next(workload->sv, NO_DEADLINE);
 
 		if (ev.kind == EVENT_STOP_REQUEST)
-			child_pass_on(&run->workload, &ev);
+			child_pass_on(&workload->child, &ev);
 		else if (ev.kind == EVENT_READABLE &&
-			 ev.fd == run->control.command[0])
+			 ev.fd == workload->control.command[0])
 			obey_engine(s);
 		else if (ev.kind == EVENT_READABLE)
 			status = drain(s);
 	}
-	for (size_t i = 0; i < s->counters.rings.count; i++)
-		supervisor_unwatch(&run->sv, s->counters.rings.list[i].fd);
-	counters_enable(&s->counters, false);
+	for (size_t i = 0; i < s->events.rings.count; i++)
+		supervisor_unwatch(workload->sv, s->events.rings.list[i].fd);
+	perf_events_enable(&s->events, false);
 	return status;
 }
 
 static int record_held(struct sampler *s)
 {
-	struct d8_run *run = s->run;
+	struct workload *workload = s->workload;
 
-	if (counters_open(&s->counters, &run->settings, run->workload.pid))
-		return workload_cancel(run);
+	if (perf_events_open(&s->events, s->settings, workload->child.pid))
+		return workload_cancel(workload);
 	write_preamble(s);
 	append_kernel(s);
-	if (drain(s) || supervisor_stopping(&run->sv))
-		return workload_cancel(run);
+	if (drain(s) || supervisor_stopping(workload->sv))
+		return workload_cancel(workload);
 
-	const int status = workload_release(run) || sample_to_the_end(s);
+	const int status = workload_release(workload) || sample_to_the_end(s);
 
-	workload_finish(run);
+	workload_finish(workload);
 	if (status)
 		return status;
 	append_losses(s);
 	if (drain(s))
 		return STATUS_FAILURE;
-	rewind(s->out);
+	rewind(s->data->stream);
 	write_preamble(s);
-	return fflush(s->out) ? fail("cannot write %s: %m", run->data.path) : 0;
+	return fflush(s->data->stream)
+		       ? fail("cannot write %s: %m", s->data->path)
+		       : 0;
 }
 
-int sampler_record(struct d8_run *run)
+int sampler_record(const struct sampling_settings *settings,
+		   struct workload *workload, struct outfile *data)
 {
-	struct sampler s = { run, .out = run->data.stream };
-	const int status = workload_hold(run) || record_held(&s);
+	struct sampler s = { settings, workload, data };
+	const int status = workload_hold(workload) || record_held(&s);
 
-	counters_close(&s.counters);
+	perf_events_close(&s.events);
 	return status;
 }

@@ -2,12 +2,16 @@
 #ifndef D8_SAMPLER_H
 #define D8_SAMPLER_H
 
-#include "cmd/d8-perf/run.h"
+#include "cmd/d8-perf/record/workload.h"
+#include "cmd/d8-perf/settings.h"
+#include "lib/base/outfile.h"
 
-/* The first option that only perf can serve, as typed; false if none. */
-bool sampler_find_obstacle(const struct d8_run *run, char *text, size_t size);
+/* Write the first option that needs perf into text; false if there is none. */
+bool sampler_find_unsupported(const struct sampling_settings *settings,
+			      char *text, size_t size);
 
-/* Run the workload and record into the part of run->data. */
-int sampler_record(struct d8_run *run);
+/* Run the workload, and record into the data file without committing it. */
+int sampler_record(const struct sampling_settings *settings,
+		   struct workload *workload, struct outfile *data);
 
 #endif

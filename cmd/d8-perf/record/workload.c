@@ -1,70 +1,45 @@
 #include "cmd/d8-perf/record/workload.h"
 
-#include <string.h>
-#include <unistd.h>
-
-#include "cmd/d8-perf/record/dump-files.h"
+#include "lib/base/strvec.h"
 #include "lib/proc/outcome.h"
 
-int workload_hold(struct d8_run *run)
+int workload_hold(struct workload *workload)
 {
 	struct command command = {
-		.argv = run->argv.list,
+		.argv = workload->argv,
 		.held = true,
-		.takes_descriptors = true,
-		.timeout = run->settings.timeout,
+		.takes_descriptors = workload->takes_descriptors,
+		.timeout = workload->timeout,
 	};
 
-	if (run->settings.scoped) {
-		command.pass[0] = run->control.command[1];
-		command.pass[1] = run->control.ack[0];
+	if (workload->is_scoped) {
+		command.pass[0] = workload->control.command[1];
+		command.pass[1] = workload->control.ack[0];
 	}
-	return child_start(&run->sv, &run->workload, &command);
+	return child_start(workload->sv, &workload->child, &command);
 }
 
-int workload_release(struct d8_run *run)
+int workload_release(struct workload *workload)
 {
-	dumps_link(run);
-	dumps_hold_map(run);
-	argv_note(run->argv.list);
-	return child_release(&run->sv, &run->workload);
+	dump_files_link(workload->dumps, workload->child.pid);
+	dump_files_hold_map(workload->dumps, workload->child.pid);
+	argv_note(workload->argv);
+	return child_release(workload->sv, &workload->child);
 }
 
-void workload_finish(struct d8_run *run)
+void workload_finish(struct workload *workload)
 {
-	supervisor_unwatch(&run->sv, run->control.command[0]);
-	child_call_off(&run->sv, &run->workload);
-	outcome_tidy_up(&run->sv, &run->workload);
-	dumps_unlink(run);
+	supervisor_unwatch(workload->sv, workload->control.command[0]);
+	child_call_off(workload->sv, &workload->child);
+	outcome_tidy_up(workload->sv, &workload->child);
+	dump_files_unlink(workload->dumps, workload->child.pid);
 }
 
-int workload_cancel(struct d8_run *run)
+int workload_cancel(struct workload *workload)
 {
-	child_kill(&run->workload);
-	child_wait(&run->sv, &run->workload);
-	/* It never ran, so it has no status to speak of. */
-	run->workload = (struct child){ 0 };
+	child_kill(&workload->child);
+	child_wait(workload->sv, &workload->child);
+	/* The engine never ran, so its exit status must not be reported. */
+	workload->child = (struct child){ 0 };
 	return STATUS_FAILURE;
-}
-
-/* d8 ends a command with nothing, and several threads may be asking. */
-struct commands control_read(const struct control *control)
-{
-	struct commands commands = { 0 };
-	char text[4096] = "";
-
-	if (read(control->command[0], text + 1, sizeof text - 2) <= 0)
-		return commands;
-	for (const char *at = text; (at = strstr(at + 1, "able"));) {
-		commands.enable = at[-1] == 'n';
-		commands.count++;
-	}
-	return commands;
-}
-
-void control_acknowledge(const struct control *control,
-			 struct commands commands)
-{
-	while (commands.count--)
-		dprintf(control->ack[1], "ack\n%c", '\0');
 }

@@ -1,28 +1,35 @@
-/* The engine as our own child, held before exec until a backend is sampling. */
+/*
+ * The engine as our own child process. It is held before exec until a backend
+ * is ready to sample it.
+ */
 #ifndef D8_WORKLOAD_H
 #define D8_WORKLOAD_H
 
-#include "cmd/d8-perf/run.h"
+#include "cmd/d8-perf/record/control.h"
+#include "cmd/d8-perf/record/dump-files.h"
+#include "lib/proc/supervisor.h"
 
-int workload_hold(struct d8_run *run);
-
-/* Follow this with workload_finish(), whatever it returns. */
-int workload_release(struct d8_run *run);
-
-/* End it if it still runs, and all that it left. */
-void workload_finish(struct d8_run *run);
-
-/* Instead of releasing it. Returns STATUS_FAILURE. */
-int workload_cancel(struct d8_run *run);
-
-/* What the engine has asked for. It waits until each is acknowledged. */
-struct commands {
-	unsigned count;
-	bool enable; /* the last */
+struct workload {
+	struct supervisor *sv;
+	const char *const *argv;
+	double timeout;
+	bool is_scoped;		/* it gets its ends of the control pipes */
+	bool takes_descriptors; /* see struct command */
+	struct control control;
+	struct dump_files *dumps;
+	struct child child;
 };
 
-struct commands control_read(const struct control *control);
-void control_acknowledge(const struct control *control,
-			 struct commands commands);
+/* Fork the child, and hold it before exec. */
+int workload_hold(struct workload *workload);
+
+/* Let the child exec. Call workload_finish() whatever this returns. */
+int workload_release(struct workload *workload);
+
+/* End the child if it still runs, and every process that it left behind. */
+void workload_finish(struct workload *workload);
+
+/* Kill a held child instead of releasing it. Returns STATUS_FAILURE. */
+int workload_cancel(struct workload *workload);
 
 #endif

@@ -12,39 +12,22 @@
 /* Less unknown code than this is usual, and gets no warning. */
 #define NOTABLE_SHARE 0.02
 
-int results_open(struct results *results, const struct d8_settings *settings)
+int results_open(struct results *results,
+		 const struct output_settings *settings, FILE *out)
 {
-	const char *folded = settings->folded;
-
-	results->out = settings->report && !means_stdout(folded) &&
-				       !means_stdout(settings->json)
-			       ? stdout
-			       : stderr;
+	results->out =
+		means_stdout(settings->folded) || means_stdout(settings->json)
+			? stderr
+			: out;
+	results->is_quiet = settings->quiet;
 	return json_open(&results->json, settings->json) ||
-	       outfile_offer(&results->folded, folded);
+	       outfile_offer(&results->folded, settings->folded);
 }
 
 void results_close(struct results *results)
 {
 	json_discard(&results->json);
 	outfile_discard(&results->folded);
-	profile_free(&results->profile);
-	perfdata_free(&results->survey);
-}
-
-/* After a recording, the first request was the one to stop and save. */
-static bool may_go_on(void *context, double done)
-{
-	struct d8_run *run = context;
-	const struct event ev = supervisor_next(&run->sv, 0);
-
-	progress("reading the samples: %.0f%%", 100 * done);
-	if (ev.kind != EVENT_STOP_REQUEST)
-		return true;
-	run->in_a_hurry = ev.repeated || run->settings.report;
-	if (!run->in_a_hurry)
-		note("finishing the report; interrupt again to skip it");
-	return !run->in_a_hurry;
 }
 
 static int commit(struct outfile *file, int status)
@@ -56,10 +39,10 @@ static int commit(struct outfile *file, int status)
 	return STATUS_FAILURE;
 }
 
-static int write_files(struct results *results, const struct d8_run *run,
-		       const char *title)
+static int write_files(struct results *results,
+		       const struct results_subject *subject)
 {
-	const struct profile *profile = &results->profile;
+	const struct profile *profile = &subject->analysis->profile;
 	struct outfile *flame = &results->flame, *pprof = &results->pprof;
 
 	if (results->folded.stream) {
@@ -69,23 +52,22 @@ static int write_files(struct results *results, const struct d8_run *run,
 
 	int status = results->folded.stream ? commit(&results->folded, 0) : 0;
 
-	if (commit(flame,
-		   outfile_create_new(flame, run->stem, ".html") ||
-			   write_flame_graph(flame->stream, profile, title)))
+	if (commit(flame, outfile_create_new(flame, subject->stem, ".html") ||
+				  write_flame_graph(flame->stream, profile,
+						    subject->title)))
 		return STATUS_FAILURE;
-	if (outfile_create_new(pprof, run->stem, ".pb"))
+	if (outfile_create_new(pprof, subject->stem, ".pb"))
 		return commit(pprof, STATUS_FAILURE);
 	write_pprof(pprof->stream, profile);
 	return commit(pprof, 0) || status;
 }
 
-static void warn_of_unknown_code(const struct results *results)
+static void warn_of_unknown_code(const struct analysis *analysis)
 {
-	const struct profile *profile = &results->profile;
+	const struct profile *profile = &analysis->profile;
 	const double in_children = profile_share(
 		profile,
-		(struct tally){
-			.weight = results->analysis.unknown_in_children });
+		(struct tally){ .weight = analysis->unknown_in_children });
 	const double elsewhere =
 		profile_share(profile, profile->kinds[KIND_UNKNOWN]) -
 		in_children;
@@ -100,51 +82,44 @@ static void warn_of_unknown_code(const struct results *results)
 			100 * elsewhere);
 }
 
-static void print_doubts(const struct results *results,
-			 const struct d8_run *run)
+static void print_warnings(const struct results_subject *subject)
 {
-	const struct perfdata *survey = &results->survey;
-	const struct profile *profile = &results->profile;
+	const struct analysis *analysis = subject->analysis;
+	const struct perf_summary *summary = subject->summary;
+	const struct profile *profile = &analysis->profile;
+	const uint64_t recovered = summary->repaired + analysis->recovered;
 
-	if (survey->lost > survey->samples / 20)
+	if (summary->lost > summary->samples / 20)
 		warning_partial(
 			"over 5%% of the samples were lost; try a lower --freq");
-	if (survey->throttled > survey->samples / 100)
+	if (summary->throttled > summary->samples / 100)
 		warning_partial(
 			"the kernel held sampling back %" PRIu64
 			" times, so times are too low; try a lower --freq",
-			survey->throttled);
-	if (!survey->samples && run->settings.scoped)
+			summary->throttled);
+	if (!summary->samples && subject->is_scoped)
 		warning("there are no samples; did the program call performance.mark()?");
-	else if (!survey->samples)
+	else if (!summary->samples)
 		warning("there are no samples%s",
 			profile->lacks_kernel
 				? " outside the kernel, which was not sampled"
 				: "");
-	warn_of_unknown_code(results);
-	if (results->analysis.recovered)
+	warn_of_unknown_code(analysis);
+	if (recovered)
 		note("the jitdump is cut short or missing; %" PRIu64
 		     " names come from the perf map",
-		     results->analysis.recovered);
+		     recovered);
 }
 
-int results_make(struct results *results, struct d8_run *run, const char *title)
+int results_write(struct results *results,
+		  const struct results_subject *subject)
 {
-	struct analysis *analysis = &results->analysis;
+	const struct profile *profile = &subject->analysis->profile;
+	int status = write_files(results, subject);
 
-	analysis->survey = &results->survey;
-	analysis->split_tiers = run->settings.split_tiers;
-	analysis->cancel = (struct cancel){ may_go_on, run };
-	if (analyse(analysis, &results->profile))
-		return STATUS_FAILURE;
-	results->analysed = true;
-
-	int status = write_files(results, run, title);
-
-	if (!run->settings.quiet && results->profile.all.samples)
-		status |= tables_print(results->out, &results->profile,
-				       &results->survey);
-	print_doubts(results, run);
+	if (!results->is_quiet && profile->all.samples)
+		status |= tables_print(results->out, profile, subject->summary);
+	print_warnings(subject);
 	if (results->flame.path[0])
 		result("flame graph: %s", results->flame.path);
 	if (results->pprof.path[0])
@@ -152,32 +127,33 @@ int results_make(struct results *results, struct d8_run *run, const char *title)
 	return status;
 }
 
-static void write_path(struct results *results, const char *key,
-		       const struct outfile *file)
+static void write_path(struct json *json, const char *key,
+		       const struct outfile *file, bool was_written)
 {
-	json_string(&results->json, key,
-		    results->analysed && file->path[0] ? file->path : NULL);
+	json_string(json, key,
+		    was_written && file->path[0] ? file->path : NULL);
 }
 
-int results_write_json(struct results *results)
+int results_write_json(struct results *results, const struct analysis *analysis,
+		       const struct perf_summary *summary)
 {
-	const struct perfdata *survey = &results->survey;
-	const bool counted = survey->readable && !survey->opaque;
+	const bool counted = summary->readable && !summary->opaque;
 	struct json *json = &results->json;
 
-	write_path(results, "flame_graph", &results->flame);
-	write_path(results, "pprof", &results->pprof);
-	write_path(results, "folded", &results->folded);
-	json_number(json, "samples", counted ? (double)survey->samples : NAN);
-	json_number(json, "lost_samples", counted ? (double)survey->lost : NAN);
+	write_path(json, "flame_graph", &results->flame, analysis->is_complete);
+	write_path(json, "pprof", &results->pprof, analysis->is_complete);
+	write_path(json, "folded", &results->folded, analysis->is_complete);
+	json_number(json, "samples", counted ? (double)summary->samples : NAN);
+	json_number(json, "lost_samples",
+		    counted ? (double)summary->lost : NAN);
 	json_number(json, "late_ticks",
-		    counted ? (double)survey->late_ticks : NAN);
+		    counted ? (double)summary->late_ticks : NAN);
 	json_number(json, "throttles",
-		    counted ? (double)survey->throttled : NAN);
+		    counted ? (double)summary->throttled : NAN);
 	json_integer(json, "recovered_names",
-		     (int64_t)results->analysis.recovered);
-	if (results->analysed && json->out)
-		return tables_write_json(json, &results->profile);
+		     (int64_t)(summary->repaired + analysis->recovered));
+	if (analysis->is_complete && json->out)
+		return tables_write_json(json, &analysis->profile);
 	json_string(json, "report", NULL);
 	return 0;
 }

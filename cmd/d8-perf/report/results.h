@@ -1,30 +1,44 @@
-/* What is made of a recording, fresh or not: the report, and its files. */
+/* Writes the report on an analysed recording: its tables, files and JSON. */
 #ifndef D8_RESULTS_H
 #define D8_RESULTS_H
 
 #include "cmd/d8-perf/read/analysis.h"
-#include "cmd/d8-perf/run.h"
+#include "cmd/d8-perf/settings.h"
+#include "lib/base/outfile.h"
 #include "lib/format/json.h"
 
-/* A zeroed one is empty. */
+/* Where the report goes. A zeroed struct may be closed. */
 struct results {
-	struct perfdata survey;
-	struct analysis analysis;
-	struct profile profile;
-	bool analysed;
+	FILE *out; /* for the tables */
+	bool is_quiet;
 	struct json json;
-	struct outfile folded, flame, pprof; /* with no path, if not made */
-	FILE *out;			     /* for the report */
+	struct outfile folded, flame, pprof; /* path is "" if writing failed */
 };
 
-/* Claim the files that the user named, before the work starts. */
-int results_open(struct results *results, const struct d8_settings *settings);
+/* What the report is about. */
+struct results_subject {
+	const struct analysis *analysis;
+	const struct perf_summary *summary;
+	const char *stem; /* the files are named STEM.html and STEM.pb */
+	const char *title;
+	bool is_scoped; /* recorded with --scope-to-mark-measure */
+};
 
-/* Given the survey and the analysis, write STEM.html and so on, and report. */
-int results_make(struct results *results, struct d8_run *run,
-		 const char *title);
+/*
+ * Open the files that the user named, so that a bad name fails before any work
+ * is done. The tables go to out, or to stderr if one of the files is stdout.
+ */
+int results_open(struct results *results,
+		 const struct output_settings *settings, FILE *out);
 
-int results_write_json(struct results *results);
+/* Write the files, and print the tables and warnings. */
+int results_write(struct results *results,
+		  const struct results_subject *subject);
+
+/* Add the report's keys to the JSON object. The analysis may be incomplete. */
+int results_write_json(struct results *results, const struct analysis *analysis,
+		       const struct perf_summary *summary);
+
 void results_close(struct results *results);
 
 #endif

@@ -137,16 +137,18 @@ static void print_rate(FILE *out, const struct profile *profile)
 }
 
 static void print_overview(FILE *out, const struct profile *profile,
-			   const struct perfdata *survey)
+			   const struct perf_summary *summary)
 {
 	char text[256] = "", *end = text;
 
 	if (profile->in_nanoseconds)
 		end += sprintf(end, ", for %.2f s",
 			       (double)profile->all.weight / 1e9);
-	if (survey->late_ticks)
-		sprintf(end, "; they make up for %" PRIu64 " late ticks",
-			survey->late_ticks);
+	if (summary->late_ticks)
+		sprintf(end, " (%" PRIu64 " timer %s late and %s counted in)",
+			summary->late_ticks,
+			summary->late_ticks == 1 ? "tick was" : "ticks were",
+			summary->late_ticks == 1 ? "is" : "are");
 	end = text;
 	report(out, "%" PRIu64 " samples of %s%s", profile->all.samples,
 	       profile->event, text);
@@ -154,7 +156,7 @@ static void print_overview(FILE *out, const struct profile *profile,
 	report(out,
 	       "%" PRIu64
 	       " lost, %.1f%% with the stack cut at %u frames, %.1f%% unnamed",
-	       survey->lost, percent(profile, profile->cut),
+	       summary->lost, percent(profile, profile->cut),
 	       profile->stack_limit, percent(profile, profile->unnamed));
 	for (int kind = 0; kind < KINDS; kind++) {
 		if (kind == KIND_KERNEL && profile->lacks_kernel)
@@ -168,14 +170,14 @@ static void print_overview(FILE *out, const struct profile *profile,
 }
 
 int tables_print(FILE *out, const struct profile *profile,
-		 const struct perfdata *survey)
+		 const struct perf_summary *summary)
 {
 	const size_t count = profile->functions.count;
 	struct function *list = rank(profile);
 
 	if (!list)
 		return fail_memory();
-	print_overview(out, profile, survey);
+	print_overview(out, profile, summary);
 	print_heading(out, "Functions, by self");
 	for (size_t i = 0; i < count && i < SELF_ROWS && list[i].self.samples;
 	     i++)

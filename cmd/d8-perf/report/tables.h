@@ -7,7 +7,7 @@
 #include "lib/format/json.h"
 
 int tables_print(FILE *out, const struct profile *profile,
-		 const struct perfdata *survey);
+		 const struct perf_summary *summary);
 int tables_write_json(struct json *json, const struct profile *profile);
 
 #endif

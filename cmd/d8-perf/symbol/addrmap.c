@@ -1,177 +1,175 @@
 #include "cmd/d8-perf/symbol/addrmap.h"
 
+#include "lib/base/message.h"
 #include <stdlib.h>
 
-#include "cmd/d8-perf/v8/v8-names.h"
-#include "lib/base/message.h"
-
 enum {
-	ANSWER_BITS = 13,
+	CACHE_BITS = 13,
 	ANCESTORS_MAX = 64,
 };
 
 /* Nearly every address has been asked about before. */
-struct answer {
+struct cached_lookup {
 	uint64_t address;
 	struct period period;
-	uint32_t pid, function;
+	uint32_t pid, code_id;
 };
 
-struct object *atlas_object(struct atlas *atlas, const char *path)
+struct object *addrmap_object(struct addrmap *map, const char *path)
 {
-	const uint32_t number =
-		array_reserve(&atlas->objects, 1)
-			? names_add(&atlas->paths, path, SIZE_MAX)
-			: 0;
+	const uint32_t number = array_reserve(&map->objects, 1)
+					? names_add(&map->paths, path, SIZE_MAX)
+					: 0;
 
-	atlas->profile->failed |= !number && *path;
-	if (number > atlas->objects.count)
-		atlas->objects.list[atlas->objects.count++] =
-			(struct object){ names_get(&atlas->paths, number) };
-	return number ? &atlas->objects.list[number - 1] : NULL;
+	map->failed |= !number && *path;
+	if (number > map->objects.count)
+		map->objects.list[map->objects.count++] =
+			(struct object){ names_get(&map->paths, number) };
+	return number ? &map->objects.list[number - 1] : NULL;
 }
 
-void atlas_add_file(struct atlas *atlas, struct range range, const char *path)
+void addrmap_add_file(struct addrmap *map, struct range range, const char *path)
 {
-	const struct object *object = atlas_object(atlas, path);
+	const struct object *object = addrmap_object(map, path);
 
 	if (!object)
 		return;
-	range.what = (uint32_t)(object - atlas->objects.list);
-	atlas->profile->failed |= !ranges_add(&atlas->files, range);
+	range.what = (uint32_t)(object - map->objects.list);
+	map->failed |= !ranges_add(&map->files, range);
 }
 
-void atlas_add_code(struct atlas *atlas, struct range range, const char *entry)
+void addrmap_add_code(struct addrmap *map, struct range range,
+		      const char *entry)
 {
-	range.what = names_add(&atlas->entries, entry, SIZE_MAX);
-	atlas->profile->failed |=
-		atlas->entries.failed ||
-		(range.what && !ranges_add(&atlas->codes, range));
+	range.what = names_add(&map->entries, entry, SIZE_MAX);
+	map->failed |= map->entries.failed ||
+		       (range.what && !ranges_add(&map->codes, range));
 }
 
-void atlas_add_birth(struct atlas *atlas, uint32_t pid, uint32_t parent,
-		     uint64_t time)
+void addrmap_add_process(struct addrmap *map, uint32_t pid, uint32_t parent,
+			 uint64_t time)
 {
-	atlas->profile->failed |= !ranges_add(
-		&atlas->births,
+	map->failed |= !ranges_add(
+		&map->processes,
 		(struct range){ pid, parent, .end = 1, .time = time });
 }
 
-int atlas_seal(struct atlas *atlas)
+static uint32_t add_code_name(struct addrmap *map, const char *name,
+			      const char *file)
 {
-	ranges_seal(&atlas->files);
-	ranges_seal(&atlas->codes);
-	ranges_seal(&atlas->births);
-	atlas->answers = calloc(1 << ANSWER_BITS, sizeof *atlas->answers);
-	return atlas->answers ? 0 : fail_memory();
+	if (array_push(&map->code_names, (struct code_name){ name, file }))
+		return (uint32_t)map->code_names.count - 1;
+	map->failed = true;
+	return CODE_UNKNOWN;
 }
 
-static uint32_t name_code(struct atlas *atlas, uint32_t entry)
+int addrmap_seal(struct addrmap *map)
 {
-	struct profile *profile = atlas->profile;
-	uint32_t function = hash_get(&atlas->entry_functions, entry);
-
-	if (function)
-		return function;
-	function = profile_add_function(
-		profile, function_of_code(&profile->names,
-					  names_get(&atlas->entries, entry),
-					  atlas->split_tiers));
-	profile->failed |= !hash_set(&atlas->entry_functions, entry, function);
-	return function;
+	ranges_seal(&map->files);
+	ranges_seal(&map->codes);
+	ranges_seal(&map->processes);
+	map->cache = calloc(1 << CACHE_BITS, sizeof *map->cache);
+	add_code_name(map, NULL, NULL); /* takes the id CODE_UNKNOWN */
+	return map->cache && !map->failed ? 0 : fail_memory();
 }
 
-static uint32_t name_in_object(struct atlas *atlas, struct object *object,
-			       uint64_t offset)
+static uint32_t identify_generated(struct addrmap *map, uint32_t entry)
 {
-	struct profile *profile = atlas->profile;
+	uint32_t id = hash_get(&map->entry_ids, entry);
+
+	if (id)
+		return id;
+	id = add_code_name(map, names_get(&map->entries, entry), NULL);
+	map->failed |= id && !hash_set(&map->entry_ids, entry, id);
+	return id;
+}
+
+static uint32_t identify_native(struct addrmap *map, struct object *object,
+				uint64_t offset)
+{
 	struct symbol *symbol =
-		object_find(object, offset, atlas->folder, atlas->cancel);
+		symbols_find(object, offset, map->folder, map->task);
+	uint32_t *id = symbol ? &symbol->code_id : &object->unnamed_code_id;
 
-	profile->failed |= object->failed;
-	if (symbol && symbol->function)
-		return symbol->function;
-
-	const uint32_t function = profile_add_function(
-		profile,
-		function_of_symbol(&profile->names,
-				   symbol ? symbol->name : NULL, object->path));
-
-	if (symbol)
-		symbol->function = function;
-	return function;
+	map->failed |= object->failed;
+	if (!*id)
+		*id = add_code_name(map, symbol ? symbol->name : NULL,
+				    object->path);
+	return *id;
 }
 
-static uint32_t search(struct atlas *atlas, uint32_t pid, uint64_t address,
+static uint32_t search(struct addrmap *map, uint32_t pid, uint64_t address,
 		       uint64_t time, struct period *period)
 {
 	struct period of_ancestor = *period;
 
 	for (int generation = 0; generation <= ANCESTORS_MAX; generation++) {
-		const struct range *birth =
-			ranges_find(&atlas->births, pid, 0, time, period);
+		const struct range *origin =
+			ranges_find(&map->processes, pid, 0, time, period);
 		const struct range *code =
-			ranges_find(&atlas->codes, pid, address, time, period);
+			ranges_find(&map->codes, pid, address, time, period);
 		const struct range *file =
-			ranges_find(&atlas->files, pid, address, time, period);
-		const uint64_t since = birth ? birth->time : 0;
+			ranges_find(&map->files, pid, address, time, period);
+		const uint64_t since = origin ? origin->time : 0;
 
 		if (file && file->time < since)
 			file = NULL;
 		if (code && (!code->time || code->time >= since) &&
 		    (!file || !code->time || code->time >= file->time))
-			return name_code(atlas, code->what);
+			return identify_generated(map, code->what);
 		if (file)
-			return name_in_object(
-				atlas, &atlas->objects.list[file->what],
+			return identify_native(
+				map, &map->objects.list[file->what],
 				address - file->start + file->offset);
-		if (!birth || !birth->what)
+		if (!origin || !origin->what)
 			break;
 		/* What the parent did after the fork is nothing to us. */
-		pid = birth->what;
-		time = birth->time;
+		pid = origin->what;
+		time = origin->time;
 		period = &of_ancestor;
 	}
-	return FUNCTION_UNKNOWN;
+	return CODE_UNKNOWN;
 }
 
-static uint32_t search_kernel(struct atlas *atlas, uint64_t address)
+static uint32_t search_kernel(struct addrmap *map, uint64_t address)
 {
-	struct object *kernel = atlas_object(atlas, KERNEL_NAME);
+	struct object *kernel = addrmap_object(map, KERNEL_NAME);
 
-	return kernel ? name_in_object(atlas, kernel, address)
-		      : FUNCTION_UNKNOWN;
+	return kernel ? identify_native(map, kernel, address) : CODE_UNKNOWN;
 }
 
-uint32_t atlas_find(struct atlas *atlas, uint32_t pid, uint64_t address,
-		    uint64_t time)
+uint32_t addrmap_find(struct addrmap *map, uint32_t pid, uint64_t address,
+		      uint64_t time)
 {
-	struct answer *answer =
-		&atlas->answers[(address + pid) * GOLDEN_RATIO >>
-				(64 - ANSWER_BITS)];
+	struct cached_lookup *cached =
+		&map->cache[(address + pid) * GOLDEN_RATIO >>
+			    (64 - CACHE_BITS)];
 
-	if (answer->address != address || answer->pid != pid ||
-	    time < answer->period.from || time >= answer->period.until) {
-		*answer = (struct answer){ address, { 0, UINT64_MAX }, pid };
-		answer->function = pid == KERNEL_PID
-					   ? search_kernel(atlas, address)
-					   : search(atlas, pid, address, time,
-						    &answer->period);
+	if (cached->address != address || cached->pid != pid ||
+	    time < cached->period.from || time >= cached->period.until) {
+		*cached = (struct cached_lookup){ address,
+						  { 0, UINT64_MAX },
+						  pid };
+		cached->code_id = pid == KERNEL_PID
+					  ? search_kernel(map, address)
+					  : search(map, pid, address, time,
+						   &cached->period);
 	}
-	return answer->function;
+	return cached->code_id;
 }
 
-void atlas_free(struct atlas *atlas)
+void addrmap_free(struct addrmap *map)
 {
-	for (size_t i = 0; i < atlas->objects.count; i++)
-		object_free(&atlas->objects.list[i]);
-	free(atlas->objects.list);
-	names_free(&atlas->paths);
-	names_free(&atlas->entries);
-	hash_free(&atlas->entry_functions);
-	free(atlas->files.list);
-	free(atlas->codes.list);
-	free(atlas->births.list);
-	free(atlas->answers);
-	free(atlas->saved_text);
+	for (size_t i = 0; i < map->objects.count; i++)
+		object_free(&map->objects.list[i]);
+	free(map->objects.list);
+	names_free(&map->paths);
+	names_free(&map->entries);
+	hash_free(&map->entry_ids);
+	free(map->code_names.list);
+	free(map->files.list);
+	free(map->codes.list);
+	free(map->processes.list);
+	free(map->cache);
+	free(map->saved_text);
 }

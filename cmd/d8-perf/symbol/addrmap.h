@@ -1,49 +1,71 @@
 /*
- * Which function an address of a process was in, at a given time. It is told
- * of all mappings, forks and compiled code first, in any order; then it is
- * sealed and asked. Running out of memory is remembered in the profile.
+ * The address map says which code was at an address of a process at a given
+ * time. Add all mappings, processes and generated code, in any order; then seal
+ * the map, and search it.
  */
 #ifndef D8_ADDRMAP_H
 #define D8_ADDRMAP_H
 
-#include "cmd/d8-perf/report/profile.h"
 #include "cmd/d8-perf/symbol/ranges.h"
 #include "cmd/d8-perf/symbol/symbols.h"
+#include "lib/base/hash.h"
 
 #define KERNEL_PID UINT32_MAX
 
-struct atlas {
-	struct profile *profile;
-	const char *folder; /* where debug files may be */
-	bool split_tiers;
-	struct cancel *cancel;
-
-	struct names paths; /* an object has the number of its path, less 1 */
-	ARRAY(struct object) objects;
-	struct names entries; /* V8's names for code */
-	struct hash entry_functions;
-	range_set files, codes, births;
-	struct answer *answers;
-	char *saved_text; /* that the saved symbols point into */
+enum {
+	CODE_UNKNOWN, /* the id of an address where nothing was mapped */
 };
 
-/* Find it or add it; NULL without memory. It moves when another is added. */
-struct object *atlas_object(struct atlas *atlas, const char *path);
+/* What V8 or the linker calls a piece of code. The map owns the strings. */
+struct code_name {
+	const char *name; /* NULL for a file's code that has no symbol */
+	const char *file; /* NULL for code that V8 generated */
+};
 
-void atlas_add_file(struct atlas *atlas, struct range range, const char *path);
+/* To make one, zero it and set the first two members. */
+struct addrmap {
+	const char *folder; /* is searched for separate debug files */
+	struct task *task;
+	bool failed; /* memory ran out */
 
-/* With no time, the code is taken to have been there all along. */
-void atlas_add_code(struct atlas *atlas, struct range range, const char *entry);
+	struct names paths; /* the path with number n is that of object n - 1 */
+	ARRAY(struct object) objects;
+	struct names entries;  /* V8's names for its code */
+	struct hash entry_ids; /* from the number of such a name to a code id */
+	ARRAY(struct code_name) code_names; /* by code id */
+	range_set files, codes, processes;
+	struct cached_lookup *cache;
+	char *saved_text; /* the .symbols file, which saved symbols point into
+			   */
+};
 
-/* A process starts as a copy of its parent; or, with none, by an exec. */
-void atlas_add_birth(struct atlas *atlas, uint32_t pid, uint32_t parent,
-		     uint64_t time);
+/*
+ * Find or add the object with this path. Returns NULL if memory runs out. The
+ * pointer is valid until another object is added.
+ */
+struct object *addrmap_object(struct addrmap *map, const char *path);
 
-int atlas_seal(struct atlas *atlas);
+void addrmap_add_file(struct addrmap *map, struct range range,
+		      const char *path);
 
-uint32_t atlas_find(struct atlas *atlas, uint32_t pid, uint64_t address,
-		    uint64_t time);
+/* Code whose time is 0 counts as present from the start. */
+void addrmap_add_code(struct addrmap *map, struct range range,
+		      const char *entry);
 
-void atlas_free(struct atlas *atlas);
+/* Add a fork, which copies the parent's mappings; or, with parent 0, an exec.
+ */
+void addrmap_add_process(struct addrmap *map, uint32_t pid, uint32_t parent,
+			 uint64_t time);
+
+int addrmap_seal(struct addrmap *map);
+
+/*
+ * Returns a code id, which is an index into code_names. Ids are handed out in
+ * order, as searches first meet each piece of code.
+ */
+uint32_t addrmap_find(struct addrmap *map, uint32_t pid, uint64_t address,
+		      uint64_t time);
+
+void addrmap_free(struct addrmap *map);
 
 #endif

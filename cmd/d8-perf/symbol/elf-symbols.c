@@ -57,12 +57,9 @@ static void take_segments(struct object *object, const struct elf *elf)
 		return;
 	for (size_t i = 0; i < elf->segment_count; i++) {
 		const Elf64_Phdr *p = &elf->segments[i];
-		const struct segment segment = { p->p_offset, p->p_filesz,
-						 p->p_vaddr };
 
 		if (p->p_type == PT_LOAD && p->p_flags & PF_X)
-			object->failed |=
-				!array_push(&object->segments, segment);
+			object->failed |= !array_push(&object->segments, *p);
 	}
 }
 
@@ -143,7 +140,7 @@ static bool is_recorded_file(struct object *object, const struct elf *elf)
 	return true;
 }
 
-void binary_load_symbols(struct object *object, const char *folder)
+void elf_symbols_load(struct object *object, const char *folder)
 {
 	const int fd = *object->path == '/' ? open_plain(object->path) : -1;
 	struct elf elf;

@@ -2,9 +2,9 @@
 #ifndef D8_ELF_SYMBOLS_H
 #define D8_ELF_SYMBOLS_H
 
-#include "cmd/d8-perf/symbol/symbols.h"
+#include "cmd/d8-perf/symbol/object.h"
 
 /* Debug files are looked for in the folder and in /usr/lib/debug. */
-void binary_load_symbols(struct object *object, const char *folder);
+void elf_symbols_load(struct object *object, const char *folder);
 
 #endif

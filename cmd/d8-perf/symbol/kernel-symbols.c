@@ -2,10 +2,14 @@
 
 #include <string.h>
 
-#include "cmd/d8-perf/symbol/textfile.h"
+#include "lib/base/path.h"
 #include "lib/base/text.h"
 
 #define KALLSYMS "/proc/kallsyms"
+
+enum {
+	KALLSYMS_SIZE_MAX = 256 << 20,
+};
 
 /* A line is "ADDRESS TYPE NAME", and perhaps a module. Only code counts. */
 static bool parse_kernel_symbol(char *line, struct symbol *symbol)
@@ -20,7 +24,7 @@ static bool parse_kernel_symbol(char *line, struct symbol *symbol)
 	return symbol->address && strchr("tTwW", rest[1]);
 }
 
-bool kernel_find_start(struct symbol *start)
+bool kernel_symbols_find_start(struct symbol *start)
 {
 	FILE *file = fopen(KALLSYMS, "re");
 	char line[256];
@@ -39,23 +43,25 @@ bool kernel_find_start(struct symbol *start)
 }
 
 /* The kernel moves at each boot. */
-void kernel_load_symbols(struct object *object)
+void kernel_symbols_load(struct object *object)
 {
-	const struct symbol *landmark = &object->landmark;
+	const struct symbol *reference = &object->reference;
 	const size_t saved_count = object->symbols.count;
 	bool is_same = false;
+	size_t size;
 	struct symbol symbol;
 
-	if (object->saved || !landmark->name)
+	if (object->saved || !reference->name)
 		return;
-	object->strings = read_text(KALLSYMS);
+	object->strings =
+		file_read_all(open_plain(KALLSYMS), KALLSYMS_SIZE_MAX, &size);
 	for (char *rest = object->strings, *line;
 	     (line = strsep(&rest, "\n"));) {
 		if (!parse_kernel_symbol(line, &symbol))
 			continue;
 		object_add(object, symbol);
-		is_same |= symbol.address == landmark->address &&
-			   !strcmp(symbol.name, landmark->name);
+		is_same |= symbol.address == reference->address &&
+			   !strcmp(symbol.name, reference->name);
 	}
 	if (!is_same)
 		object->symbols.count = saved_count;

@@ -2,12 +2,12 @@
 #ifndef D8_KERNEL_SYMBOLS_H
 #define D8_KERNEL_SYMBOLS_H
 
-#include "cmd/d8-perf/symbol/symbols.h"
+#include "cmd/d8-perf/symbol/object.h"
 
 /* Where its code starts. False if that is hidden from us. */
-bool kernel_find_start(struct symbol *start);
+bool kernel_symbols_find_start(struct symbol *start);
 
 /* Add them to the object, if this is the kernel that was recorded. */
-void kernel_load_symbols(struct object *object);
+void kernel_symbols_load(struct object *object);
 
 #endif

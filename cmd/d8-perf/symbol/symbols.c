@@ -1,26 +1,14 @@
 #include "cmd/d8-perf/symbol/symbols.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "cmd/d8-perf/symbol/elf-symbols.h"
 #include "cmd/d8-perf/symbol/kernel-symbols.h"
+#include "lib/proc/elf.h"
 
 enum {
 	UNSIZED_MAX = 1 << 20,
 };
-
-void object_add(struct object *object, struct symbol symbol)
-{
-	object->failed |= !array_push(&object->symbols, symbol);
-}
-
-void object_free(struct object *object)
-{
-	free(object->segments.list);
-	free(object->symbols.list);
-	free(object->strings);
-}
 
 /* Of several names for one address, the plainest comes last and is found. */
 static int by_address(const void *first, const void *second)
@@ -35,38 +23,27 @@ static int by_address(const void *first, const void *second)
 	return plainer ? plainer : strcmp(b->name, a->name);
 }
 
-static bool translate(const struct object *object, uint64_t *offset)
-{
-	for (size_t i = 0; i < object->segments.count; i++) {
-		const struct segment *segment = &object->segments.list[i];
-
-		if (*offset - segment->offset < segment->size) {
-			*offset += segment->address - segment->offset;
-			return true;
-		}
-	}
-	return false;
-}
-
-struct symbol *object_find(struct object *object, uint64_t offset,
-			   const char *folder, struct cancel *cancel)
+struct symbol *symbols_find(struct object *object, uint64_t offset,
+			    const char *folder, struct task *task)
 {
 	const bool is_kernel = !strcmp(object->path, KERNEL_NAME);
 
 	if (!object->loaded) {
-		if (cancel_poll(cancel))
+		if (task_is_cancelled(task))
 			return NULL;
 		if (is_kernel)
-			kernel_load_symbols(object);
+			kernel_symbols_load(object);
 		else
-			binary_load_symbols(object, folder);
+			elf_symbols_load(object, folder);
 		/* Sorting a large table takes longer than reading it. */
-		if (cancel_poll(cancel))
+		if (!task_continue(task, "loading symbols", 0.5))
 			return NULL;
 		array_sort(&object->symbols, by_address);
 		object->loaded = true;
 	}
-	if (!is_kernel && !translate(object, &offset))
+	if (!is_kernel &&
+	    !elf_offset_to_address(object->segments.list,
+				   object->segments.count, offset, &offset))
 		return NULL;
 
 	struct symbol *list = object->symbols.list;

@@ -5,9 +5,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cmd/d8-perf/symbol/textfile.h"
 #include "lib/base/message.h"
 #include "lib/base/outfile.h"
+#include "lib/base/path.h"
 #include "lib/base/text.h"
 
 #define FIRST_LINE "profbox symbols 2"
@@ -16,26 +16,30 @@
 /* Version 1 is the same, but has no last line. */
 #define FIRST_LINE_V1 "profbox symbols 1"
 
+enum {
+	SYMFILE_SIZE_MAX = 256 << 20,
+};
+
 static void write_object(FILE *out, const struct object *object)
 {
 	fprintf(out, "file %s %s\n", object->id.text[0] ? object->id.text : "-",
 		object->path);
 	for (size_t i = 0; i < object->segments.count; i++) {
-		const struct segment *s = &object->segments.list[i];
+		const Elf64_Phdr *p = &object->segments.list[i];
 
 		fprintf(out, "code %" PRIx64 " %" PRIx64 " %" PRIx64 "\n",
-			s->address, s->size, s->offset);
+			p->p_vaddr, p->p_filesz, p->p_offset);
 	}
 	for (size_t i = 0; i < object->symbols.count; i++) {
 		const struct symbol *s = &object->symbols.list[i];
 
-		if (s->function && !strchr(s->name, '\n'))
+		if (s->code_id && !strchr(s->name, '\n'))
 			fprintf(out, "name %" PRIx64 " %" PRIx32 " %s\n",
 				s->address, s->size, s->name);
 	}
 }
 
-int symfile_write(const struct atlas *atlas, const char *path)
+int symfile_write(const struct addrmap *map, const char *path)
 {
 	struct outfile file;
 
@@ -44,8 +48,8 @@ int symfile_write(const struct atlas *atlas, const char *path)
 	/* The kernel's addresses are a secret from other users. */
 	fchmod(fileno(file.stream), S_IRUSR | S_IWUSR);
 	fputs(FIRST_LINE "\n", file.stream);
-	for (size_t i = 0; i < atlas->objects.count; i++) {
-		const struct object *object = &atlas->objects.list[i];
+	for (size_t i = 0; i < map->objects.count; i++) {
+		const struct object *object = &map->objects.list[i];
 
 		if (object->loaded && !strchr(object->path, '\n'))
 			write_object(file.stream, object);
@@ -54,10 +58,10 @@ int symfile_write(const struct atlas *atlas, const char *path)
 	return outfile_commit(&file);
 }
 
-static struct object *read_object(struct atlas *atlas, char *rest)
+static struct object *read_object(struct addrmap *map, char *rest)
 {
 	const char *id = strsep(&rest, " ");
-	struct object *object = rest ? atlas_object(atlas, rest) : NULL;
+	struct object *object = rest ? addrmap_object(map, rest) : NULL;
 
 	if (!object)
 		return NULL;
@@ -70,18 +74,19 @@ static struct object *read_object(struct atlas *atlas, char *rest)
 static bool read_detail(struct object *object, const char *word,
 			const char *rest)
 {
-	struct segment s;
+	Elf64_Phdr p = { .p_type = PT_LOAD, .p_flags = PF_X };
 
-	if (!object || !scan_hex(&rest, &s.address) || *rest++ != ' ' ||
-	    !scan_hex(&rest, &s.size) || *rest++ != ' ')
+	if (!object || !scan_hex(&rest, &p.p_vaddr) || *rest++ != ' ' ||
+	    !scan_hex(&rest, &p.p_filesz) || *rest++ != ' ')
 		return false;
 	if (!strcmp(word, "name")) {
-		object_add(object, (struct symbol){ s.address, (uint32_t)s.size,
-						    .name = rest });
+		object_add(object,
+			   (struct symbol){ p.p_vaddr, (uint32_t)p.p_filesz,
+					    .name = rest });
 		return true;
 	}
-	return !strcmp(word, "code") && scan_hex(&rest, &s.offset) &&
-	       array_push(&object->segments, s);
+	return !strcmp(word, "code") && scan_hex(&rest, &p.p_offset) &&
+	       array_push(&object->segments, p);
 }
 
 /* A line without its end is what a cut left. */
@@ -96,7 +101,7 @@ static char *next_line(char **text)
 }
 
 /* Read what follows the first line, and return whether the last one came. */
-static bool read_body(struct atlas *atlas, const char *path, char *text,
+static bool read_body(struct addrmap *map, const char *path, char *text,
 		      bool has_last_line)
 {
 	/* Editors drop a file's last newline, and next_line() then skips it. */
@@ -104,12 +109,12 @@ static bool read_body(struct atlas *atlas, const char *path, char *text,
 	struct object *object = NULL;
 	size_t bad = 0;
 
-	for (char *line;
-	     !cancel_step(atlas->cancel) && (line = next_line(&text));) {
+	for (char *line; task_step(map->task, "reading the saved symbols", 0) &&
+			 (line = next_line(&text));) {
 		const char *word = strsep(&line, " ");
 
 		if (line && !strcmp(word, "file"))
-			bad += !(object = read_object(atlas, line));
+			bad += !(object = read_object(map, line));
 		else if (!line && !strcmp(word, LAST_LINE))
 			is_whole = true;
 		else if (*word)
@@ -130,14 +135,18 @@ static void warn_of_cut(const char *path)
 		path);
 }
 
-bool symfile_read(struct atlas *atlas, const char *path)
+bool symfile_read(struct addrmap *map, const char *path)
 {
-	char *text = atlas->saved_text = read_text(path);
+	const int fd =
+		path_size(path) < SYMFILE_SIZE_MAX ? open_plain(path) : -1;
+	size_t size;
+	char *text = map->saved_text =
+		file_read_all(fd, SYMFILE_SIZE_MAX, &size);
 	const char *line = next_line(&text);
 	const bool is_v1 = line && ends_with(line, FIRST_LINE_V1);
 
 	if (!is_v1 && (!line || !ends_with(line, FIRST_LINE))) {
-		if (atlas->saved_text)
+		if (map->saved_text)
 			warning_partial(
 				"%s is damaged or of a newer profbox, and is not used",
 				path);
@@ -147,17 +156,17 @@ bool symfile_read(struct atlas *atlas, const char *path)
 				path);
 		return false;
 	}
-	if (read_body(atlas, path, text, !is_v1))
+	if (read_body(map, path, text, !is_v1))
 		return is_v1;
-	if (!atlas->cancel->requested)
+	if (!task_is_cancelled(map->task))
 		warn_of_cut(path);
 	return false;
 }
 
-void symfile_check_coverage(const struct atlas *atlas, const char *path)
+void symfile_check_coverage(const struct addrmap *map, const char *path)
 {
-	for (size_t i = 0; i < atlas->objects.count; i++) {
-		const struct object *object = &atlas->objects.list[i];
+	for (size_t i = 0; i < map->objects.count; i++) {
+		const struct object *object = &map->objects.list[i];
 
 		if (object->loaded && !object->saved &&
 		    !strchr(object->path, '\n')) {

@@ -9,17 +9,17 @@
 #include "cmd/d8-perf/symbol/addrmap.h"
 
 /*
- * Before the atlas is asked. It is no fault if there is no such file. Returns
+ * Before the map is asked. It is no fault if there is no such file. Returns
  * true for a file of version 1 that looks whole: that version does not mark its
  * end, so follow it with symfile_check_coverage().
  */
-bool symfile_read(struct atlas *atlas, const char *path);
+bool symfile_read(struct addrmap *map, const char *path);
 
 /* Warn of a cut if samples fell in a file that the saved symbols do not list.
  */
-void symfile_check_coverage(const struct atlas *atlas, const char *path);
+void symfile_check_coverage(const struct addrmap *map, const char *path);
 
 /* After all has been asked. */
-int symfile_write(const struct atlas *atlas, const char *path);
+int symfile_write(const struct addrmap *map, const char *path);
 
 #endif

@@ -8,6 +8,7 @@
 
 #include "cmd/d8-perf/v8/jitdump.h"
 #include "lib/base/message.h"
+#include "lib/base/outfile.h"
 #include "lib/base/path.h"
 #include "lib/base/text.h"
 
@@ -54,20 +55,16 @@ static int ask(struct engine *engine, struct supervisor *sv, const char *flag,
 		.timeout = PATIENCE,
 	};
 	struct child child;
-	int status = child_start(sv, &child, &command);
+	const int status = child_start(sv, &child, &command);
 
-	while (!status && child.running) {
-		struct event ev = supervisor_next(sv, NO_DEADLINE);
-
-		if (ev.kind == EVENT_STOP_REQUEST)
-			child_kill(&child);
-		else if (ev.kind == EVENT_LINE)
-			read_line(engine, ev.line);
-	}
-	if (!status && child.timed_out)
+	if (status)
+		return status;
+	for (const char *line; (line = child_next_line(sv, &child, false));)
+		read_line(engine, line);
+	if (child.timed_out)
 		return fail("%s does not answer to %s; is it d8 or node?",
 			    engine->launch.program, flag);
-	return status ? status : !!sv->stop_signal;
+	return !!sv->stop_signal;
 }
 
 int engine_probe(struct engine *engine, struct supervisor *sv,
@@ -86,6 +83,11 @@ int engine_probe(struct engine *engine, struct supervisor *sv,
 	return status;
 }
 
+void engine_free(struct engine *engine)
+{
+	launch_free(&engine->launch);
+}
+
 const char *engine_name(const struct engine *engine)
 {
 	return !engine->has_dump ? NULL : engine->is_node ? "node" : "d8";
@@ -101,73 +103,78 @@ static bool wants_log(const char *const *args)
 }
 
 /* --perf-prof opens a log. Sent to /dev/null, it would go to stdout. */
-static int divert_log(struct engine *engine, struct d8_run *run)
+static int divert_log(struct engine_command *command, const char *stem)
 {
 	char pattern[2 * PATH_MAX], *end = pattern;
 
-	if (path_format(engine->log, "%s.v8.log", run->stem))
+	if (path_format(command->log, "%s.v8.log", stem))
 		return STATUS_FAILURE;
 	/* V8 expands %p and %t in the name. */
-	for (const char *c = engine->log; *c; *end++ = *c++)
+	for (const char *c = command->log; *c; *end++ = *c++)
 		if (*c == '%')
 			*end++ = '%';
 	*end = '\0';
-	strvec_add(&run->argv, "--logfile=%s", pattern);
-	strvec_add(&run->argv, "--no-logfile-per-isolate");
+	strvec_add(&command->argv, "--logfile=%s", pattern);
+	strvec_add(&command->argv, "--no-logfile-per-isolate");
 	return 0;
 }
 
-static void add_naming_flags(const struct engine *engine, struct d8_run *run)
+static void add_naming_flags(struct engine_command *command,
+			     const struct engine *engine,
+			     const struct engine_request *request)
 {
-	struct strvec *argv = &run->argv;
+	struct strvec *argv = &command->argv;
 
 	/* Always with "=": node would run a separate word as its script. */
 	strvec_add(argv, "--perf-prof");
 	if (engine->has_dump_path)
-		strvec_add(argv, "--perf-prof-path=%s", run->jit_folder);
-	run->dumps_to_cwd = !engine->has_dump_path;
-	if (!run->settings.no_interpreted_frames)
+		strvec_add(argv, "--perf-prof-path=%s", request->dump_folder);
+	command->dumps_to_cwd = !engine->has_dump_path;
+	if (!request->settings->no_interpreted_frames)
 		strvec_add(argv, "--interpreted-frames-native-stack");
-	if (run->settings.annotate_wasm)
+	if (request->settings->annotate_wasm)
 		strvec_add(argv, "--perf-prof-annotate-wasm");
 
-	run->has_map_path = engine->has_map_path;
+	command->has_map_path = engine->has_map_path;
 	/* The map outlives a signal. V8 aborts if it cannot create it. */
 	if (engine->has_map_path) {
 		strvec_add(argv, "--perf-basic-prof");
-		strvec_add(argv, "--perf-basic-prof-path=%s", run->jit_folder);
+		strvec_add(argv, "--perf-basic-prof-path=%s",
+			   request->dump_folder);
 	} else if (engine->has_map && !access(PERF_MAP_FOLDER, W_OK)) {
 		strvec_add(argv, "--perf-basic-prof");
 	}
 }
 
-static int write_scope_script(struct engine *engine,
-			      const struct control *control)
+static int write_scope_script(const char *path,
+			      const struct engine_request *request)
 {
 	struct outfile file;
 	struct stat st;
 
-	if (fstat(control->command[1], &st))
+	if (fstat(request->command_fd, &st))
 		return fail("cannot inspect the control pipe: %m");
-	if (outfile_create(&file, engine->script))
+	if (outfile_create(&file, path))
 		return STATUS_FAILURE;
 	fwrite(scope_script, 1, sizeof scope_script, file.stream);
-	fprintf(file.stream, "\nscope(%d, %d, %jun);\n", control->command[1],
-		control->ack[0], (uintmax_t)st.st_ino);
+	fprintf(file.stream, "\nscope(%d, %d, %jun);\n", request->command_fd,
+		request->ack_fd, (uintmax_t)st.st_ino);
 	return outfile_commit(&file);
 }
 
-static int add_scope_flags(struct engine *engine, struct d8_run *run)
+static int add_scope_flags(struct engine_command *command,
+			   const struct engine *engine,
+			   const struct engine_request *request)
 {
 	if (engine->is_node) {
-		if (path_format(engine->script, "%s.scope.cjs", run->stem))
+		if (path_format(command->script, "%s.scope.cjs", request->stem))
 			return STATUS_FAILURE;
-		strvec_add(&run->argv, "--require=%s", engine->script);
-		return write_scope_script(engine, &run->control);
+		strvec_add(&command->argv, "--require=%s", command->script);
+		return write_scope_script(command->script, request);
 	}
-	strvec_add(&run->argv, "--perf-ctl-fd=%d", run->control.command[1]);
-	strvec_add(&run->argv, "--perf-ack-fd=%d", run->control.ack[0]);
-	strvec_add(&run->argv, "--scope-linux-perf-to-mark-measure");
+	strvec_add(&command->argv, "--perf-ctl-fd=%d", request->command_fd);
+	strvec_add(&command->argv, "--perf-ack-fd=%d", request->ack_fd);
+	strvec_add(&command->argv, "--scope-linux-perf-to-mark-measure");
 	return 0;
 }
 
@@ -188,17 +195,19 @@ static bool limits_dump(const struct engine *engine)
 	return false;
 }
 
-static int add_flags(struct engine *engine, struct d8_run *run)
+static int add_flags(struct engine_command *command,
+		     const struct engine *engine,
+		     const struct engine_request *request)
 {
 	if (limits_dump(engine))
 		warning_partial(
 			ONLY_FUNCTIONS
 			" keeps V8 from naming some of its code, so functions can be missing; leave that flag out");
-	add_naming_flags(engine, run);
+	add_naming_flags(command, engine, request);
 	if (engine->has_logfile && !wants_log(engine->launch.args.list) &&
-	    divert_log(engine, run))
+	    divert_log(command, request->stem))
 		return STATUS_FAILURE;
-	return run->settings.scoped && add_scope_flags(engine, run);
+	return request->is_scoped && add_scope_flags(command, engine, request);
 }
 
 static int explain_missing_flags(const struct launch *launch, bool scoped)
@@ -216,24 +225,27 @@ static int explain_missing_flags(const struct launch *launch, bool scoped)
 	return 0;
 }
 
-int engine_prepare(struct engine *engine, struct d8_run *run)
+int engine_build_command(struct engine_command *command,
+			 const struct engine *engine,
+			 const struct engine_request *request)
 {
 	const struct launch *launch = &engine->launch;
 
-	strvec_add(&run->argv, "%s", launch->program);
+	*command = (struct engine_command){ 0 };
+	strvec_add(&command->argv, "%s", launch->program);
 	if (engine->has_dump
-		    ? add_flags(engine, run)
-		    : explain_missing_flags(launch, run->settings.scoped))
+		    ? add_flags(command, engine, request)
+		    : explain_missing_flags(launch, request->is_scoped))
 		return STATUS_FAILURE;
-	strvec_add_all(&run->argv, launch->args.list);
-	return strvec_check(&run->argv);
+	strvec_add_all(&command->argv, launch->args.list);
+	return strvec_check(&command->argv);
 }
 
-void engine_clean_up(struct engine *engine)
+void engine_command_free(struct engine_command *command)
 {
-	launch_free(&engine->launch);
-	if (engine->log[0])
-		unlink(engine->log);
-	if (engine->script[0])
-		unlink(engine->script);
+	strvec_free(&command->argv);
+	if (command->log[0])
+		unlink(command->log);
+	if (command->script[0])
+		unlink(command->script);
 }

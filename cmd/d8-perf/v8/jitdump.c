@@ -5,9 +5,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cmd/d8-perf/symbol/textfile.h"
 #include "lib/base/message.h"
 #include "lib/base/path.h"
+#include "lib/base/text.h"
 
 enum {
 	MAGIC = 0x4a695444, /* "JiTD" */
@@ -48,6 +48,17 @@ struct extent {
 /* The linker's name for our own ELF header. */
 extern const ElfW(Ehdr) own_header __asm__("__ehdr_start")
 	__attribute__((visibility("hidden")));
+
+int jitdump_format_path(char path[PATH_MAX], const char *folder, uint32_t pid)
+{
+	return path_format(path, "%s/jit-%u.dump", folder, pid);
+}
+
+int jitdump_format_map_path(char path[PATH_MAX], const char *folder,
+			    uint32_t pid)
+{
+	return path_format(path, "%s/perf-%u.map", folder, pid);
+}
 
 static FILE *open_map(const char *path)
 {
@@ -258,8 +269,8 @@ static bool refill_dump(FILE *file, const char *map_path,
 	return !refill.has_failed && !fflush(file) && !ferror(file);
 }
 
-int jitdump_mend(const char *path, const char *map_path,
-		 const struct dump *dump, uint64_t *recovered)
+int jitdump_repair(const char *path, const char *map_path,
+		   const struct dump *dump, uint64_t *recovered)
 {
 	const struct extent extent = walk_dump(path, dump, NULL, NULL);
 

@@ -7,9 +7,15 @@
 #define D8_JITDUMP_H
 
 #include "cmd/d8-perf/read/summary.h"
+#include <limits.h>
 
 /* Where V8 puts the map unless it is told otherwise. */
 #define PERF_MAP_FOLDER "/tmp"
+
+/* Write FOLDER/jit-PID.dump, and FOLDER/perf-PID.map. */
+int jitdump_format_path(char path[PATH_MAX], const char *folder, uint32_t pid);
+int jitdump_format_map_path(char path[PATH_MAX], const char *folder,
+			    uint32_t pid);
 
 struct code {
 	uint64_t address, size, time;
@@ -28,7 +34,7 @@ void jitdump_read(const char *path, const char *map_path,
 		  uint64_t *recovered);
 
 /* Put that rest into a cut dump, for perf. It has names but no machine code. */
-int jitdump_mend(const char *path, const char *map_path,
-		 const struct dump *dump, uint64_t *recovered);
+int jitdump_repair(const char *path, const char *map_path,
+		   const struct dump *dump, uint64_t *recovered);
 
 #endif

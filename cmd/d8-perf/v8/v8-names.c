@@ -2,9 +2,8 @@
 
 #include <string.h>
 
-#include "cmd/d8-perf/read/perffile.h"
 #include "cmd/d8-perf/symbol/demangle.h"
-#include "cmd/d8-perf/symbol/textfile.h"
+#include "cmd/d8-perf/symbol/object.h"
 #include "lib/base/path.h"
 #include "lib/base/text.h"
 

@@ -8,6 +8,7 @@
 #include "lib/base/clock.h"
 #include "lib/base/path.h"
 #include "lib/base/text.h"
+#include "lib/proc/supervisor.h"
 #include "tests/support/test.h"
 
 #define WORD_LIST(...)                                                         \
@@ -166,29 +167,30 @@ static void end(void)
 	fclose(dump);
 }
 
-static struct perfdata survey;
+static struct perf_summary summary;
 static bool has_times;
 
 /* The folded stacks, or what is wrong with the file. */
 static const char *fold(void)
 {
-	static struct profile profile;
+	static struct analysis analysis;
 	static char text[4096];
-	struct analysis analysis = { "x.perf.data", "x", ".", &survey };
-	const char *fault = perfdata_scan(analysis.data, &survey);
+	const struct analysis_input input = { "x.perf.data", "x", ".",
+					      &summary };
+	const char *fault = summary_read(input.data, &summary);
 
-	if (survey.readable) {
+	if (summary.readable) {
 		FILE *out = fmemopen(text, sizeof text, "w");
 
 		*text = '\0';
-		ck_assert(!analyse(&analysis, &profile));
-		write_folded(out, &profile);
+		ck_assert(!analyse(&analysis, &input, NULL));
+		write_folded(out, &analysis.profile);
 		fclose(out);
-		has_times = profile.in_nanoseconds;
-		profile_free(&profile);
+		has_times = analysis.profile.in_nanoseconds;
+		analysis_free(&analysis);
 	}
-	perfdata_free(&survey);
-	return survey.readable ? text : fault;
+	summary_free(&summary);
+	return summary.readable ? text : fault;
 }
 
 TEST(code_is_found_by_time_whatever_the_order_of_the_samples)
@@ -272,8 +274,8 @@ TEST(late_ticks_weigh_in_and_are_not_lost)
 	put_record(PERF_RECORD_LOST_SAMPLES, 0, WORD_LIST(7));
 	end();
 	assert_same(fold(), "main 4\n");
-	ck_assert_uint_eq(survey.late_ticks, 2);
-	ck_assert_uint_eq(survey.lost, 5);
+	ck_assert_uint_eq(summary.late_ticks, 2);
+	ck_assert_uint_eq(summary.lost, 5);
 }
 
 static const uint64_t counts[] = { 9999, 10000 };
@@ -301,39 +303,36 @@ TEST(file_cut_at_any_byte_gives_its_whole_samples_or_a_cause)
 	for (int i = 0; i < 3; i++)
 		put_sample(7, 5, 0x1000, 0);
 	end();
-	ck_assert_pstr_eq(perfdata_scan("x.perf.data", &survey), NULL);
-	perfdata_free(&survey);
+	ck_assert_pstr_eq(summary_read("x.perf.data", &summary), NULL);
+	summary_free(&summary);
 	for (int64_t size = path_size("x.perf.data") - 1; size >= 0; size--) {
 		char expected[32] = "";
 
 		ck_assert(!truncate("x.perf.data", size));
-		ck_assert(perfdata_scan("x.perf.data", &survey));
-		perfdata_free(&survey);
+		ck_assert(summary_read("x.perf.data", &summary));
+		summary_free(&summary);
 		if (size >= first + SAMPLE)
 			sprintf(expected, "main %d\n",
 				(int)(size - first) / SAMPLE);
-		if (survey.readable)
+		if (summary.readable)
 			assert_same(fold(), expected);
 		else
 			ck_assert_int_lt(size, first);
 	}
 }
 
-static bool refuse_second_poll(void *polls, double done)
-{
-	(void)done;
-	return ++*(int *)polls < 2;
-}
-
 TEST(loading_of_symbols_can_be_cancelled_before_they_are_sorted)
 {
-	int polls = 0;
-	struct cancel cancel = { refuse_second_poll, &polls };
+	struct supervisor sv;
+	struct task task = { &sv };
 	struct object object = { "/proc/self/exe" };
 
-	ck_assert(!object_find(&object, 0, ".", &cancel));
-	ck_assert(cancel.requested && object.symbols.count && !object.loaded);
+	ck_assert(!supervisor_open(&sv));
+	kill(getpid(), SIGTERM);
+	ck_assert(!symbols_find(&object, 0, ".", &task));
+	ck_assert(task.cancelled && object.symbols.count && !object.loaded);
 	object_free(&object);
+	supervisor_close(&sv);
 }
 
 TEST(large_tree_is_pruned_and_keeps_its_self_times)

@@ -44,10 +44,10 @@ TEST_ROWS_BY(command_is_separated_from_perf_arguments, lines, line)
 	struct launcher typed;
 
 	ck_assert(!launcher_split(&typed, lines[row].line));
-	assert_words(cmdline_split(typed.argv.list, &perf_args),
+	assert_words(perf_args_split(typed.argv.list, &perf_args),
 		     lines[row].command);
 	assert_words(perf_args.list, lines[row].for_perf);
-	ck_assert_uint_eq(cmdline_traits(perf_args.list), lines[row].traits);
+	ck_assert_uint_eq(perf_args_traits(perf_args.list), lines[row].traits);
 	strvec_free(&perf_args);
 	launcher_free(&typed);
 }
@@ -58,7 +58,7 @@ static uint64_t repair_dump(void)
 	const struct dump dump = { .pid = 7, .time = 100 };
 	uint64_t recovered = 0;
 
-	ck_assert(!jitdump_mend("dump", "map", &dump, &recovered));
+	ck_assert(!jitdump_repair("dump", "map", &dump, &recovered));
 	return recovered;
 }
 
