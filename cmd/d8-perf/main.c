@@ -18,49 +18,53 @@ enum {
 };
 
 static const struct option options[] = {
-	{ "perf-data-dir", "DIR", "the output folder (perf_profile_d8_STAMP)",
-	  SET(folder), .script = true, .may_be_empty = true },
-	{ "timeout", "SECONDS", "stop the program after this long, and save",
+	{ "perf-data-dir", "DIR",
+	  "output folder (default perf_profile_d8_DATE)", SET(folder),
+	  .script = true, .may_be_empty = true },
+	{ "timeout", "SECONDS", "stop the program after this long, and report",
 	  SET(timeout), .script = true, .not_in = REPORT },
 	{ "scope-to-mark-measure", NULL,
-	  "sample from performance.mark() to measure()", SET(sampling.scoped),
-	  .script = true, .not_in = REPORT },
-	{ "skip-pprof", NULL, "do not upload, even where gcertstatus exists",
+	  "sample from performance.mark() to measure() only",
+	  SET(sampling.scoped), .script = true, .not_in = REPORT },
+	{ "skip-pprof", NULL, "never upload the profile with Google's pprof",
 	  SET(skip_pprof), .script = true },
 	{ "perf-prof-annotate-wasm", NULL,
-	  "have V8 map WebAssembly to its source", SET(engine.annotate_wasm),
+	  "make V8 record WebAssembly source lines", SET(engine.annotate_wasm),
 	  .script = true, .not_in = REPORT },
 	{ "no-interpreted-frames-native-stack", NULL,
-	  "leave interpreted functions unnamed",
+	  "do not make V8 name interpreted functions",
 	  SET(engine.no_interpreted_frames), .script = true, .not_in = REPORT },
-	{ "freq", "HZ", "samples a second, or max (10000; clocks 2000)",
+	{ "freq", "HZ", "sample rate or max (default 10000; cpu-clock 2000)",
 	  SET(sampling.freq), .script = true, .may_be_empty = true,
 	  .not_in = REPORT },
-	{ "count", "N", "sample every Nth event instead", SET(sampling.count),
-	  .min = 1, .max = INT64_MAX, .script = true, .not_in = REPORT },
-	{ "call-graph", "METHOD", "how perf walks the stack (fp)",
+	{ "count", "N", "sample every Nth event, in place of --freq",
+	  SET(sampling.count), .min = 1, .max = INT64_MAX, .script = true,
+	  .not_in = REPORT },
+	{ "call-graph", "METHOD", "how perf unwinds stacks (default fp)",
 	  SET(sampling.call_graph), .script = true, .not_in = REPORT },
-	{ "clockid", "CLOCK", "the clock of the samples (mono)",
+	{ "clockid", "CLOCK", "clock that timestamps samples (default mono)",
 	  SET(sampling.clockid), .script = true, .not_in = REPORT },
-	{ "event", "EVENT", "what to count, from perf list",
+	{ "event", "EVENT", "event to sample (default cycles, or cpu-clock)",
 	  SET(sampling.event), .script = true, .may_be_empty = true,
 	  .not_in = REPORT },
-	{ "raw-samples", NULL, "keep each sample's raw record",
+	{ "raw-samples", NULL, "make perf keep each sample's raw data",
 	  SET(sampling.raw_samples), .script = true, .ignores_value = true,
 	  .not_in = REPORT },
-	{ "no-inherit", NULL, "do not follow new threads and children",
+	{ "no-inherit", NULL, "do not sample new threads and child processes",
 	  SET(sampling.no_inherit), .script = true, .not_in = REPORT },
-	{ "backend", "auto|perf|builtin", "what takes the samples",
-	  SET(backend), .not_in = REPORT },
+	{ "backend", "auto|perf|builtin",
+	  "sampler to use (default auto: perf if installed)", SET(backend),
+	  .not_in = REPORT },
 	{ "no-inject", NULL, "skip perf inject, which only perf report needs",
 	  SET(no_inject) },
-	{ "report", "PATH", "run nothing, and report on an earlier recording",
+	{ "report", "PATH", "report on an earlier recording; run nothing",
 	  SET(report), .mode = REPORT },
-	{ "split-tiers", NULL, "keep the tiers of a function apart",
+	{ "split-tiers", NULL, "list a function once for each JIT tier",
 	  SET(split_tiers) },
-	{ "folded", "FILE", "also write folded stacks", SET(output.folded) },
+	{ "folded", "FILE", "also write folded stacks, as for flamegraph.pl",
+	  SET(output.folded) },
 	{ "json", "FILE", "also write the results as JSON", SET(output.json) },
-	{ "quiet", NULL, "print only problems and the results' paths",
+	{ "quiet", NULL, "print only warnings, errors and result paths",
 	  SET(output.quiet) },
 	{ 0 },
 };
@@ -100,7 +104,7 @@ static int check_recording(const struct d8_settings *settings,
 	if (perf_args_traits(settings->sampling.perf_args.list) &
 	    PERF_SETS_OUTPUT)
 		return fail_usage(
-			"perf has to write one file, of our naming; choose its place with --perf-data-dir");
+			"perf options that rename or split its output cannot be used; choose the output folder with --perf-data-dir");
 	if (means_stdout(settings->output.folded))
 		return fail_usage(
 			"--folded needs a file, since stdout belongs to the command");
@@ -114,12 +118,12 @@ static int check_report(const struct d8_settings *settings, const char *operand)
 {
 	if (operand)
 		return fail_usage(
-			"--report takes one path and runs nothing, so '%s' is too much",
+			"--report takes one path and runs nothing, so remove '%s'",
 			operand);
 	if (means_stdout(settings->output.folded) &&
 	    means_stdout(settings->output.json))
 		return fail_usage(
-			"--folded and --json cannot both have stdout");
+			"--folded and --json cannot both write to stdout");
 	return 0;
 }
 

@@ -32,7 +32,7 @@ static bool can_open(struct perf_event_attr attr)
 	return fd >= 0 && !close(fd);
 }
 
-static bool open_event(bool with_kernel)
+static bool can_open_clock(bool with_kernel)
 {
 	return can_open((struct perf_event_attr){
 		.type = PERF_TYPE_SOFTWARE,
@@ -43,7 +43,7 @@ static bool open_event(bool with_kernel)
 
 bool can_sample_cycles(void)
 {
-	/* With a period, because some counters can count but not interrupt. */
+	/* Set a period, because some counters can count but not sample. */
 	return can_open((struct perf_event_attr){
 		.type = PERF_TYPE_HARDWARE,
 		.config = PERF_COUNT_HW_CPU_CYCLES,
@@ -54,7 +54,7 @@ bool can_sample_cycles(void)
 
 bool may_sample(struct problem *problem)
 {
-	if (open_event(false))
+	if (can_open_clock(false))
 		return true;
 
 	const int error = errno;
@@ -63,9 +63,9 @@ bool may_sample(struct problem *problem)
 			   "perf_event_open fails: %s", strerror(error));
 }
 
-bool is_kept_from_kernel(void)
+bool may_sample_user_only(void)
 {
-	return !open_event(true) && open_event(false);
+	return !can_open_clock(true) && can_open_clock(false);
 }
 
 static bool has_perf(struct supervisor *sv, struct problem *problem)
@@ -75,12 +75,12 @@ static bool has_perf(struct supervisor *sv, struct problem *problem)
 		find_perf(perf, problem) &&
 		need_tool_to_run(sv, STRINGS(perf, "--version"), 0, problem);
 
-	/* Ubuntu's is a wrapper, which may lack the perf that it wraps. */
+	/* Ubuntu's perf is a wrapper, whose real perf may be missing. */
 	problem->remedy = remedy_for_perf();
 	return runs;
 }
 
-/* With itself for a workload, and a pipe for a file. */
+/* Test perf by recording "perf --version" to a pipe, which leaves no file. */
 static bool perf_records(struct supervisor *sv)
 {
 	char perf[PATH_MAX];
@@ -99,7 +99,7 @@ static bool can_sample(struct supervisor *sv, struct problem *problem)
 	return may_sample(problem) || perf_records(sv);
 }
 
-static bool can_sample_itself(struct supervisor *sv, struct problem *problem)
+static bool can_sample_builtin(struct supervisor *sv, struct problem *problem)
 {
 	(void)sv;
 	return may_sample(problem);
@@ -108,7 +108,7 @@ static bool can_sample_itself(struct supervisor *sv, struct problem *problem)
 static bool can_sample_kernel(struct supervisor *sv, struct problem *problem)
 {
 	(void)sv;
-	return !is_kept_from_kernel() ||
+	return !may_sample_user_only() ||
 	       problem_set(
 		       problem,
 		       platform_detect() == PLATFORM_CONTAINER
@@ -121,7 +121,7 @@ const struct need d8_perf_needs[] = {
 	{ "perf", "perf", has_perf },
 	{ "perf", "sampling", can_sample },
 	{ "perf", "kernel samples", can_sample_kernel, .optional = true },
-	{ "builtin", "sampling", can_sample_itself },
+	{ "builtin", "sampling", can_sample_builtin },
 	{ "builtin", "kernel samples", can_sample_kernel, .optional = true },
 	{ 0 },
 };

@@ -1,4 +1,6 @@
-/* What d8-perf needs of the machine. */
+/*
+ * Checks what this machine lets d8-perf do, for --doctor and for the backends.
+ */
 #ifndef D8_NEEDS_H
 #define D8_NEEDS_H
 
@@ -8,12 +10,14 @@
 
 bool find_perf(char path[PATH_MAX], struct problem *problem);
 
-/* Whether we may sample ourselves. A perf with file capabilities may do more.
+/*
+ * Whether this process may open a perf event. If it may not, a perf that has
+ * file capabilities may still work.
  */
 bool may_sample(struct problem *problem);
 
-/* Whether we may sample programs, but not the kernel. */
-bool is_kept_from_kernel(void);
+/* Whether this process may sample user code, but not the kernel. */
+bool may_sample_user_only(void);
 
 /* False where there is no hardware counter, as in most virtual machines. */
 bool can_sample_cycles(void);

@@ -35,7 +35,10 @@ static bool is_recording(const char *name)
 				!strcmp(name, "perf.data"));
 }
 
-/* By the stamp in the name, since copying changes a file's date. */
+/*
+ * Find the latest recording by the time in its name, because copying changes a
+ * file's date.
+ */
 static int find_latest(char path[PATH_MAX], DIR *folder, const char *name)
 {
 	char best[NAME_MAX + 1] = "", best_stem[PATH_MAX] = "", stem[PATH_MAX];
@@ -73,7 +76,10 @@ static int find_data(char path[PATH_MAX], const char *name)
 		closedir(folder);
 		return status;
 	}
-	/* What perf inject made refers to thousands of files by their paths. */
+	/*
+	 * Prefer the original to a .jitted file, which refers to thousands of
+	 * other files by their absolute paths.
+	 */
 	memcpy(path, real, sizeof real);
 	cut_suffix(real, ".jitted");
 	if (!access(real, R_OK))
@@ -96,7 +102,7 @@ static int read_summary(struct perf_summary *summary, const char *path)
 		return fail("%s is %s", path, fault);
 	if (fault)
 		warning_partial(
-			"%s is %s; this is of the part that could be read",
+			"%s is %s; the report covers only the part that could be read",
 			path, fault);
 	return 0;
 }
@@ -125,7 +131,9 @@ static int refuse_to_replace(const char *data, const char *output)
 	return 0;
 }
 
-/* perf inject opens each jitdump by the absolute path that the recording has.
+/*
+ * perf inject opens each jitdump by the absolute path in the recording. If the
+ * folder has moved, update those paths, and show the command to run.
  */
 static void prepare_for_inject(const struct d8_settings *settings,
 			       const struct analysis_input *input,
@@ -135,7 +143,9 @@ static void prepare_for_inject(const struct d8_settings *settings,
 	char jit_folder[PATH_MAX], jitted[PATH_MAX];
 	struct stat st;
 
-	/* Leave the file alone if it is not ours or the output goes elsewhere.
+	/*
+	 * Leave the recording alone if it is damaged, read-only or another
+	 * user's, or if the user sent the output elsewhere.
 	 */
 	if (settings->no_inject || settings->folder || !summary->whole ||
 	    !ends_with(data, DATA_EXTENSION) || stat(data, &st) ||

@@ -1,6 +1,6 @@
 /*
- * Records are not in order of time, and there are too many to sort. So one pass
- * draws the map, and a second looks the samples up in it.
+ * The records are not in time order, and there are too many to sort. So a first
+ * pass builds the address map, and a second looks each sample up in it.
  */
 #include "cmd/d8-perf/read/analysis.h"
 
@@ -26,7 +26,7 @@ enum {
 	SHORTEST_TICK = 10000, /* nanoseconds */
 };
 
-/* What is known of a process that generated code. */
+/* Whether a process that generated code has a jitdump. */
 enum {
 	LACKS_DUMP = 1,
 	HAS_DUMP,
@@ -40,11 +40,11 @@ struct work {
 	struct perffile file;
 	struct addrmap map;
 	ARRAY(uint32_t) functions; /* the profile's function for each code id */
-	struct hash compilers;	   /* from a pid to LACKS_DUMP or HAS_DUMP */
-	ARRAY(uint32_t) pids;	   /* that mapped code of no file */
+	struct hash jit_pids;	   /* from a pid to LACKS_DUMP or HAS_DUMP */
+	ARRAY(uint32_t) pids;	   /* those that mapped anonymous code */
 	struct hash children;	   /* the pids that a recorded process forked */
-	uint32_t owner;		   /* of the dump that is being read */
-	bool timeless;		   /* V8's clock is not that of the samples */
+	uint32_t owner;		   /* the pid whose jitdump is being read */
+	bool clocks_differ;	   /* V8 and the samples use different clocks */
 };
 
 /* Read the next record that can be decoded. The pass is 1 or 2. */
@@ -84,10 +84,10 @@ static void add_kernel(struct work *w, const char *reference, uint64_t address)
 		};
 }
 
-static void note_compiler(struct work *w, uint32_t pid)
+static void add_jit_process(struct work *w, uint32_t pid)
 {
-	if (!hash_get(&w->compilers, pid))
-		w->map.failed |= !hash_set(&w->compilers, pid, LACKS_DUMP) ||
+	if (!hash_get(&w->jit_pids, pid))
+		w->map.failed |= !hash_set(&w->jit_pids, pid, LACKS_DUMP) ||
 				 !array_push(&w->pids, pid);
 }
 
@@ -99,7 +99,7 @@ static void add_mapping(struct work *w, const struct perf_record *record)
 		add_kernel(w, m->path + strlen(KERNEL_NAME), m->offset);
 	} else if (starts_with(m->path, "//anon") ||
 		   starts_with(m->path, "[anon")) {
-		note_compiler(w, record->pid);
+		add_jit_process(w, record->pid);
 	} else if (record->pid != KERNEL_PID) {
 		add_build_id(&w->map, m->path, m->build_id, m->build_id_size);
 		addrmap_add_file(&w->map,
@@ -126,22 +126,26 @@ static void add_to_map(struct work *w, const struct perf_record *record)
 	}
 }
 
-static bool note_code(void *context, const struct code *code)
+static bool add_code(void *context, const struct code *code)
 {
 	struct work *w = context;
 
-	addrmap_add_code(&w->map,
-			 (struct range){ .pid = w->owner,
-					 .start = code->address,
-					 .end = code->address + code->size,
-					 .time = w->timeless ? 0 : code->time },
-			 code->name);
+	addrmap_add_code(
+		&w->map,
+		(struct range){ .pid = w->owner,
+				.start = code->address,
+				.end = code->address + code->size,
+				.time = w->clocks_differ ? 0 : code->time },
+		code->name);
 	return task_step(w->task, ACTIVITY, w->share_done);
 }
 
-/* Beside the data before all, for the folder may have moved. Else empty. */
+/*
+ * Look beside perf.data first, because the folder may have been moved. If the
+ * file is not there, use the fallback path, which may be "".
+ */
 static void find_file(const struct analysis_input *input, char path[PATH_MAX],
-		      const char *name, const char *last_resort)
+		      const char *name, const char *fallback)
 {
 	if ((snprintf(path, PATH_MAX, "%s.jit/%s", input->stem, name) >=
 		     PATH_MAX ||
@@ -149,24 +153,28 @@ static void find_file(const struct analysis_input *input, char path[PATH_MAX],
 	    (snprintf(path, PATH_MAX, "%s/%s", input->folder, name) >=
 		     PATH_MAX ||
 	     access(path, F_OK)))
-		snprintf(path, PATH_MAX, "%s", last_resort);
+		snprintf(path, PATH_MAX, "%s", fallback);
 }
 
 static void read_code(struct work *w, const struct dump *dump)
 {
 	const struct analysis_input *input = w->input;
-	char path[PATH_MAX] = "", map[PATH_MAX], stray[64];
+	char path[PATH_MAX] = "", map[PATH_MAX], tmp_map[64];
 
 	if (!task_continue(w->task, ACTIVITY, w->share_done))
 		return;
-	snprintf(stray, sizeof stray, PERF_MAP_FOLDER "/perf-%u.map",
+	snprintf(tmp_map, sizeof tmp_map, PERF_MAP_FOLDER "/perf-%u.map",
 		 dump->pid);
-	/* Later, what is there may be of another process with that pid. */
-	find_file(input, map, path_base(stray), input->is_fresh ? stray : "");
+	/*
+	 * In a later analysis, the map in /tmp may belong to another process
+	 * with the same pid.
+	 */
+	find_file(input, map, path_base(tmp_map),
+		  input->is_fresh ? tmp_map : "");
 	if (dump->path)
 		find_file(input, path, path_base(dump->path), dump->path);
 	w->owner = dump->owner;
-	jitdump_read(path, map, dump, note_code, w, &w->analysis->recovered);
+	jitdump_read(path, map, dump, add_code, w, &w->analysis->recovered);
 }
 
 static void read_all_code(struct work *w)
@@ -174,17 +182,18 @@ static void read_all_code(struct work *w)
 	const struct perf_summary *summary = w->input->summary;
 	const struct perf_event_attr *attr = w->file.attr;
 
-	w->timeless = !attr->use_clockid || attr->clockid != CLOCK_MONOTONIC ||
-		      !(attr->sample_type & PERF_SAMPLE_TIME);
-	if (w->timeless && summary->dumps.count)
+	w->clocks_differ = !attr->use_clockid ||
+			   attr->clockid != CLOCK_MONOTONIC ||
+			   !(attr->sample_type & PERF_SAMPLE_TIME);
+	if (w->clocks_differ && summary->dumps.count)
 		warning_partial(
-			"the samples are not on V8's clock, which is mono; where code took the place of other code, both get the later name");
+			"the samples are not on V8's clock, so code at a reused address may be misnamed; record with --clockid mono");
 	for (size_t i = 0; i < summary->dumps.count; i++) {
 		read_code(w, &summary->dumps.list[i]);
-		hash_set(&w->compilers, w->owner, HAS_DUMP);
+		hash_set(&w->jit_pids, w->owner, HAS_DUMP);
 	}
 	for (size_t i = 0; i < w->pids.count; i++)
-		if (hash_get(&w->compilers, w->pids.list[i]) == LACKS_DUMP)
+		if (hash_get(&w->jit_pids, w->pids.list[i]) == LACKS_DUMP)
 			read_code(w, &(struct dump){ w->pids.list[i],
 						     w->pids.list[i] });
 }
@@ -241,12 +250,18 @@ static void add_sample(struct work *w, const struct perf_record *record)
 			is_caller = false;
 			continue;
 		}
-		/* A call may be the last thing in its function. */
+		/*
+		 * A return address can lie just past its function, so look up
+		 * the byte before it.
+		 */
 		stack[depth++] =
 			find_function(w, pid, entry - is_caller, record->time);
 		is_caller = true;
 	}
-	/* Without frame pointers, a chain goes astray, or round in circles. */
+	/*
+	 * Code without frame pointers leaves garbage at the end of a chain, so
+	 * drop the outermost frames that are unknown.
+	 */
 	while (depth > 1 && stack[depth - 1] == FUNCTION_UNKNOWN)
 		depth--;
 	if (!depth) {
@@ -260,7 +275,7 @@ static void add_sample(struct work *w, const struct perf_record *record)
 	}
 	if (stack[0] == FUNCTION_UNKNOWN &&
 	    hash_get(&w->children, record->pid) &&
-	    hash_get(&w->compilers, record->pid) != HAS_DUMP)
+	    hash_get(&w->jit_pids, record->pid) != HAS_DUMP)
 		w->analysis->unknown_in_children += sample->period;
 	profile_add_sample(profile, stack, depth, sample->period);
 }
@@ -289,10 +304,10 @@ static void describe_event(struct profile *profile,
 	if (attr->exclude_callchain_user ||
 	    !(attr->sample_type & PERF_SAMPLE_CALLCHAIN))
 		warning_partial(
-			"the samples have no stacks by frame pointer, so this report lacks the callers");
+			"the samples have no frame-pointer stacks, so this report lacks the callers");
 }
 
-static int work_through(struct work *w)
+static int run_passes(struct work *w)
 {
 	const struct analysis_input *input = w->input;
 	char symbols[PATH_MAX];
@@ -335,12 +350,12 @@ int analyse(struct analysis *analysis, const struct analysis_input *input,
 			  .map = { input->folder, task } };
 	const char *fault = perffile_open(&w.file, input->data);
 	const int status =
-		fault ? fail("%s is %s", input->data, fault) : work_through(&w);
+		fault ? fail("%s is %s", input->data, fault) : run_passes(&w);
 
 	perffile_close(&w.file);
 	addrmap_free(&w.map);
 	free(w.functions.list);
-	hash_free(&w.compilers);
+	hash_free(&w.jit_pids);
 	hash_free(&w.children);
 	free(w.pids.list);
 	analysis->is_complete = !status;

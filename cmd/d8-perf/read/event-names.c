@@ -57,7 +57,7 @@ bool event_parse(const char *text, struct perf_event_attr *attr)
 	return false;
 }
 
-/* The upper half of the config may name one kind of core. */
+/* Ignore the upper half of the config, which selects a kind of core. */
 const char *event_name(const struct perf_event_attr *attr)
 {
 	for (size_t i = 0; i < LENGTH(events); i++)

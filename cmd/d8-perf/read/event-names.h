@@ -1,4 +1,4 @@
-/* The kernel's generic events, by the names that perf gives them. */
+/* Converts between the kernel's generic events and perf's names for them. */
 #ifndef D8_EVENT_NAMES_H
 #define D8_EVENT_NAMES_H
 
@@ -6,13 +6,16 @@
 
 #include "lib/base/base.h"
 
-/* Set the event from NAME, NAME:u or NAME:k. False if it is none of ours. */
+/*
+ * Set the event from NAME, NAME:u or NAME:k. Returns false if the text names no
+ * generic event.
+ */
 bool event_parse(const char *text, struct perf_event_attr *attr);
 
-/* "events", if it is none of ours. */
+/* Returns "events" for an event that is not generic. */
 const char *event_name(const struct perf_event_attr *attr);
 
-/* Whether it counts nanoseconds. */
+/* Whether the event counts nanoseconds. */
 bool event_is_clock(const struct perf_event_attr *attr);
 
 #endif

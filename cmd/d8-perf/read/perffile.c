@@ -32,7 +32,10 @@ static bool read_at(const struct perffile *f, uint64_t offset, void *out,
 	return seek(f, offset) && fread(out, size, 1, f->file);
 }
 
-/* Each ends with the place of the ids that its samples may bear. */
+/*
+ * Read an attr, and the list of ids that its samples can carry. The section
+ * that locates the list follows the attr.
+ */
 static bool read_attr(struct perffile *f, uint64_t offset)
 {
 	const uint64_t size = f->header.attr_size - sizeof(struct perf_section);
@@ -87,7 +90,10 @@ const char *perffile_open(struct perffile *f, const char *path)
 		return "in perf's format for pipes";
 	if (!read_attrs(f) || h->data.offset > (uint64_t)st.st_size)
 		return "cut or damaged in its header, or has over 1024 events or 1048576 ids";
-	/* The size is filled in last. */
+	/*
+	 * A recorder writes the data size last, so 0 means that it did not
+	 * finish.
+	 */
 	f->unfinished = !h->data.size;
 	if (f->unfinished)
 		h->data.size = (uint64_t)st.st_size - h->data.offset;

@@ -1,4 +1,4 @@
-/* The layout of perf.data, and a reader that goes through it in order. */
+/* The layout of a perf.data file, and a reader of its records in file order. */
 #ifndef D8_PERFFILE_H
 #define D8_PERFFILE_H
 
@@ -11,7 +11,7 @@
 
 #define DATA_EXTENSION ".perf.data"
 
-/* The records that perf adds to the kernel's. */
+/* The record types that perf adds to the kernel's. */
 enum {
 	RECORD_FINISHED_ROUND = 68,
 	RECORD_AUXTRACE = 71,
@@ -37,24 +37,33 @@ struct perf_header {
 struct perffile {
 	FILE *file;
 	struct perf_header header;
-	bool unfinished; /* the data is taken to run to the end of the file */
-	uint64_t left;	 /* of the data */
+	bool unfinished; /* the data size is 0, so read the whole file */
+	uint64_t left;	 /* bytes of data not yet read */
 	ARRAY(struct perf_event_attr) attrs;
-	struct hash ids;		    /* to a place in attrs, from 1 */
-	const struct perf_event_attr *attr; /* the first that takes samples */
-	union perf_raw raw;		    /* the one that was read last */
+	struct hash ids; /* from a sample's id to its index in attrs, plus 1 */
+	const struct perf_event_attr *attr; /* the first sampling event */
+	union perf_raw raw;		    /* the record that was read last */
 	char buffer[1 << 16];		    /* for stdio */
 };
 
-/* NULL, or what is wrong with the file. Close it either way. */
+/*
+ * Returns NULL, or a phrase that completes "FILE is ...". Call perffile_close()
+ * either way.
+ */
 const char *perffile_open(struct perffile *f, const char *path);
 void perffile_close(struct perffile *f);
 
-/* False at the end. If some of the data is left then, it is cut or damaged. */
+/*
+ * Read the next record. Returns false at the end; if f->left is not 0 then, the
+ * file is cut short or damaged.
+ */
 bool perffile_next(struct perffile *f);
 bool perffile_rewind(struct perffile *f);
 
-/* The record is compressed, or a hardware trace follows it. */
+/*
+ * Whether the record is compressed or starts a hardware trace. Only perf can
+ * read those.
+ */
 bool perffile_is_opaque(const struct perffile *f);
 
 /*

@@ -47,7 +47,10 @@ static bool add_if_dump(struct perf_summary *summary,
 	return dump.path && ++summary->dumps.count;
 }
 
-/* A recent kernel adds missed ticks to the next period, yet calls them lost. */
+/*
+ * A recent kernel adds missed timer ticks to the period of the next sample, but
+ * also counts them as lost. Returns how many a sample includes.
+ */
 static uint64_t count_late_ticks(const struct perf_event_attr *attr,
 				 uint64_t period)
 {
@@ -63,7 +66,9 @@ static uint64_t count_late_ticks(const struct perf_event_attr *attr,
 static const char *scan_records(struct perffile *f,
 				struct perf_summary *summary)
 {
-	/* Recent kernels tell of the same losses twice. */
+	/*
+	 * Recent kernels report a loss in both LOST and LOST_SAMPLES records.
+	 */
 	uint64_t lost_samples = 0;
 
 	while (!summary->opaque && perffile_next(f)) {
@@ -83,7 +88,7 @@ static const char *scan_records(struct perffile *f,
 			lost_samples += record.lost;
 		else if (record.type == PERF_RECORD_MMAP &&
 			 !add_if_dump(summary, &record))
-			return "of over 16384 processes with a jitdump";
+			return "a recording of over 16384 processes with a jitdump";
 	}
 	if (lost_samples > summary->lost + summary->late_ticks)
 		summary->lost = lost_samples - summary->late_ticks;

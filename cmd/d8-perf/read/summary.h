@@ -1,4 +1,7 @@
-/* A summary of perf.data: its counts, and where V8's dumps are. */
+/*
+ * A first pass over perf.data, which counts its samples and lists the jitdumps
+ * that were mapped.
+ */
 #ifndef D8_SUMMARY_H
 #define D8_SUMMARY_H
 
@@ -6,10 +9,10 @@
 
 #include "lib/base/array.h"
 
-/* V8 maps its jit-PID.dump for no other reason than to leave this record. */
+/* A jitdump. V8 maps its jit-PID.dump only so that the path is recorded. */
 struct dump {
-	uint32_t pid;	/* as in its name */
-	uint32_t owner; /* as the samples have it */
+	uint32_t pid;	/* the pid in the file's name */
+	uint32_t owner; /* the pid in the samples, which a namespace changes */
 	uint64_t time;
 	bool moved;
 	char *path;
@@ -20,12 +23,15 @@ struct perf_summary {
 	bool whole;    /* neither unfinished, cut nor damaged */
 	bool opaque;   /* records are compressed, or hold a hardware trace */
 	uint64_t samples, lost, throttled;
-	uint64_t late_ticks; /* of the timer, which a later sample stands for */
+	uint64_t late_ticks; /* timer ticks that a later sample includes */
 	ARRAY(struct dump) dumps;
 	uint64_t repaired; /* names that the recorder has added to the dumps */
 };
 
-/* NULL, or what is wrong with the file. Free the summary either way. */
+/*
+ * Returns NULL, or a phrase that completes "FILE is ...". Call summary_free()
+ * either way.
+ */
 const char *summary_read(const char *path, struct perf_summary *summary);
 void summary_free(struct perf_summary *summary);
 

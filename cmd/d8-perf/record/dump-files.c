@@ -38,7 +38,7 @@ int dump_files_make_own_folder(struct dump_files *files, const char *stem)
 	       folder_make(files->folder, own);
 }
 
-/* In a container, every run has the same pid. */
+/* In a container every run has the same pid, so file names would collide. */
 int dump_files_choose_folder(struct dump_files *files, const char *folder,
 			     const char *stem)
 {
@@ -158,8 +158,7 @@ static int collect_map(const struct dump_files *files, uint32_t pid,
 		return 0;
 	if (!access(files->folder, F_OK))
 		return move_file(stray, map);
-	/* The folder is gone along with the recording, so the map has no use.
-	 */
+	/* The folder was deleted with the recording, so the map is useless. */
 	unlink(stray);
 	return 0;
 }
@@ -171,7 +170,10 @@ void dump_files_collect_map(const struct dump_files *files, pid_t pid)
 	collect_map(files, (uint32_t)pid, map);
 }
 
-/* Without a dump, perf report needs the map where it is. */
+/*
+ * Copy the map instead of moving it: without a jitdump, perf report reads the
+ * map from /tmp.
+ */
 static int copy_map(const struct dump_files *files, pid_t pid)
 {
 	char map[PATH_MAX], stray[PATH_MAX];

@@ -42,7 +42,9 @@ void dump_files_unlink(const struct dump_files *files, pid_t pid);
  */
 void dump_files_hold_map(struct dump_files *files, pid_t pid);
 
-/* Close the held map. If its folder was deleted, first copy it to the new one.
+/*
+ * Close the held map. If its folder was deleted, first copy the map into the
+ * new folder.
  */
 void dump_files_release_map(struct dump_files *files, pid_t pid);
 

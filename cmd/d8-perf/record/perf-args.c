@@ -51,7 +51,7 @@ static const struct perf_option {
 	{ "vmlinux", 0, VALUE },
 };
 
-/* The rest of a word may be the value of one of these options. */
+/* These short options take the rest of their word as an optional value. */
 #define OPTIONAL_VALUE_LETTERS "ISz"
 
 static const struct perf_option *find_by_name(const char *name)
@@ -96,7 +96,7 @@ static unsigned traits_of_letters(const char *letters)
 	return traits;
 }
 
-/* Here VALUE means that the next word is the value. */
+/* In the result, VALUE means that the next word is this option's value. */
 static unsigned traits_of(const char *word)
 {
 	if (word[0] != '-')
@@ -119,7 +119,10 @@ unsigned perf_args_traits(const char *const *perf_args)
 	return all;
 }
 
-/* The option in this word that takes a value, and where its name ends. */
+/*
+ * Find the option in this word that takes a value. *end is set to just after
+ * the option's name.
+ */
 static const struct perf_option *find_valued_option(const char *word,
 						    const char **end)
 {
@@ -171,8 +174,9 @@ static bool names_program(const char *word)
 }
 
 /*
- * Whether perf's words run from here to a second "--" and a program. d8 takes
- * a "--" too, but before that comes a script, which follows no option.
+ * Whether only perf's arguments lie between this word and a second "--" that a
+ * program follows. d8 accepts "--" too, but only after its script, and a word
+ * that follows no option is taken for that script.
  */
 static bool leads_to_separator(const char *const *word)
 {
@@ -182,8 +186,12 @@ static bool leads_to_separator(const char *const *word)
 	return *word && word[1] && names_program(word[1]);
 }
 
-/* A newer perf may have an option with a value that our table lacks. */
-static bool is_unforeseen_value(const char *before, const char *const *word)
+/*
+ * Guess whether a word is the value of the long option before it, because a
+ * newer perf may have options that perf_options[] lacks.
+ */
+static bool is_value_of_unknown_option(const char *before,
+				       const char *const *word)
 {
 	return starts_with(before, "--") && !strchr(before, '=') && word[1] &&
 	       (leads_to_separator(word) ||
@@ -195,7 +203,8 @@ const char *const *perf_args_split(const char *const *words,
 {
 	for (const char *before = ""; *words && !is_separator(*words);
 	     before = *words++) {
-		if (**words != '-' && !is_unforeseen_value(before, words))
+		if (**words != '-' &&
+		    !is_value_of_unknown_option(before, words))
 			return words;
 		strvec_add(perf_args, "%s", *words);
 		if (traits_of(*words) & VALUE && words[1])

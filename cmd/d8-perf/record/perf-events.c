@@ -17,19 +17,19 @@
 
 enum {
 	FORMAT_LOST = 1 << 4,
-	USUAL_TOP_FREQUENCY = 100000,
+	USUAL_MAX_FREQUENCY = 100000,
 };
 
-static uint64_t read_top_frequency(void)
+static uint64_t read_max_frequency(void)
 {
-	return (uint64_t)sysctl_read(MAX_SAMPLE_RATE, USUAL_TOP_FREQUENCY);
+	return (uint64_t)sysctl_read(MAX_SAMPLE_RATE, USUAL_MAX_FREQUENCY);
 }
 
-/* The rate depends on the event, so set it again whenever that changes. */
+/* The rate depends on the event, so set it again when the event changes. */
 static void set_rate(struct perf_event_attr *attr, struct rate request)
 {
 	const struct rate rate = rate_choose(request, event_is_clock(attr));
-	const uint64_t top = read_top_frequency();
+	const uint64_t top = read_max_frequency();
 
 	attr->freq = !rate.count;
 	attr->sample_period = rate.count	 ? rate.count
@@ -40,7 +40,7 @@ static void set_rate(struct perf_event_attr *attr, struct rate request)
 static void warn_of_lower_rate(const struct perf_event_attr *attr,
 			       struct rate request)
 {
-	const uint64_t top = read_top_frequency();
+	const uint64_t top = read_max_frequency();
 
 	if (rate_choose(request, event_is_clock(attr)).hertz <= top) {
 		if (event_is_clock(attr))
@@ -57,7 +57,8 @@ static bool names_event(const struct sampling_settings *settings)
 	return settings->event && *settings->event;
 }
 
-static struct perf_event_attr wish_for(const struct sampling_settings *settings)
+static struct perf_event_attr
+make_preferred_attr(const struct sampling_settings *settings)
 {
 	struct perf_event_attr attr = ring_idle_attr();
 	const int64_t depth = sysctl_read("kernel/perf_event_max_stack", 0);
@@ -66,7 +67,9 @@ static struct perf_event_attr wish_for(const struct sampling_settings *settings)
 	attr.sample_type |=
 		PERF_SAMPLE_IP | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_PERIOD;
 	set_rate(&attr, rate_requested(settings));
-	/* With that field, a software event that is no clock ignores --count.
+	/*
+	 * With PERF_SAMPLE_PERIOD, the kernel ignores --count for a software
+	 * event that is not a clock.
 	 */
 	if (!attr.freq && attr.type == PERF_TYPE_SOFTWARE &&
 	    !event_is_clock(&attr))
@@ -89,7 +92,7 @@ struct perf_event_attr perf_events_describe(const struct perf_events *events)
 	return attr;
 }
 
-/* Mappings and forks have to be seen while sampling is scoped off, too. */
+/* The tracker records mappings and forks even while sampling is disabled. */
 static struct perf_event_attr make_tracker(const struct perf_events *events)
 {
 	struct perf_event_attr attr = perf_events_describe(events);
@@ -107,7 +110,7 @@ static void close_events(struct perf_events *events)
 		close(events->fds.list[--events->fds.count]);
 }
 
-/* 0 or an errno. */
+/* Returns 0, or the errno of the failure. */
 static int open_events(struct perf_events *events, pid_t pid)
 {
 	const size_t per_ring = events->events_per_ring;
@@ -128,16 +131,21 @@ static int open_events(struct perf_events *events, pid_t pid)
 	return 0;
 }
 
-static bool is_refusal(int error)
+static bool is_permission_error(int error)
 {
 	return error == EACCES || error == EPERM;
 }
 
-/* Ask for less. An older kernel only says that something is invalid. */
-static bool concede(struct perf_event_attr *attr, int error,
-		    const struct sampling_settings *settings)
+/*
+ * After a failed open, give up one feature so that the open can be retried. An
+ * older kernel returns EINVAL without saying which feature it lacks. Returns
+ * false if there is nothing left to give up.
+ */
+static bool fall_back(struct perf_event_attr *attr, int error,
+		      const struct sampling_settings *settings)
 {
-	if (is_refusal(error) && !attr->exclude_kernel && !attr->exclude_user) {
+	if (is_permission_error(error) && !attr->exclude_kernel &&
+	    !attr->exclude_user) {
 		attr->exclude_kernel = attr->exclude_callchain_kernel = 1;
 		attr->exclude_hv = 1;
 	} else if (error == EINVAL && attr->read_format) {
@@ -175,10 +183,11 @@ static int fail_to_open(const struct perf_events *events, int error)
 		return problem_fail(&problem);
 	if (error == ENOENT || error == ENODEV || error == EOPNOTSUPP)
 		return fail(
-			"this machine cannot sample %s; without --event, cpu-clock will do",
+			"this machine cannot sample %s; leave out --event to sample cpu-clock",
 			event_name(&events->attr));
 	return fail("cannot sample %s: %s%s", event_name(&events->attr),
-		    strerror(error), is_refusal(error) ? "; run as root" : "");
+		    strerror(error),
+		    is_permission_error(error) ? "; run as root" : "");
 }
 
 int perf_events_open(struct perf_events *events,
@@ -187,7 +196,7 @@ int perf_events_open(struct perf_events *events,
 	struct problem problem;
 	int error;
 
-	*events = (struct perf_events){ wish_for(settings),
+	*events = (struct perf_events){ make_preferred_attr(settings),
 					.events_per_ring =
 						settings->scoped ? 2 : 1 };
 	ring_raise_descriptor_limit();
@@ -204,7 +213,7 @@ int perf_events_open(struct perf_events *events,
 			   events->events_per_ring * events->rings.count))
 		return fail_memory();
 	while ((error = open_events(events, pid)))
-		if (!concede(&events->attr, error, settings))
+		if (!fall_back(&events->attr, error, settings))
 			return fail_to_open(events, error);
 	warn_of_lower_rate(&events->attr, rate_requested(settings));
 	return 0;

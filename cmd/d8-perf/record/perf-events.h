@@ -1,7 +1,7 @@
 /*
- * The built-in sampler's events, and a ring for them on each processor. One
- * event samples. When sampling is scoped, a second one, the tracker, stays on
- * to record mappings and forks.
+ * Opens the built-in sampler's perf events, with one ring buffer for each
+ * processor. One event takes the samples. When sampling is scoped, a second
+ * event, the tracker, stays enabled to record mappings and forks.
  */
 #ifndef D8_PERF_EVENTS_H
 #define D8_PERF_EVENTS_H
@@ -12,21 +12,30 @@
 struct perf_events {
 	struct perf_event_attr attr; /* of the event that samples */
 	ring_set rings;
-	ARRAY(int) fds; /* for each ring the sampler's, then any tracker's */
+	ARRAY(int) fds; /* per ring: the sampling event, then the tracker */
 	size_t events_per_ring;
 };
 
-/* On a process that has yet to exec. Close them either way. */
+/*
+ * Open the events on a process that has not yet called exec. Call
+ * perf_events_close() whatever this returns.
+ */
 int perf_events_open(struct perf_events *events,
 		     const struct sampling_settings *settings, pid_t pid);
 void perf_events_close(struct perf_events *events);
 
 void perf_events_enable(const struct perf_events *events, bool enable);
 
-/* Since Linux 6.0 this includes what no record has told of yet; before, 0. */
+/*
+ * The number of lost samples, including those that no record has reported yet.
+ * Returns 0 before Linux 6.0.
+ */
 uint64_t perf_events_count_lost(const struct perf_events *events);
 
-/* The attr for perf.data, where one event stands for both. */
+/*
+ * The attr to store in perf.data, where one event stands for the sampling event
+ * and the tracker.
+ */
 struct perf_event_attr perf_events_describe(const struct perf_events *events);
 
 #endif

@@ -13,7 +13,7 @@ static int run_inject(struct supervisor *sv, const char *perf, const char *data,
 	struct strvec argv = { 0 };
 	struct child inject;
 
-	/* A cache that cannot be written keeps perf out of ~/.debug. */
+	/* An unwritable build-id cache keeps perf from filling ~/.debug. */
 	strvec_add_all(&argv, STRINGS(perf, "--buildid-dir", "/dev/null",
 				      "inject", "--jit"));
 	strvec_add(&argv, "--input=%s", data);

@@ -9,7 +9,7 @@
 #include "cmd/d8-perf/record/rate.h"
 #include "lib/base/text.h"
 
-/* Whether perf samples a clock for the event whose name starts this text. */
+/* Whether perf samples a clock for the event named at the start of text. */
 static bool starts_with_clock(const char *text)
 {
 	/* perf falls back to cpu-clock even if the user asked for cycles. */
@@ -78,7 +78,10 @@ static void add_rate(struct strvec *argv,
 		strvec_add(argv, "--freq=%" PRIu64, rate.hertz);
 }
 
-/* Copy a clock's "freq=N" or "period=N" within the limit; return its end. */
+/*
+ * Copy a clock's "freq=N" or "period=N" term, with the rate limit applied.
+ * Returns the end of the term.
+ */
 static const char *copy_rate_term(FILE *out, const char *term)
 {
 	const bool is_period = starts_with(term, "period=");
@@ -94,7 +97,9 @@ static const char *copy_rate_term(FILE *out, const char *term)
 	return end;
 }
 
-/* An event can carry a rate that overrides --freq, as cpu-clock/freq=99/ does.
+/*
+ * Add an argument, and apply the rate limit to any clock event in it. An
+ * event's own terms, as in cpu-clock/freq=99/, override --freq.
  */
 static void add_with_limited_terms(struct strvec *argv, const char *prefix,
 				   const char *text)
@@ -140,8 +145,8 @@ void perf_options_add_record(struct strvec *argv,
 		add_with_limited_terms(argv, "--event=", settings->event);
 	if (settings->no_inherit)
 		strvec_add(argv, "--no-inherit");
-	/* perf would still ask for the kernel's frames, and be refused. */
-	if (!is_old && is_kept_from_kernel())
+	/* Otherwise perf asks for kernel frames, and the kernel refuses. */
+	if (!is_old && may_sample_user_only())
 		strvec_add(argv, "--user-callchains");
 	for (size_t i = 0; i < settings->perf_args.count; i++)
 		add_with_limited_terms(argv, "", settings->perf_args.list[i]);

@@ -16,14 +16,17 @@ static void kill_children_of(pid_t parent)
 	pids_free(&all);
 }
 
-/* perf saves once the engine has ended, so that is who we have to insist with.
+/*
+ * perf saves only after the engine has ended. So a timeout or stop request
+ * first signals perf. The next request, or the end of the grace period, kills
+ * the engine, and only a third kills perf.
  */
 static void wait_for_parent(struct workload *workload)
 {
 	struct child *perf = &workload->child;
 	const double timeout = workload->timeout;
 	int64_t deadline = timeout > 0 ? deadline_in(timeout) : NO_DEADLINE;
-	int pushes = 0;
+	int attempts = 0;
 
 	while (perf->running) {
 		struct event ev = supervisor_next(workload->sv, deadline);
@@ -31,7 +34,7 @@ static void wait_for_parent(struct workload *workload)
 		if (ev.kind != EVENT_DEADLINE && ev.kind != EVENT_STOP_REQUEST)
 			continue;
 		deadline = NO_DEADLINE;
-		if (++pushes == 1) {
+		if (++attempts == 1) {
 			perf->timed_out = ev.kind == EVENT_DEADLINE;
 			perf->timeout = timeout;
 			if (!ev.from_terminal)
@@ -39,7 +42,7 @@ static void wait_for_parent(struct workload *workload)
 							   ? SIGINT
 							   : SIGTERM);
 			deadline = deadline_in(GRACE);
-		} else if (pushes == 2) {
+		} else if (attempts == 2) {
 			kill_children_of(perf->pid);
 		} else {
 			child_kill(perf);
@@ -47,7 +50,7 @@ static void wait_for_parent(struct workload *workload)
 	}
 }
 
-/* perf passes a stop on to the engine as TERM, and its status back to us. */
+/* perf forwards a stop to the engine as SIGTERM, and exits with its status. */
 int perf_run_as_parent(const struct perf_request *request,
 		       struct workload *workload, bool is_old)
 {

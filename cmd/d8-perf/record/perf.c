@@ -10,7 +10,7 @@
 #include "lib/base/text.h"
 
 /* Seconds for perf to start sampling. */
-#define PATIENCE 60
+#define START_TIMEOUT 60
 
 enum {
 	ACK_SIZE = sizeof "ack\n",
@@ -20,7 +20,7 @@ struct recorder {
 	const struct perf_request *request;
 	struct workload *workload;
 	struct child perf;
-	bool lacks_control; /* it is older than 5.9 */
+	bool lacks_control; /* perf is older than 5.9 */
 };
 
 static struct event next_perf_event(struct recorder *r, int64_t deadline)
@@ -57,7 +57,10 @@ static int start_perf(struct recorder *r)
 	return status;
 }
 
-/* Our remedy comes last: perf's knows nothing of Android or Docker. */
+/*
+ * Print our remedy after perf's output, because perf's advice does not cover
+ * Android or Docker.
+ */
 static int fail_to_start(const struct child *perf)
 {
 	struct problem problem;
@@ -68,12 +71,15 @@ static int fail_to_start(const struct child *perf)
 	return problem_fail(&problem);
 }
 
-/* perf answers a command only once its events are open. */
+/*
+ * Wait until perf is ready. It acknowledges a command only once its events are
+ * open.
+ */
 static int await_sampling(struct recorder *r)
 {
 	struct workload *workload = r->workload;
 	const int ack_fd = workload->control.ack[0];
-	const int64_t deadline = deadline_in(PATIENCE);
+	const int64_t deadline = deadline_in(START_TIMEOUT);
 	struct event ev = { .kind = EVENT_OUTPUT };
 	char ack[ACK_SIZE];
 
@@ -92,7 +98,7 @@ static int await_sampling(struct recorder *r)
 		return fail_to_start(&r->perf);
 	if (ev.kind == EVENT_DEADLINE || read(ack_fd, ack, sizeof ack) <= 0)
 		return fail("perf record did not start sampling within %d s",
-			    PATIENCE);
+			    START_TIMEOUT);
 	return 0;
 }
 
@@ -106,7 +112,10 @@ static int wait_for_workload(struct recorder *r)
 		if (ev.kind == EVENT_STOP_REQUEST) {
 			child_pass_on(&workload->child, &ev);
 		} else if (ev.kind == EVENT_READABLE) {
-			/* perf has ended by request, as with --max-size. */
+			/*
+			 * perf has exited early, as with --max-size. Answer in
+			 * its place, or the engine would wait for ever.
+			 */
 			control_acknowledge(&workload->control,
 					    control_read(&workload->control));
 		} else if (ev.kind == EVENT_EXIT && ev.child == &r->perf) {
@@ -121,7 +130,7 @@ static int wait_for_workload(struct recorder *r)
 	return 0;
 }
 
-/* On SIGINT perf saves, and then dies of it. */
+/* On SIGINT, perf saves its data and then dies of that signal. */
 static int stop_perf(struct recorder *r)
 {
 	progress("saving the samples");

@@ -1,7 +1,8 @@
 /*
- * How often to sample. The kernel throttles a hardware counter whose interrupts
- * cost too much, but not the timer behind a clock event, which can take a whole
- * processor. Clock events therefore have a lower default and a limit of ours.
+ * Chooses the sampling rate. The kernel throttles a hardware counter whose
+ * interrupts cost too much, but not the timer behind a clock event, which can
+ * take a whole processor. So d8-perf gives clock events a lower default, and
+ * limits their rate itself.
  */
 #ifndef D8_RATE_H
 #define D8_RATE_H
@@ -17,13 +18,13 @@ enum {
 /* Stands for --freq max, the highest frequency that the kernel allows. */
 #define HERTZ_MAX UINT64_MAX
 
-/* At most one is set. With neither, the event's default applies. */
+/* At most one member is set. With neither, the event's default applies. */
 struct rate {
 	uint64_t hertz;
-	uint64_t count; /* events for each sample; a clock's are nanoseconds */
+	uint64_t count; /* events per sample; for a clock, nanoseconds */
 };
 
-/* Read a value of --freq, which has been checked. */
+/* Parse a value of --freq that has already been validated. */
 struct rate rate_of_frequency(const char *text);
 
 /* What --freq or --count asks for. */

@@ -16,8 +16,7 @@ struct recording_plan {
 	const struct sampling_settings *sampling;
 	double timeout;
 	const char *stem; /* FOLDER/NAME; a number is added if that is taken */
-	bool is_last_run; /* the workload takes over our inherited descriptors
-			   */
+	bool is_last_run; /* the workload gets our inherited descriptors */
 };
 
 struct recording {

@@ -24,7 +24,10 @@ static uint64_t copy_bytes(struct perffile *f, FILE *out, uint64_t count)
 	return copied;
 }
 
-/* Write the record, redirected if need be, and return its new size. */
+/*
+ * Write the current record, with a moved jitdump's new path in it. Returns the
+ * size that was written.
+ */
 static size_t copy_record(struct perffile *f, FILE *out,
 			  const struct perf_summary *summary,
 			  const char *folder)
@@ -119,7 +122,8 @@ int relocate_rewrite(const char *path, const struct perf_summary *summary,
 	if (relocate_copy(path, copy.stream, summary, folder))
 		return outfile_commit(&copy);
 	outfile_discard(&copy);
-	return fail("cannot point %s at the dumps in %s", path, folder);
+	return fail("cannot update %s with the paths of the jitdumps in %s",
+		    path, folder);
 }
 
 bool relocate_find_moved(struct perf_summary *summary, const char *folder)

@@ -9,14 +9,14 @@
 #include "cmd/d8-perf/symbol/kernel-symbols.h"
 #include "lib/base/message.h"
 
-/* All that comes before the data. */
+/* The part of perf.data that precedes the records. */
 struct preamble {
 	struct perf_header header;
 	uint8_t attr[PERF_ATTR_SIZE_VER5];
 	struct perf_section ids;
 };
 
-/* What ends every record but a sample. */
+/* The fields that end every record other than a sample. */
 struct trailer {
 	uint32_t pid, tid;
 	uint64_t time;
@@ -34,11 +34,11 @@ struct sampler {
 	struct workload *workload;
 	struct outfile *data;
 	struct perf_events events;
-	uint64_t size; /* of the data */
+	uint64_t size; /* bytes of records written */
 	bool was_full;
 };
 
-/* As perf lets it be spelled. */
+/* Accept each of perf's spellings of CLOCK_MONOTONIC. */
 static bool is_monotonic(const char *clock)
 {
 	return !strcasecmp(clock, "mono") || !strcasecmp(clock, "monotonic") ||
@@ -70,7 +70,10 @@ static void append(struct sampler *s, const void *bytes, size_t size)
 	s->size += fwrite(bytes, 1, size, s->data->stream);
 }
 
-/* With a size of 0 at first, which readers know for an unfinished file. */
+/*
+ * This is written twice. The first time the data size is 0, which tells readers
+ * that the file is unfinished.
+ */
 static void write_preamble(const struct sampler *s)
 {
 	const struct perf_event_attr attr = perf_events_describe(&s->events);
@@ -86,7 +89,7 @@ static void write_preamble(const struct sampler *s)
 	fwrite(&preamble, sizeof preamble, 1, s->data->stream);
 }
 
-/* The kernel tells of every mapping but its own. */
+/* The kernel writes no mapping record for its own code, so make one. */
 static void append_kernel(struct sampler *s)
 {
 	struct symbol start;
@@ -106,7 +109,10 @@ static void append_kernel(struct sampler *s)
 	append(s, &record, sizeof record);
 }
 
-/* The kernel tells of a loss only along with the next record, if one comes. */
+/*
+ * The kernel reports lost samples only before its next record, which may never
+ * come. So add a record of the final count.
+ */
 static void append_losses(struct sampler *s)
 {
 	const struct {
@@ -138,7 +144,10 @@ static void append_ring(struct sampler *s, struct ring *ring)
 
 static int drain(struct sampler *s)
 {
-	/* It lets perf put the records in order without reading them all. */
+	/*
+	 * This record lets perf sort the records without reading them all
+	 * first.
+	 */
 	static const struct perf_event_header round = { RECORD_FINISHED_ROUND,
 							0, sizeof round };
 
@@ -150,7 +159,7 @@ static int drain(struct sampler *s)
 	return 0;
 }
 
-static void obey_engine(const struct sampler *s)
+static void handle_control_commands(const struct sampler *s)
 {
 	const struct control_commands commands =
 		control_read(&s->workload->control);
@@ -160,7 +169,7 @@ static void obey_engine(const struct sampler *s)
 	control_acknowledge(&s->workload->control, commands);
 }
 
-static int sample_to_the_end(struct sampler *s)
+static int sample_until_exit(struct sampler *s)
 {
 	struct workload *workload = s->workload;
 	int status =
@@ -177,7 +186,7 @@ static int sample_to_the_end(struct sampler *s)
 			child_pass_on(&workload->child, &ev);
 		else if (ev.kind == EVENT_READABLE &&
 			 ev.fd == workload->control.command[0])
-			obey_engine(s);
+			handle_control_commands(s);
 		else if (ev.kind == EVENT_READABLE)
 			status = drain(s);
 	}
@@ -198,7 +207,7 @@ static int record_held(struct sampler *s)
 	if (drain(s) || supervisor_stopping(workload->sv))
 		return workload_cancel(workload);
 
-	const int status = workload_release(workload) || sample_to_the_end(s);
+	const int status = workload_release(workload) || sample_until_exit(s);
 
 	workload_finish(workload);
 	if (status)

@@ -9,7 +9,7 @@
 #include "lib/base/message.h"
 #include "lib/base/path.h"
 
-/* Less unknown code than this is usual, and gets no warning. */
+/* A share of unknown code up to this is usual, and gets no warning. */
 #define NOTABLE_SHARE 0.02
 
 int results_open(struct results *results,
@@ -94,8 +94,8 @@ static void print_warnings(const struct results_subject *subject)
 			"over 5%% of the samples were lost; try a lower --freq");
 	if (summary->throttled > summary->samples / 100)
 		warning_partial(
-			"the kernel held sampling back %" PRIu64
-			" times, so times are too low; try a lower --freq",
+			"the kernel throttled sampling %" PRIu64
+			" times, so the reported times are too low; try a lower --freq",
 			summary->throttled);
 	if (!summary->samples && subject->is_scoped)
 		warning("there are no samples; did the program call performance.mark()?");

@@ -28,7 +28,8 @@ static bool get_certificate(struct supervisor *sv)
 {
 	const struct command status = { .argv = STRINGS("gcertstatus"),
 					.tool = true };
-	/* It asks for a password, so it shares our terminal as a workload does.
+	/*
+	 * gcert asks for a password, so run it on our terminal, not as a tool.
 	 */
 	const struct command renew = { .argv = STRINGS("gcert"),
 				       .out = STDERR_FILENO };

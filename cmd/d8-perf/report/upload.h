@@ -1,4 +1,7 @@
-/* Google's own pprof can upload a profile. It comes with gcertstatus. */
+/*
+ * Uploads a profile with Google's internal pprof. That pprof is assumed to be
+ * installed wherever gcertstatus is.
+ */
 #ifndef D8_UPLOAD_H
 #define D8_UPLOAD_H
 
@@ -10,7 +13,7 @@ struct upload {
 
 bool upload_is_possible(void);
 
-/* Having no certificate is no failure; the user is told what to run. */
+/* A missing certificate is not a failure: the user is shown what to run. */
 int upload_profile(struct upload *upload, struct supervisor *sv,
 		   const char *profile, const char *comment);
 

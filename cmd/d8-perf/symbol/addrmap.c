@@ -8,7 +8,7 @@ enum {
 	ANCESTORS_MAX = 64,
 };
 
-/* Nearly every address has been asked about before. */
+/* An entry of the lookup cache. Most addresses recur in many samples. */
 struct cached_lookup {
 	uint64_t address;
 	struct period period;
@@ -34,16 +34,16 @@ void addrmap_add_file(struct addrmap *map, struct range range, const char *path)
 
 	if (!object)
 		return;
-	range.what = (uint32_t)(object - map->objects.list);
+	range.value = (uint32_t)(object - map->objects.list);
 	map->failed |= !ranges_add(&map->files, range);
 }
 
 void addrmap_add_code(struct addrmap *map, struct range range,
 		      const char *entry)
 {
-	range.what = names_add(&map->entries, entry, SIZE_MAX);
+	range.value = names_add(&map->entries, entry, SIZE_MAX);
 	map->failed |= map->entries.failed ||
-		       (range.what && !ranges_add(&map->codes, range));
+		       (range.value && !ranges_add(&map->codes, range));
 }
 
 void addrmap_add_process(struct addrmap *map, uint32_t pid, uint32_t parent,
@@ -116,15 +116,15 @@ static uint32_t search(struct addrmap *map, uint32_t pid, uint64_t address,
 			file = NULL;
 		if (code && (!code->time || code->time >= since) &&
 		    (!file || !code->time || code->time >= file->time))
-			return identify_generated(map, code->what);
+			return identify_generated(map, code->value);
 		if (file)
 			return identify_native(
-				map, &map->objects.list[file->what],
+				map, &map->objects.list[file->value],
 				address - file->start + file->offset);
-		if (!origin || !origin->what)
+		if (!origin || !origin->value)
 			break;
-		/* What the parent did after the fork is nothing to us. */
-		pid = origin->what;
+		/* Search the parent as it was at the time of the fork. */
+		pid = origin->value;
 		time = origin->time;
 		period = &of_ancestor;
 	}

@@ -35,8 +35,7 @@ struct addrmap {
 	ARRAY(struct code_name) code_names; /* by code id */
 	range_set files, codes, processes;
 	struct cached_lookup *cache;
-	char *saved_text; /* the .symbols file, which saved symbols point into
-			   */
+	char *saved_text; /* holds the names from the .symbols file */
 };
 
 /*
@@ -52,7 +51,9 @@ void addrmap_add_file(struct addrmap *map, struct range range,
 void addrmap_add_code(struct addrmap *map, struct range range,
 		      const char *entry);
 
-/* Add a fork, which copies the parent's mappings; or, with parent 0, an exec.
+/*
+ * Add a fork, which copies the parent's mappings. A parent of 0 means an exec,
+ * which starts with none.
  */
 void addrmap_add_process(struct addrmap *map, uint32_t pid, uint32_t parent,
 			 uint64_t time);

@@ -1,13 +1,17 @@
 /*
- * Recursive descent that prints as it reads, and builds no tree. What a symbol
- * refers back to is kept as a place in the symbol, and read again when needed.
+ * A recursive-descent parser that prints as it reads, and builds no tree. A
+ * part that the symbol may refer back to is remembered by its position, and is
+ * parsed again when needed.
  */
 #include "cmd/d8-perf/symbol/demangle.h"
 
 #include <setjmp.h>
 #include <string.h>
 
-/* Most are the ABI's. The letters stand for them in the tables below. */
+/*
+ * The rules of the grammar, most of them from the ABI. The tables below refer
+ * to a rule by its letter.
+ */
 enum rule {
 	ARGUMENT = 'a',
 	ARRAY = 'b',
@@ -57,7 +61,7 @@ static const char symbols[] =
 
 static const char call_offsets[] = "h %u;v %u%u;";
 
-/* The class's name follows the text. */
+/* Constructors and destructors. The class's name is printed after the text. */
 static const char structors[] =
 	"C1 ;C2 ;C3 ;C4 ;C5 ;CI1 %-t;CI2 %-t;CI5 %-t;D0 ~;D1 ~;D2 ~;D4 ~;D5 ~;";
 
@@ -93,12 +97,15 @@ static const char compound_types[] =
 
 static const char decltypes[] = "Dt decltype (...)%*e;DT decltype (...)%*e;";
 
-/* Of template parameters, before an argument or in a lambda. */
+/* Declarations of template parameters, before an argument or in a lambda. */
 static const char declarations[] = "Ty ;Tp ;Tk %-n;Tn %-t;Tt %*a;";
 
 static const char arguments[] = "X %*e;J %*a;I %*a;Q %e; %t;";
 
-/* Never printed. What is not listed is an operator with two operands. */
+/*
+ * Expressions are only skipped, never printed. A code that is not listed is an
+ * operator with two operands.
+ */
 static const char expressions[] =
 	"L_Z %f%v;L %t%v;T %u%j;fpT ;fp %u;fL0 %u;fL1 %u;sr %s%e;on %o%j;"
 	"ps %e;ng %e;ad %e;de %e;co %e;nt %e;pp_ %e;pp %e;mm_ %e;mm %e;"
@@ -113,7 +120,7 @@ struct span {
 	enum rule rule;
 };
 
-/* What a rule may change for the rules below it. */
+/* State that a rule may change for its subrules. parse() restores it. */
 struct context {
 	const char *end;       /* of the substitution that is being read */
 	const char *arguments; /* those that T_ stands for; NULL in a lambda */
@@ -140,7 +147,7 @@ struct parser {
 	bool gcc_scopes;	/* see scope() */
 	const char *class_name; /* for a constructor or destructor */
 	struct span *substitutions;
-	jmp_buf *refusal;
+	jmp_buf *on_failure;
 };
 
 #define NO_PACK (~0u)
@@ -149,9 +156,9 @@ struct parser {
 
 static void parse(struct parser *p, enum rule rule);
 
-static _Noreturn void refuse(const struct parser *p)
+static _Noreturn void give_up(const struct parser *p)
 {
-	longjmp(*p->refusal, 1);
+	longjmp(*p->on_failure, 1);
 }
 
 /* Input */
@@ -164,7 +171,7 @@ static bool is_digit(char c)
 static char take(struct parser *p)
 {
 	if (!*p->at || ++p->bytes_read > DEMANGLE_READ_MAX)
-		refuse(p);
+		give_up(p);
 	return *p->at++;
 }
 
@@ -176,7 +183,7 @@ static bool take_if(struct parser *p, char code)
 static void expect(struct parser *p, char code)
 {
 	if (take(p) != code)
-		refuse(p);
+		give_up(p);
 }
 
 static void take_through(struct parser *p, char last)
@@ -196,7 +203,7 @@ static unsigned number(struct parser *p, unsigned base)
 			return value;
 		value = value * base + digit;
 	}
-	refuse(p);
+	give_up(p);
 }
 
 /* _ is 0, 0_ is 1, and so on. */
@@ -230,7 +237,7 @@ static void put_char(struct parser *p, char c)
 	if (p->context.muted)
 		return;
 	if (++p->length == p->size)
-		refuse(p);
+		give_up(p);
 	memmove(at + 1, at, p->tail);
 	*at = c;
 }
@@ -248,7 +255,7 @@ static void put_number(struct parser *p, unsigned value)
 	put_char(p, (char)('0' + value % 10));
 }
 
-/* What is just before the cursor. */
+/* Delete the characters just before the cursor. */
 static void erase(struct parser *p, size_t count)
 {
 	char *at = p->out + cursor(p);
@@ -259,7 +266,7 @@ static void erase(struct parser *p, size_t count)
 
 /* Ways to read a rule */
 
-/* Read without printing, and return where that began. */
+/* Parse a rule without printing it, and return where it started. */
 static const char *skip(struct parser *p, enum rule rule)
 {
 	const char *start = p->at, *class_name = p->class_name;
@@ -278,7 +285,7 @@ static void skip_list(struct parser *p, enum rule rule)
 		skip(p, rule);
 }
 
-/* Print what is at start. */
+/* Parse the rule at an earlier position again, in order to print it. */
 static void replay(struct parser *p, const char *start, enum rule rule)
 {
 	const char *at = p->at;
@@ -287,7 +294,7 @@ static void replay(struct parser *p, const char *start, enum rule rule)
 	if (p->context.muted)
 		return;
 	if (!start)
-		refuse(p);
+		give_up(p);
 	p->at = start;
 	p->context.replaying = true;
 	parse(p, rule);
@@ -295,7 +302,7 @@ static void replay(struct parser *p, const char *start, enum rule rule)
 	p->at = at;
 }
 
-static void follow(struct parser *p, const char *text)
+static void run_actions(struct parser *p, const char *text)
 {
 	const char *skipped = NULL;
 	char letter = TYPE;
@@ -316,7 +323,7 @@ static void follow(struct parser *p, const char *text)
 	}
 }
 
-/* False if no row fits. */
+/* Apply the first row that matches the input. Returns false if none does. */
 static bool try_table(struct parser *p, const char *row)
 {
 	for (; *row; row = strchr(row, ';') + 1) {
@@ -327,7 +334,7 @@ static bool try_table(struct parser *p, const char *row)
 		if (*row == ' ') {
 			while (p->at < next)
 				take(p);
-			follow(p, row + 1);
+			run_actions(p, row + 1);
 			return true;
 		}
 	}
@@ -337,7 +344,7 @@ static bool try_table(struct parser *p, const char *row)
 static void use_table(struct parser *p, const char *table)
 {
 	if (!try_table(p, table))
-		refuse(p);
+		give_up(p);
 }
 
 /* Substitutions and templates */
@@ -347,7 +354,7 @@ static void remember(struct parser *p, const char *start, enum rule rule)
 	if (p->context.replaying)
 		return;
 	if (p->substitution_count == DEMANGLE_SUBSTITUTIONS_MAX)
-		refuse(p);
+		give_up(p);
 	p->substitutions[p->substitution_count++] =
 		(struct span){ start, p->at, rule };
 }
@@ -356,7 +363,7 @@ static void substitution(struct parser *p)
 {
 	if (*p->at >= 'a') {
 		p->class_name = p->at;
-		follow(p, *p->at > 'b' ? "std::%h<>;" : "std::%h;");
+		run_actions(p, *p->at > 'b' ? "std::%h<>;" : "std::%h;");
 		return;
 	}
 
@@ -364,7 +371,7 @@ static void substitution(struct parser *p)
 	const char *end = p->context.end;
 
 	if (index >= p->substitution_count)
-		refuse(p);
+		give_up(p);
 
 	const struct span *span = &p->substitutions[index];
 
@@ -385,7 +392,7 @@ static void template_arguments(struct parser *p)
 	take(p);
 	if (printed(p, -1, '<'))
 		put_char(p, ' ');
-	follow(p, "<>%*a;");
+	run_actions(p, "<>%*a;");
 }
 
 static void argument(struct parser *p)
@@ -399,7 +406,10 @@ static void argument(struct parser *p)
 		use_table(p, arguments);
 }
 
-/* Print one argument of a list, or of a pack the element that has its turn. */
+/*
+ * Print one argument of a template's list. If that argument is a pack, print
+ * the element at pack_index.
+ */
 static void selection(struct parser *p)
 {
 	unsigned count = 0;
@@ -409,7 +419,7 @@ static void selection(struct parser *p)
 	for (unsigned i = p->argument_index; i; i--)
 		skip(p, ARGUMENT);
 	if (*p->at == 'E')
-		refuse(p);
+		give_up(p);
 	if (!take_if(p, 'J')) {
 		parse(p, ARGUMENT);
 		return;
@@ -451,7 +461,7 @@ static void identifier(struct parser *p)
 	unsigned length = number(p, 10);
 
 	if (!length)
-		refuse(p);
+		give_up(p);
 	if (!strncmp(p->at, "_GLOBAL__N", 10)) {
 		put(p, "(anonymous namespace)");
 		p->context.muted = true;
@@ -471,13 +481,13 @@ static void scope(struct parser *p)
 	else
 		skip_list(p, EXPRESSION);
 	if (!is_digit(*p->at) && *p->at != 'o' && *p->at != 'd')
-		refuse(p);
+		give_up(p);
 }
 
 static void expression(struct parser *p)
 {
 	if (is_digit(*p->at))
-		follow(p, "%i%j;");
+		run_actions(p, "%i%j;");
 	else
 		use_table(p, expressions);
 }
@@ -542,7 +552,10 @@ static void end_item(struct parser *p, size_t tail)
 		put(p, ", ");
 }
 
-/* Only printing the pattern shows how long its pack is. */
+/*
+ * Print the pattern once for each element of its pack. The pack's size is known
+ * only after the pattern has been printed once.
+ */
 static void pack_expansion(struct parser *p)
 {
 	const char *pattern = skip(p, TYPE);
@@ -605,7 +618,7 @@ static void function_type(struct parser *p, const char *own_qualifiers)
 	p->tail = p->length - declarator;
 }
 
-/* What T_ stands for may be const already. */
+/* The type that T_ stands for may already be const. */
 static bool printed_const(const struct parser *p)
 {
 	return printed(p, -6, ' ') &&
@@ -629,14 +642,20 @@ static void type(struct parser *p)
 	} else {
 		use_table(p, compound_types);
 	}
-	/* A substitution is no new one, unless it has got arguments. */
+	/*
+	 * A substitution is remembered again only if it has gained template
+	 * arguments.
+	 */
 	if (*start != 'S' || start[1] == 't' || p->at[-1] == 'E')
 		remember(p, start, TYPE);
 }
 
 /* Names */
 
-/* The arguments that its type refers to come after it. */
+/*
+ * A conversion operator's type can refer to template arguments that come after
+ * it.
+ */
 static void conversion(struct parser *p)
 {
 	const size_t tail = p->tail;
@@ -664,7 +683,7 @@ static void lambda(struct parser *p)
 	expect(p, 'E');
 }
 
-/* It tells local names apart, and is not printed. */
+/* A discriminator tells equal local names apart. It is not printed. */
 static void discriminator(struct parser *p)
 {
 	if (*p->at == '_' && is_digit(p->at[1])) {
@@ -675,7 +694,7 @@ static void discriminator(struct parser *p)
 	}
 }
 
-/* True for a constructor, destructor or conversion. */
+/* Returns true for a constructor, a destructor or a conversion operator. */
 static bool unqualified_name(struct parser *p)
 {
 	const char *start = p->at, *class_name = p->class_name;
@@ -698,7 +717,7 @@ static bool unqualified_name(struct parser *p)
 	return structor || (*start == 'c' && start[1] == 'v');
 }
 
-/* False if it was a substitution. */
+/* Returns false if the component was a substitution. */
 static bool first_component(struct parser *p)
 {
 	if (!try_table(p, "St std::;") && take_if(p, 'S')) {
@@ -779,7 +798,7 @@ static void name(struct parser *p)
 	}
 }
 
-/* A name with its signature, less the return type. */
+/* Print a name with its signature, but without the return type. */
 static void encoding(struct parser *p)
 {
 	parse(p, NAME);
@@ -797,7 +816,7 @@ static void encoding(struct parser *p)
 	replay(p, own_qualifiers, QUALIFIERS);
 }
 
-/* In a PIE, a table of pointers would take several times the room. */
+/* This is a switch because a table of pointers is much larger in a PIE. */
 static void dispatch(struct parser *p, enum rule rule)
 {
 	switch (rule) {
@@ -888,7 +907,7 @@ static void parse(struct parser *p, enum rule rule)
 	const struct context outer = p->context;
 
 	if (++p->depth > DEMANGLE_DEPTH_MAX)
-		refuse(p);
+		give_up(p);
 	dispatch(p, rule);
 	p->depth--;
 	p->context = outer;
@@ -899,17 +918,17 @@ static void parse(struct parser *p, enum rule rule)
 static bool attempt(const char *symbol, char *out, size_t size, bool gcc_scopes)
 {
 	struct span substitutions[DEMANGLE_SUBSTITUTIONS_MAX];
-	jmp_buf refusal;
+	jmp_buf on_failure;
 	struct parser p = {
 		.at = symbol,
 		.out = out,
 		.size = size,
 		.gcc_scopes = gcc_scopes,
 		.substitutions = substitutions,
-		.refusal = &refusal,
+		.on_failure = &on_failure,
 	};
 
-	if (setjmp(refusal))
+	if (setjmp(on_failure))
 		return false;
 	expect(&p, '_');
 	expect(&p, 'Z');

@@ -50,7 +50,10 @@ static struct build_id read_id(const struct elf *elf)
 	return id;
 }
 
-/* In a file of debug information alone, the segments are empty. */
+/*
+ * Keep the segments that are already known, because those of a separate debug
+ * file are empty.
+ */
 static void take_segments(struct object *object, const struct elf *elf)
 {
 	if (object->segments.count)
@@ -63,7 +66,7 @@ static void take_segments(struct object *object, const struct elf *elf)
 	}
 }
 
-struct harvest {
+struct loader {
 	struct object *object;
 	uint64_t thumb_bit;
 };
@@ -71,29 +74,32 @@ struct harvest {
 static void take_symbol(void *context, const Elf64_Sym *symbol, size_t index,
 			const char *strings)
 {
-	const struct harvest *harvest = context;
+	const struct loader *loader = context;
 	const unsigned type = ELF64_ST_TYPE(symbol->st_info);
 	const char *name = strings + symbol->st_name;
 
 	(void)index;
-	/* _init has no size, and would pass for the stubs that follow it. */
+	/*
+	 * Skip an _init that has no size: it would cover the PLT stubs after
+	 * it.
+	 */
 	if ((type == STT_FUNC || type == STT_GNU_IFUNC) && *name &&
 	    (symbol->st_size || strcmp(name, "_init") != 0))
-		object_add(harvest->object,
+		object_add(loader->object,
 			   (struct symbol){
-				   symbol->st_value & ~harvest->thumb_bit,
+				   symbol->st_value & ~loader->thumb_bit,
 				   (uint32_t)symbol->st_size, .name = name });
 }
 
 static void take_symbols(struct object *object, const struct elf *elf,
 			 uint32_t table)
 {
-	struct harvest harvest = { object, elf->header.e_machine == EM_ARM };
+	struct loader loader = { object, elf->header.e_machine == EM_ARM };
 	Elf64_Shdr section;
 
 	if (object->strings || !elf_find_section(elf, table, &section))
 		return;
-	object->strings = elf_visit_symbols(elf, table, take_symbol, &harvest);
+	object->strings = elf_visit_symbols(elf, table, take_symbol, &loader);
 	if (!object->strings)
 		warning_partial(
 			"a symbol table of %s is damaged, over 1 GB or too large for the memory, and is not used",
@@ -122,7 +128,10 @@ static void load_debug_file(struct object *object, const char *folder)
 	close(fd);
 }
 
-/* An old perf pads a short id with zeros. */
+/*
+ * Whether the file has the recorded build id. Only a prefix is compared,
+ * because an old perf pads a short id with zeros.
+ */
 static bool is_recorded_file(struct object *object, const struct elf *elf)
 {
 	const struct build_id id = read_id(elf);
@@ -155,7 +164,10 @@ void elf_symbols_load(struct object *object, const char *folder)
 	load_debug_file(object, "/usr/lib/debug");
 	if (is_here)
 		take_symbols(object, &elf, SHT_DYNSYM);
-	/* Only real files have an id; [vdso] and shared memory are no loss. */
+	/*
+	 * Warn only of a real file, which has a build id. [vdso] and shared
+	 * memory are never readable.
+	 */
 	if (fd < 0 && *object->path == '/' && object->id.text[0] &&
 	    !object->saved && !object->symbols.count)
 		warning_partial(

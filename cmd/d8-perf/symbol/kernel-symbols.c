@@ -11,7 +11,10 @@ enum {
 	KALLSYMS_SIZE_MAX = 256 << 20,
 };
 
-/* A line is "ADDRESS TYPE NAME", and perhaps a module. Only code counts. */
+/*
+ * A line is "ADDRESS TYPE NAME", perhaps followed by a module. Returns false
+ * for a symbol that is not code.
+ */
 static bool parse_kernel_symbol(char *line, struct symbol *symbol)
 {
 	const char *rest = line;
@@ -42,7 +45,10 @@ bool kernel_symbols_find_start(struct symbol *start)
 	return true;
 }
 
-/* The kernel moves at each boot. */
+/*
+ * The kernel's addresses change at each boot, so keep the symbols only if the
+ * reference symbol is still at its recorded address.
+ */
 void kernel_symbols_load(struct object *object)
 {
 	const struct symbol *reference = &object->reference;

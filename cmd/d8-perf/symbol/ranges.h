@@ -1,6 +1,7 @@
 /*
- * What was at an address of a process at a given time. Nothing is ever said to
- * go away, so that is the latest range to cover it. A zeroed set is empty.
+ * A set of address ranges, each of one process and with a start time. No record
+ * says that code was removed, so a search finds the latest range that covers
+ * the address. A zeroed set is empty.
  */
 #ifndef D8_RANGES_H
 #define D8_RANGES_H
@@ -9,16 +10,16 @@
 
 struct range {
 	uint32_t pid;
-	uint32_t what; /* this and the offset are the caller's */
+	uint32_t value; /* this and the offset are for the caller's use */
 	uint64_t start, end, time, offset;
 
-	uint64_t reach; /* the furthest end of it and those before it */
-	size_t order;	/* settles a tie in time */
+	uint64_t reach; /* the highest end of this and the earlier ranges */
+	size_t order;	/* of addition; it breaks a tie in time */
 };
 
 typedef ARRAY(struct range) range_set;
 
-/* From one instant up to another. */
+/* A span of time that excludes its end. */
 struct period {
 	uint64_t from, until;
 };
@@ -28,7 +29,10 @@ bool ranges_add(range_set *ranges, struct range range);
 /* Call this between the last addition and the first search. */
 void ranges_seal(range_set *ranges);
 
-/* NULL if there is none. The period is narrowed to when that answer holds. */
+/*
+ * Returns the range that covered the address at that time, or NULL. The period
+ * is narrowed to the time during which the result stays the same.
+ */
 const struct range *ranges_find(const range_set *ranges, uint32_t pid,
 				uint64_t address, uint64_t time,
 				struct period *period);

@@ -10,7 +10,10 @@ enum {
 	UNSIZED_MAX = 1 << 20,
 };
 
-/* Of several names for one address, the plainest comes last and is found. */
+/*
+ * Of several names for one address, the one with the fewest leading underscores
+ * sorts last, and a search finds that one.
+ */
 static int by_address(const void *first, const void *second)
 {
 	const struct symbol *a = first, *b = second;
@@ -35,7 +38,9 @@ struct symbol *symbols_find(struct object *object, uint64_t offset,
 			kernel_symbols_load(object);
 		else
 			elf_symbols_load(object, folder);
-		/* Sorting a large table takes longer than reading it. */
+		/*
+		 * Sorting a large table is slow, so allow a cancellation first.
+		 */
 		if (!task_continue(task, "loading symbols", 0.5))
 			return NULL;
 		array_sort(&object->symbols, by_address);

@@ -45,7 +45,7 @@ int symfile_write(const struct addrmap *map, const char *path)
 
 	if (outfile_create(&file, path))
 		return STATUS_FAILURE;
-	/* The kernel's addresses are a secret from other users. */
+	/* Keep the file private, because it reveals kernel addresses. */
 	fchmod(fileno(file.stream), S_IRUSR | S_IWUSR);
 	fputs(FIRST_LINE "\n", file.stream);
 	for (size_t i = 0; i < map->objects.count; i++) {
@@ -89,7 +89,10 @@ static bool read_detail(struct object *object, const char *word,
 	       array_push(&object->segments, p);
 }
 
-/* A line without its end is what a cut left. */
+/*
+ * Returns the next line, or NULL. A line without a newline may have been cut
+ * short, so it is not returned.
+ */
 static char *next_line(char **text)
 {
 	char *line = strsep(text, "\n");
@@ -100,7 +103,7 @@ static char *next_line(char **text)
 	return line && *text ? line : NULL;
 }
 
-/* Read what follows the first line, and return whether the last one came. */
+/* Read the lines after the first. Returns whether the file is complete. */
 static bool read_body(struct addrmap *map, const char *path, char *text,
 		      bool has_last_line)
 {
@@ -122,7 +125,10 @@ static bool read_body(struct addrmap *map, const char *path, char *text,
 	}
 	if (bad)
 		warning_partial("%s has %zu damaged lines", path, bad);
-	/* Let this machine's copy of the file supply what the cut took. */
+	/*
+	 * The last object may be incomplete, so allow its symbols to come from
+	 * this machine's copy of the binary.
+	 */
 	if (object && !is_whole)
 		object->saved = false;
 	return is_whole;
@@ -148,7 +154,7 @@ bool symfile_read(struct addrmap *map, const char *path)
 	if (!is_v1 && (!line || !ends_with(line, FIRST_LINE))) {
 		if (map->saved_text)
 			warning_partial(
-				"%s is damaged or of a newer profbox, and is not used",
+				"%s is damaged or was written by a newer profbox, and is not used",
 				path);
 		else if (!access(path, F_OK))
 			warning_partial(

@@ -1,7 +1,7 @@
 /*
- * STEM.symbols: the native symbols that the samples fell in, kept so that the
- * recording reads the same on a machine without those files. d8-perf.symbols(5)
- * has the format.
+ * Reads and writes STEM.symbols, which lists the native symbols that samples
+ * fell in. With it, a recording gives the same names on a machine that lacks
+ * the recorded binaries. d8-perf.symbols(5) describes the format.
  */
 #ifndef D8_SYMFILE_H
 #define D8_SYMFILE_H
@@ -9,17 +9,19 @@
 #include "cmd/d8-perf/symbol/addrmap.h"
 
 /*
- * Before the map is asked. It is no fault if there is no such file. Returns
- * true for a file of version 1 that looks whole: that version does not mark its
- * end, so follow it with symfile_check_coverage().
+ * Call this before the map is searched. A missing file is not an error. Returns
+ * true for a version 1 file that looks whole. That version has no end marker,
+ * so call symfile_check_coverage() after the searches.
  */
 bool symfile_read(struct addrmap *map, const char *path);
 
-/* Warn of a cut if samples fell in a file that the saved symbols do not list.
+/*
+ * Warn that the .symbols file is cut short if samples fell in a binary that it
+ * does not list.
  */
 void symfile_check_coverage(const struct addrmap *map, const char *path);
 
-/* After all has been asked. */
+/* Call this after the last search of the map. */
 int symfile_write(const struct addrmap *map, const char *path);
 
 #endif

@@ -13,7 +13,7 @@
 #include "lib/base/text.h"
 
 /* Seconds for the program to print its version or its flags. */
-#define PATIENCE 20
+#define PROBE_TIMEOUT 20
 
 static const char scope_script[] = {
 #include "cmd/d8-perf/v8/scope.js.inc"
@@ -33,7 +33,7 @@ static bool is_flag(const char *text, const char *flag)
 	return !*text || *text == ' ';
 }
 
-/* d8 only warns of a flag that it lacks, so we have to read its list. */
+/* d8 only warns about an unknown flag, so read its list of flags. */
 static void read_help(struct engine *engine, const char *line)
 {
 	line += strspn(line, " ");
@@ -44,15 +44,19 @@ static void read_help(struct engine *engine, const char *line)
 	engine->has_logfile |= is_flag(line, "--logfile");
 }
 
-static int ask(struct engine *engine, struct supervisor *sv, const char *flag,
-	       void (*read_line)(struct engine *, const char *))
+static int run_probe(struct engine *engine, struct supervisor *sv,
+		     const char *flag,
+		     void (*read_line)(struct engine *, const char *))
 {
 	const struct command command = {
 		.argv = STRINGS(engine->launch.program, flag),
-		/* These could make even --version write V8's files. */
+		/*
+		 * Unset NODE_OPTIONS, whose flags could make even --version
+		 * write V8's files.
+		 */
 		.env = STRINGS("NODE_OPTIONS"),
 		.tool = true,
-		.timeout = PATIENCE,
+		.timeout = PROBE_TIMEOUT,
 	};
 	struct child child;
 	const int status = child_start(sv, &child, &command);
@@ -75,11 +79,11 @@ int engine_probe(struct engine *engine, struct supervisor *sv,
 	int status = launch_resolve(&engine->launch, command);
 
 	if (!status)
-		status = ask(engine, sv, "--version", read_version);
+		status = run_probe(engine, sv, "--version", read_version);
 	if (!status)
-		status = ask(engine, sv,
-			     engine->is_node ? "--v8-options" : "--help",
-			     read_help);
+		status = run_probe(engine, sv,
+				   engine->is_node ? "--v8-options" : "--help",
+				   read_help);
 	return status;
 }
 
@@ -93,7 +97,7 @@ const char *engine_name(const struct engine *engine)
 	return !engine->has_dump ? NULL : engine->is_node ? "node" : "d8";
 }
 
-/* A user who turns V8's log on gets to say where it goes. */
+/* If the user turns V8's log on, do not redirect it. */
 static bool wants_log(const char *const *args)
 {
 	for (; args && *args && **args == '-'; args++)
@@ -102,7 +106,10 @@ static bool wants_log(const char *const *args)
 	return false;
 }
 
-/* --perf-prof opens a log. Sent to /dev/null, it would go to stdout. */
+/*
+ * --perf-prof makes V8 open a log. If the log's path is /dev/null, V8 writes it
+ * to stdout, so use a scratch file.
+ */
 static int divert_log(struct engine_command *command, const char *stem)
 {
 	char pattern[2 * PATH_MAX], *end = pattern;
@@ -125,7 +132,10 @@ static void add_naming_flags(struct engine_command *command,
 {
 	struct strvec *argv = &command->argv;
 
-	/* Always with "=": node would run a separate word as its script. */
+	/*
+	 * Always join a value with "=": node would run a separate word as its
+	 * script.
+	 */
 	strvec_add(argv, "--perf-prof");
 	if (engine->has_dump_path)
 		strvec_add(argv, "--perf-prof-path=%s", request->dump_folder);
@@ -136,7 +146,10 @@ static void add_naming_flags(struct engine_command *command,
 		strvec_add(argv, "--perf-prof-annotate-wasm");
 
 	command->has_map_path = engine->has_map_path;
-	/* The map outlives a signal. V8 aborts if it cannot create it. */
+	/*
+	 * Unlike the jitdump, the perf map is complete after a fatal signal. V8
+	 * aborts if it cannot create the map.
+	 */
 	if (engine->has_map_path) {
 		strvec_add(argv, "--perf-basic-prof");
 		strvec_add(argv, "--perf-basic-prof-path=%s",
@@ -218,7 +231,10 @@ static int explain_missing_flags(const struct launch *launch, bool scoped)
 		return fail(
 			"--scope-to-mark-measure needs d8 or node, and %s is neither",
 			name);
-	/* A native program may have no JavaScript to miss. */
+	/*
+	 * A native program may run no JavaScript, so its report is not marked
+	 * as partial.
+	 */
 	(launch->is_script ? warning_partial : warning)(
 		"%s is not d8 or node, so it runs without V8's flags; to name the JavaScript of a node that it starts, set NODE_OPTIONS=--perf-prof",
 		name);

@@ -30,22 +30,22 @@ struct record_header {
 	uint64_t time;
 };
 
-/* The name and the code follow. */
+/* The code's name and its machine code follow this record. */
 struct code_load {
 	struct record_header head;
 	uint32_t pid, tid;
 	uint64_t vma, address, code_size, index;
 };
 
-/* What of a dump is sound. */
+/* How much of a jitdump is valid. */
 struct extent {
 	bool is_foreign, is_cut;
 	bool is_stopped;  /* by the visitor */
-	int64_t load_end; /* bytes through the last load */
+	int64_t load_end; /* the offset just after the last code load */
 	struct code_load last;
 };
 
-/* The linker's name for our own ELF header. */
+/* The linker's name for profbox's own ELF header. */
 extern const ElfW(Ehdr) own_header __asm__("__ehdr_start")
 	__attribute__((visibility("hidden")));
 
@@ -72,15 +72,21 @@ static FILE *open_map(const char *path)
 	return fd < 0 ? NULL : fdopen(fd, "r");
 }
 
-/* Most of a dump is code and tables that we skip, so read a window of it. */
+/*
+ * Most of a jitdump is machine code and tables that are skipped, so it is read
+ * through a window.
+ */
 struct window {
 	int fd;
 	int64_t offset, size;
 	char bytes[WINDOW_SIZE + ENTRY_SIZE];
 };
 
-/* The bytes at an offset, as far as a name may reach, and then a NUL. */
-static const char *look_at(struct window *w, int64_t offset)
+/*
+ * Returns the bytes at an offset: enough for a record with its name, or else
+ * the rest of the file and a NUL.
+ */
+static const char *window_read(struct window *w, int64_t offset)
 {
 	if (!w->size || (w->size == WINDOW_SIZE &&
 			 offset + ENTRY_SIZE > w->offset + w->size)) {
@@ -124,7 +130,7 @@ static struct extent walk_dump(const char *path, const struct dump *dump,
 	struct code_load load;
 	int64_t at = size + 1;
 
-	memcpy(&header, look_at(&window, 0), sizeof header);
+	memcpy(&header, window_read(&window, 0), sizeof header);
 	if (size >= (int64_t)sizeof header) {
 		extent.is_foreign =
 			header.magic != MAGIC || header.size < sizeof header;
@@ -132,7 +138,7 @@ static struct extent walk_dump(const char *path, const struct dump *dump,
 	}
 	while (!extent.is_foreign && !extent.is_stopped &&
 	       size - at >= (int64_t)sizeof load.head) {
-		const char *bytes = look_at(&window, at);
+		const char *bytes = window_read(&window, at);
 
 		memcpy(&load, bytes, sizeof load);
 		if (load.head.size < sizeof load.head ||
@@ -147,14 +153,20 @@ static struct extent walk_dump(const char *path, const struct dump *dump,
 			visit &&
 			!visit_load(&load, bytes + sizeof load, visit, context);
 	}
-	/* A cut at the end of a block may happen to be the end of a record. */
+	/*
+	 * A size that is a multiple of stdio's block suggests a cut, even if it
+	 * falls at the end of a record.
+	 */
 	extent.is_cut = at != size || size % STDIO_BLOCK == 0;
 	if (window.fd >= 0)
 		close(window.fd);
 	return extent;
 }
 
-/* A line is "ADDRESS SIZE NAME", in hexadecimal. Skip all others. */
+/*
+ * Read the map's next line of the form "ADDRESS SIZE NAME", whose numbers are
+ * hexadecimal. Other lines are skipped.
+ */
 static bool read_entry(FILE *map, char line[ENTRY_SIZE], struct code *code)
 {
 	for (;;) {
@@ -178,8 +190,9 @@ static bool read_entry(FILE *map, char line[ENTRY_SIZE], struct code *code)
 }
 
 /*
- * Both files list code in the order it was made. What follows the dump's last
- * entry counts from that entry's time. False if there is no map.
+ * Both files list code in the order of its creation. Visit the map's entries
+ * that follow the jitdump's last one, and date them just after it. Returns
+ * false if there is no map.
  */
 static bool walk_map(const char *path, const struct code_load *last,
 		     code_visitor *visit, void *context, uint64_t *recovered)
@@ -221,7 +234,7 @@ void jitdump_read(const char *path, const char *map_path,
 			path);
 }
 
-struct refill {
+struct repair {
 	FILE *file;
 	struct code_load load;
 	bool has_failed;
@@ -229,8 +242,8 @@ struct refill {
 
 static bool append_load(void *context, const struct code *code)
 {
-	struct refill *refill = context;
-	struct code_load *load = &refill->load;
+	struct repair *repair = context;
+	struct code_load *load = &repair->load;
 	const size_t name_size = strlen(code->name) + 1;
 
 	load->head.size = (uint32_t)(sizeof *load + name_size + code->size);
@@ -238,17 +251,20 @@ static bool append_load(void *context, const struct code *code)
 	load->vma = load->address = code->address;
 	load->code_size = code->size;
 	load->index++;
-	fwrite(load, sizeof *load, 1, refill->file);
-	fwrite(code->name, 1, name_size, refill->file);
-	/* The code is lost. A hole costs nothing, whatever the map claims. */
-	if (fseeko(refill->file, (off_t)code->size - 1, SEEK_CUR))
-		refill->has_failed = true;
-	putc(0, refill->file);
-	return !refill->has_failed;
+	fwrite(load, sizeof *load, 1, repair->file);
+	fwrite(code->name, 1, name_size, repair->file);
+	/*
+	 * The machine code is lost. Leave a hole, which takes no disk space
+	 * however large the map says the code is.
+	 */
+	if (fseeko(repair->file, (off_t)code->size - 1, SEEK_CUR))
+		repair->has_failed = true;
+	putc(0, repair->file);
+	return !repair->has_failed;
 }
 
-static bool refill_dump(FILE *file, const char *map_path,
-			const struct extent *extent, uint64_t *recovered)
+static bool append_map_entries(FILE *file, const char *map_path,
+			       const struct extent *extent, uint64_t *recovered)
 {
 	const struct file_header header = {
 		.magic = MAGIC,
@@ -257,16 +273,19 @@ static bool refill_dump(FILE *file, const char *map_path,
 		.machine = own_header.e_machine,
 		.pid = extent->last.pid,
 	};
-	struct refill refill = { file, extent->last };
+	struct repair repair = { file, extent->last };
 
-	/* What follows the last load describes code that never arrived. */
+	/*
+	 * Records after the last load describe code that was lost, so drop
+	 * them.
+	 */
 	if (fseeko(file, extent->load_end, SEEK_SET) ||
 	    ftruncate(fileno(file), extent->load_end))
 		return false;
 	if (!extent->load_end)
 		fwrite(&header, sizeof header, 1, file);
-	walk_map(map_path, &extent->last, append_load, &refill, recovered);
-	return !refill.has_failed && !fflush(file) && !ferror(file);
+	walk_map(map_path, &extent->last, append_load, &repair, recovered);
+	return !repair.has_failed && !fflush(file) && !ferror(file);
 }
 
 int jitdump_repair(const char *path, const char *map_path,
@@ -283,9 +302,9 @@ int jitdump_repair(const char *path, const char *map_path,
 
 	FILE *file = fopen(path, "r+e");
 	const int status =
-		file && refill_dump(file, map_path, &extent, recovered)
+		file && append_map_entries(file, map_path, &extent, recovered)
 			? 0
-			: fail("cannot mend %s: %m", path);
+			: fail("cannot repair %s: %m", path);
 
 	if (file)
 		fclose(file);

@@ -1,7 +1,8 @@
 /*
- * V8's two lists of its code. It buffers the jitdump, so death by a signal
- * loses the newest code, which is often the hottest. The perf map is written
- * line by line and still has it, but has no times.
+ * Reads V8's two lists of its generated code: the jitdump and the perf map. V8
+ * buffers the jitdump, so a fatal signal loses the newest code, which is often
+ * the hottest. The perf map is written line by line and still lists that code,
+ * but without times.
  */
 #ifndef D8_JITDUMP_H
 #define D8_JITDUMP_H
@@ -22,18 +23,22 @@ struct code {
 	const char *name;
 };
 
-/* It returns whether to go on. */
+/* A visitor returns false to stop the reading. */
 typedef bool code_visitor(void *context, const struct code *code);
 
 /*
- * Show the code in the dump at path to a function. If the dump is cut or
- * missing, go on with what else the map has, and add its number to *recovered.
+ * Pass each piece of code in the jitdump to a visitor. If the jitdump is cut
+ * short or missing, continue with the perf map's later entries, and add their
+ * number to *recovered.
  */
 void jitdump_read(const char *path, const char *map_path,
 		  const struct dump *dump, code_visitor *visit, void *context,
 		  uint64_t *recovered);
 
-/* Put that rest into a cut dump, for perf. It has names but no machine code. */
+/*
+ * If the jitdump is cut short, append the perf map's later entries to it, so
+ * that perf inject sees them. They have names but no machine code.
+ */
 int jitdump_repair(const char *path, const char *map_path,
 		   const struct dump *dump, uint64_t *recovered);
 

@@ -54,7 +54,10 @@ static bool is_engine_name(const char *name)
 	       !strcmp(name, "d8");
 }
 
-/* The engine in a "#!" line, or NULL. Its arguments there are added to args. */
+/*
+ * Returns the engine that a "#!" line names, or NULL. The engine's arguments on
+ * that line are added to args.
+ */
 static const char *parse_shebang(char *line, struct strvec *args)
 {
 	char *rest;

@@ -1,7 +1,7 @@
 /*
- * Which program to run for the command that the user typed. A script whose "#!"
- * line names node or d8 is run through that engine, so that V8's flags go to
- * the engine and not to the script.
+ * Works out which program to run for the command that the user typed. A script
+ * whose "#!" line names node or d8 is run through that engine, so that V8's
+ * flags go to the engine and not to the script.
  */
 #ifndef D8_LAUNCH_H
 #define D8_LAUNCH_H
@@ -16,7 +16,7 @@ struct launch {
 	bool is_script; /* the program is a script of some other interpreter */
 };
 
-/* Fails with 126 or 127 as a shell would. Free the launch either way. */
+/* Fails with 126 or 127 as a shell would. Call launch_free() either way. */
 int launch_resolve(struct launch *launch, const char *const *command);
 void launch_free(struct launch *launch);
 

@@ -11,7 +11,7 @@ enum {
 	NAME_SIZE = 1024,
 };
 
-/* These are lists of words, each with a NUL after it. */
+/* Each of these is a list of NUL-terminated words. */
 static const char script_tags[] =
 	"JS:\0LazyCompile:\0InterpretedFunction:\0Function:\0Script:\0Eval:\0";
 static const char script_starts[] = " /\0 file:\0 node:\0 http:\0 https:\0";
@@ -36,7 +36,7 @@ static const char *match(const char *text,
 	return NULL;
 }
 
-/* Take ":NUMBER" off the end. */
+/* Remove ":NUMBER" from the end of the text, and store the number. */
 static bool cut_number(char *text, uint32_t *out)
 {
 	char *colon = strrchr(text, ':');
@@ -50,7 +50,10 @@ static bool cut_number(char *text, uint32_t *out)
 	return true;
 }
 
-/* Both a name, such as "GET /", and a path may have spaces, so we guess. */
+/*
+ * Find the space before the script's path. A path and a name, such as "GET /",
+ * can both contain spaces, so this is a guess.
+ */
 static char *find_script(char *text)
 {
 	for (size_t i = strlen(text); i--;)
@@ -59,7 +62,7 @@ static char *find_script(char *text)
 	return strrchr(text, ' ');
 }
 
-/* An ES module is known by its URL. Turn that into its path, in place. */
+/* V8 names an ES module by its URL. Turn a file URL into a path, in place. */
 static char *decode_url(char *url)
 {
 	if (!starts_with(url, "file:///"))
@@ -85,7 +88,7 @@ static char *decode_url(char *url)
 	return url;
 }
 
-static void cut_place(struct names *names, char *text, struct function *f)
+static void cut_position(struct names *names, char *text, struct function *f)
 {
 	if (!cut_number(text, &f->line))
 		return;
@@ -102,10 +105,11 @@ static void cut_place(struct names *names, char *text, struct function *f)
 }
 
 /*
- * The length of V8's mark for a tier. An "o" before it stands for on-stack
- * replacement. The name that follows may start with one of these signs too.
+ * Returns the length of V8's tier mark at the start of an entry. An "o" before
+ * the mark stands for on-stack replacement. The function's name can start with
+ * one of the marks' characters too.
  */
-static size_t measure_mark(const char *entry)
+static size_t tier_mark_length(const char *entry)
 {
 	const size_t sign = *entry == 'o';
 
@@ -129,14 +133,14 @@ struct function function_of_code(struct names *names, const char *entry,
 	}
 	entry += strlen(tag);
 
-	const size_t mark = measure_mark(entry);
+	const size_t mark = tier_mark_length(entry);
 	const char *tier = match(entry, ends_with, wasm_tiers);
 
 	snprintf(text, sizeof text, "%.*s",
 		 (int)(strlen(entry + mark) -
 		       (tier && !split_tiers ? strlen(tier) : 0)),
 		 entry + mark);
-	cut_place(names, text, &f);
+	cut_position(names, text, &f);
 	if (snprintf(name, sizeof name, "%.*s%s", split_tiers ? (int)mark : 0,
 		     entry, *text ? text : "(anonymous)") > 0)
 		f.name = names_add(names, name, SIZE_MAX);
@@ -151,7 +155,10 @@ struct function function_of_symbol(struct names *names, const char *symbol,
 			      .unnamed = !symbol };
 	char name[NAME_SIZE];
 
-	/* V8 runs two copies of its builtins, and lists only one. */
+	/*
+	 * V8 runs two copies of its builtins: one has native symbols, and one
+	 * is in the jitdump. Give both the jitdump's name.
+	 */
 	if (symbol && starts_with(symbol, "Builtins_")) {
 		snprintf(name, sizeof name, "Builtin:%s",
 			 symbol + strlen("Builtins_"));
