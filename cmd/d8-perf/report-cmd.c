@@ -49,7 +49,14 @@ static int find_latest(char path[PATH_MAX], DIR *folder, const char *name)
 			continue;
 		count++;
 		make_stem(stem, entry->d_name);
-		if (strverscmp(stem, best_stem) > 0 || count == 1) {
+
+		const int order = count == 1 ? 1 : strverscmp(stem, best_stem);
+
+		/*
+		 * A .part beside a finished file of the same name was left by
+		 * a rewrite that was killed, so prefer the finished file.
+		 */
+		if (order > 0 || (!order && ends_with(best, ".part"))) {
 			memcpy(best_stem, stem, sizeof stem);
 			snprintf(best, sizeof best, "%s", entry->d_name);
 		}

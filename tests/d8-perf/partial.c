@@ -50,6 +50,16 @@ TEST_STRINGS(perf_inject_works_on_a_moved_folder_after_a_report, backends)
 	shell("jq -e .report j >first; jq -e .report again | cmp - first");
 }
 
+/* Several names are tried, because a folder lists its files in any order. */
+TEST(part_left_by_a_killed_rewrite_is_not_taken_for_the_recording)
+{
+	for (int i = 0; i < 8; i++) {
+		shell("rm -rf out; mkdir out; cp $TESTS/data/d8-spin.perf.data out/%d.perf.data; : >out/%d.perf.data.part",
+		      i, i);
+		assert_status(run("d8-perf --report out"), 0);
+	}
+}
+
 /*
  * Report on a stored recording, with its .symbols file passed through a filter.
  * The recorded program, /spin, is absent, so only that file has names.

@@ -119,11 +119,14 @@ int relocate_rewrite(const char *path, const struct perf_summary *summary,
 	if (outfile_create(&copy, path))
 		return STATUS_FAILURE;
 	fchmod(fileno(copy.stream), st.st_mode & ~(mode_t)S_IFMT);
-	if (relocate_copy(path, copy.stream, summary, folder))
+	/* The copy replaces the only recording, so it must be on disk first. */
+	if (relocate_copy(path, copy.stream, summary, folder) &&
+	    !fflush(copy.stream) && !fsync(fileno(copy.stream)))
 		return outfile_commit(&copy);
 	outfile_discard(&copy);
-	return fail("cannot update %s with the paths of the jitdumps in %s",
-		    path, folder);
+	return fail(
+		"cannot update %s with the paths of the jitdumps in %s, so it is unchanged",
+		path, folder);
 }
 
 bool relocate_find_moved(struct perf_summary *summary, const char *folder)
