@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "cmd/profbox/applets.h"
-#include "cmd/tracy-capture-run/client.h"
 #include "cmd/tracy-capture-run/steps.h"
+#include "cmd/tracy-capture-run/wire/loopback.h"
 #include "lib/base/message.h"
 #include "lib/base/path.h"
 #include "lib/base/text.h"

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "cmd/profbox/applets.h"
-#include "cmd/tracy-capture-run/client.h"
+#include "cmd/tracy-capture-run/wire/loopback.h"
 #include "lib/base/message.h"
 #include "lib/base/path.h"
 

@@ -1,9 +1,9 @@
 /* The uses of a recording that is there already. */
+#include "cmd/tracy-capture-run/export/chrome-json.h"
+#include "cmd/tracy-capture-run/export/serve.h"
 #include "cmd/tracy-capture-run/needs.h"
-#include "cmd/tracy-capture-run/report.h"
+#include "cmd/tracy-capture-run/report/report.h"
 #include "cmd/tracy-capture-run/steps.h"
-#include "cmd/tracy-capture-run/timeline.h"
-#include "cmd/tracy-capture-run/viewer.h"
 #include "lib/base/message.h"
 #include "lib/base/path.h"
 #include "lib/base/text.h"

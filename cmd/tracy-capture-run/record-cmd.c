@@ -2,12 +2,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cmd/tracy-capture-run/capture.h"
-#include "cmd/tracy-capture-run/client.h"
-#include "cmd/tracy-capture-run/link.h"
 #include "cmd/tracy-capture-run/needs.h"
-#include "cmd/tracy-capture-run/recorder.h"
+#include "cmd/tracy-capture-run/record/capture.h"
+#include "cmd/tracy-capture-run/record/recorder.h"
 #include "cmd/tracy-capture-run/steps.h"
+#include "cmd/tracy-capture-run/wire/connect.h"
+#include "cmd/tracy-capture-run/wire/loopback.h"
 #include "lib/base/message.h"
 #include "lib/base/path.h"
 #include "lib/proc/outcome.h"

@@ -2,7 +2,7 @@
 #ifndef TRACY_STEPS_H
 #define TRACY_STEPS_H
 
-#include "cmd/tracy-capture-run/run.h"
+#include "cmd/tracy-capture-run/record/trace-files.h"
 
 /* session.c. With --attach, there is no command. */
 int tracy_record(struct tracy_run *run, const char *const *command);

@@ -4,11 +4,11 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "cmd/tracy-capture-run/queries.h"
-#include "cmd/tracy-capture-run/replay.h"
-#include "cmd/tracy-capture-run/report.h"
-#include "cmd/tracy-capture-run/timeline.h"
-#include "cmd/tracy-capture-run/tracefile.h"
+#include "cmd/tracy-capture-run/export/chrome-json.h"
+#include "cmd/tracy-capture-run/export/replay.h"
+#include "cmd/tracy-capture-run/record/capture-tool.h"
+#include "cmd/tracy-capture-run/record/queries.h"
+#include "cmd/tracy-capture-run/report/report.h"
 #include "tests/fuzz/fuzz.h"
 
 enum {

@@ -1,6 +1,6 @@
 /* What a recording of "zones 1000 ENDING all" has to hold. */
-#ifndef TEST_EVERYTHING_H
-#define TEST_EVERYTHING_H
+#ifndef TRACY_ALL_EVENTS_H
+#define TRACY_ALL_EVENTS_H
 
 #include "tests/support/test.h"
 

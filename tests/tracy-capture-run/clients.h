@@ -1,6 +1,6 @@
 /* What the suites with real Tracy clients share. */
-#ifndef TEST_TRACY_H
-#define TEST_TRACY_H
+#ifndef TRACY_CLIENTS_H
+#define TRACY_CLIENTS_H
 
 #include <sys/wait.h>
 

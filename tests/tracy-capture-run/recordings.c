@@ -2,7 +2,7 @@
  * The built-in recorder with no real client: on recordings of real ones, which
  * --replay also turns back into clients, and on fakes that misbehave.
  */
-#include "tests/support/everything.h"
+#include "tests/tracy-capture-run/all-events.h"
 
 #define DATA "$TESTS/data/tracy-"
 #define RECORD "tracy-capture-run --backend builtin "

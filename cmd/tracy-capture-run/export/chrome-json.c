@@ -1,6 +1,6 @@
-#include "cmd/tracy-capture-run/timeline.h"
+#include "cmd/tracy-capture-run/export/chrome-json.h"
 
-#include "cmd/tracy-capture-run/story.h"
+#include "cmd/tracy-capture-run/read/decoder.h"
 #include "lib/format/chrome.h"
 
 enum {

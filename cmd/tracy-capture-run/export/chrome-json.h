@@ -1,8 +1,8 @@
 /* A recording as Chrome trace JSON. */
-#ifndef TRACY_TIMELINE_H
-#define TRACY_TIMELINE_H
+#ifndef TRACY_CHROME_JSON_H
+#define TRACY_CHROME_JSON_H
 
-#include "cmd/tracy-capture-run/recording.h"
+#include "cmd/tracy-capture-run/read/recording.h"
 
 /* Errors of writing stay in the stream. */
 int convert_to_json(FILE *out, struct recording *recording);

@@ -2,7 +2,7 @@
  * The viewer asks other things than we did, and in another order. So answers
  * are left out of the stream, and given from the index as it asks.
  */
-#include "cmd/tracy-capture-run/replay.h"
+#include "cmd/tracy-capture-run/export/replay.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef TRACY_REPLAY_H
 #define TRACY_REPLAY_H
 
-#include "cmd/tracy-capture-run/answers.h"
+#include "cmd/tracy-capture-run/read/answers.h"
 #include "lib/proc/supervisor.h"
 
 /*

@@ -1,14 +1,14 @@
-#include "cmd/tracy-capture-run/viewer.h"
+#include "cmd/tracy-capture-run/export/serve.h"
 
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "cmd/tracy-capture-run/client.h"
+#include "cmd/tracy-capture-run/export/replay.h"
 #include "cmd/tracy-capture-run/needs.h"
-#include "cmd/tracy-capture-run/replay.h"
-#include "cmd/tracy-capture-run/tracefile.h"
+#include "cmd/tracy-capture-run/record/capture-tool.h"
+#include "cmd/tracy-capture-run/wire/loopback.h"
 #include "lib/base/message.h"
 #include "lib/base/path.h"
 

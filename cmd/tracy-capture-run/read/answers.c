@@ -1,5 +1,5 @@
 /* In the store, an answer is its size in 32 bits, its items and a NUL. */
-#include "cmd/tracy-capture-run/answers.h"
+#include "cmd/tracy-capture-run/read/answers.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #ifndef TRACY_ANSWERS_H
 #define TRACY_ANSWERS_H
 
-#include "cmd/tracy-capture-run/recording.h"
+#include "cmd/tracy-capture-run/read/recording.h"
 #include "lib/base/hash.h"
 
 /* A group hint is kept as if it answered a query of its own. */

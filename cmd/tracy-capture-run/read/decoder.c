@@ -1,4 +1,4 @@
-#include "cmd/tracy-capture-run/story.h"
+#include "cmd/tracy-capture-run/read/decoder.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -5,10 +5,10 @@
  * A name comes after its first use, so it is known only at the end. For a
  * timeline, the names are collected beforehand, and zones keep their remarks.
  */
-#ifndef TRACY_STORY_H
-#define TRACY_STORY_H
+#ifndef TRACY_DECODER_H
+#define TRACY_DECODER_H
 
-#include "cmd/tracy-capture-run/sites.h"
+#include "cmd/tracy-capture-run/read/sites.h"
 
 /* What a program adds to one zone while it is open. */
 struct remarks {

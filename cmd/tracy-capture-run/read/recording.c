@@ -1,4 +1,4 @@
-#include "cmd/tracy-capture-run/recording.h"
+#include "cmd/tracy-capture-run/read/recording.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -1,4 +1,4 @@
-#include "cmd/tracy-capture-run/sites.h"
+#include "cmd/tracy-capture-run/read/sites.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #ifndef TRACY_SITES_H
 #define TRACY_SITES_H
 
-#include "cmd/tracy-capture-run/answers.h"
+#include "cmd/tracy-capture-run/read/answers.h"
 
 #define UNNAMED "(unnamed)"
 

@@ -1,4 +1,4 @@
-#include "cmd/tracy-capture-run/tracefile.h"
+#include "cmd/tracy-capture-run/record/capture-tool.h"
 
 #include <elf.h>
 #include <endian.h>

@@ -1,8 +1,8 @@
 /* A .tracy, and the tracy-capture that writes it. */
-#ifndef TRACY_TRACEFILE_H
-#define TRACY_TRACEFILE_H
+#ifndef TRACY_CAPTURE_TOOL_H
+#define TRACY_CAPTURE_TOOL_H
 
-#include "cmd/tracy-capture-run/run.h"
+#include "cmd/tracy-capture-run/record/trace-files.h"
 
 /* NULL, or what is wrong with the file. One of an unknown kind passes. */
 const char *tracefile_fault(const char *path);

@@ -3,15 +3,15 @@
  * up. A signal risks that trace, so the way to stop is to stop the workload.
  * Only on a terminal does the tool tell us what it is doing.
  */
-#include "cmd/tracy-capture-run/capture.h"
+#include "cmd/tracy-capture-run/record/capture.h"
 
 #include <arpa/inet.h>
 #include <string.h>
 #include <time.h>
 
-#include "cmd/tracy-capture-run/client.h"
-#include "cmd/tracy-capture-run/protocol.h"
-#include "cmd/tracy-capture-run/tracefile.h"
+#include "cmd/tracy-capture-run/record/capture-tool.h"
+#include "cmd/tracy-capture-run/wire/loopback.h"
+#include "cmd/tracy-capture-run/wire/protocol.h"
 #include "lib/base/message.h"
 #include "lib/base/path.h"
 #include "lib/base/strvec.h"

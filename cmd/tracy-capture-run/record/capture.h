@@ -2,7 +2,7 @@
 #ifndef TRACY_CAPTURE_H
 #define TRACY_CAPTURE_H
 
-#include "cmd/tracy-capture-run/run.h"
+#include "cmd/tracy-capture-run/record/trace-files.h"
 
 enum capture_outcome {
 	CAPTURE_IS_OVER,    /* with a trace, or having said why not */

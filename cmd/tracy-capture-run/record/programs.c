@@ -1,4 +1,4 @@
-#include "cmd/tracy-capture-run/programs.h"
+#include "cmd/tracy-capture-run/record/programs.h"
 
 #include <dirent.h>
 #include <stdio.h>

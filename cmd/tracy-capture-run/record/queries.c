@@ -1,9 +1,9 @@
-#include "cmd/tracy-capture-run/queries.h"
+#include "cmd/tracy-capture-run/record/queries.h"
 
 #include <stdlib.h>
 #include <sys/socket.h>
 
-#include "cmd/tracy-capture-run/recording.h"
+#include "cmd/tracy-capture-run/read/recording.h"
 
 /* A client that is sending does not read. So few fit in any socket. */
 enum {

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "cmd/tracy-capture-run/stream.h"
+#include "cmd/tracy-capture-run/wire/stream.h"
 #include "lib/base/hash.h"
 
 struct backlog {

@@ -1,10 +1,10 @@
-#include "cmd/tracy-capture-run/intake.h"
+#include "cmd/tracy-capture-run/record/receive.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 
-#include "cmd/tracy-capture-run/programs.h"
+#include "cmd/tracy-capture-run/record/programs.h"
 #include "lib/base/message.h"
 
 struct intake *intake_open(struct tracy_run *run, int socket,

@@ -2,12 +2,12 @@
  * The recording of one client. Frames go to the file as they came, and are
  * decoded only to learn what to ask.
  */
-#ifndef TRACY_INTAKE_H
-#define TRACY_INTAKE_H
+#ifndef TRACY_RECEIVE_H
+#define TRACY_RECEIVE_H
 
-#include "cmd/tracy-capture-run/queries.h"
-#include "cmd/tracy-capture-run/recording.h"
-#include "cmd/tracy-capture-run/run.h"
+#include "cmd/tracy-capture-run/read/recording.h"
+#include "cmd/tracy-capture-run/record/queries.h"
+#include "cmd/tracy-capture-run/record/trace-files.h"
 
 enum intake_state {
 	INTAKE_GOING,

@@ -1,8 +1,8 @@
-#include "cmd/tracy-capture-run/recorder.h"
+#include "cmd/tracy-capture-run/record/recorder.h"
 
-#include "cmd/tracy-capture-run/client.h"
-#include "cmd/tracy-capture-run/intake.h"
-#include "cmd/tracy-capture-run/link.h"
+#include "cmd/tracy-capture-run/record/receive.h"
+#include "cmd/tracy-capture-run/wire/connect.h"
+#include "cmd/tracy-capture-run/wire/loopback.h"
 #include "lib/base/message.h"
 #include "lib/proc/outcome.h"
 

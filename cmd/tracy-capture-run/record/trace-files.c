@@ -1,9 +1,9 @@
-#include "cmd/tracy-capture-run/run.h"
+#include "cmd/tracy-capture-run/record/trace-files.h"
 
 #include <string.h>
 
-#include "cmd/tracy-capture-run/client.h"
-#include "cmd/tracy-capture-run/name.h"
+#include "cmd/tracy-capture-run/record/trace-name.h"
+#include "cmd/tracy-capture-run/wire/loopback.h"
 #include "lib/base/message.h"
 #include "lib/base/path.h"
 

@@ -2,10 +2,10 @@
  * One run of tracy-capture-run. session.c fills this in; a backend starts the
  * workload, records it, and commits a trace for each client.
  */
-#ifndef TRACY_RUN_H
-#define TRACY_RUN_H
+#ifndef TRACY_TRACE_FILES_H
+#define TRACY_TRACE_FILES_H
 
-#include "cmd/tracy-capture-run/programs.h"
+#include "cmd/tracy-capture-run/record/programs.h"
 #include "lib/base/strvec.h"
 #include "lib/format/json.h"
 #include "lib/proc/supervisor.h"

@@ -1,4 +1,4 @@
-#include "cmd/tracy-capture-run/name.h"
+#include "cmd/tracy-capture-run/record/trace-name.h"
 
 #include <ctype.h>
 #include <string.h>

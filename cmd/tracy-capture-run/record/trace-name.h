@@ -1,6 +1,6 @@
 /* The part of a trace's file name that the user chooses. */
-#ifndef TRACY_NAME_H
-#define TRACY_NAME_H
+#ifndef TRACY_TRACE_NAME_H
+#define TRACY_TRACE_NAME_H
 
 struct trace_name {
 	char text[200];

@@ -1,4 +1,4 @@
-#include "cmd/tracy-capture-run/report.h"
+#include "cmd/tracy-capture-run/report/report.h"
 
 #include <inttypes.h>
 

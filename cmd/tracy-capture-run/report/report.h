@@ -2,7 +2,7 @@
 #ifndef TRACY_REPORT_H
 #define TRACY_REPORT_H
 
-#include "cmd/tracy-capture-run/figures.h"
+#include "cmd/tracy-capture-run/report/stats.h"
 #include "lib/format/json.h"
 
 void figures_print(FILE *out, const struct figures *figures);

@@ -1,4 +1,4 @@
-#include "cmd/tracy-capture-run/figures.h"
+#include "cmd/tracy-capture-run/report/stats.h"
 
 #include <stdlib.h>
 

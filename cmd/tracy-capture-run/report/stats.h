@@ -1,8 +1,8 @@
 /* The figures of a recording, gathered in one pass. Times are nanoseconds. */
-#ifndef TRACY_FIGURES_H
-#define TRACY_FIGURES_H
+#ifndef TRACY_STATS_H
+#define TRACY_STATS_H
 
-#include "cmd/tracy-capture-run/story.h"
+#include "cmd/tracy-capture-run/read/decoder.h"
 
 /* Of the zones of one site. Only those that ended have times. */
 struct zone_figures {

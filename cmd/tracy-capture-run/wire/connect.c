@@ -1,12 +1,12 @@
-#include "cmd/tracy-capture-run/link.h"
+#include "cmd/tracy-capture-run/wire/connect.h"
 
 #include <arpa/inet.h>
 #include <errno.h>
 #include <netinet/tcp.h>
 #include <unistd.h>
 
-#include "cmd/tracy-capture-run/client.h"
-#include "cmd/tracy-capture-run/protocol.h"
+#include "cmd/tracy-capture-run/wire/loopback.h"
+#include "cmd/tracy-capture-run/wire/protocol.h"
 #include "lib/base/message.h"
 
 /* Between attempts, in seconds: a share of the wait so far, within limits. */

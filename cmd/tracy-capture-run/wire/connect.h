@@ -3,8 +3,8 @@
  * is no event, so it is tried again and again; a client shrugs off a wrong
  * protocol, so each is tried in turn.
  */
-#ifndef TRACY_LINK_H
-#define TRACY_LINK_H
+#ifndef TRACY_CONNECT_H
+#define TRACY_CONNECT_H
 
 #include <netinet/in.h>
 

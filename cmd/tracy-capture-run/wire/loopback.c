@@ -1,11 +1,11 @@
-#include "cmd/tracy-capture-run/client.h"
+#include "cmd/tracy-capture-run/wire/loopback.h"
 
 #include <errno.h>
 #include <netinet/in.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "cmd/tracy-capture-run/link.h"
+#include "cmd/tracy-capture-run/wire/connect.h"
 #include "lib/base/message.h"
 
 /* Seconds that a client has for its side of a handshake. */

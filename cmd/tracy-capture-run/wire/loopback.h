@@ -1,6 +1,6 @@
 /* The port on loopback where the workload's Tracy client listens, or we do. */
-#ifndef TRACY_CLIENT_H
-#define TRACY_CLIENT_H
+#ifndef TRACY_LOOPBACK_H
+#define TRACY_LOOPBACK_H
 
 #include "lib/proc/supervisor.h"
 

@@ -1,4 +1,4 @@
-#include "cmd/tracy-capture-run/lz4.h"
+#include "cmd/tracy-capture-run/wire/lz4.h"
 
 #include <string.h>
 

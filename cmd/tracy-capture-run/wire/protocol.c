@@ -1,4 +1,4 @@
-#include "cmd/tracy-capture-run/protocol.h"
+#include "cmd/tracy-capture-run/wire/protocol.h"
 
 #include <stdio.h>
 

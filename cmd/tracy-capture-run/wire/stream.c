@@ -1,4 +1,4 @@
-#include "cmd/tracy-capture-run/stream.h"
+#include "cmd/tracy-capture-run/wire/stream.h"
 
 void stream_open(struct stream *stream, const struct release *release)
 {

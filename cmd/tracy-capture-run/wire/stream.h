@@ -2,8 +2,8 @@
 #ifndef TRACY_STREAM_H
 #define TRACY_STREAM_H
 
-#include "cmd/tracy-capture-run/lz4.h"
-#include "cmd/tracy-capture-run/protocol.h"
+#include "cmd/tracy-capture-run/wire/lz4.h"
+#include "cmd/tracy-capture-run/wire/protocol.h"
 
 struct stream {
 	struct item_type types[256];

@@ -1,6 +1,6 @@
 /* The built-in recorder with real clients. */
-#include "tests/support/everything.h"
-#include "tests/support/tracy.h"
+#include "tests/tracy-capture-run/all-events.h"
+#include "tests/tracy-capture-run/clients.h"
 
 #define RECORD "tracy-capture-run --backend builtin --json j "
 #define RECORDING ".tracy/*.tracyrec"

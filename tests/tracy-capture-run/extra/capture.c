@@ -2,7 +2,7 @@
  * tracy-capture-run with a real client and the real tool: $TRACY_CAPTURE, of
  * the release of one of the clients, with tracy-csvexport beside it.
  */
-#include "tests/support/tracy.h"
+#include "tests/tracy-capture-run/clients.h"
 
 #define TOOL "--capture-tool \"$TRACY_CAPTURE\" "
 #define CAPTURE "tracy-capture-run --backend capture " TOOL

@@ -1,5 +1,5 @@
 /* With real clients: what a recording leaves out is said, and none is lost. */
-#include "tests/support/tracy.h"
+#include "tests/tracy-capture-run/clients.h"
 
 #define RECORD "tracy-capture-run --backend builtin "
 #define RECORDING ".tracy/*.tracyrec"

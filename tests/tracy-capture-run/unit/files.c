@@ -1,6 +1,6 @@
 /* The names and the files of tracy-capture-run. */
-#include "cmd/tracy-capture-run/name.h"
-#include "cmd/tracy-capture-run/tracefile.h"
+#include "cmd/tracy-capture-run/record/capture-tool.h"
+#include "cmd/tracy-capture-run/record/trace-name.h"
 #include "tests/support/test.h"
 
 static const char *const names[][2] = {

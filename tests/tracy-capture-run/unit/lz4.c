@@ -2,7 +2,7 @@
 #include <lz4.h>
 #include <lz4hc.h>
 
-#include "cmd/tracy-capture-run/stream.h"
+#include "cmd/tracy-capture-run/wire/stream.h"
 #include "tests/support/test.h"
 
 /* Noise, and repeats of every distance and length. */

@@ -1,8 +1,8 @@
 /* Tracy's items, and recordings that are cut, damaged or made up. */
 #include <fcntl.h>
 
-#include "cmd/tracy-capture-run/figures.h"
-#include "cmd/tracy-capture-run/timeline.h"
+#include "cmd/tracy-capture-run/export/chrome-json.h"
+#include "cmd/tracy-capture-run/report/stats.h"
 #include "lib/base/path.h"
 #include "tests/support/test.h"
 
