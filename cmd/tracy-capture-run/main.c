@@ -2,7 +2,9 @@
 #include <string.h>
 
 #include "cmd/profbox/applets.h"
-#include "cmd/tracy-capture-run/steps.h"
+#include "cmd/tracy-capture-run/read-cmd.h"
+#include "cmd/tracy-capture-run/record-cmd.h"
+
 #include "cmd/tracy-capture-run/wire/loopback.h"
 #include "lib/base/message.h"
 #include "lib/base/path.h"
@@ -14,18 +16,18 @@ enum {
 	REPORT = 1,
 	CONVERT = 2,
 	REPLAY = 4,
-	REVISIT = REPORT | CONVERT | REPLAY,
+	READING = REPORT | CONVERT | REPLAY,
 };
 
 static const struct option options[] = {
 	{ "output-dir", "DIR", "where the trace goes (.tracy)", SET(output_dir),
-	  .script = true, .may_be_empty = true, .not_in = REVISIT },
+	  .script = true, .may_be_empty = true, .not_in = READING },
 	{ "name", "NAME", "for the file, after its STAMP (the command's)",
-	  SET(name), .script = true, .may_be_empty = true, .not_in = REVISIT },
+	  SET(name), .script = true, .may_be_empty = true, .not_in = READING },
 	{ "port", "N", "the client's port (0: any free one)", SET(port),
 	  .max = UINT16_MAX, .script = true, .not_in = REPORT | CONVERT },
-	{ "address", "HOST", "the client's address (" CLIENT_ADDRESS ")",
-	  SET(address), .script = true, .not_in = REVISIT },
+	{ "address", "HOST", "the client's address (" LOOPBACK_ADDRESS ")",
+	  SET(address), .script = true, .not_in = READING },
 	{ "capture-tool", "FILE", "the tracy-capture to use", SET(capture_tool),
 	  .script = true, .not_in = REPORT | REPLAY },
 	{ "capture-exit-timeout", "SECONDS",
@@ -34,7 +36,7 @@ static const struct option options[] = {
 	{ "timeout", "SECONDS", "stop the command after this long, and save",
 	  SET(timeout), .not_in = REPORT | CONVERT },
 	{ "backend", "auto|capture|builtin", "what records the trace",
-	  SET(backend), .not_in = REVISIT },
+	  SET(backend), .not_in = READING },
 	{ "attach", NULL, "record a client that is running already",
 	  SET(attach) },
 	{ "report", "FILE", "show the top zones and frames of a .tracyrec",
@@ -77,17 +79,17 @@ static int check_conversion(const struct tracy_settings *s)
 static int check_command_line(const struct tracy_settings *s,
 			      const char *command)
 {
-	const int jobs = !!command + s->attach + !!s->report + !!s->convert +
-			 !!s->replay;
+	const int modes = !!command + s->attach + !!s->report + !!s->convert +
+			  !!s->replay;
 
-	if (!jobs)
+	if (!modes)
 		return fail_usage(
 			"no command to run; see tracy-capture-run --help");
 	if (command && (s->report || s->convert || s->replay))
 		return fail_usage(
 			"--report, --convert and --replay take one recording and run nothing, so '%s' is too much",
 			command);
-	if (jobs > 1)
+	if (modes > 1)
 		return fail_usage(
 			"give only one of a command, --attach, --report, --convert and --replay");
 	if (s->attach && !strcmp(s->backend, "capture"))
@@ -99,28 +101,25 @@ static int check_command_line(const struct tracy_settings *s,
 
 int tracy_capture_run_main(const char **argv)
 {
-	struct tracy_run run = {
-		.settings = { .output_dir = ".tracy",
-			      .address = CLIENT_ADDRESS,
-			      .backend = "auto",
-			      .exit_timeout = 10 },
-	};
-	int status =
-		options_parse(&tracy_capture_run_usage, argv, &run.settings);
+	struct tracy_settings settings = { .output_dir = ".tracy",
+					   .address = LOOPBACK_ADDRESS,
+					   .backend = "auto",
+					   .exit_timeout = 10 };
+	struct supervisor sv;
+	int status = options_parse(&tracy_capture_run_usage, argv, &settings);
 
 	if (status != OPTIONS_PROCEED)
 		return status;
-	if (check_command_line(&run.settings, argv[0]))
+	if (check_command_line(&settings, argv[0]))
 		return STATUS_USAGE;
-	message_set_quiet(run.settings.quiet);
-	if (supervisor_open(&run.sv))
+	message_set_quiet(settings.quiet);
+	if (supervisor_open(&sv))
 		return STATUS_FAILURE;
-	status = argv[0] || run.settings.attach
-			 ? tracy_record(&run, argv[0] ? argv : NULL)
-			 : tracy_revisit(&run);
-	json_discard(&run.json);
-	supervisor_close(&run.sv);
-	strvec_free(&run.traces);
-	programs_free(&run.programs);
+	if (argv[0] || settings.attach)
+		status =
+			tracy_record_cmd(&sv, &settings, argv[0] ? argv : NULL);
+	else
+		status = tracy_read_cmd(&sv, &settings);
+	supervisor_close(&sv);
 	return status;
 }

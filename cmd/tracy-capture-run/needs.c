@@ -46,7 +46,7 @@ int check_named_tool(const char *named)
 bool has_loopback(struct supervisor *sv, struct problem *problem)
 {
 	(void)sv;
-	if (client_is_reachable())
+	if (loopback_is_up())
 		return true;
 
 	const int error = errno;
@@ -58,7 +58,7 @@ bool has_loopback(struct supervisor *sv, struct problem *problem)
 		remedy =
 			"run it from adb shell, or in an app with android.permission.INTERNET";
 	return problem_set(problem, remedy,
-			   "cannot reach " CLIENT_ADDRESS ": %s",
+			   "cannot reach " LOOPBACK_ADDRESS ": %s",
 			   strerror(error));
 }
 

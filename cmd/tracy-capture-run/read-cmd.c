@@ -1,121 +1,95 @@
-/* The uses of a recording that is there already. */
+#include "cmd/tracy-capture-run/read-cmd.h"
+
 #include "cmd/tracy-capture-run/export/chrome-json.h"
 #include "cmd/tracy-capture-run/export/serve.h"
 #include "cmd/tracy-capture-run/needs.h"
 #include "cmd/tracy-capture-run/report/report.h"
-#include "cmd/tracy-capture-run/steps.h"
+#include "cmd/tracy-capture-run/wire/loopback.h"
 #include "lib/base/message.h"
 #include "lib/base/path.h"
 #include "lib/base/text.h"
 #include "lib/proc/outcome.h"
 
-/* After a recording, the first request was the one to stop and save. */
-static bool may_go_on(void *context, double done)
+static int export_tracy(struct supervisor *sv, const struct tracy_settings *s,
+			struct recording *recording, struct outfile *file)
 {
-	struct tracy_run *run = context;
-	struct event ev;
+	char tool[PATH_MAX];
+	struct problem problem;
 
-	progress("reading the recording: %.0f%%", 100 * done);
-	do {
-		ev = supervisor_next(&run->sv, 0);
-		run->in_a_hurry |= ev.kind == EVENT_STOP_REQUEST &&
-				   (ev.repeated || !run->traces.count);
-	} while (ev.kind != EVENT_DEADLINE);
-	return !run->in_a_hurry;
+	if (!find_capture_tool(tool, s->capture_tool, &problem))
+		return fail(
+			"%s; writing a .tracy needs the tracy-capture of %s, named with --capture-tool or on PATH; writing a .json needs no tool",
+			problem.text,
+			release_name(recording->release->protocol).text);
+	return serve_to_capture_tool(sv, recording, tool, file,
+				     s->exit_timeout);
 }
 
-static struct recording *open_recording(struct tracy_run *run, const char *path)
+static int convert(struct supervisor *sv, const struct tracy_settings *s,
+		   struct recording *recording, struct json *json)
 {
-	struct recording *recording = recording_open(path);
+	const char *to = s->to;
+	const bool to_tracy = ends_with(to, ".tracy");
+	struct outfile file = { 0 };
 
-	if (recording) {
-		recording->may_go_on = may_go_on;
-		recording->context = run;
-	}
-	return recording;
-}
-
-static int report_opened(struct tracy_run *run, struct recording *recording,
-			 FILE *out)
-{
-	struct figures figures;
-	const int status = figures_gather(&figures, recording);
-
-	if (!status)
-		figures_warn(&figures);
-	if (!status && out)
-		figures_print(out, &figures);
-	if (!status)
-		figures_write_json(&run->json, &figures);
-	figures_free(&figures);
-	return status;
-}
-
-int report_on(struct tracy_run *run, const char *path, FILE *out)
-{
-	struct recording *recording = open_recording(run, path);
-
-	if (!recording)
-		return STATUS_FAILURE;
-
-	const int status = report_opened(run, recording, out);
-
-	recording_close(recording);
-	return status;
-}
-
-static int convert(struct tracy_run *run, struct recording *recording)
-{
-	const char *to = run->settings.to;
-	struct outfile *file = &run->trace;
-
-	if (!ends_with(to, ".tracy") &&
-	    check_named_tool(run->settings.capture_tool))
+	if (!to_tracy && check_named_tool(s->capture_tool))
 		return STATUS_FAILURE;
 	if (means_stdout(to))
-		return convert_to_json(stdout, recording);
+		return export_chrome_json(stdout, recording);
 	if (path_is_same(to, recording->path))
 		return fail("%s is the recording itself", to);
 
 	const int status =
-		outfile_create(file, to) ||
-		(ends_with(to, ".tracy")
-			 ? viewer_convert(run, recording)
-			 : convert_to_json(file->stream, recording)) ||
-		outfile_commit(file);
+		outfile_create(&file, to) ||
+		(to_tracy ? export_tracy(sv, s, recording, &file)
+			  : export_chrome_json(file.stream, recording)) ||
+		outfile_commit(&file);
 
-	outfile_discard(file);
+	outfile_discard(&file);
 	/* If the folder was deleted meanwhile, the file was saved elsewhere. */
-	if (!status && !path_is_same(to, file->path))
-		to = file->path;
-	json_string(&run->json, "output", status ? NULL : to);
+	if (!status && !path_is_same(to, file.path))
+		to = file.path;
+	json_string(json, "output", status ? NULL : to);
 	if (!status)
 		result("trace: %s", to);
 	return status;
 }
 
-int tracy_revisit(struct tracy_run *run)
+static int run_mode(struct supervisor *sv, const struct tracy_settings *s,
+		    struct recording *recording, struct json *json)
 {
-	const struct tracy_settings *s = &run->settings;
+	if (s->report)
+		return tracy_report(recording,
+				    s->quiet ? NULL : json_report_stream(json),
+				    json);
+	if (s->convert)
+		return convert(sv, s, recording, json);
+	return serve_to_viewer(sv, recording,
+			       s->port ? (uint16_t)s->port : TRACY_DEFAULT_PORT,
+			       s->timeout, s->exit_timeout);
+}
+
+int tracy_read_cmd(struct supervisor *sv, const struct tracy_settings *s)
+{
 	const char *path = s->report	? s->report
 			   : s->convert ? s->convert
 					: s->replay;
-	struct recording *recording = open_recording(run, path);
+	struct recording *recording = recording_open(path);
+	struct task task = { .sv = sv };
+	struct json json = { 0 };
 
 	if (!recording)
 		return STATUS_FAILURE;
+	recording->task = &task;
 
-	int status = json_open(&run->json, s->json);
+	int status = json_open(&json, s->json);
 
-	json_begin(&run->json);
-	json_string(&run->json, "trace", path);
-	if (!status && s->report)
-		status = report_opened(
-			run, recording,
-			s->quiet ? NULL : json_report_stream(&run->json));
-	else if (!status)
-		status = s->convert ? convert(run, recording)
-				    : viewer_serve(run, recording);
+	json_begin(&json);
+	json_string(&json, "trace", path);
+	if (!status)
+		status = run_mode(sv, s, recording, &json);
 	recording_close(recording);
-	return json_finish(&run->json, outcome_of_batch(&run->sv, status));
+	status = json_finish(&json, outcome_of_batch(sv, status));
+	json_discard(&json);
+	return status;
 }

@@ -1,21 +1,33 @@
-/* One recording, from the choice of a backend to the closing line. */
+#include "cmd/tracy-capture-run/record-cmd.h"
+
 #include <string.h>
-#include <unistd.h>
 
 #include "cmd/tracy-capture-run/needs.h"
 #include "cmd/tracy-capture-run/record/capture.h"
 #include "cmd/tracy-capture-run/record/recorder.h"
-#include "cmd/tracy-capture-run/steps.h"
+#include "cmd/tracy-capture-run/report/report.h"
 #include "cmd/tracy-capture-run/wire/connect.h"
 #include "cmd/tracy-capture-run/wire/loopback.h"
 #include "lib/base/message.h"
 #include "lib/base/path.h"
 #include "lib/proc/outcome.h"
 
-/* The tool is left empty for the built-in recorder. */
-static int choose_backend(struct tracy_run *run, char tool[PATH_MAX])
+/* Private to this file; each stage is passed only the members that it needs. */
+struct session {
+	struct supervisor *sv;
+	const struct tracy_settings *settings;
+	char tool[PATH_MAX]; /* tracy-capture, or "" for the built-in recorder
+			      */
+	struct target target;
+	struct trace_files traces;
+	struct task
+		reading; /* reading the saved recordings to report on them */
+	struct json json;
+};
+
+static int choose_backend(struct supervisor *sv, const struct tracy_settings *s,
+			  char tool[PATH_MAX])
 {
-	const struct tracy_settings *s = &run->settings;
 	struct problem problem;
 
 	if (!s->attach && strcmp(s->backend, "builtin") != 0) {
@@ -27,117 +39,172 @@ static int choose_backend(struct tracy_run *run, char tool[PATH_MAX])
 	tool[0] = '\0';
 	if (check_named_tool(s->capture_tool))
 		return STATUS_FAILURE;
-	return link_open(&(struct link){ 0 }, &run->sv, s->address, 0);
+	/* Check --address now, before the command starts. */
+	return connection_open(&(struct connection){ 0 }, sv, s->address, 0);
 }
 
-static int prepare(struct tracy_run *run)
+static int prepare(struct session *run)
 {
-	const struct tracy_settings *s = &run->settings;
+	const struct tracy_settings *s = run->settings;
+	const struct command *command = run->target.command;
+	const char *name = s->name;
 	struct problem problem;
 
-	if (!strcmp(s->address, CLIENT_ADDRESS) &&
-	    !has_loopback(&run->sv, &problem))
+	if (!strcmp(s->address, LOOPBACK_ADDRESS) &&
+	    !has_loopback(run->sv, &problem))
 		return problem_fail(&problem);
 	if (s->attach)
-		run->port = s->port ? (uint16_t)s->port : USUAL_PORT;
-	else if (client_choose_port(&run->port, (uint16_t)s->port))
+		run->target.port =
+			s->port ? (uint16_t)s->port : TRACY_DEFAULT_PORT;
+	else if (loopback_choose_port(&run->target.port, (uint16_t)s->port))
 		return STATUS_FAILURE;
-	run->stamp = stamp_now("%Y%m%d-%H%M%S");
-	if (folder_make(run->folder, s->output_dir))
+	if (!name || !*name)
+		name = command ? path_base(command->argv[0]) : NULL;
+	if (trace_files_open(&run->traces, s->output_dir, name))
 		return STATUS_FAILURE;
-	if (access(run->folder, W_OK))
-		return fail("cannot write to %s: %m", run->folder);
 	return json_open(&run->json, s->json);
 }
 
-/* Empties the tool if it turns out to be the built-in recorder after all. */
-static int record(struct tracy_run *run, char tool[PATH_MAX])
+/* Clears run->tool if tracy-capture falls back to the built-in recorder. */
+static int run_backend(struct session *run)
 {
-	if (*tool) {
-		note("backend: capture (%s)", tool);
-		if (capture_record(run, tool) != CAPTURE_HANDS_OVER)
-			return !run->traces.count;
-		*tool = '\0';
+	const struct tracy_settings *s = run->settings;
+	const struct capture_options capture = {
+		.tool = run->tool,
+		.exit_timeout = s->exit_timeout,
+		.may_fall_back = !strcmp(s->backend, "auto"),
+	};
+	const struct recorder_options recorder = {
+		.exit_timeout = s->exit_timeout,
+		.timeout = s->timeout,
+	};
+
+	if (*run->tool) {
+		note("backend: capture (%s)", run->tool);
+		if (capture_record(run->sv, &run->target, &run->traces,
+				   &capture) != CAPTURE_FALL_BACK)
+			return !run->traces.saved.count;
+		*run->tool = '\0';
 	}
 	note("backend: builtin");
-	return recorder_record(run);
+	return recorder_record(run->sv, &run->target, &run->traces, &recorder,
+			       &run->reading.cancelled);
+}
+
+static int report_on(const char *path, struct task *task, FILE *out,
+		     struct json *json)
+{
+	struct recording *recording = recording_open(path);
+
+	if (!recording)
+		return STATUS_FAILURE;
+	recording->task = task;
+
+	const int status = tracy_report(recording, out, json);
+
+	recording_close(recording);
+	return status;
 }
 
 /* The trace is what counts, so a report that fails is no failure of the run. */
-static void describe_traces(struct tracy_run *run, bool are_ours)
+static void report_on_traces(struct session *run)
 {
 	struct json *json = &run->json;
-	FILE *out = run->settings.quiet	   ? NULL
-		    : run->settings.attach ? json_report_stream(json)
-					   : stderr;
-	const bool needs_reading = out || json->out || run->may_be_partial;
+	FILE *out = run->settings->quiet    ? NULL
+		    : run->settings->attach ? json_report_stream(json)
+					    : stderr;
+	const bool needs_reading =
+		out || json->out || run->traces.may_be_partial;
 
 	json_array(json, "traces");
-	for (size_t i = 0; i < run->traces.count; i++) {
-		const char *path = run->traces.list[i];
+	for (size_t i = 0; i < run->traces.saved.count; i++) {
+		const char *path = run->traces.saved.list[i];
 
 		json_object(json, NULL);
 		json_string(json, "trace", path);
 		json_integer(json, "trace_bytes", path_size(path));
-		if (!are_ours || run->in_a_hurry || !needs_reading ||
-		    report_on(run, path, out))
+		if (*run->tool || run->reading.cancelled || !needs_reading ||
+		    report_on(path, &run->reading, out, json))
 			json_string(json, "report", NULL);
 		json_end(json);
 	}
 	json_end(json);
 }
 
-static int conclude(struct tracy_run *run, bool is_builtin, int outcome)
+static int print_results(struct session *run, int outcome)
 {
-	const size_t count = run->traces.count;
-	const char *last = count ? run->traces.list[count - 1] : NULL;
+	const size_t count = run->traces.saved.count;
+	const char *last = count ? run->traces.saved.list[count - 1] : NULL;
 	struct json *json = &run->json;
 
 	json_begin(json);
-	json_string(json, "backend", is_builtin ? "builtin" : "capture");
+	json_string(json, "backend", *run->tool ? "capture" : "builtin");
 	json_string(json, "trace", last);
 	json_integer(json, "trace_bytes", last ? path_size(last) : 0);
-	json_string(json, "address", run->settings.address);
-	json_integer(json, "port", run->port);
-	if (run->workload.pid)
-		json_workload(json, outcome_summarize(run->command.argv,
-						      &run->workload));
-	describe_traces(run, is_builtin);
+	json_string(json, "address", run->settings->address);
+	json_integer(json, "port", run->target.port);
+	if (run->target.workload.pid)
+		json_workload(json, outcome_summarize(run->target.command->argv,
+						      &run->target.workload));
+	report_on_traces(run);
 	outcome = json_finish(json, outcome);
-	if (run->workload.timed_out)
-		note("%s %s", run->workload.name,
-		     child_ending(&run->workload).text);
+	if (run->target.workload.timed_out)
+		note("%s %s", run->target.workload.name,
+		     child_ending(&run->target.workload).text);
 	for (size_t i = 0; i < count; i++)
-		result("trace: %s", run->traces.list[i]);
+		result("trace: %s", run->traces.saved.list[i]);
 	return outcome;
 }
 
-int tracy_record(struct tracy_run *run, const char *const *command)
+static int record(struct session *run)
 {
-	char program[PATH_MAX], tool[PATH_MAX], port[32];
+	struct child *workload = &run->target.workload;
+	const int failed = run_backend(run);
 
-	if (command && !program_find(program, command[0], NULL))
-		return program_fail(command[0]);
+	if (!run->target.command)
+		return print_results(run, failed);
+	if (run->traces.saved.count)
+		programs_warn(&run->target.programs);
+	outcome_tidy_up(run->sv, workload);
 
-	int status = choose_backend(run, tool);
+	const int outcome = outcome_of_workload(run->sv, workload, !failed);
 
-	if (status || (status = prepare(run)))
-		return status;
-	snprintf(port, sizeof port, "TRACY_PORT=%u", run->port);
-	run->command = (struct command){
+	return workload->pid ? print_results(run, outcome) : outcome;
+}
+
+int tracy_record_cmd(struct supervisor *sv, const struct tracy_settings *s,
+		     const char *const *argv)
+{
+	char program[PATH_MAX], port[32];
+	const struct command command = {
 		.takes_descriptors = true,
-		.argv = command,
-		/* Without the IPv4 setting, localhost would mean ::1. */
+		.argv = argv,
+		/* Without TRACY_ONLY_IPV4, the client would listen on ::1. */
 		.env = STRINGS("TRACY_NO_EXIT=1", "TRACY_ONLY_IPV4=1",
 			       "TRACY_ONLY_LOCALHOST=1", port),
-		.timeout = run->settings.timeout,
+		.timeout = s->timeout,
 	};
-	status = record(run, tool);
-	if (!command)
-		return conclude(run, true, status);
-	if (run->traces.count)
-		programs_warn(&run->programs);
-	outcome_tidy_up(&run->sv, &run->workload);
-	status = outcome_of_workload(&run->sv, &run->workload, !status);
-	return run->workload.pid ? conclude(run, !*tool, status) : status;
+	struct session run = {
+		.sv = sv,
+		.settings = s,
+		.target = { .address = s->address,
+			    .command = argv ? &command : NULL },
+		.reading = { .sv = sv, .follows_recording = true },
+	};
+
+	if (argv && !program_find(program, argv[0], NULL))
+		return program_fail(argv[0]);
+
+	int status = choose_backend(sv, s, run.tool);
+
+	if (!status)
+		status = prepare(&run);
+	if (!status) {
+		snprintf(port, sizeof port, "TRACY_PORT=%u", run.target.port);
+		status = record(&run);
+	}
+	json_discard(&run.json);
+	strvec_free(&run.traces.saved);
+	programs_free(&run.target.programs);
+	return status;
 }

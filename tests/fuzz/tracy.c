@@ -1,4 +1,4 @@
-/* What tracy-capture-run reads. */
+/* Fuzz targets for the files and streams that tracy-capture-run reads. */
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/socket.h>
@@ -29,10 +29,13 @@ void fuzz_lz4(const struct input *in)
 
 void fuzz_tracy_file(const struct input *in)
 {
-	tracefile_fault(in->path);
+	capture_file_problem(in->path);
 }
 
-/* One of each kind that has no answer, all that the items name, and goodbye. */
+/*
+ * Act as a viewer. Send one query of each kind that has no recorded answer, a
+ * query for every pointer in the recording, and then the terminate query.
+ */
 static void ask(int socket, struct recording *recording)
 {
 	static uint8_t asked[ASKED_MAX][QUERY_SIZE];
@@ -77,14 +80,14 @@ static void play_to_viewer(struct recording *recording)
 		abort();
 	ask(ends[1], recording);
 	if (!answers_collect(&answers, recording))
-		replay(&sv, ends[0], recording, &answers, 1);
+		replay_recording(&sv, ends[0], recording, &answers, 1);
 	close(ends[0]);
 	pthread_join(viewer, NULL);
 	close(ends[1]);
 	answers_free(&answers);
 	supervisor_close(&sv);
 
-	/* Ctrl-C is for the fuzzer. */
+	/* Hand a Ctrl-C back to the fuzzer. */
 	sigprocmask(SIG_SETMASK, &sv.original_mask, NULL);
 	if (sv.stop_signal)
 		raise(sv.stop_signal);
@@ -93,17 +96,12 @@ static void play_to_viewer(struct recording *recording)
 void fuzz_tracy_recording(const struct input *in)
 {
 	struct recording *recording = recording_open(in->path);
-	struct figures figures;
 
 	if (!recording)
 		return;
-	if (!figures_gather(&figures, recording)) {
-		figures_print(in->sink, &figures);
-		figures_write_json(&(struct json){ .out = in->sink }, &figures);
-	}
-	figures_free(&figures);
+	tracy_report(recording, in->sink, &(struct json){ .out = in->sink });
 	recording_rewind(recording);
-	convert_to_json(in->sink, recording);
+	export_chrome_json(in->sink, recording);
 	recording_rewind(recording);
 	play_to_viewer(recording);
 	recording_close(recording);
@@ -118,7 +116,10 @@ static const struct release *pick_release(size_t number)
 	return &releases[number % readable];
 }
 
-/* A release, and then items as they are after LZ4: to the recorder, and on. */
+/*
+ * The input is a byte that picks the release, followed by uncompressed items.
+ * They pass through the recorder, and the resulting file through the readers.
+ */
 void fuzz_tracy_stream(const struct input *in)
 {
 	static struct stream stream;
@@ -131,20 +132,21 @@ void fuzz_tracy_stream(const struct input *in)
 		return;
 
 	const struct release *release = pick_release(*in->bytes);
-	const uint8_t *end = mempcpy(lz4_put_plain(block, in->size - 1),
-				     in->bytes + 1, in->size - 1);
+	const uint8_t *end =
+		mempcpy(lz4_put_literal_header(block, in->size - 1),
+			in->bytes + 1, in->size - 1);
 	FILE *file = open_memstream(&bytes, &size);
 
 	memcpy(welcome, &(double){ 0.4 }, sizeof(double));
-	recording_write_start(file, release->protocol);
-	recording_write_chunk(file, CHUNK_WELCOME, welcome,
-			      welcome_size(release, NULL, 0));
+	tracyrec_write_header(file, release->protocol);
+	tracyrec_write_chunk(file, CHUNK_WELCOME, welcome,
+			     welcome_size(release, NULL, 0));
 	stream_open(&stream, release);
 	stream_feed(&stream, block, (size_t)(end - block));
 	queries_note_frame(&queries, &stream);
 	queries_send(&queries, -1, file);
 	queries_free(&queries);
-	recording_write_chunk(file, CHUNK_FRAME, block, (size_t)(end - block));
+	tracyrec_write_chunk(file, CHUNK_FRAME, block, (size_t)(end - block));
 	fclose(file);
 	refill(bytes, size);
 	free(bytes);

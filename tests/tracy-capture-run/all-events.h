@@ -1,10 +1,10 @@
-/* What a recording of "zones 1000 ENDING all" has to hold. */
+/* Checks that a recording of "zones 1000 ENDING all" holds every event. */
 #ifndef TRACY_ALL_EVENTS_H
 #define TRACY_ALL_EVENTS_H
 
 #include "tests/support/test.h"
 
-/* Of the events in t.json, less those that only some clients send. */
+/* The start of a jq command on the events that every client sends. */
 #define EVENTS                                                                 \
 	"jq -c '[.traceEvents[] | select(.name | test(\"^(in-fiber|late|open)\") | not)] | "
 
@@ -34,7 +34,7 @@ static void check_timeline(const char *recording)
 		shell(EVENTS
 		      "[map(select(.ph == \"C\") | [.name, .args.value]), map(select(.ph == \"i\").name | select(test(\"^(xxx|literal)\")) | [.[:7], length]), map(select(.args.text).args)]' t.json"),
 		"[[[\"level\",1],[\"level\",2.5],[\"level\",-3.25]],[[\"xxxxxxx\",300],[\"literal\",7]],[{\"text\":\"one\\ntwo\",\"value\":42}]]");
-	/* How many of the inner lie within each outer, on its thread. */
+	/* Count the inner zones that lie within each outer zone of a thread. */
 	assert_same(
 		shell(EVENTS
 		      ". as $all | map(select(.name == \"outer\") as $o | $all | map(select(.name == \"inner\" and .tid == $o.tid and "

@@ -1,4 +1,7 @@
-/* tracy-capture-run with a fake tool. real/tracy.c has the real one. */
+/*
+ * The capture backend with a fake tracy-capture. extra/capture.c uses the real
+ * one.
+ */
 #include "tests/support/test.h"
 
 #define CLIENT "puppet connect 76 zone z "
@@ -9,12 +12,12 @@ const char *suite_prepare(void)
 	return NULL;
 }
 
-static const char *zones(void)
+static const char *saved_zones(void)
 {
 	return shell("grep -aho '\\[.*' .tracy/*.tracy");
 }
 
-TEST(trace_is_named_as_the_script_names_it)
+TEST(trace_is_named_stamp_dash_name)
 {
 	const struct run *r =
 		run("tracy-capture-run --out=a/b --na //x:y --json j -- " CLIENT
@@ -46,7 +49,9 @@ TEST(client_gets_its_environment_and_its_own_options)
 		    shell("jq .port j; echo"));
 }
 
-static const char *const searches[][2] = {
+static const struct {
+	const char *command, *message;
+} searches[] = {
 	{ "IREE_TRACY_CAPTURE=variable PATH=$PWD/bin:$PATH tracy-capture-run --capture-tool named",
 	  "(./named)" },
 	{ "IREE_TRACY_CAPTURE=variable PATH=$PWD/bin:$PATH tracy-capture-run",
@@ -57,14 +62,14 @@ static const char *const searches[][2] = {
 	{ "tracy-capture-run --backend capture", "/fakes/tracy-capture)" },
 };
 
-TEST_EACH(tool_is_searched_in_order, searches)
+TEST_ROWS_BY(tool_is_searched_in_order, searches, message)
 {
 	shell("mkdir bin; for name in named variable bin/iree-tracy-capture; do ln -s $(command -v tracy-capture) $name; done");
 
-	const struct run *r = run("env %s " CLIENT, searches[row][0]);
+	const struct run *r = run("env %s " CLIENT, searches[row].command);
 
 	assert_status(r, 0);
-	assert_has(r->err, searches[row][1]);
+	assert_has(r->err, searches[row].message);
 }
 
 static const struct refusal refusals[] = {
@@ -87,7 +92,7 @@ static const struct refusal refusals[] = {
 	  "cannot create the folder /dev/null" },
 };
 
-TEST_EACH(bad_input_is_refused, refusals)
+TEST_ROWS_BY(bad_input_is_refused, refusals, arguments)
 {
 	assert_refused("tracy-capture-run", &refusals[row]);
 }
@@ -106,7 +111,7 @@ TEST(capture_may_end_before_the_workload)
 		run("tracy-capture-run " CLIENT
 		    "disconnect exec sh -c 'until [ -e .tracy/*.tracy ]; do sleep 0.01; done; exit 3'"),
 		3);
-	assert_same(zones(), "[z]");
+	assert_same(saved_zones(), "[z]");
 }
 
 TEST(timeout_stops_and_saves)
@@ -116,14 +121,14 @@ TEST(timeout_stops_and_saves)
 
 	assert_status(r, 0);
 	assert_has(r->err, "timed out after 1.5 s");
-	assert_same(zones(), "[late]");
+	assert_same(saved_zones(), "[late]");
 }
 
 static const char *const slow_saves[] = { "slow-busy", "slow-growing",
 					  "slow-talking", "foreign",
 					  "preempted" };
 
-TEST_EACH(save_that_moves_is_waited_for, slow_saves)
+TEST_STRINGS(save_that_makes_progress_is_waited_for, slow_saves)
 {
 	const struct run *r = run(
 		"env FAKE_CAPTURE=%s tracy-capture-run --capture-exit-timeout 1 " CLIENT,
@@ -131,38 +136,45 @@ TEST_EACH(save_that_moves_is_waited_for, slow_saves)
 
 	assert_status(r, 0);
 	assert_lacks(r->err, "no progress");
-	assert_same(zones(), "[z]");
+	assert_same(saved_zones(), "[z]");
 }
 
 /*
- * A socket closes before its owner's exit shows, and a tool that fails in
- * between has the workload called off. So a child keeps this one open.
+ * A client's socket closes before its exit is visible. If the tool failed in
+ * between, the workload would be stopped and its exit status lost, so a child
+ * process keeps the socket open.
  */
 #define EXITS_FIRST CLIENT "child pause end exit 7"
 
 static const struct {
-	const char *mode, *workload;
+	const char *name, *mode, *workload;
 	int status;
 	const char *message, *left;
 } failures[] = {
-	{ "no-file", CLIENT, 1, "is empty", "" },
-	{ "empty", EXITS_FIRST, 7, "is empty", "" },
-	{ "cut", EXITS_FIRST, 7, "is cut short", "tracy.part" },
-	{ "hang", CLIENT, 1, "did not finish", "tracy.part" },
-	{ "stuck", CLIENT, 1, "did not finish", "" },
-	{ "crash", "puppet connect 76 pause", 1, "was killed by signal 9", "" },
-	{ "refuse", "puppet pause", 1, "  | Cannot open output file", "" },
-	{ "", "puppet", 1, "nothing connected", "" },
-	{ "", "puppet exit 7", 7, "nothing connected", "" },
-	{ "", "--backend capture puppet connect 69 pause", 1,
-	  "use the tracy-capture of Tracy 0.11.1", "" },
-	{ "", "--backend capture puppet connect 999 pause", 1,
-	  "different Tracy versions", "" },
-	{ "", "--address 127.0.0.2 " CLIENT, 1, "listens on 127.0.0.1 only",
+	{ "no file", "no-file", CLIENT, 1, "is empty", "" },
+	{ "empty file", "empty", EXITS_FIRST, 7, "is empty", "" },
+	{ "truncated file", "cut", EXITS_FIRST, 7, "is cut short",
+	  "tracy.part" },
+	{ "tool hangs while saving", "hang", CLIENT, 1, "did not finish",
+	  "tracy.part" },
+	{ "tool hangs before saving", "stuck", CLIENT, 1, "did not finish",
 	  "" },
+	{ "tool crashes", "crash", "puppet connect 76 pause", 1,
+	  "was killed by signal 9", "" },
+	{ "tool refuses to start", "refuse", "puppet pause", 1,
+	  "  | Cannot open output file", "" },
+	{ "no client", "", "puppet", 1, "nothing connected", "" },
+	{ "no client, and the command fails", "", "puppet exit 7", 7,
+	  "nothing connected", "" },
+	{ "older protocol", "", "--backend capture puppet connect 69 pause", 1,
+	  "use the tracy-capture of Tracy 0.11.1", "" },
+	{ "unknown protocol", "", "--backend capture puppet connect 999 pause",
+	  1, "different Tracy versions", "" },
+	{ "wrong address", "", "--address 127.0.0.2 " CLIENT, 1,
+	  "listens on 127.0.0.1 only", "" },
 };
 
-TEST_EACH(failed_capture_leaves_no_trace_under_its_name, failures)
+TEST_ROWS(failed_capture_leaves_no_trace_under_its_name, failures)
 {
 	const struct run *r = run(
 		"env FAKE_CAPTURE=%s tracy-capture-run --capture-exit-timeout 0.5 %s",
@@ -190,10 +202,10 @@ TEST(wrapper_script_gets_an_ordinary_file_name)
 	assert_status(run("tracy-capture-run --capture-tool wrapper " CLIENT),
 		      0);
 	assert_has(shell("cat named"), "-puppet.tracy.capture.part");
-	assert_same(zones(), "[z]");
+	assert_same(saved_zones(), "[z]");
 }
 
-TEST(second_request_cuts_a_save_short)
+TEST(second_stop_request_cancels_a_save)
 {
 	struct run *r = start(
 		"env FAKE_CAPTURE=hang tracy-capture-run --capture-exit-timeout 999 " CLIENT
@@ -212,7 +224,7 @@ TEST(one_interrupt_recovers_a_client_that_is_stuck)
 		"exec sh -c 'until [ -e .tracy/*.tracy ]; do sleep 0.01; done'");
 
 	ck_assert_int_eq(finish(r), 0);
-	assert_same(zones(), "[z][interrupted]");
+	assert_same(saved_zones(), "[z][interrupted]");
 }
 
 TEST(client_in_the_background_is_waited_for)
@@ -220,7 +232,7 @@ TEST(client_in_the_background_is_waited_for)
 	assert_status(
 		run("tracy-capture-run puppet daemon sleep 600 connect 76 zone z end"),
 		0);
-	assert_same(zones(), "[z]");
+	assert_same(saved_zones(), "[z]");
 }
 
 TEST(client_that_stays_in_the_background_is_ended)
@@ -228,7 +240,7 @@ TEST(client_that_stays_in_the_background_is_ended)
 	assert_status(
 		run("tracy-capture-run --capture-exit-timeout 1 puppet daemon connect 76 zone z pause end"),
 		0);
-	assert_same(zones(), "[z]");
+	assert_same(saved_zones(), "[z]");
 }
 
 TEST(port_in_use_is_a_warning)

@@ -1,4 +1,4 @@
-/* What the suites with real Tracy clients share. */
+/* Helpers for the suites that run real Tracy clients. */
 #ifndef TRACY_CLIENTS_H
 #define TRACY_CLIENTS_H
 
@@ -6,8 +6,28 @@
 
 #include "tests/support/test.h"
 
-/* Two from the cache, and the libTracyClient.so in the folder $TRACY_CLIENT. */
+/*
+ * The number of clients: two from the cache, and the libTracyClient.so in the
+ * folder $TRACY_CLIENT if that is set.
+ */
 #define CLIENTS (getenv("TRACY_CLIENT") ? 3 : 2)
+
+static inline const char *client_name(int number)
+{
+	static const char *const names[] = { "0.13.1", "0.11.1",
+					     "TRACY_CLIENT" };
+
+	return names[number];
+}
+
+/* A label for a test that runs each row of a table with each client. */
+static inline const char *client_label(int number, const char *row_name)
+{
+	static char label[128];
+
+	snprintf(label, sizeof label, "%s, %s", client_name(number), row_name);
+	return label;
+}
 
 static const char *client_folder(int number)
 {
@@ -16,7 +36,7 @@ static const char *client_folder(int number)
 	if (number == 2)
 		return getenv("TRACY_CLIENT");
 	snprintf(path, sizeof path, "%s/tracy-%s/lib", suite_cache(),
-		 number ? "0.11.1" : "0.13.1");
+		 client_name(number));
 	return path;
 }
 
@@ -31,7 +51,7 @@ static const char *prepare_for_clients(void)
 	setenv("TRACY_NO_SYS_TRACE", "1", 1);
 	setenv("TRACY_NO_SAMPLING", "1", 1);
 	setenv("TRACY_NO_INVARIANT_CHECK", "1", 1);
-	/* And it broadcasts, so it gets no network but loopback. */
+	/* A client broadcasts on UDP, so give it no network but loopback. */
 	return suite_isolate();
 }
 
@@ -41,7 +61,7 @@ static void build_client(int number, const char *name)
 	      client_folder(number), name);
 }
 
-/* From port 9000 to 9001. Its pid is that of its process group. */
+/* Forward port 9000 to 9001. The forwarder leads a process group of its own. */
 static inline struct run *start_forwarder(const char *socat_options)
 {
 	struct run *forwarder = start(

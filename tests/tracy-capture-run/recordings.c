@@ -1,6 +1,7 @@
 /*
- * The built-in recorder with no real client: on recordings of real ones, which
- * --replay also turns back into clients, and on fakes that misbehave.
+ * The built-in recorder and the readers, without a live client. The tests use
+ * stored recordings of real clients, which --replay turns back into clients,
+ * and fake clients that misbehave.
  */
 #include "tests/tracy-capture-run/all-events.h"
 
@@ -16,7 +17,7 @@ const char *suite_prepare(void)
 static const char *const versions[] = { "0.11.0", "0.11.1", "0.12.2", "0.13.1",
 					"0.14.0" };
 
-TEST_EACH(recording_of_each_release_opens_whole, versions)
+TEST_STRINGS(recording_of_each_release_opens_whole, versions)
 {
 	shell("cp " DATA "%s.tracyrec r", versions[row]);
 	check_report("r");
@@ -25,7 +26,7 @@ TEST_EACH(recording_of_each_release_opens_whole, versions)
 	assert_same(shell("jq -r .report.end r.json"), "finished");
 }
 
-TEST_EACH(replayed_recording_is_recorded_the_same, versions)
+TEST_STRINGS(replayed_recording_is_recorded_the_same, versions)
 {
 	assert_keeps_android_rules(shell(
 		"echo " RECORD "--port 8086 tracy-capture-run --replay " DATA
@@ -36,7 +37,7 @@ TEST_EACH(replayed_recording_is_recorded_the_same, versions)
 	      versions[row]);
 }
 
-TEST(names_that_a_cut_took_are_made_up_in_a_replay)
+TEST(replay_of_a_truncated_recording_uses_placeholder_names)
 {
 	shell("for size in $(seq 1300 700 $(stat -c %%s " DATA
 	      "0.14.0.tracyrec)); do head -c $size " DATA
@@ -46,7 +47,7 @@ TEST(names_that_a_cut_took_are_made_up_in_a_replay)
 		    "???\nfinished");
 }
 
-TEST(without_the_tool_or_after_a_mismatch_auto_records_by_itself)
+TEST(without_the_tool_or_after_a_mismatch_auto_uses_builtin)
 {
 	const char *const paths[] = { "/nowhere", "$PATH" };
 
@@ -89,8 +90,8 @@ static const struct {
 	{ "", "nothing connected", "" },
 };
 
-/* The 13 bytes are the farewell, which has no pointer. */
-TEST_EACH(strange_client_is_asked_nothing, failures)
+/* The only 13 bytes that a client may receive are the terminate query. */
+TEST_ROWS_BY(unknown_client_gets_no_queries, failures, message)
 {
 	const struct run *r = run(RECORD "puppet %s", failures[row].client);
 
@@ -129,7 +130,7 @@ static const struct refusal refusals[] = {
 	{ "--convert r -o no/t.json", 1, "cannot create no/t.json" },
 	{ "--convert same.json -o same.json", 1, "is the recording itself" },
 	{ "--convert r -o t.tracy --capture-tool typo", 1,
-	  "needs that of Tracy 0.14" },
+	  "needs the tracy-capture of Tracy 0.14" },
 	{ "--convert r -o t.tracy", 1,
 	  "is of Tracy 0.13, and the recording needs that of Tracy 0.14" },
 	{ "--convert r -o t.json --capture-tool typo", 1,
@@ -147,14 +148,14 @@ static const struct refusal refusals[] = {
 	  "has format version 2, and needs a newer profbox" },
 };
 
-TEST_EACH(bad_input_is_refused, refusals)
+TEST_ROWS_BY(bad_input_is_refused, refusals, arguments)
 {
 	shell("cp " DATA
 	      "0.14.0.tracyrec r; cp r same.json; printf 'tr\\375P' >tracy; { printf 'TRACYREC\\2'; tail -c +10 r; } >newer");
 	assert_refused("tracy-capture-run", &refusals[row]);
 }
 
-TEST(waiting_in_vain_is_a_failure)
+TEST(timeout_without_a_peer_is_a_failure)
 {
 	assert_has(run("tracy-capture-run --attach --timeout 0.2")->err,
 		   "no client answered at 127.0.0.1:8086");
@@ -163,7 +164,7 @@ TEST(waiting_in_vain_is_a_failure)
 		      1);
 }
 
-/* A tick is 1 ns. It is 4096 at the connection, and 4352 at a frame's mark. */
+/* A tick is 1 ns. The connection is at tick 4096, and a frame mark at 4352. */
 TEST(duration_on_demand_counts_from_the_connection)
 {
 	shell("zeros() { head -c $1 /dev/zero; }; { "
@@ -176,7 +177,7 @@ TEST(duration_on_demand_counts_from_the_connection)
 
 static const char *const readers[] = { "--report r", "--convert r -o t.json" };
 
-TEST_EACH(bytes_after_the_end_are_not_passed_over_in_silence, readers)
+TEST_STRINGS(bytes_after_the_end_get_a_warning, readers)
 {
 	shell("cat " DATA "0.14.0.tracyrec " DATA "0.13.1.tracyrec >r");
 	assert_has(
@@ -197,7 +198,9 @@ TEST(cut_recording_is_partial)
 		"true");
 }
 
-/* No packaged client is built with TRACY_ON_DEMAND, so this replays a welcome.
+/*
+ * No packaged client is built with TRACY_ON_DEMAND, so this test replays the
+ * welcome message of one.
  */
 TEST(on_demand_client_that_we_launched_is_said_to_lose_zones)
 {
@@ -210,6 +213,8 @@ TEST(on_demand_client_that_we_launched_is_said_to_lose_zones)
 		"built with TRACY_ON_DEMAND");
 	assert_has(run("tracy-capture-run --report .tracy/*")->err,
 		   "built with TRACY_ON_DEMAND");
-	/* Whoever attaches expects nothing from before. */
+	/*
+	 * A recording made with --attach gets no warning about earlier zones.
+	 */
 	assert_same(run("tracy-capture-run --report r")->err, "");
 }

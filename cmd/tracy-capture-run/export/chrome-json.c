@@ -4,76 +4,82 @@
 #include "lib/format/chrome.h"
 
 enum {
-	FIRST_MADE_UP_TID = 1 << 30, /* for fibers and sets of frames */
+	FIRST_SYNTHETIC_TID = 1 << 30, /* for fibers and sets of frames */
 };
 
-static uint32_t tid_of(const struct story *story, uint32_t number)
+static uint32_t tid_of(const struct decoder *decoder, uint32_t number)
 {
-	const struct track *track = &story->tracks.list[number];
+	const struct track *track = &decoder->tracks.list[number];
 
 	return track->kind == QUERY_THREAD ? (uint32_t)track->key
-					   : FIRST_MADE_UP_TID + number;
+					   : FIRST_SYNTHETIC_TID + number;
 }
 
-static const char *name_of(const struct story *story, const struct happening *h)
+static const char *name_of(const struct decoder *decoder,
+			   const struct tracy_event *event)
 {
-	const char *name = h->text;
+	const char *name = event->text;
 
-	if (h->kind == HAPPENED_ZONE)
-		return h->remarks && h->remarks->name
-			       ? h->remarks->name
-			       : story_place(story, h->site).name;
-	if (h->kind == HAPPENED_FRAME)
-		name = story_track_name(story, h->track);
-	return h->kind == HAPPENED_CRASH ? "crash" : name ? name : "Frame";
+	if (event->kind == TRACY_EVENT_ZONE)
+		return event->annotations && event->annotations->name
+			       ? event->annotations->name
+			       : decoder_location(decoder, event->site).name;
+	if (event->kind == TRACY_EVENT_FRAME)
+		name = decoder_track_name(decoder, event->track);
+	return event->kind == TRACY_EVENT_CRASH ? "crash"
+	       : name				? name
+						: "Frame";
 }
 
-static void add(struct chrome *chrome, const struct story *story,
-		const struct happening *h)
+static void write_event(struct chrome *chrome, const struct decoder *decoder,
+			const struct tracy_event *event)
 {
 	static const uint8_t phases[] = {
-		[HAPPENED_ZONE] = PHASE_SPAN,
-		[HAPPENED_FRAME] = PHASE_SPAN,
-		[HAPPENED_PLOT] = PHASE_COUNTER,
-		[HAPPENED_MESSAGE] = PHASE_INSTANT,
-		[HAPPENED_CRASH] = PHASE_INSTANT,
+		[TRACY_EVENT_ZONE] = PHASE_SPAN,
+		[TRACY_EVENT_FRAME] = PHASE_SPAN,
+		[TRACY_EVENT_PLOT] = PHASE_COUNTER,
+		[TRACY_EVENT_MESSAGE] = PHASE_INSTANT,
+		[TRACY_EVENT_CRASH] = PHASE_INSTANT,
 	};
 
 	chrome_add(chrome, &(struct chrome_event){
-				   phases[h->kind], name_of(story, h),
-				   story->recording->welcome.pid,
-				   tid_of(story, h->track), h->start, h->end });
-	if (h->kind == HAPPENED_PLOT)
-		chrome_number(chrome, "value", h->value);
-	if (h->kind == HAPPENED_CRASH)
-		chrome_text(chrome, "report", h->text);
-	if (h->remarks) {
-		chrome_text(chrome, "text", h->remarks->text);
-		chrome_number(chrome, "value", h->remarks->value);
+				   phases[event->kind], name_of(decoder, event),
+				   decoder->recording->welcome.pid,
+				   tid_of(decoder, event->track), event->start,
+				   event->end });
+	if (event->kind == TRACY_EVENT_PLOT)
+		chrome_number(chrome, "value", event->value);
+	if (event->kind == TRACY_EVENT_CRASH)
+		chrome_text(chrome, "report", event->text);
+	if (event->annotations) {
+		chrome_text(chrome, "text", event->annotations->text);
+		chrome_number(chrome, "value", event->annotations->value);
 	}
-	if (h->unfinished)
+	if (event->unfinished)
 		chrome_number(chrome, "unfinished", 1);
 }
 
-int convert_to_json(FILE *out, struct recording *recording)
+int export_chrome_json(FILE *out, struct recording *recording)
 {
 	const struct welcome *welcome = &recording->welcome;
-	struct story *story = story_open(recording, true);
+	struct decoder *decoder = decoder_open(recording, true);
 	struct chrome chrome;
 
-	if (!story)
+	if (!decoder)
 		return STATUS_FAILURE;
 	chrome_begin(&chrome, out);
 	chrome_name(&chrome, "process_name", welcome->pid, welcome->pid,
 		    welcome->program);
-	for (struct happening h = { 0 }; !ferror(out) && story_next(story, &h);)
-		add(&chrome, story, &h);
-	for (uint32_t i = 0; i < story->tracks.count; i++)
-		if (story->tracks.list[i].is_used && story_track_name(story, i))
+	for (struct tracy_event event = { 0 };
+	     !ferror(out) && decoder_next(decoder, &event);)
+		write_event(&chrome, decoder, &event);
+	for (uint32_t i = 0; i < decoder->tracks.count; i++)
+		if (decoder->tracks.list[i].is_used &&
+		    decoder_track_name(decoder, i))
 			chrome_name(&chrome, "thread_name", welcome->pid,
-				    tid_of(story, i),
-				    story_track_name(story, i));
+				    tid_of(decoder, i),
+				    decoder_track_name(decoder, i));
 	chrome_finish(&chrome);
-	story_close(story);
+	decoder_close(decoder);
 	return recording->failed;
 }

@@ -5,6 +5,6 @@
 #include "cmd/tracy-capture-run/read/recording.h"
 
 /* Errors of writing stay in the stream. */
-int convert_to_json(FILE *out, struct recording *recording);
+int export_chrome_json(FILE *out, struct recording *recording);
 
 #endif

@@ -15,7 +15,8 @@ static const uint8_t no_name[] = { '?', '?', '?' };
 enum {
 	HEAD_MAX = sizeof(uint32_t) + BLOCK_MAX - FRAME_MAX,
 	HELD_MAX = 4 * FRAME_MAX,
-	PATIENCE_US = 100000, /* of a send, between looks for a stop request */
+	SEND_TIMEOUT_US =
+		100000, /* of a send, between looks for a stop request */
 };
 
 struct replay {
@@ -23,10 +24,10 @@ struct replay {
 	int socket;
 	struct recording *recording;
 	const struct answers *answers;
-	byte_array held; /* items that must not go without the next */
-	bool is_over;	 /* the viewer has gone, or we were stopped */
-	bool is_content; /* it said that it has all */
-	bool has_sent;	 /* since the last look for queries */
+	byte_array held;  /* items that must not go without the next */
+	bool is_over;	  /* the viewer has gone, or we were stopped */
+	bool is_complete; /* it said that it has all */
+	bool has_sent;	  /* since the last look for queries */
 	size_t size, query_size;
 	uint8_t queries[512 * QUERY_SIZE];
 	uint8_t head[HEAD_MAX], frame[FRAME_MAX];
@@ -61,7 +62,8 @@ static void send_all(struct replay *p, const uint8_t *bytes, size_t size,
 static void flush(struct replay *p)
 {
 	uint8_t *const start = p->head + sizeof(uint32_t);
-	const size_t head = (size_t)(lz4_put_plain(start, p->size) - start);
+	const size_t head =
+		(size_t)(lz4_put_literal_header(start, p->size) - start);
 	const uint32_t size = (uint32_t)(head + p->size);
 
 	if (!p->size)
@@ -92,8 +94,8 @@ static void add_items(struct replay *p, const uint8_t *bytes, size_t size)
 }
 
 /* A blank item with a pointer, and no_name if it has room for a text. */
-static uint8_t *make_up(struct replay *p, enum role role, enum query query,
-			uint64_t pointer)
+static uint8_t *add_blank_item(struct replay *p, enum role role,
+			       enum query query, uint64_t pointer)
 {
 	const struct item_type *types = p->recording->stream.types,
 			       *type = types;
@@ -119,50 +121,51 @@ static uint8_t *make_up(struct replay *p, enum role role, enum query query,
 }
 
 /* To a viewer, the text at 0 is "Frame". No client has one at 1. */
-static void make_up_location(struct replay *p)
+static void add_placeholder_location(struct replay *p)
 {
-	uint8_t *item = make_up(p, ROLE_LOCATION, QUERY_LOCATION, 0);
+	uint8_t *item = add_blank_item(p, ROLE_LOCATION, QUERY_LOCATION, 0);
 
 	item[AT_LOCATION_FUNCTION] = item[AT_LOCATION_FILE] = 1;
 }
 
 /* The viewer waits for an answer to everything. */
-static void make_up_answer(struct replay *p, enum query query, uint64_t pointer)
+static void add_placeholder_answer(struct replay *p, enum query query,
+				   uint64_t pointer)
 {
 	switch (query) {
 	case QUERY_LOCATION:
-		make_up_location(p);
+		add_placeholder_location(p);
 		break;
 	case QUERY_STACK_FRAME:
-		make_up(p, ROLE_TEXT, 0, 0);
-		make_up(p, ROLE_STACK_FRAME, query,
-			pointer)[AT_SUBFRAME_COUNT] = 1;
-		make_up(p, ROLE_TEXT, 0, 0);
-		make_up(p, ROLE_SECOND_TEXT, 0, 0);
-		make_up(p, ROLE_SUBFRAME, 0, 0);
+		add_blank_item(p, ROLE_TEXT, 0, 0);
+		add_blank_item(p, ROLE_STACK_FRAME, query,
+			       pointer)[AT_SUBFRAME_COUNT] = 1;
+		add_blank_item(p, ROLE_TEXT, 0, 0);
+		add_blank_item(p, ROLE_SECOND_TEXT, 0, 0);
+		add_blank_item(p, ROLE_SUBFRAME, 0, 0);
 		break;
 	case QUERY_SYMBOL:
-		make_up(p, ROLE_TEXT, 0, 0);
-		make_up(p, ROLE_SYMBOL, query, pointer);
+		add_blank_item(p, ROLE_TEXT, 0, 0);
+		add_blank_item(p, ROLE_SYMBOL, query, pointer);
 		break;
 	case QUERY_EXTERNAL_THREAD:
-		make_up(p, ROLE_EXTERNAL_THREAD, 0, pointer);
+		add_blank_item(p, ROLE_EXTERNAL_THREAD, 0, pointer);
 		/* fall through */
 	case QUERY_STRING:
 	case QUERY_THREAD:
 	case QUERY_PLOT:
 	case QUERY_FRAME_SET:
 	case QUERY_FIBER:
-		make_up(p, ROLE_NAME, query, pointer);
+		add_blank_item(p, ROLE_NAME, query, pointer);
 		break;
 	case QUERY_SOURCE_CODE:
-		make_up(p, ROLE_NO_SOURCE, 0, pointer);
+		add_blank_item(p, ROLE_NO_SOURCE, 0, pointer);
 		break;
 	default:
-		make_up(p,
-			query == QUERY_SYMBOL_CODE ? ROLE_NO_CODE
-						   : ROLE_NOTHING,
-			0, 0);
+		add_blank_item(p,
+			       query == QUERY_SYMBOL_CODE ? ROLE_NO_CODE
+							  : ROLE_NOTHING,
+			       0, 0);
 	}
 }
 
@@ -179,12 +182,12 @@ static bool add_answer(struct replay *p, enum query query, uint64_t pointer)
 static void answer(struct replay *p, uint8_t query, uint64_t pointer)
 {
 	if (query == QUERY_TERMINATE || query == QUERY_DISCONNECT) {
-		p->is_over = p->is_content = true;
+		p->is_over = p->is_complete = true;
 		return;
 	}
 	if (query >= QUERIES || query == QUERY_PARAMETER ||
 	    !add_answer(p, query, pointer))
-		make_up_answer(p, query, pointer);
+		add_placeholder_answer(p, query, pointer);
 	if (query == QUERY_THREAD)
 		add_answer(p, QUERY_GROUP_HINT, pointer);
 }
@@ -210,7 +213,7 @@ static void answer_queries(struct replay *p)
 	p->has_sent = false;
 }
 
-static void pass_on(struct replay *p, const struct item *item)
+static void forward_item(struct replay *p, const struct item *item)
 {
 	const enum role role = item->type->role;
 
@@ -231,54 +234,56 @@ static void pass_on(struct replay *p, const struct item *item)
 		answer_queries(p);
 }
 
-static void say_farewell(struct replay *p, double patience)
+static void finish_replay(struct replay *p, double idle_timeout)
 {
 	/* Without a crash, a viewer would wait for open zones to end. */
-	make_up(p, ROLE_CRASH, 0, 0);
-	make_up(p, ROLE_TERMINATE, 0, 0);
-	for (int64_t deadline = deadline_in(patience); flush(p), !p->is_over;) {
+	add_blank_item(p, ROLE_CRASH, 0, 0);
+	add_blank_item(p, ROLE_TERMINATE, 0, 0);
+	for (int64_t deadline = deadline_in(idle_timeout);
+	     flush(p), !p->is_over;) {
 		if (supervisor_watch(p->sv, p->socket))
 			return;
 
 		const struct event ev = supervisor_next(p->sv, deadline);
 
 		supervisor_unwatch(p->sv, p->socket);
-		p->is_content = ev.kind == EVENT_DEADLINE;
-		p->is_over = p->is_content || ev.kind == EVENT_STOP_REQUEST;
+		p->is_complete = ev.kind == EVENT_DEADLINE;
+		p->is_over = p->is_complete || ev.kind == EVENT_STOP_REQUEST;
 		if (ev.kind == EVENT_READABLE) {
 			answer_queries(p);
-			deadline = deadline_in(patience);
+			deadline = deadline_in(idle_timeout);
 		}
 	}
 }
 
-static int play(struct replay *p, double patience)
+static int play(struct replay *p, double idle_timeout)
 {
 	struct recording *r = p->recording;
 	struct item item;
 
 	/* Machine code is not recorded. */
-	r->greeting[r->release->flags_at] &= (uint8_t)~WELCOME_SENDS_CODE;
-	send_all(p, r->greeting, r->greeting_size, 0);
+	r->welcome_bytes[r->release->flags_at] &= (uint8_t)~WELCOME_SENDS_CODE;
+	send_all(p, r->welcome_bytes, r->welcome_length, 0);
 	while (!p->is_over && recording_next(r, &item))
-		pass_on(p, &item);
+		forward_item(p, &item);
 
 	const bool left_early = p->is_over;
 
 	if (r->failed)
 		return STATUS_FAILURE;
-	say_farewell(p, patience);
+	finish_replay(p, idle_timeout);
 	if (p->sv->stop_signal)
 		return STATUS_FAILURE;
-	return left_early || !p->is_content
+	return left_early || !p->is_complete
 		       ? fail("the viewer left before the end of %s", r->path)
 		       : 0;
 }
 
-int replay(struct supervisor *sv, int socket, struct recording *recording,
-	   const struct answers *answers, double patience)
+int replay_recording(struct supervisor *sv, int socket,
+		     struct recording *recording, const struct answers *answers,
+		     double idle_timeout)
 {
-	const struct timeval limit = { .tv_usec = PATIENCE_US };
+	const struct timeval limit = { .tv_usec = SEND_TIMEOUT_US };
 	struct replay *p = calloc(1, sizeof *p);
 
 	if (!p)
@@ -289,7 +294,7 @@ int replay(struct supervisor *sv, int socket, struct recording *recording,
 	p->answers = answers;
 	setsockopt(socket, SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof limit);
 
-	const int status = play(p, patience);
+	const int status = play(p, idle_timeout);
 
 	free(p->held.list);
 	free(p);

@@ -9,7 +9,8 @@
  * To a viewer that has been told that it is welcome. It is given up on once it
  * has asked nothing for that many seconds after the last event.
  */
-int replay(struct supervisor *sv, int socket, struct recording *recording,
-	   const struct answers *answers, double patience);
+int replay_recording(struct supervisor *sv, int socket,
+		     struct recording *recording, const struct answers *answers,
+		     double idle_timeout);
 
 #endif

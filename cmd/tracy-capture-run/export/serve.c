@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "cmd/tracy-capture-run/export/replay.h"
-#include "cmd/tracy-capture-run/needs.h"
+
 #include "cmd/tracy-capture-run/record/capture-tool.h"
 #include "cmd/tracy-capture-run/wire/loopback.h"
 #include "lib/base/message.h"
@@ -16,19 +16,20 @@
 #define HELLO_WAIT 2
 
 struct server {
-	struct tracy_run *run;
+	struct supervisor *sv;
 	struct recording *recording;
+	double idle_timeout;
 	struct answers answers;
 	struct child tool; /* if we start the viewer ourselves */
 	int listener;
 };
 
-static int open_server(struct server *s, uint16_t port)
+static int open_server(struct server *s, uint16_t *port)
 {
-	s->listener = loopback_listen(&port);
-	s->run->port = port;
+	s->listener = loopback_listen(port);
 	if (s->listener < 0)
-		return fail("cannot listen on " CLIENT_ADDRESS ":%u: %m", port);
+		return fail("cannot listen on " LOOPBACK_ADDRESS ":%u: %m",
+			    *port);
 	return answers_collect(&s->answers, s->recording);
 }
 
@@ -42,7 +43,7 @@ static void close_server(struct server *s)
 /* False on a stop request, at the deadline, or if our tool has ended. */
 static bool await_input(struct server *s, int fd, int64_t deadline)
 {
-	struct supervisor *sv = &s->run->sv;
+	struct supervisor *sv = s->sv;
 	struct event ev = { EVENT_LINE };
 
 	if (supervisor_watch(sv, fd))
@@ -103,43 +104,40 @@ static int await_viewer(struct server *s, double timeout, uint32_t *other)
 
 static int serve(struct server *s, int fd)
 {
-	const int status = replay(&s->run->sv, fd, s->recording, &s->answers,
-				  s->run->settings.exit_timeout);
+	const int status = replay_recording(s->sv, fd, s->recording,
+					    &s->answers, s->idle_timeout);
 
 	close(fd);
 	return status;
 }
 
-int viewer_serve(struct tracy_run *run, struct recording *recording)
+int serve_to_viewer(struct supervisor *sv, struct recording *recording,
+		    uint16_t port, double connect_timeout, double idle_timeout)
 {
-	struct server s = { run, recording };
+	struct server s = { sv, recording, idle_timeout };
 	uint32_t other = 0;
-	int status = open_server(&s, run->settings.port
-					     ? (uint16_t)run->settings.port
-					     : USUAL_PORT);
+	int status = open_server(&s, &port);
 
 	if (!status) {
-		result("connect the profiler of %s to " CLIENT_ADDRESS ":%u",
-		       release_name(recording->release->protocol).text,
-		       run->port);
+		result("connect the profiler of %s to " LOOPBACK_ADDRESS ":%u",
+		       release_name(recording->release->protocol).text, port);
 
-		const int fd = await_viewer(&s, run->settings.timeout, &other);
+		const int fd = await_viewer(&s, connect_timeout, &other);
 
-		status =
-			fd >= 0 ? serve(&s, fd)
-				: run->sv.stop_signal || fail("no viewer came");
+		status = fd >= 0 ? serve(&s, fd)
+				 : sv->stop_signal || fail("no viewer came");
 	}
 	close_server(&s);
 	return status;
 }
 
-static int feed_tool(struct server *s, const char *file)
+static int feed_tool(struct server *s, const struct outfile *trace,
+		     const char *file)
 {
-	struct tracy_run *run = s->run;
 	uint32_t other = 0;
-	const int fd = await_viewer(s, run->settings.exit_timeout, &other);
+	const int fd = await_viewer(s, s->idle_timeout, &other);
 
-	if (run->sv.stop_signal && fd < 0)
+	if (s->sv->stop_signal && fd < 0)
 		return STATUS_FAILURE;
 	if (fd < 0 && other)
 		return fail(
@@ -153,37 +151,35 @@ static int feed_tool(struct server *s, const char *file)
 
 	const int status = serve(s, fd);
 
-	if (run->sv.stop_signal)
+	if (s->sv->stop_signal)
 		return STATUS_FAILURE;
 	progress("%s is saving", s->tool.name);
-	child_wait(&run->sv, &s->tool);
+	child_wait(s->sv, &s->tool);
 	if (status)
 		child_output_print_tail(&s->tool.output);
-	return status || run->sv.stop_signal ||
-	       tracefile_adopt(&run->trace, &s->tool, file);
+	return status || s->sv->stop_signal ||
+	       capture_tool_collect(trace, &s->tool, file);
 }
 
-int viewer_convert(struct tracy_run *run, struct recording *recording)
+int serve_to_capture_tool(struct supervisor *sv, struct recording *recording,
+			  const char *tool, struct outfile *trace,
+			  double idle_timeout)
 {
-	struct server s = { run, recording, .listener = -1 };
-	char tool[PATH_MAX], file[PATH_MAX];
-	struct problem problem;
+	struct server s = { sv, recording, idle_timeout, .listener = -1 };
+	char file[PATH_MAX];
+	uint16_t port = 0;
 
-	if (!find_capture_tool(tool, run->settings.capture_tool, &problem))
-		return fail(
-			"%s; this needs that of %s, named with --capture-tool or on PATH; a .json needs no tool",
-			problem.text,
-			release_name(recording->release->protocol).text);
-	if (!run->trace.part[0])
-		return fail("%s has to be a file", run->trace.path);
+	if (!trace->part[0])
+		return fail("%s has to be a file", trace->path);
 
-	const int status = open_server(&s, 0) ||
-			   tracefile_start_tool(run, &s.tool, tool,
-						CLIENT_ADDRESS, file) ||
-			   feed_tool(&s, file);
+	const int status =
+		open_server(&s, &port) ||
+		capture_tool_start(sv, &s.tool, tool, LOOPBACK_ADDRESS, port,
+				   trace, file) ||
+		feed_tool(&s, trace, file);
 
 	child_kill(&s.tool);
-	child_wait(&run->sv, &s.tool);
+	child_wait(sv, &s.tool);
 	if (s.tool.pid)
 		unlink(file);
 	close_server(&s);

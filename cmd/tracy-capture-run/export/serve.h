@@ -3,12 +3,16 @@
 #define TRACY_SERVE_H
 
 #include "cmd/tracy-capture-run/read/recording.h"
-#include "cmd/tracy-capture-run/record/trace-files.h"
+#include "lib/base/outfile.h"
+#include "lib/proc/supervisor.h"
 
 /* Until one of the right release has come and been served. */
-int viewer_serve(struct tracy_run *run, struct recording *recording);
+int serve_to_viewer(struct supervisor *sv, struct recording *recording,
+		    uint16_t port, double connect_timeout, double idle_timeout);
 
 /* Start a tracy-capture for it, and commit what that saves as run->trace. */
-int viewer_convert(struct tracy_run *run, struct recording *recording);
+int serve_to_capture_tool(struct supervisor *sv, struct recording *recording,
+			  const char *tool, struct outfile *trace,
+			  double idle_timeout);
 
 #endif

@@ -7,7 +7,7 @@
 
 enum {
 	NAME_AT = 11, /* after the number, the pointer and the length */
-	LEAD_MAX = 2 * FRAME_MAX,
+	PREFIX_MAX = 2 * FRAME_MAX,
 };
 
 bool bytes_append(byte_array *array, const void *bytes, size_t size)
@@ -29,35 +29,36 @@ static size_t start_answer(struct answers *a)
 		       : 0;
 }
 
-static bool add_item(struct answers *a, const struct item *item, bool with_lead)
+static bool add_item(struct answers *a, const struct item *item,
+		     bool with_prefix)
 {
-	const size_t size = with_lead ? a->lead.count : 0;
+	const size_t size = with_prefix ? a->prefix.count : 0;
 
-	a->lead.count = 0;
-	return bytes_append(&a->store, a->lead.list, size) &&
+	a->prefix.count = 0;
+	return bytes_append(&a->store, a->prefix.list, size) &&
 	       bytes_append(&a->store, item->bytes, item->size);
 }
 
-static bool file_answer(struct answers *a, enum query query, uint64_t pointer,
-			size_t place)
+static bool index_answer(struct answers *a, enum query query, uint64_t pointer,
+			 size_t offset)
 {
-	const uint32_t size = (uint32_t)(a->store.count - place);
+	const uint32_t size = (uint32_t)(a->store.count - offset);
 
-	memcpy(a->store.list + place - sizeof size, &size, sizeof size);
-	return hash_set(&a->places[query], pointer, (uint32_t)place);
+	memcpy(a->store.list + offset - sizeof size, &size, sizeof size);
+	return hash_set(&a->offsets[query], pointer, (uint32_t)offset);
 }
 
 static bool add_answer(struct answers *a, const struct item *item,
 		       enum query query, uint64_t pointer)
 {
-	const size_t place = start_answer(a);
+	const size_t offset = start_answer(a);
 
 	a->subframes = 0;
-	return place &&
+	return offset &&
 	       add_item(a, item,
 			query == QUERY_SYMBOL ||
 				query == QUERY_EXTERNAL_THREAD) &&
-	       file_answer(a, query, pointer, place);
+	       index_answer(a, query, pointer, offset);
 }
 
 /* It counts only once it is whole. */
@@ -66,26 +67,26 @@ static bool add_to_frame(struct answers *a, const struct item *item)
 	if (item->type->role == ROLE_STACK_FRAME) {
 		a->frame = item_pointer(item);
 		a->subframes = item->bytes[AT_SUBFRAME_COUNT] + 1U;
-		a->frame_place = start_answer(a);
+		a->frame_offset = start_answer(a);
 	}
 	if (!a->subframes)
 		return true;
-	return a->frame_place && add_item(a, item, true) &&
+	return a->frame_offset && add_item(a, item, true) &&
 	       (--a->subframes ||
-		file_answer(a, QUERY_STACK_FRAME, a->frame, a->frame_place));
+		index_answer(a, QUERY_STACK_FRAME, a->frame, a->frame_offset));
 }
 
-static bool take(struct answers *a, const struct recording *r,
-		 const struct item *item)
+static bool note_item(struct answers *a, const struct recording *r,
+		      const struct item *item)
 {
 	switch (item->type->role) {
 	case ROLE_TEXT:
 	case ROLE_EXTERNAL_THREAD:
-		a->lead.count = 0;
-		return bytes_append(&a->lead, item->bytes, item->size);
+		a->prefix.count = 0;
+		return bytes_append(&a->prefix, item->bytes, item->size);
 	case ROLE_SECOND_TEXT:
-		return a->lead.count > LEAD_MAX ||
-		       bytes_append(&a->lead, item->bytes, item->size);
+		return a->prefix.count > PREFIX_MAX ||
+		       bytes_append(&a->prefix, item->bytes, item->size);
 	case ROLE_NAME:
 	case ROLE_SYMBOL:
 		return add_answer(a, item, item->type->query,
@@ -108,7 +109,7 @@ static bool take(struct answers *a, const struct recording *r,
 void answers_note(struct answers *answers, struct recording *r,
 		  const struct item *item)
 {
-	if (!r->failed && !take(answers, r, item))
+	if (!r->failed && !note_item(answers, r, item))
 		r->failed = fail_memory();
 }
 
@@ -125,12 +126,12 @@ int answers_collect(struct answers *answers, struct recording *r)
 const uint8_t *answers_items(const struct answers *answers, enum query query,
 			     uint64_t pointer, size_t *size)
 {
-	const uint32_t place = hash_get(&answers->places[query], pointer);
+	const uint32_t offset = hash_get(&answers->offsets[query], pointer);
 
-	if (!place)
+	if (!offset)
 		return NULL;
-	*size = read32(answers->store.list + place - sizeof(uint32_t));
-	return answers->store.list + place;
+	*size = read32(answers->store.list + offset - sizeof(uint32_t));
+	return answers->store.list + offset;
 }
 
 const char *answers_name(const struct answers *answers, enum query query,
@@ -145,7 +146,7 @@ const char *answers_name(const struct answers *answers, enum query query,
 void answers_free(struct answers *answers)
 {
 	for (size_t i = 0; i < QUERIES; i++)
-		hash_free(&answers->places[i]);
+		hash_free(&answers->offsets[i]);
 	free(answers->store.list);
-	free(answers->lead.list);
+	free(answers->prefix.list);
 }

@@ -15,12 +15,12 @@ bool bytes_append(byte_array *array, const void *bytes, size_t size);
 
 /* A zeroed one is empty. Lack of memory fails the recording. */
 struct answers {
-	struct hash places[QUERIES]; /* in the store, of an answer's items */
+	struct hash offsets[QUERIES]; /* in the store, of an answer's items */
 	byte_array store;
-	byte_array lead; /* the texts that an answer may be about to use */
+	byte_array prefix; /* the texts that an answer may be about to use */
 	size_t locations;
 	uint64_t frame; /* whose subframes are being added */
-	size_t frame_place, subframes;
+	size_t frame_offset, subframes;
 };
 
 /* Show it every item from FIRST_PREFIX on. */

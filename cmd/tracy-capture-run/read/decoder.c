@@ -11,100 +11,100 @@ enum {
 	EDGE_GAP = 3, /* in nanoseconds; a viewer may round two away */
 };
 
-static bool has_room(struct story *s, bool room)
+static bool check_memory(struct decoder *d, bool allocated)
 {
-	if (!room && !s->recording->failed)
-		s->recording->failed = fail_memory();
-	return room;
+	if (!allocated && !d->recording->failed)
+		d->recording->failed = fail_memory();
+	return allocated;
 }
 
-static bool is_within(struct story *s, size_t count, size_t limit,
-		      const char *what)
+static bool check_limit(struct decoder *d, size_t count, size_t limit,
+			const char *what)
 {
-	if (count >= limit && !s->recording->failed)
-		s->recording->failed = fail("%s has over %zu %s",
-					    s->recording->path, limit, what);
+	if (count >= limit && !d->recording->failed)
+		d->recording->failed = fail("%s has over %zu %s",
+					    d->recording->path, limit, what);
 	return count < limit;
 }
 
 /* Track 0 is that of no thread, and stands in for any that cannot be made. */
-static uint32_t find_track(struct story *s, enum query kind, uint64_t key)
+static uint32_t find_track(struct decoder *d, enum query kind, uint64_t key)
 {
-	const uint32_t next = (uint32_t)s->tracks.count;
-	const uint32_t known = hash_get(&s->track_index[kind], key);
+	const uint32_t next = (uint32_t)d->tracks.count;
+	const uint32_t known = hash_get(&d->track_index[kind], key);
 
 	if (known)
 		return known;
-	if (!is_within(s, next, TRACKS_MAX,
-		       "threads, fibers and sets of frames"))
+	if (!check_limit(d, next, TRACKS_MAX,
+			 "threads, fibers and sets of frames"))
 		return 0;
 
 	const bool added =
-		array_push(&s->tracks, (struct track){ kind, key }) &&
-		hash_set(&s->track_index[kind], key, next);
+		array_push(&d->tracks, (struct track){ kind, key }) &&
+		hash_set(&d->track_index[kind], key, next);
 
-	return has_room(s, added) ? next : 0;
+	return check_memory(d, added) ? next : 0;
 }
 
 /* Never negative, and small enough for a sum of two. */
-static int64_t to_time(struct story *s, uint64_t ticks)
+static int64_t to_time(struct decoder *d, uint64_t ticks)
 {
-	const struct welcome *welcome = &s->recording->welcome;
+	const struct welcome *welcome = &d->recording->welcome;
 	const double ns = (double)(int64_t)(ticks - welcome->start) *
 			  welcome->ns_per_tick;
 	const int64_t time = ns < 0 || ns > 0x1p61 ? 0 : (int64_t)ns;
 
-	if (time > s->last_time)
-		s->last_time = time;
+	if (time > d->last_time)
+		d->last_time = time;
 	return time;
 }
 
-struct story *story_open(struct recording *recording, bool for_timeline)
+struct decoder *decoder_open(struct recording *recording, bool for_timeline)
 {
-	struct story *s = calloc(1, sizeof *s);
+	struct decoder *d = calloc(1, sizeof *d);
 
-	if (!s) {
+	if (!d) {
 		fail_memory();
 		return NULL;
 	}
-	s->recording = recording;
-	s->for_timeline = for_timeline;
-	s->first_time = to_time(s, recording->welcome.first_tick);
-	if (has_room(s,
-		     array_push(&s->tracks, (struct track){ QUERY_THREAD }) &&
-			     sites_open(&s->sites)) &&
-	    (!for_timeline || !answers_collect(&s->answers, recording)))
-		return s;
-	story_close(s);
+	d->recording = recording;
+	d->for_timeline = for_timeline;
+	d->first_time = to_time(d, recording->welcome.first_tick);
+	if (check_memory(
+		    d, array_push(&d->tracks, (struct track){ QUERY_THREAD }) &&
+			       sites_open(&d->sites)) &&
+	    (!for_timeline || !answers_collect(&d->answers, recording)))
+		return d;
+	decoder_close(d);
 	return NULL;
 }
 
-static void free_remarks(struct remarks *remarks)
+static void free_annotations(struct annotations *annotations)
 {
-	if (!remarks)
+	if (!annotations)
 		return;
-	free(remarks->name);
-	free(remarks->text);
-	free(remarks);
+	free(annotations->name);
+	free(annotations->text);
+	free(annotations);
 }
 
-void story_close(struct story *s)
+void decoder_close(struct decoder *d)
 {
-	for (size_t i = 0; i < s->tracks.count; i++) {
-		struct track *track = &s->tracks.list[i];
+	for (size_t i = 0; i < d->tracks.count; i++) {
+		struct track *track = &d->tracks.list[i];
 
 		while (track->stack.count)
-			free_remarks(track->stack.list[--track->stack.count]
-					     .remarks);
+			free_annotations(track->stack.list[--track->stack.count]
+						 .annotations);
 		free(track->stack.list);
 	}
 	for (size_t i = 0; i < QUERIES; i++)
-		hash_free(&s->track_index[i]);
-	free_remarks(s->spent);
-	free(s->tracks.list);
-	sites_free(&s->sites);
-	answers_free(&s->answers);
-	free(s);
+		hash_free(&d->track_index[i]);
+	free_annotations(d->last_annotations);
+	free(d->tracks.list);
+	sites_free(&d->sites);
+	answers_free(&d->answers);
+	free(d);
 }
 
 static uint64_t read_delta(const struct item *item)
@@ -121,297 +121,305 @@ static uint64_t read_delta(const struct item *item)
 				     : 0);
 }
 
-static uint32_t current_track(const struct story *s)
+static uint32_t current_track(const struct decoder *d)
 {
-	const uint32_t fiber = s->tracks.list[s->thread].fiber;
+	const uint32_t fiber = d->tracks.list[d->thread].fiber;
 
-	return fiber ? fiber : s->thread;
+	return fiber ? fiber : d->thread;
 }
 
 /*
  * A viewer tells nesting by times alone, and a coarse timer, as on ARM, gives
  * a zone and its child the same. So on a timeline no two edges meet.
  */
-static int64_t place_edge(const struct story *s, struct track *track,
-			  int64_t time)
+static int64_t separate_edge(const struct decoder *d, struct track *track,
+			     int64_t time)
 {
-	if (s->for_timeline && time < track->next_edge)
+	if (d->for_timeline && time < track->next_edge)
 		time = track->next_edge;
 	track->next_edge = time + EDGE_GAP;
 	return time;
 }
 
-static void begin_zone(struct story *s, uint32_t site)
+static void begin_zone(struct decoder *d, uint32_t site)
 {
-	struct track *track = &s->tracks.list[current_track(s)];
+	struct track *track = &d->tracks.list[current_track(d)];
 	const struct open_zone zone = {
-		site, place_edge(s, track, to_time(s, s->ticks))
+		site, separate_edge(d, track, to_time(d, d->ticks))
 	};
 
-	if (is_within(s, s->open_zones, OPEN_ZONES_MAX, "zones open at once") &&
-	    has_room(s, !s->sites.failed && array_push(&track->stack, zone)))
-		s->open_zones++;
+	if (check_limit(d, d->open_zones, OPEN_ZONES_MAX,
+			"zones open at once") &&
+	    check_memory(d,
+			 !d->sites.failed && array_push(&track->stack, zone)))
+		d->open_zones++;
 }
 
-static bool end_zone(struct story *s, uint32_t number, int64_t end,
-		     struct happening *h)
+static bool end_zone(struct decoder *d, uint32_t number, int64_t end,
+		     struct tracy_event *event)
 {
-	struct track *track = &s->tracks.list[number];
+	struct track *track = &d->tracks.list[number];
 
 	if (!track->stack.count) {
-		s->strays++;
+		d->unmatched_ends++;
 		return false;
 	}
-	end = place_edge(s, track, end);
+	end = separate_edge(d, track, end);
 
 	struct open_zone *zone = &track->stack.list[--track->stack.count];
 	const int64_t length = end > zone->start ? end - zone->start : 0;
 
-	h->kind = HAPPENED_ZONE;
-	h->track = number;
-	h->start = zone->start;
-	h->end = zone->start + length;
-	h->site = zone->site;
-	h->self = length > zone->in_children ? length - zone->in_children : 0;
-	h->remarks = s->spent = zone->remarks;
-	h->unfinished = s->has_ended;
+	event->kind = TRACY_EVENT_ZONE;
+	event->track = number;
+	event->start = zone->start;
+	event->end = zone->start + length;
+	event->site = zone->site;
+	event->self =
+		length > zone->in_children ? length - zone->in_children : 0;
+	event->annotations = d->last_annotations = zone->annotations;
+	event->unfinished = d->has_ended;
 	if (track->stack.count && zone[-1].in_children < INT64_MAX - length)
 		zone[-1].in_children += length;
-	s->open_zones--;
+	d->open_zones--;
 	return true;
 }
 
 /* A zone may be given several texts. So much of them is kept. */
-static void append_text(struct story *s, char **text)
+static void append_text(struct decoder *d, char **text)
 {
 	const size_t length = *text ? strlen(*text) : 0;
 	char *longer = length < UINT16_MAX
-			       ? realloc(*text, length + strlen(s->text) + 2)
+			       ? realloc(*text, length + strlen(d->text) + 2)
 			       : NULL;
 
 	if (!longer)
 		return;
-	stpcpy(stpcpy(longer + length, length ? "\n" : ""), s->text);
+	stpcpy(stpcpy(longer + length, length ? "\n" : ""), d->text);
 	*text = longer;
 }
 
-static void add_remark(struct story *s, const struct item *item)
+static void annotate_zone(struct decoder *d, const struct item *item)
 {
-	const struct track *track = &s->tracks.list[current_track(s)];
+	const struct track *track = &d->tracks.list[current_track(d)];
 
-	if (!s->for_timeline || !track->stack.count)
+	if (!d->for_timeline || !track->stack.count)
 		return;
 
-	struct remarks **at =
-		&track->stack.list[track->stack.count - 1].remarks;
+	struct annotations **at =
+		&track->stack.list[track->stack.count - 1].annotations;
 
 	if (!*at) {
 		*at = malloc(sizeof **at);
-		if (!has_room(s, *at))
+		if (!check_memory(d, *at))
 			return;
-		**at = (struct remarks){ .value = NAN };
+		**at = (struct annotations){ .value = NAN };
 	}
 	if (item->type->role == ROLE_ZONE_VALUE) {
 		(*at)->value = (double)read64(item->bytes + AT_FIRST);
 	} else if (item->type->role == ROLE_ZONE_TEXT) {
-		append_text(s, &(*at)->text);
+		append_text(d, &(*at)->text);
 	} else {
 		free((*at)->name);
-		(*at)->name = strdup(s->text);
+		(*at)->name = strdup(d->text);
 	}
 }
 
 /* A timeline keeps each zone's name whole; a report groups zones by it. */
-static void rename_zone(struct story *s, const struct item *item)
+static void rename_zone(struct decoder *d, const struct item *item)
 {
-	const struct track *track = &s->tracks.list[current_track(s)];
+	const struct track *track = &d->tracks.list[current_track(d)];
 
-	if (s->for_timeline) {
-		add_remark(s, item);
+	if (d->for_timeline) {
+		annotate_zone(d, item);
 	} else if (track->stack.count) {
 		uint32_t *site =
 			&track->stack.list[track->stack.count - 1].site;
 
-		*site = sites_rename(&s->sites, *site, s->text);
-		has_room(s, !s->sites.failed);
+		*site = sites_rename(&d->sites, *site, d->text);
+		check_memory(d, !d->sites.failed);
 	}
 }
 
 /* A mark ends one frame and starts the next. */
-static bool mark_frame(struct story *s, const struct item *item,
-		       struct happening *h)
+static bool decode_frame_mark(struct decoder *d, const struct item *item,
+			      struct tracy_event *event)
 {
 	const enum role role = item->type->role;
 	const uint32_t number =
-		find_track(s, QUERY_FRAME_SET, item_pointer(item));
-	struct track *set = &s->tracks.list[number];
+		find_track(d, QUERY_FRAME_SET, item_pointer(item));
+	struct track *set = &d->tracks.list[number];
 
-	*h = (struct happening){ HAPPENED_FRAME, number, set->frame_start,
-				 to_time(s, read64(item->bytes + AT_FIRST)) };
+	*event = (struct tracy_event){
+		TRACY_EVENT_FRAME, number, set->frame_start,
+		to_time(d, read64(item->bytes + AT_FIRST))
+	};
 
-	const bool is_whole =
-		set->in_frame && role != ROLE_FRAME_START && h->end >= h->start;
+	const bool is_whole = set->in_frame && role != ROLE_FRAME_START &&
+			      event->end >= event->start;
 
 	set->in_frame = role != ROLE_FRAME_END;
-	set->frame_start = h->end;
+	set->frame_start = event->end;
 	return is_whole;
 }
 
-static const char *name_of(const struct story *s, const struct item *item)
+static const char *name_of(const struct decoder *d, const struct item *item)
 {
-	const char *name = answers_name(&s->answers, item->type->query,
+	const char *name = answers_name(&d->answers, item->type->query,
 					item_pointer(item));
 
 	return name ? name : UNNAMED;
 }
 
-static bool plot(struct story *s, const struct item *item, struct happening *h)
+static bool decode_plot(struct decoder *d, const struct item *item,
+			struct tracy_event *event)
 {
 	const uint8_t *at = item->bytes + AT_PLOT_VALUE;
 	float single;
 
-	*h = (struct happening){ HAPPENED_PLOT, .start = to_time(s, s->ticks),
-				 .text = name_of(s, item) };
+	*event = (struct tracy_event){ TRACY_EVENT_PLOT,
+				       .start = to_time(d, d->ticks),
+				       .text = name_of(d, item) };
 	if (item->type->role == ROLE_PLOT_INTEGER) {
-		h->value = (double)(int64_t)read64(at);
+		event->value = (double)(int64_t)read64(at);
 	} else if (item->type->role == ROLE_PLOT_FLOAT) {
 		memcpy(&single, at, sizeof single);
-		h->value = single;
+		event->value = single;
 	} else {
-		memcpy(&h->value, at, sizeof h->value);
+		memcpy(&event->value, at, sizeof event->value);
 	}
-	return isfinite(h->value);
+	return isfinite(event->value);
 }
 
-static bool say(struct story *s, const struct item *item, struct happening *h)
+static bool decode_message(struct decoder *d, const struct item *item,
+			   struct tracy_event *event)
 {
 	const bool is_crash = item->type->role == ROLE_CRASH_REPORT;
 
-	*h = (struct happening){ is_crash ? HAPPENED_CRASH : HAPPENED_MESSAGE,
-				 current_track(s),
-				 to_time(s, read64(item->bytes + AT_FIRST)),
-				 .text = item->type->query ? name_of(s, item)
-							   : s->text };
+	*event = (struct tracy_event){
+		is_crash ? TRACY_EVENT_CRASH : TRACY_EVENT_MESSAGE,
+		current_track(d), to_time(d, read64(item->bytes + AT_FIRST)),
+		.text = item->type->query ? name_of(d, item) : d->text
+	};
 	if (is_crash)
-		s->crash = item_pointer(item);
+		d->crash = item_pointer(item);
 	return true;
 }
 
-static void switch_fiber(struct story *s, const struct item *item)
+static void switch_fiber(struct decoder *d, const struct item *item)
 {
 	const uint32_t fiber =
 		item->type->query
-			? find_track(s, QUERY_FIBER, item_pointer(item))
+			? find_track(d, QUERY_FIBER, item_pointer(item))
 			: 0;
 	const uint32_t thread = find_track(
-		s, QUERY_THREAD, read32(item->bytes + item->type->thread_at));
+		d, QUERY_THREAD, read32(item->bytes + item->type->thread_at));
 
-	s->tracks.list[thread].fiber = fiber;
+	d->tracks.list[thread].fiber = fiber;
 }
 
-static void note_prefix(struct story *s, const struct item *item)
+static void note_prefix(struct decoder *d, const struct item *item)
 {
 	const struct tail tail = item_tail(item);
 
 	if (item->type->role == ROLE_TEXT)
-		*(char *)mempcpy(s->text, tail.bytes, tail.size) = '\0';
+		*(char *)mempcpy(d->text, tail.bytes, tail.size) = '\0';
 	else if (item->type->role == ROLE_DYNAMIC_LOCATION)
-		s->dynamic_site = sites_find_dynamic(&s->sites, tail);
-	if (!s->for_timeline)
-		answers_note(&s->answers, s->recording, item);
+		d->dynamic_site = sites_find_dynamic(&d->sites, tail);
+	if (!d->for_timeline)
+		answers_note(&d->answers, d->recording, item);
 }
 
 /* True if the item completes something. */
-static bool follow(struct story *s, const struct item *item,
-		   struct happening *h)
+static bool decode_item(struct decoder *d, const struct item *item,
+			struct tracy_event *event)
 {
 	const enum role role = item->type->role;
 
-	s->counts[role]++;
+	d->counts[role]++;
 	if (item->type->delta_size)
-		s->ticks += read_delta(item);
+		d->ticks += read_delta(item);
 	switch (role) {
 	case ROLE_THREAD:
-		s->thread = find_track(s, QUERY_THREAD,
+		d->thread = find_track(d, QUERY_THREAD,
 				       read32(item->bytes + AT_FIRST));
-		s->ticks = 0;
+		d->ticks = 0;
 		return false;
 	case ROLE_ZONE:
-		begin_zone(s, sites_find(&s->sites, item_pointer(item)));
+		begin_zone(d, sites_find(&d->sites, item_pointer(item)));
 		return false;
 	case ROLE_DYNAMIC_ZONE:
-		begin_zone(s, s->dynamic_site);
+		begin_zone(d, d->dynamic_site);
 		return false;
 	case ROLE_ZONE_END:
-		return end_zone(s, current_track(s), to_time(s, s->ticks), h);
+		return end_zone(d, current_track(d), to_time(d, d->ticks),
+				event);
 	case ROLE_CLOCK:
-		to_time(s, read64(item->bytes + AT_FIRST));
+		to_time(d, read64(item->bytes + AT_FIRST));
 		return false;
 	case ROLE_ZONE_NAME:
-		rename_zone(s, item);
+		rename_zone(d, item);
 		return false;
 	case ROLE_ZONE_TEXT:
 	case ROLE_ZONE_VALUE:
-		add_remark(s, item);
+		annotate_zone(d, item);
 		return false;
 	case ROLE_FRAME_MARK:
 	case ROLE_FRAME_START:
 	case ROLE_FRAME_END:
-		return mark_frame(s, item, h);
+		return decode_frame_mark(d, item, event);
 	case ROLE_PLOT_INTEGER:
 	case ROLE_PLOT_FLOAT:
 	case ROLE_PLOT_DOUBLE:
-		return plot(s, item, h);
+		return decode_plot(d, item, event);
 	case ROLE_MESSAGE:
 	case ROLE_CRASH_REPORT:
-		return say(s, item, h);
+		return decode_message(d, item, event);
 	case ROLE_FIBER_ENTER:
 	case ROLE_FIBER_LEAVE:
-		switch_fiber(s, item);
+		switch_fiber(d, item);
 		return false;
 	default:
 		if (role >= FIRST_PREFIX)
-			note_prefix(s, item);
+			note_prefix(d, item);
 		return false;
 	}
 }
 
-static bool end_an_open_zone(struct story *s, struct happening *h)
+static bool end_an_open_zone(struct decoder *d, struct tracy_event *event)
 {
-	s->has_ended = true;
-	for (; s->unwound < s->tracks.count; s->unwound++)
-		if (s->tracks.list[s->unwound].stack.count)
-			return end_zone(s, (uint32_t)s->unwound, s->last_time,
-					h);
+	d->has_ended = true;
+	for (; d->unwound < d->tracks.count; d->unwound++)
+		if (d->tracks.list[d->unwound].stack.count)
+			return end_zone(d, (uint32_t)d->unwound, d->last_time,
+					event);
 	return false;
 }
 
-bool story_next(struct story *s, struct happening *happening)
+bool decoder_next(struct decoder *d, struct tracy_event *event)
 {
 	bool found = false;
 
-	free_remarks(s->spent);
-	s->spent = NULL;
+	free_annotations(d->last_annotations);
+	d->last_annotations = NULL;
 	for (struct item item;
-	     !found && !s->has_ended && recording_next(s->recording, &item);)
-		found = follow(s, &item, happening);
-	if (s->recording->failed || (!found && !end_an_open_zone(s, happening)))
+	     !found && !d->has_ended && recording_next(d->recording, &item);)
+		found = decode_item(d, &item, event);
+	if (d->recording->failed || (!found && !end_an_open_zone(d, event)))
 		return false;
-	s->tracks.list[happening->track].is_used |=
-		happening->kind != HAPPENED_PLOT;
+	d->tracks.list[event->track].is_used |= event->kind != TRACY_EVENT_PLOT;
 	return true;
 }
 
-struct place story_place(const struct story *s, uint32_t site)
+struct source_location decoder_location(const struct decoder *d, uint32_t site)
 {
-	return sites_place(&s->sites, &s->answers, site);
+	return sites_location(&d->sites, &d->answers, site);
 }
 
-const char *story_track_name(const struct story *s, uint32_t number)
+const char *decoder_track_name(const struct decoder *d, uint32_t number)
 {
-	const struct track *track = &s->tracks.list[number];
+	const struct track *track = &d->tracks.list[number];
 
 	if (track->kind == QUERY_FRAME_SET && !track->key)
 		return "Frame";
-	return answers_name(&s->answers, track->kind, track->key);
+	return answers_name(&d->answers, track->kind, track->key);
 }

@@ -11,7 +11,7 @@
 #include "cmd/tracy-capture-run/read/sites.h"
 
 /* What a program adds to one zone while it is open. */
-struct remarks {
+struct annotations {
 	char *name, *text;
 	double value; /* or NaN */
 };
@@ -19,7 +19,7 @@ struct remarks {
 struct open_zone {
 	uint32_t site;
 	int64_t start, in_children;
-	struct remarks *remarks; /* mostly NULL */
+	struct annotations *annotations; /* mostly NULL */
 };
 
 /* A thread, a fiber, or a set of frames. */
@@ -33,17 +33,17 @@ struct track {
 	int64_t frame_start, next_edge;
 };
 
-enum happening_kind {
-	HAPPENED_ZONE,
-	HAPPENED_FRAME,
-	HAPPENED_PLOT,
-	HAPPENED_MESSAGE,
-	HAPPENED_CRASH,
+enum tracy_event_kind {
+	TRACY_EVENT_ZONE,
+	TRACY_EVENT_FRAME,
+	TRACY_EVENT_PLOT,
+	TRACY_EVENT_MESSAGE,
+	TRACY_EVENT_CRASH,
 };
 
 /* It lasts until the next. */
-struct happening {
-	enum happening_kind kind;
+struct tracy_event {
+	enum tracy_event_kind kind;
 	uint32_t track;
 	int64_t start, end;
 	const char *text; /* a message, or a plot's name */
@@ -52,19 +52,19 @@ struct happening {
 	/* Of a zone. */
 	uint32_t site;
 	int64_t self;
-	const struct remarks *remarks;
+	const struct annotations *annotations;
 	bool unfinished; /* it is taken to last to the end of the recording */
 };
 
-struct story {
+struct decoder {
 	struct recording *recording;
 	struct answers answers;
 	bool for_timeline;
 	ARRAY(struct track) tracks;
 	struct sites sites;
 	uint64_t counts[ROLES];
-	uint64_t strays; /* ends of zones that never began */
-	uint64_t crash;	 /* the pointer to its report */
+	uint64_t unmatched_ends; /* ends of zones that never began */
+	uint64_t crash;		 /* the pointer to its report */
 	int64_t first_time, last_time;
 
 	/* The rest is the story's. */
@@ -73,20 +73,21 @@ struct story {
 	uint64_t ticks; /* of the thread's last item */
 	size_t open_zones, unwound;
 	bool has_ended;
-	struct remarks *spent;
+	struct annotations *last_annotations;
 	char text[UINT16_MAX + UINT8_MAX + 2];
 };
 
 /* NULL once it has said why. */
-struct story *story_open(struct recording *recording, bool for_timeline);
-void story_close(struct story *story);
+struct decoder *decoder_open(struct recording *recording, bool for_timeline);
+void decoder_close(struct decoder *decoder);
 
 /* False at the end; or if the recording has failed. */
-bool story_next(struct story *story, struct happening *happening);
+bool decoder_next(struct decoder *decoder, struct tracy_event *event);
 
-struct place story_place(const struct story *story, uint32_t site);
+struct source_location decoder_location(const struct decoder *decoder,
+					uint32_t site);
 
 /* NULL if the client never told. */
-const char *story_track_name(const struct story *story, uint32_t number);
+const char *decoder_track_name(const struct decoder *decoder, uint32_t number);
 
 #endif

@@ -8,34 +8,9 @@
 #include "lib/base/message.h"
 #include "lib/base/path.h"
 
-#define MAGIC "TRACYREC"
-
 enum {
-	FORMAT_VERSION = 1,
-	KIND_SHIFT = 24,
-	CHUNKS_PER_TICK = 64,
+	CHUNKS_PER_PROGRESS = 64,
 };
-
-struct start {
-	char magic[sizeof MAGIC - 1];
-	uint32_t version, protocol;
-};
-
-void recording_write_start(FILE *out, uint32_t protocol)
-{
-	const struct start start = { MAGIC, FORMAT_VERSION, protocol };
-
-	fwrite(&start, sizeof start, 1, out);
-}
-
-void recording_write_chunk(FILE *out, enum chunk kind, const void *bytes,
-			   size_t size)
-{
-	const uint32_t head = (uint32_t)kind << KIND_SHIFT | (uint32_t)size;
-
-	fwrite(&head, sizeof head, 1, out);
-	fwrite(bytes, 1, size, out);
-}
 
 /* Into the block. False at the end, which is then known. */
 static bool read_chunk(struct recording *r, enum chunk *kind, size_t *size)
@@ -45,8 +20,8 @@ static bool read_chunk(struct recording *r, enum chunk *kind, size_t *size)
 	r->end = END_CUT;
 	if (!fread(&head, sizeof head, 1, r->file))
 		return false;
-	*kind = head >> KIND_SHIFT;
-	*size = head & ((1 << KIND_SHIFT) - 1);
+	*kind = head >> CHUNK_KIND_SHIFT;
+	*size = head & ((1 << CHUNK_KIND_SHIFT) - 1);
 	if (*size && *size <= BLOCK_MAX)
 		return fread(r->block, *size, 1, r->file);
 	r->end = END_DAMAGED;
@@ -62,9 +37,9 @@ static int read_welcome(struct recording *r)
 		return fail("%s is cut short before its first event", r->path);
 	if (r->end != END_DAMAGED && kind == CHUNK_WELCOME &&
 	    size == welcome_size(r->release, r->block, size)) {
-		memcpy(r->greeting, r->block, size);
-		r->greeting_size = size;
-		r->welcome = welcome_parse(r->release, r->greeting);
+		memcpy(r->welcome_bytes, r->block, size);
+		r->welcome_length = size;
+		r->welcome = welcome_parse(r->release, r->welcome_bytes);
 		r->first_chunk = ftello(r->file);
 	}
 	if (!(r->welcome.ns_per_tick > 0 && r->welcome.ns_per_tick <= 1e9))
@@ -72,32 +47,32 @@ static int read_welcome(struct recording *r)
 	return 0;
 }
 
-static int read_start(struct recording *r)
+static int read_header(struct recording *r)
 {
-	struct start start = { "" };
-	const size_t size = fread(&start, 1, sizeof start, r->file);
+	struct tracyrec_header header = { "" };
+	const size_t size = fread(&header, 1, sizeof header, r->file);
 
-	if (!memcmp(start.magic, "tr\375P", 4))
+	if (!memcmp(header.magic, "tr\375P", 4))
 		return fail(
-			"%s is for Tracy's own tools; only a " RECORDING_EXTENSION
+			"%s is for Tracy's own tools; only a " TRACYREC_EXTENSION
 			" can be read here",
 			r->path);
-	if (memcmp(start.magic, MAGIC,
-		   size < sizeof start.magic ? size : sizeof start.magic) != 0)
-		return fail("%s is not a " RECORDING_EXTENSION " file",
-			    r->path);
-	if (size < sizeof start)
+	if (memcmp(header.magic, TRACYREC_MAGIC,
+		   size < sizeof header.magic ? size : sizeof header.magic) !=
+	    0)
+		return fail("%s is not a " TRACYREC_EXTENSION " file", r->path);
+	if (size < sizeof header)
 		return fail("%s is %s", r->path,
 			    size ? "cut short before its first event"
 				 : "empty");
-	if (start.version != FORMAT_VERSION)
+	if (header.version != TRACYREC_VERSION)
 		return fail(
 			"%s has format version %u, and needs a newer profbox",
-			r->path, start.version);
-	r->release = release_find(start.protocol);
+			r->path, header.version);
+	r->release = release_find(header.protocol);
 	if (!r->release || !r->release->flags_at)
 		return fail("%s is of %s, and needs a newer profbox", r->path,
-			    release_name(start.protocol).text);
+			    release_name(header.protocol).text);
 	return read_welcome(r);
 }
 
@@ -115,7 +90,7 @@ struct recording *recording_open(const char *path)
 		return NULL;
 	r->path = path;
 	r->size = path_size(path);
-	if (r->file && !read_start(r)) {
+	if (r->file && !read_header(r)) {
 		recording_rewind(r);
 		return r;
 	}
@@ -151,12 +126,12 @@ static void note_queries(struct recording *r, size_t size)
 static void read_end(struct recording *r, size_t size)
 {
 	const int64_t offset = ftello(r->file);
-	char next[sizeof MAGIC - 1] = "";
+	char next[sizeof TRACYREC_MAGIC - 1] = "";
 
 	r->end = *r->block < END_CUT ? *r->block : END_DAMAGED;
 	r->end_flags = size > 1 ? r->block[1] : 0;
 	r->unread_at = fread(next, 1, sizeof next, r->file) ? offset : 0;
-	r->is_joined = !memcmp(next, MAGIC, sizeof next);
+	r->is_joined = !memcmp(next, TRACYREC_MAGIC, sizeof next);
 }
 
 bool recording_next_frame(struct recording *r)
@@ -166,9 +141,9 @@ bool recording_next_frame(struct recording *r)
 
 	while (!r->stream.damaged && !r->failed &&
 	       read_chunk(r, &kind, &size)) {
-		if (r->may_go_on && ++r->chunks % CHUNKS_PER_TICK == 0 &&
-		    !r->may_go_on(r->context,
-				  (double)ftello(r->file) / (double)r->size))
+		if (++r->chunks % CHUNKS_PER_PROGRESS == 0 &&
+		    !task_continue(r->task, "reading the recording",
+				   (double)ftello(r->file) / (double)r->size))
 			r->failed = fail("stopped before %s was read", r->path);
 		if (kind == CHUNK_FRAME) {
 			stream_feed(&r->stream, r->block, size);

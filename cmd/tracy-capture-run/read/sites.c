@@ -131,33 +131,34 @@ static const char *string_at(const struct answers *answers,
 	return answers_name(answers, QUERY_STRING, read64(pointer));
 }
 
-struct place sites_place(const struct sites *sites,
-			 const struct answers *answers, uint32_t number)
+struct source_location sites_location(const struct sites *sites,
+				      const struct answers *answers,
+				      uint32_t number)
 {
 	const struct site *site = &sites->all.list[number];
 	const struct names *names = &sites->names;
 	size_t size;
 	const uint8_t *answer =
 		answers_items(answers, QUERY_LOCATION, site->pointer, &size);
-	struct place place = { 0 };
+	struct source_location location = { 0 };
 
 	if (!site->pointer)
-		place = (struct place){
+		location = (struct source_location){
 			site->name ? names_get(names, site->name) : NULL,
 			names_get(names, site->function),
 			names_get(names, site->file), site->line
 		};
 	else if (answer)
-		place = (struct place){
+		location = (struct source_location){
 			string_at(answers, answer + AT_FIRST),
 			string_at(answers, answer + AT_LOCATION_FUNCTION),
 			string_at(answers, answer + AT_LOCATION_FILE),
 			read32(answer + AT_LOCATION_LINE)
 		};
-	if (!place.name)
-		place.name = place.function ? place.function : UNNAMED;
-	place.site_name = place.name;
+	if (!location.name)
+		location.name = location.function ? location.function : UNNAMED;
+	location.site_name = location.name;
 	if (site->zone_name)
-		place.name = names_get(names, site->zone_name);
-	return place;
+		location.name = names_get(names, site->zone_name);
+	return location;
 }

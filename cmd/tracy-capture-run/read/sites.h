@@ -26,7 +26,7 @@ struct sites {
 	struct names names;
 };
 
-struct place {
+struct source_location {
 	const char *name, *function, *file; /* the last two may be NULL */
 	uint32_t line;
 	const char *site_name; /* the name before any ZoneName() */
@@ -42,7 +42,8 @@ uint32_t sites_find_dynamic(struct sites *sites, struct tail tail);
 /* The site for a zone after ZoneName(). Past the limits, the original site. */
 uint32_t sites_rename(struct sites *sites, uint32_t number, const char *name);
 
-struct place sites_place(const struct sites *sites,
-			 const struct answers *answers, uint32_t number);
+struct source_location sites_location(const struct sites *sites,
+				      const struct answers *answers,
+				      uint32_t number);
 
 #endif

@@ -49,7 +49,7 @@ static bool is_whole(FILE *file, int64_t size)
 	return true;
 }
 
-const char *tracefile_fault(const char *path)
+const char *capture_file_problem(const char *path)
 {
 	int64_t size = path_size(path);
 	FILE *file = fopen(path, "re");
@@ -91,38 +91,38 @@ static bool name_by_descriptor(char file[PATH_MAX], const struct outfile *trace,
 	return is_elf(tool) && path_is_same(file, trace->part);
 }
 
-int tracefile_start_tool(struct tracy_run *run, struct child *tool,
-			 const char *path, const char *address,
-			 char file[PATH_MAX])
+int capture_tool_start(struct supervisor *sv, struct child *tool,
+		       const char *path, const char *address, uint16_t port,
+		       const struct outfile *trace, char file[PATH_MAX])
 {
-	char port[8];
+	char port_text[8];
 	struct command command = {
 		.argv = STRINGS(path, "-o", file, "-f", "-a", address, "-p",
-				port),
+				port_text),
 		.tool = true,
 		.out = STREAM_TERMINAL,
 	};
 
-	snprintf(port, sizeof port, "%u", run->port);
-	if (name_by_descriptor(file, &run->trace, path))
-		command.pass[0] = fileno(run->trace.stream);
-	else if (path_format(file, "%s.capture.part", run->trace.path))
+	snprintf(port_text, sizeof port_text, "%u", port);
+	if (name_by_descriptor(file, trace, path))
+		command.pass[0] = fileno(trace->stream);
+	else if (path_format(file, "%s.capture.part", trace->path))
 		return STATUS_FAILURE;
-	return child_start(&run->sv, tool, &command);
+	return child_start(sv, tool, &command);
 }
 
 /* The tool exits with 0 after a failed save, so the file has the last word. */
-int tracefile_adopt(const struct outfile *trace, const struct child *tool,
-		    const char *file)
+int capture_tool_collect(const struct outfile *trace, const struct child *tool,
+			 const char *file)
 {
 	if (child_failed(tool))
 		return child_fail(tool, "and saved no trace");
 
-	const char *fault = tracefile_fault(file);
+	const char *problem = capture_file_problem(file);
 
-	if (fault) {
+	if (problem) {
 		fail("%s ended, but the trace %s is %s; %s", tool->name,
-		     trace->path, fault,
+		     trace->path, problem,
 		     path_size(trace->part) < 0 ? "its folder was deleted"
 						: "is the disk full?");
 		child_output_print_tail(&tool->output);

@@ -10,42 +10,49 @@
 #include <time.h>
 
 #include "cmd/tracy-capture-run/record/capture-tool.h"
+#include "cmd/tracy-capture-run/wire/connect.h"
 #include "cmd/tracy-capture-run/wire/loopback.h"
 #include "cmd/tracy-capture-run/wire/protocol.h"
+
 #include "lib/base/message.h"
 #include "lib/base/path.h"
-#include "lib/base/strvec.h"
+
 #include "lib/proc/outcome.h"
 
 /* All in seconds. */
 #define START_WAIT 0.5	  /* for the tool's first words */
 #define NOTICE_WAIT 0.3	  /* it notices a connection up to 0.1 late */
-#define LOOK_INTERVAL 0.1 /* at what has no event: a port, a size, CPU time */
+#define POLL_INTERVAL 0.1 /* at what has no event: a port, a size, CPU time */
 #define CONNECT_WAIT 2.0  /* for a connection to a client that listens */
 #define TAIL_WAIT 3.0	  /* before we wonder at a workload with no client */
 #define EXIT_WAIT 1.0	  /* for a client to end after its trace is saved */
-#define STILL_WAIT 3.0	  /* a live client sends something ten times a second */
+#define SILENCE_WAIT                                                           \
+	3.0 /* a live client sends something ten times a second                \
+	     */
 
 /* Less of a processor than this is the tool's polling, not work. */
 #define BUSY_SHARE 0.1
 
 enum {
 	STATUS_LINE_MAX = 128,
-	NOTICE_TURNS = 3, /* NOTICE_WAIT, in looks between which the tool ran */
+	NOTICE_POLLS = 3, /* NOTICE_WAIT, in looks between which the tool ran */
 };
 
 struct capture {
-	struct tracy_run *run;
+	struct supervisor *sv;
+	struct target *target;
+	struct trace_files *traces;
+	struct capture_options options;
 	struct child tool;
 	char file[PATH_MAX]; /* where the tool saves */
-	bool failed, mismatch, hands_over, interrupted, told_still;
-	bool tool_hung_up, told_lost, told_tail;
+	bool failed, mismatch, falls_back, interrupted, warned_silence;
+	bool tool_hung_up, warned_lost, warned_tail;
 	bool had_one_program; /* when the tool ended, so that one is its client
 			       */
 	char last_line[STATUS_LINE_MAX];
 	int64_t last_progress;
-	int64_t file_size, cpu_time, last_look;
-	int turns;
+	int64_t file_size, cpu_time, last_poll;
+	int active_polls;
 };
 
 static bool tool_shows(struct capture *c, const char *text)
@@ -81,9 +88,10 @@ static void read_line(struct capture *c, const char *line)
 	snprintf(c->last_line, sizeof c->last_line, "%s", line);
 	if (strstr(line, "incompatible protocol"))
 		c->mismatch = true;
-	c->tool_hung_up |= !!strstr(line, "Instrumentation failure");
-	if (strstr(line, "Instrumentation failure"))
+	if (strstr(line, "Instrumentation failure")) {
+		c->tool_hung_up = true;
 		warning_partial("the trace ends early: %s", line);
+	}
 	if (!strcmp(line, "Zones: 0"))
 		warning_partial(
 			"the trace has no zones; a client that was built with TRACY_ON_DEMAND drops every zone that begins before %s connects",
@@ -92,14 +100,15 @@ static void read_line(struct capture *c, const char *line)
 
 static int handle_mismatch(struct capture *c)
 {
-	c->hands_over = !strcmp(c->run->settings.backend, "auto");
-	if (c->hands_over) {
+	c->falls_back = c->options.may_fall_back;
+	if (c->falls_back) {
 		note("%s is of another Tracy release than the client",
 		     c->tool.name);
 		return STATUS_FAILURE;
 	}
 
-	const uint32_t protocol = client_protocol(&c->run->sv, c->run->port);
+	const uint32_t protocol =
+		connection_probe_protocol(c->sv, c->target->port);
 
 	return fail("the client and %s have different Tracy versions, and so "
 		    "different protocols; use the tracy-capture of %s",
@@ -110,7 +119,7 @@ static int handle_mismatch(struct capture *c)
 
 static struct event next_tool_event(struct capture *c, int64_t deadline)
 {
-	struct event ev = supervisor_next(&c->run->sv, deadline);
+	struct event ev = supervisor_next(c->sv, deadline);
 
 	if (ev.child == &c->tool && ev.kind == EVENT_LINE) {
 		read_line(c, ev.line);
@@ -124,22 +133,19 @@ static struct event next_tool_event(struct capture *c, int64_t deadline)
 /* Act on the tool's exit, once, whichever wait saw it. */
 static void check_tool(struct capture *c)
 {
-	struct tracy_run *run = c->run;
-
-	if (c->tool.running || c->failed || run->traces.count)
+	if (c->tool.running || c->failed || c->traces->saved.count)
 		return;
-	c->failed = c->mismatch
-			    ? handle_mismatch(c)
-			    : tracefile_adopt(&run->trace, &c->tool, c->file) ||
-				      run_commit_trace(run);
+	c->failed = c->mismatch ? handle_mismatch(c)
+				: capture_tool_collect(&c->traces->current,
+						       &c->tool, c->file) ||
+					  trace_files_commit(c->traces);
 }
 
-static int start_tool(struct capture *c, const char *path)
+static int start_tool(struct capture *c)
 {
-	struct tracy_run *run = c->run;
-
-	if (tracefile_start_tool(run, &c->tool, path, run->settings.address,
-				 c->file))
+	if (capture_tool_start(c->sv, &c->tool, c->options.tool,
+			       c->target->address, c->target->port,
+			       &c->traces->current, c->file))
 		return STATUS_FAILURE;
 
 	/* If it is going to refuse, let it do so before the workload starts. */
@@ -149,16 +155,16 @@ static int start_tool(struct capture *c, const char *path)
 	       next_tool_event(c, deadline).kind != EVENT_DEADLINE)
 		;
 	check_tool(c);
-	return c->failed || supervisor_stopping(&run->sv);
+	return c->failed || supervisor_stopping(c->sv);
 }
 
 /* An address other than the client's is right for a workload such as ssh. */
 static bool may_miss_client(struct capture *c)
 {
-	const char *address = c->run->settings.address;
+	const char *address = c->target->address;
 	struct in_addr numeric;
 
-	if (!c->tool.running || !strcmp(address, CLIENT_ADDRESS))
+	if (!c->tool.running || !strcmp(address, LOOPBACK_ADDRESS))
 		return false;
 	if (c->tool.output.terminal)
 		return is_connecting(c);
@@ -168,75 +174,72 @@ static bool may_miss_client(struct capture *c)
 /* Left alone, the two would wait for each other for ever. */
 static void check_address(struct capture *c, int64_t *not_listening)
 {
-	const struct tracy_run *run = c->run;
-
-	if (!may_miss_client(c) || !client_listens(run->port))
+	if (!may_miss_client(c) || !loopback_has_listener(c->target->port))
 		*not_listening = clock_now();
 	else if (seconds_between(*not_listening, clock_now()) > CONNECT_WAIT)
-		c->failed = run_fail_address(run);
+		c->failed = target_fail_address(c->target);
 }
 
 /* After exit() inside a zone, client and tool both wait for its end. */
-static void check_stillness(struct capture *c)
+static void check_silence(struct capture *c)
 {
 	if (!is_recording(c) ||
-	    seconds_between(c->last_progress, clock_now()) < STILL_WAIT)
+	    seconds_between(c->last_progress, clock_now()) < SILENCE_WAIT)
 		return;
 	/* After any other signal, the workload is soon killed. */
-	if (c->run->sv.stop_signal == SIGINT) {
+	if (c->sv->stop_signal == SIGINT) {
 		interrupt_tool(c);
-	} else if (!c->told_still && !c->run->sv.stop_signal) {
+	} else if (!c->warned_silence && !c->sv->stop_signal) {
 		note("the client has gone quiet; if it called exit() inside a "
 		     "zone, or a forwarder has stalled, Ctrl-C saves the trace");
-		c->told_still = true;
+		c->warned_silence = true;
 	}
 }
 
 /* The tool saves and exits alike whether the client finished or was cut off. */
-static void check_tail(struct capture *c, double since_save)
+static void check_after_save(struct capture *c, double since_save)
 {
-	const struct tracy_run *run = c->run;
-	const struct program *first = run->programs.found.list;
+	const struct program *first = c->target->programs.found.list;
 
-	if (since_save >= EXIT_WAIT && !c->told_lost && !c->interrupted &&
+	if (since_save >= EXIT_WAIT && !c->warned_lost && !c->interrupted &&
 	    !c->tool_hung_up && c->had_one_program &&
 	    program_runs_client(first->pid)) {
 		warning_partial(
 			"the connection was lost while %s ran on, so its later events are missing",
 			first->name);
-		c->told_lost = true;
+		c->warned_lost = true;
 	}
-	if (since_save >= TAIL_WAIT && !c->told_tail) {
+	if (since_save >= TAIL_WAIT && !c->warned_tail) {
 		note("the trace is saved, and %s runs on; a second instrumented program would wait at its exit until Ctrl-C",
-		     run->workload.name);
-		c->told_tail = true;
+		     c->target->workload.name);
+		c->warned_tail = true;
 	}
 }
 
 static void wait_for_workload(struct capture *c)
 {
-	struct tracy_run *run = c->run;
-	int64_t not_listening = clock_now(), next_look = 0, saved = 0;
+	int64_t not_listening = clock_now(), next_poll = 0, saved = 0;
 
-	while (run->workload.running && !c->failed) {
-		struct event ev = next_tool_event(c, next_look);
+	while (c->target->workload.running && !c->failed) {
+		struct event ev = next_tool_event(c, next_poll);
 
 		if (ev.kind == EVENT_STOP_REQUEST) {
-			child_pass_on(&run->workload, &ev);
+			child_pass_on(&c->target->workload, &ev);
 		} else if (ev.kind == EVENT_LINE) {
-			check_stillness(c);
+			check_silence(c);
 		} else if (ev.kind == EVENT_EXIT) {
 			check_tool(c);
 			saved = clock_now();
-			c->had_one_program = run->programs.found.count == 1;
-		} else if (clock_now() >= next_look) {
-			programs_scan(&run->programs, c->tool.pid);
+			c->had_one_program =
+				c->target->programs.found.count == 1;
+		} else if (clock_now() >= next_poll) {
+			programs_scan(&c->target->programs, c->tool.pid);
 			if (c->tool.running)
 				check_address(c, &not_listening);
 			else if (saved)
-				check_tail(c,
-					   seconds_between(saved, clock_now()));
-			next_look = deadline_in(LOOK_INTERVAL);
+				check_after_save(
+					c, seconds_between(saved, clock_now()));
+			next_poll = deadline_in(POLL_INTERVAL);
 		}
 	}
 }
@@ -249,26 +252,26 @@ static int64_t read_cpu_time(pid_t pid)
 }
 
 /* A large save is silent, but it burns the processor or grows the file. */
-static void look_for_progress(struct capture *c)
+static void poll_progress(struct capture *c)
 {
 	int64_t now = clock_now(), size = path_size(c->file);
 	int64_t cpu_time = read_cpu_time(c->tool.pid);
 
 	if (size != c->file_size ||
 	    seconds_between(c->cpu_time, cpu_time) >
-		    BUSY_SHARE * seconds_between(c->last_look, now))
+		    BUSY_SHARE * seconds_between(c->last_poll, now))
 		c->last_progress = now;
-	c->turns += cpu_time != c->cpu_time;
+	c->active_polls += cpu_time != c->cpu_time;
 	c->file_size = size;
 	c->cpu_time = cpu_time;
-	c->last_look = now;
+	c->last_poll = now;
 	if (size > 0)
 		progress("saving the trace: %.1f MB", (double)size / 1e6);
 }
 
 static int check_for_stall(struct capture *c)
 {
-	double timeout = c->run->settings.exit_timeout;
+	double timeout = c->options.exit_timeout;
 
 	if (seconds_between(c->last_progress, clock_now()) <= timeout)
 		return 0;
@@ -287,27 +290,26 @@ static int check_for_stall(struct capture *c)
 /* A launcher may have left the real client in the background. */
 static void wait_for_strays(struct capture *c)
 {
-	struct tracy_run *run = c->run;
-	int64_t deadline = deadline_in(run->settings.exit_timeout);
-	bool any = supervisor_has_strays(&run->sv);
+	int64_t deadline = deadline_in(c->options.exit_timeout);
+	bool any = supervisor_has_strays(c->sv);
 
-	while (any && c->tool.running && !run->sv.stop_signal &&
-	       !run->workload.timed_out) {
+	while (any && c->tool.running && !c->sv->stop_signal &&
+	       !c->target->workload.timed_out) {
 		struct event ev = next_tool_event(c, deadline);
 
 		if (ev.kind == EVENT_DEADLINE)
 			break;
 		if (ev.kind == EVENT_STRAY_EXIT)
-			any = supervisor_has_strays(&run->sv);
+			any = supervisor_has_strays(c->sv);
 	}
 	if (any)
-		outcome_tidy_up(&run->sv, &run->workload);
+		outcome_tidy_up(c->sv, &c->target->workload);
 }
 
 static void wait_for_save(struct capture *c)
 {
 	const int64_t gone = c->last_progress = clock_now();
-	int64_t deadline = deadline_in(LOOK_INTERVAL);
+	int64_t deadline = deadline_in(POLL_INTERVAL);
 
 	while (c->tool.running && !c->failed) {
 		struct event ev = next_tool_event(c, deadline);
@@ -318,36 +320,31 @@ static void wait_for_save(struct capture *c)
 		/* Still recording? Then the client is not one of ours. */
 		else if (is_recording(c) &&
 			 (ev.kind == EVENT_STOP_REQUEST ||
-			  waited > c->run->settings.exit_timeout + NOTICE_WAIT))
+			  waited > c->options.exit_timeout + NOTICE_WAIT))
 			interrupt_tool(c);
 		if (ev.kind != EVENT_DEADLINE)
 			continue;
-		deadline = deadline_in(LOOK_INTERVAL);
-		look_for_progress(c);
+		deadline = deadline_in(POLL_INTERVAL);
+		poll_progress(c);
 		if (is_connecting(c))
-			c->failed = (c->turns >= NOTICE_TURNS ||
+			c->failed = (c->active_polls >= NOTICE_POLLS ||
 				     waited >= CONNECT_WAIT) &&
-				    run_fail_unconnected(c->run);
+				    target_fail_unconnected(c->target);
 		else if (waited >= NOTICE_WAIT)
 			c->failed = check_for_stall(c);
 	}
 }
 
-static void record(struct capture *c, const char *tool)
+static void record(struct capture *c)
 {
-	struct tracy_run *run = c->run;
-
-	if (start_tool(c, tool))
-		return;
-	argv_note(run->command.argv);
-	if (child_start(&run->sv, &run->workload, &run->command))
+	if (start_tool(c) || target_start(c->target, c->sv))
 		return;
 	wait_for_workload(c);
-	if (c->hands_over)
+	if (c->falls_back)
 		return;
 	if (c->failed) {
 		/* At its exit, the client would wait for ever. */
-		child_call_off(&run->sv, &run->workload);
+		child_call_off(c->sv, &c->target->workload);
 		return;
 	}
 	wait_for_strays(c);
@@ -355,18 +352,21 @@ static void record(struct capture *c, const char *tool)
 	check_tool(c);
 }
 
-enum capture_outcome capture_record(struct tracy_run *run, const char *tool)
+enum capture_outcome capture_record(struct supervisor *sv,
+				    struct target *target,
+				    struct trace_files *traces,
+				    const struct capture_options *options)
 {
-	struct capture c = { .run = run, .file_size = -1 };
+	struct capture c = { sv, target, traces, *options, .file_size = -1 };
 
-	if (run_create_trace(run, NULL, ".tracy"))
-		return CAPTURE_IS_OVER;
-	record(&c, tool);
+	if (trace_files_create(traces, NULL, ".tracy"))
+		return CAPTURE_FINISHED;
+	record(&c);
 	child_kill(&c.tool);
-	child_wait(&run->sv, &c.tool);
-	if (!run->traces.count) {
-		rename(c.file, run->trace.part);
-		outfile_abandon(&run->trace);
+	child_wait(sv, &c.tool);
+	if (!traces->saved.count) {
+		rename(c.file, traces->current.part);
+		outfile_abandon(&traces->current);
 	}
-	return c.hands_over ? CAPTURE_HANDS_OVER : CAPTURE_IS_OVER;
+	return c.falls_back ? CAPTURE_FALL_BACK : CAPTURE_FINISHED;
 }

@@ -2,14 +2,25 @@
 #ifndef TRACY_CAPTURE_H
 #define TRACY_CAPTURE_H
 
+#include "cmd/tracy-capture-run/record/target.h"
 #include "cmd/tracy-capture-run/record/trace-files.h"
 
-enum capture_outcome {
-	CAPTURE_IS_OVER,    /* with a trace, or having said why not */
-	CAPTURE_HANDS_OVER, /* the client is of another release, and still waits
-			     */
+struct capture_options {
+	const char *tool;    /* the path of tracy-capture */
+	double exit_timeout; /* --capture-exit-timeout */
+	bool may_fall_back;  /* a version mismatch is not an error */
 };
 
-enum capture_outcome capture_record(struct tracy_run *run, const char *tool);
+enum capture_outcome {
+	CAPTURE_FINISHED,  /* with a trace, or having said why not */
+	CAPTURE_FALL_BACK, /* the client is of another release, and still waits
+			    */
+};
+
+/* Start the tool, then the command, and save one .tracy. */
+enum capture_outcome capture_record(struct supervisor *sv,
+				    struct target *target,
+				    struct trace_files *traces,
+				    const struct capture_options *options);
 
 #endif

@@ -124,14 +124,14 @@ static bool executable_has_client(struct programs *programs, pid_t pid)
  */
 static bool has_client(struct programs *programs, pid_t pid, uint32_t scans)
 {
-	const bool looks_closely =
+	const bool is_full_scan =
 		scans < EARLY_SCANS || scans % LATE_SCANS == 0;
 
 	if (scans < FORK_SCANS &&
 	    process_field(pid, STAT_FLAGS) & FLAG_FORKED_WITHOUT_EXEC)
 		return false;
 	return executable_has_client(programs, pid) ||
-	       (looks_closely &&
+	       (is_full_scan &&
 		(file_contains(proc_path(pid, "maps").text, CLIENT_LIBRARY) ||
 		 program_runs_client(pid)));
 }

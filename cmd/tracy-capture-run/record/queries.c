@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <sys/socket.h>
 
-#include "cmd/tracy-capture-run/read/recording.h"
+#include "cmd/tracy-capture-run/record/tracyrec.h"
 
 /* A client that is sending does not read. So few fit in any socket. */
 enum {
@@ -11,7 +11,7 @@ enum {
 	UNANSWERED_SYMBOLS_MAX = UNANSWERED_MAX / 2,
 };
 
-static void ask_anew(struct queries *q, enum query query, uint64_t pointer)
+static void enqueue(struct queries *q, enum query query, uint64_t pointer)
 {
 	struct backlog *backlog =
 		query >= QUERY_EXTERNAL_THREAD ? &q->symbols : &q->names;
@@ -33,7 +33,7 @@ static void ask_anew(struct queries *q, enum query query, uint64_t pointer)
 static void ask(struct queries *q, enum query query, uint64_t pointer)
 {
 	if (pointer && !hash_get(&q->known[query], pointer))
-		ask_anew(q, query, pointer);
+		enqueue(q, query, pointer);
 }
 
 static void note_zone(struct queries *q, uint64_t location)
@@ -120,8 +120,8 @@ static void send_some(struct queries *q, struct backlog *backlog, size_t limit,
 
 	if (!size)
 		return;
-	recording_write_chunk(recording, CHUNK_QUERIES,
-			      backlog->bytes.list + backlog->sent, size);
+	tracyrec_write_chunk(recording, CHUNK_QUERIES,
+			     backlog->bytes.list + backlog->sent, size);
 	/* After half a query, whatever followed would be a wild one. */
 	if (send(socket, backlog->bytes.list + backlog->sent, size,
 		 MSG_NOSIGNAL) != (ssize_t)size)
@@ -139,7 +139,7 @@ void queries_send(struct queries *queries, int socket, FILE *recording)
 		  recording);
 }
 
-size_t queries_count_open(const struct queries *queries)
+size_t queries_count_pending(const struct queries *queries)
 {
 	return queries->unanswered + !!queries->subframes +
 	       count_unsent(&queries->names) + count_unsent(&queries->symbols);

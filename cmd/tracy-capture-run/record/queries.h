@@ -31,7 +31,7 @@ void queries_note_frame(struct queries *queries, struct stream *stream);
 /* Send what the client has room for, and put it in the recording. */
 void queries_send(struct queries *queries, int socket, FILE *recording);
 
-size_t queries_count_open(const struct queries *queries);
+size_t queries_count_pending(const struct queries *queries);
 void queries_free(struct queries *queries);
 
 #endif

@@ -4,159 +4,173 @@
 #include <stdlib.h>
 #include <sys/socket.h>
 
-#include "cmd/tracy-capture-run/record/programs.h"
+#include "cmd/tracy-capture-run/record/tracyrec.h"
 #include "lib/base/message.h"
 
-struct intake *intake_open(struct tracy_run *run, int socket,
-			   const struct release *release)
+struct receiver *receiver_open(struct target *target,
+			       struct trace_files *traces, int socket,
+			       const struct release *release)
 {
-	struct intake *intake = calloc(1, sizeof *intake);
+	struct receiver *receiver = calloc(1, sizeof *receiver);
 
-	if (!intake)
+	if (!receiver)
 		return NULL;
-	intake->run = run;
-	intake->socket = socket;
-	intake->release = release;
-	stream_open(&intake->stream, release);
-	return intake;
+	receiver->target = target;
+	receiver->traces = traces;
+	receiver->socket = socket;
+	receiver->release = release;
+	stream_open(&receiver->stream, release);
+	return receiver;
 }
 
-static int start_file(struct intake *in, size_t welcome_size)
+static int start_file(struct receiver *receiver, size_t welcome_size)
 {
-	struct tracy_run *run = in->run;
-	const struct welcome welcome = welcome_parse(in->release, in->buffer);
+	const struct welcome welcome =
+		welcome_parse(receiver->release, receiver->buffer);
 
-	run->may_be_partial |= welcome.on_demand && !run->settings.attach;
-	in->pid = (pid_t)welcome.pid;
-	in->is_direct = program_listens(in->pid, run->port);
-	programs_note_recorded(&run->programs, in->pid);
-	if (run_create_trace(run, welcome.program, RECORDING_EXTENSION))
+	receiver->traces->may_be_partial |=
+		welcome.on_demand && receiver->target->command;
+	receiver->pid = (pid_t)welcome.pid;
+	receiver->is_direct =
+		program_listens(receiver->pid, receiver->target->port);
+	programs_note_recorded(&receiver->target->programs, receiver->pid);
+	if (trace_files_create(receiver->traces, welcome.program,
+			       TRACYREC_EXTENSION))
 		return STATUS_FAILURE;
-	if (run->settings.attach)
+	if (!receiver->target->command)
 		note("recording %s, pid %u, of %s", welcome.program,
-		     welcome.pid, release_name(in->release->protocol).text);
-	recording_write_start(run->trace.stream, in->release->protocol);
-	recording_write_chunk(run->trace.stream, CHUNK_WELCOME, in->buffer,
-			      welcome_size);
+		     welcome.pid,
+		     release_name(receiver->release->protocol).text);
+	tracyrec_write_header(receiver->traces->current.stream,
+			      receiver->release->protocol);
+	tracyrec_write_chunk(receiver->traces->current.stream, CHUNK_WELCOME,
+			     receiver->buffer, welcome_size);
 	return 0;
 }
 
 /* From an offset in the buffer; returns where the whole ones end. */
-static size_t take_frames(struct intake *in, size_t start)
+static size_t process_frames(struct receiver *receiver, size_t start)
 {
 	size_t at = start;
 
-	while (in->filled - at >= sizeof(uint32_t) && !in->stream.damaged) {
-		const uint32_t size = read32(in->buffer + at);
-		const uint8_t *block = in->buffer + at + sizeof size;
+	while (receiver->filled - at >= sizeof(uint32_t) &&
+	       !receiver->stream.damaged) {
+		const uint32_t size = read32(receiver->buffer + at);
+		const uint8_t *block = receiver->buffer + at + sizeof size;
 
-		in->stream.damaged = size > BLOCK_MAX;
-		if (size > in->filled - at - sizeof size || in->stream.damaged)
+		receiver->stream.damaged = size > BLOCK_MAX;
+		if (size > receiver->filled - at - sizeof size ||
+		    receiver->stream.damaged)
 			break;
-		stream_feed(&in->stream, block, size);
-		queries_note_frame(&in->queries, &in->stream);
+		stream_feed(&receiver->stream, block, size);
+		queries_note_frame(&receiver->queries, &receiver->stream);
 		at += sizeof size + size;
 	}
-	if (!in->discards)
-		fwrite(in->buffer + start, 1, at - start,
-		       in->run->trace.stream);
+	if (!receiver->discards)
+		fwrite(receiver->buffer + start, 1, at - start,
+		       receiver->traces->current.stream);
 	return at;
 }
 
-static int take_buffer(struct intake *in)
+static int process_buffer(struct receiver *receiver)
 {
-	struct outfile *file = &in->run->trace;
-	size_t used =
-		in->bytes ? 0
-			  : welcome_size(in->release, in->buffer, in->filled);
+	struct outfile *file = &receiver->traces->current;
+	size_t used = receiver->bytes ? 0
+				      : welcome_size(receiver->release,
+						     receiver->buffer,
+						     receiver->filled);
 
-	if (used > in->filled)
+	if (used > receiver->filled)
 		return 0;
-	if (used && !in->discards)
-		in->discards = start_file(in, used);
-	used = take_frames(in, used);
-	in->bytes += used;
-	in->filled -= used;
-	memmove(in->buffer, in->buffer + used, in->filled);
+	if (used && !receiver->discards)
+		receiver->discards = start_file(receiver, used);
+	used = process_frames(receiver, used);
+	receiver->bytes += used;
+	receiver->filled -= used;
+	memmove(receiver->buffer, receiver->buffer + used, receiver->filled);
 	/* What led up to the damage may be misread too, so ask nothing more. */
-	if (in->stream.damaged)
+	if (receiver->stream.damaged)
 		return fail(
 			"the client sent what %s does not have; is it of a patched or unreleased Tracy?",
-			release_name(in->release->protocol).text);
-	if (in->queries.failed)
+			release_name(receiver->release->protocol).text);
+	if (receiver->queries.failed)
 		return fail_memory();
-	if (in->discards)
+	if (receiver->discards)
 		return 0;
-	queries_send(&in->queries, in->socket, file->stream);
+	queries_send(&receiver->queries, receiver->socket, file->stream);
 	if (fflush(file->stream) || ferror(file->stream)) {
-		in->discards = fail("cannot write %s: %m", file->path);
+		receiver->discards = fail("cannot write %s: %m", file->path);
 		outfile_abandon(file);
 	}
 	return 0;
 }
 
-enum intake_state intake_read(struct intake *in)
+enum receiver_state receiver_read(struct receiver *receiver)
 {
 	const ssize_t count =
-		recv(in->socket, in->buffer + in->filled,
-		     sizeof in->buffer - LZ4_SLACK - in->filled, 0);
+		recv(receiver->socket, receiver->buffer + receiver->filled,
+		     sizeof receiver->buffer - LZ4_SLACK - receiver->filled, 0);
 
 	if (count <= 0)
-		return count && errno == EAGAIN ? INTAKE_GOING : INTAKE_HUNG_UP;
-	in->filled += (size_t)count;
-	return take_buffer(in) ? INTAKE_FAILED : INTAKE_GOING;
+		return count && errno == EAGAIN ? RECEIVER_ACTIVE
+						: RECEIVER_HUNG_UP;
+	receiver->filled += (size_t)count;
+	return process_buffer(receiver) ? RECEIVER_FAILED : RECEIVER_ACTIVE;
 }
 
-static uint8_t find_end_flags(const struct intake *in, enum intake_state state)
+static uint8_t find_end_flags(const struct receiver *receiver,
+			      enum receiver_state state)
 {
-	const uint8_t launched = in->run->settings.attach ? 0 : END_LAUNCHED;
+	const uint8_t launched = receiver->target->command ? END_LAUNCHED : 0;
 
-	if (in->queries.terminated)
+	if (receiver->queries.terminated)
 		return launched;
-	if (state == INTAKE_STALLED)
+	if (state == RECEIVER_STALLED)
 		return launched | END_STALLED;
-	if (state == INTAKE_HUNG_UP && in->is_direct &&
-	    program_has_ended(in->pid))
+	if (state == RECEIVER_HUNG_UP && receiver->is_direct &&
+	    program_has_ended(receiver->pid))
 		return launched | END_DIED;
 	return launched;
 }
 
-static int end_file(const struct intake *in, enum intake_state state)
+static int end_file(const struct receiver *receiver, enum receiver_state state)
 {
-	const size_t open = queries_count_open(&in->queries);
-	const uint8_t end[] = { in->queries.terminated	? END_FINISHED
-				: state == INTAKE_GOING ? END_STOPPED
-							: END_HUNG_UP,
-				find_end_flags(in, state) };
-	struct outfile *file = &in->run->trace;
+	const size_t open = queries_count_pending(&receiver->queries);
+	const uint8_t end[] = { receiver->queries.terminated ? END_FINISHED
+				: state == RECEIVER_ACTIVE   ? END_STOPPED
+							     : END_HUNG_UP,
+				find_end_flags(receiver, state) };
+	struct outfile *file = &receiver->traces->current;
 
-	if (state == INTAKE_FAILED)
+	if (state == RECEIVER_FAILED)
 		return STATUS_FAILURE;
-	in->run->may_be_partial |=
-		!in->queries.terminated || in->queries.open_zones;
+	receiver->traces->may_be_partial |=
+		!receiver->queries.terminated || receiver->queries.open_zones;
 	if (open)
 		warning_partial(
 			"the recording ended before the client had sent %zu names and symbols",
 			open);
-	recording_write_chunk(file->stream, CHUNK_END, end, sizeof end);
+	tracyrec_write_chunk(file->stream, CHUNK_END, end, sizeof end);
 	/* Not left to the commit, which would discard it all. */
 	if (fflush(file->stream))
 		return fail("cannot write %s: %m", file->path);
-	return run_commit_trace(in->run);
+	return trace_files_commit(receiver->traces);
 }
 
-int intake_close(struct intake *intake, enum intake_state state)
+int receiver_close(struct receiver *receiver, enum receiver_state state)
 {
-	static const uint8_t farewell[QUERY_SIZE] = { QUERY_TERMINATE };
+	static const uint8_t terminate_query[QUERY_SIZE] = { QUERY_TERMINATE };
 
-	send(intake->socket, farewell, sizeof farewell, MSG_NOSIGNAL);
+	send(receiver->socket, terminate_query, sizeof terminate_query,
+	     MSG_NOSIGNAL);
 
-	const int status = intake->run->trace.stream
-				   ? end_file(intake, state)
-				   : state == INTAKE_FAILED || intake->discards;
+	const int status =
+		receiver->traces->current.stream
+			? end_file(receiver, state)
+			: state == RECEIVER_FAILED || receiver->discards;
 
-	outfile_abandon(&intake->run->trace);
-	queries_free(&intake->queries);
-	free(intake);
+	outfile_abandon(&receiver->traces->current);
+	queries_free(&receiver->queries);
+	free(receiver);
 	return status;
 }

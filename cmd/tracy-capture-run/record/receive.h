@@ -5,19 +5,21 @@
 #ifndef TRACY_RECEIVE_H
 #define TRACY_RECEIVE_H
 
-#include "cmd/tracy-capture-run/read/recording.h"
+#include "cmd/tracy-capture-run/record/target.h"
+
 #include "cmd/tracy-capture-run/record/queries.h"
 #include "cmd/tracy-capture-run/record/trace-files.h"
 
-enum intake_state {
-	INTAKE_GOING,
-	INTAKE_HUNG_UP,
-	INTAKE_STALLED,
-	INTAKE_FAILED, /* it has been said why */
+enum receiver_state {
+	RECEIVER_ACTIVE,
+	RECEIVER_HUNG_UP,
+	RECEIVER_STALLED,
+	RECEIVER_FAILED, /* it has been said why */
 };
 
-struct intake {
-	struct tracy_run *run;
+struct receiver {
+	struct target *target;
+	struct trace_files *traces;
 	int socket;
 	const struct release *release;
 	struct queries queries;
@@ -34,13 +36,14 @@ struct intake {
 };
 
 /* NULL without memory. The socket stays yours. */
-struct intake *intake_open(struct tracy_run *run, int socket,
-			   const struct release *release);
+struct receiver *receiver_open(struct target *target,
+			       struct trace_files *traces, int socket,
+			       const struct release *release);
 
 /* When the socket is readable. */
-enum intake_state intake_read(struct intake *intake);
+enum receiver_state receiver_read(struct receiver *receiver);
 
 /* Let the client go, and save the recording, or what there is of it. */
-int intake_close(struct intake *intake, enum intake_state state);
+int receiver_close(struct receiver *receiver, enum receiver_state state);
 
 #endif

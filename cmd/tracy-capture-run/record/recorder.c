@@ -9,111 +9,115 @@
 /* Seconds. */
 #define PROGRESS_INTERVAL 0.2
 #define ADDRESS_WAIT 2.0      /* for a client that listens only on loopback */
-#define LOOK_INTERVAL 0.1     /* for new programs, and for silence */
+#define POLL_INTERVAL 0.1     /* for new programs, and for silence */
 #define CLOCK_SILENCE 1.0     /* too long for a client that sends ROLE_CLOCK */
 #define KEEPALIVE_SILENCE 6.0 /* any other sends a keep-alive after 5 */
 
 struct recorder {
-	struct tracy_run *run;
-	struct link link;
-	struct intake *intake; /* while a client is being recorded */
+	struct supervisor *sv;
+	struct target *target;
+	struct trace_files *traces;
+	struct recorder_options options;
+	struct connection connection;
+	struct receiver *receiver; /* while a client is being recorded */
 	bool found_any;
-	bool failed;  /* from then on, nothing is kept */
-	bool misread; /* and from then on, clients are only sent away */
-	bool leaving; /* as soon as the client has answered all */
-	bool hurried;
-	bool told_silence;
+	bool failed;	     /* from then on, nothing is kept */
+	bool protocol_error; /* and from then on, clients are only sent away */
+	bool disconnecting;  /* as soon as the client has answered all */
+	bool cancelled;
+	bool warned_silence;
 	unsigned
-		silent_looks; /* not a time, which would run on during Ctrl-Z */
-	int64_t last_progress, next_look;
+		silent_polls; /* not a time, which would run on during Ctrl-Z */
+	int64_t last_progress, next_poll;
 };
 
-static void end_intake(struct recorder *r, enum intake_state state)
+static void close_receiver(struct recorder *r, enum receiver_state state)
 {
-	r->failed |= intake_close(r->intake, state);
-	r->misread |= state == INTAKE_FAILED;
-	r->intake = NULL;
-	link_drop(&r->link);
+	r->failed |= receiver_close(r->receiver, state);
+	r->protocol_error |= state == RECEIVER_FAILED;
+	r->receiver = NULL;
+	connection_reset(&r->connection);
 }
 
 /* A client that has died may have left much on its way to us. */
-static bool has_all(const struct recorder *r)
+static bool is_drained(const struct recorder *r)
 {
-	const struct queries *queries = &r->intake->queries;
-	struct pollfd client = { r->link.fd, POLLIN };
+	const struct queries *queries = &r->receiver->queries;
+	struct pollfd client = { r->connection.fd, POLLIN };
 
 	/* One that works on demand cannot exit well unless it is heard out. */
-	if (r->intake->discards)
-		return queries->terminated || r->leaving ||
-		       r->run->settings.attach;
-	return !queries_count_open(queries) &&
+	if (r->receiver->discards)
+		return queries->terminated || r->disconnecting ||
+		       !r->target->command;
+	return !queries_count_pending(queries) &&
 	       (queries->terminated ||
-		(r->leaving && r->intake->bytes && !poll(&client, 1, 0)));
+		(r->disconnecting && r->receiver->bytes &&
+		 !poll(&client, 1, 0)));
 }
 
 static void read_client(struct recorder *r)
 {
-	const enum intake_state state = intake_read(r->intake);
+	const enum receiver_state state = receiver_read(r->receiver);
 
-	if (state != INTAKE_GOING || has_all(r)) {
-		end_intake(r, state);
-	} else if (r->run->settings.attach &&
+	if (state != RECEIVER_ACTIVE || is_drained(r)) {
+		close_receiver(r, state);
+	} else if (!r->target->command &&
 		   seconds_between(r->last_progress, clock_now()) >
 			   PROGRESS_INTERVAL) {
 		r->last_progress = clock_now();
 		progress("%.1f MB so far; Ctrl-C saves",
-			 (double)r->intake->bytes / 1e6);
+			 (double)r->receiver->bytes / 1e6);
 	}
 }
 
 /* A client waits at its exit until someone has come, if only to hang up. */
-static void meet_client(struct recorder *r)
+static void accept_client(struct recorder *r)
 {
-	const struct release *release = release_find(r->link.protocol);
+	const struct release *release = release_find(r->connection.protocol);
 
 	r->found_any = true;
 	if (!release || !release->flags_at)
 		r->failed =
 			r->failed ||
 			fail("the client is of %s, which the built-in recorder does not know; use its own tracy-capture",
-			     release_name(r->link.protocol).text);
-	else if (!r->misread &&
-		 !(r->intake = intake_open(r->run, r->link.fd, release)))
+			     release_name(r->connection.protocol).text);
+	else if (!r->protocol_error &&
+		 !(r->receiver = receiver_open(r->target, r->traces,
+					       r->connection.fd, release)))
 		r->failed = fail_memory();
-	if (r->intake)
-		r->intake->discards = r->failed;
+	if (r->receiver)
+		r->receiver->discards = r->failed;
 	else
-		link_drop(&r->link);
+		connection_reset(&r->connection);
 }
 
-static void seek_client(struct recorder *r)
+static void try_connecting(struct recorder *r)
 {
-	struct tracy_run *run = r->run;
-	const enum link_news news = link_step(&r->link);
+	const enum connection_status status = connection_step(&r->connection);
 
-	if (news == LINK_WELCOMED) {
-		meet_client(r);
-	} else if (news == LINK_TAKEN && !r->found_any) {
+	if (status == CONNECTION_ACCEPTED) {
+		accept_client(r);
+	} else if (status == CONNECTION_TAKEN && !r->found_any) {
 		r->found_any = true;
 		r->failed = fail(
 			"the client at %s:%u has had its one recorder; restart it, or build it with TRACY_ON_DEMAND",
-			run->settings.address, run->port);
-	} else if (news == LINK_NO_PROTOCOL) {
+			r->target->address, r->target->port);
+	} else if (status == CONNECTION_NO_PROTOCOL) {
 		r->failed = fail(
 			"the client speaks no Tracy protocol that is known; use its own tracy-capture");
 		/* Nothing else would end its wait. */
-		child_call_off(&run->sv, &run->workload);
+		child_call_off(r->sv, &r->target->workload);
 	}
 }
 
 static double silence_limit(const struct recorder *r)
 {
-	const double timeout = r->run->settings.exit_timeout;
-	const double least = r->intake && r->intake->queries.has_clock
-				     ? CLOCK_SILENCE
-				     : KEEPALIVE_SILENCE;
+	const double timeout = r->options.exit_timeout;
+	const double minimum = r->receiver && r->receiver->queries.has_clock
+				       ? CLOCK_SILENCE
+				       : KEEPALIVE_SILENCE;
 
-	return timeout > least ? timeout : least;
+	return timeout > minimum ? timeout : minimum;
 }
 
 /*
@@ -123,167 +127,160 @@ static double silence_limit(const struct recorder *r)
  */
 static void check_silence(struct recorder *r)
 {
-	const struct tracy_run *run = r->run;
 	const double limit = silence_limit(r);
 
-	if (!r->link.greeted || ++r->silent_looks * LOOK_INTERVAL < limit)
+	if (!r->connection.sent_hello ||
+	    ++r->silent_polls * POLL_INTERVAL < limit)
 		return;
-	if (r->intake && !r->intake->is_direct) {
+	if (r->receiver && !r->receiver->is_direct) {
 		warning("nothing has come from %s:%u for %g s (--capture-exit-timeout), so the connection is closed%s",
-			run->settings.address, run->port, limit,
-			run->workload.running
+			r->target->address, r->target->port, limit,
+			r->target->workload.running
 				? "; if the command now waits at its exit, Ctrl-C ends it"
 				: "");
-		end_intake(r, INTAKE_STALLED);
-		r->silent_looks = 0;
-	} else if (!r->told_silence &&
-		   (r->intake || (!r->found_any && !run->settings.attach))) {
+		close_receiver(r, RECEIVER_STALLED);
+		r->silent_polls = 0;
+	} else if (!r->warned_silence &&
+		   (r->receiver || (!r->found_any && r->target->command))) {
 		warning("nothing has come from %s:%u for %g s, as when %s; still waiting, and Ctrl-C stops",
-			run->settings.address, run->port, limit,
-			r->intake ? "a debugger has stopped the client"
-				  : "a forwarder has stalled");
-		r->told_silence = true;
+			r->target->address, r->target->port, limit,
+			r->receiver ? "a debugger has stopped the client"
+				    : "a forwarder has stalled");
+		r->warned_silence = true;
 	}
 }
 
 /* The next event, once the client's own have been dealt with. */
-static struct event serve(struct recorder *r, int64_t deadline)
+static struct event next_event(struct recorder *r, int64_t deadline)
 {
 	const struct event ev = supervisor_next(
-		&r->run->sv, earlier_of(earlier_of(deadline, r->next_look),
-					r->link.deadline));
+		r->sv, earlier_of(earlier_of(deadline, r->next_poll),
+				  r->connection.deadline));
 
 	if (ev.kind == EVENT_READABLE)
-		r->silent_looks = 0;
-	if (ev.kind == EVENT_READABLE && r->intake)
+		r->silent_polls = 0;
+	if (ev.kind == EVENT_READABLE && r->receiver)
 		read_client(r);
-	else if (ev.kind == EVENT_READABLE || clock_now() >= r->link.deadline)
-		seek_client(r);
-	if (clock_now() >= r->next_look) {
-		if (r->run->workload.pid)
-			programs_scan(&r->run->programs, 0);
+	else if (ev.kind == EVENT_READABLE ||
+		 clock_now() >= r->connection.deadline)
+		try_connecting(r);
+	if (clock_now() >= r->next_poll) {
+		if (r->target->workload.pid)
+			programs_scan(&r->target->programs, 0);
 		check_silence(r);
-		r->next_look = deadline_in(LOOK_INTERVAL);
+		r->next_poll = deadline_in(POLL_INTERVAL);
 	}
-	r->hurried |= ev.repeated;
+	r->cancelled |= ev.repeated;
 	return ev;
 }
 
 /* Left alone, the client and we would wait for each other for ever. */
 static void check_address(struct recorder *r, bool *was_listening)
 {
-	struct tracy_run *run = r->run;
-	const bool listens = !r->found_any && client_listens(run->port);
+	const bool listens =
+		!r->found_any && loopback_has_listener(r->target->port);
 
 	if (listens && *was_listening) {
-		r->failed = run_fail_address(run);
-		child_call_off(&run->sv, &run->workload);
+		r->failed = target_fail_address(r->target);
+		child_call_off(r->sv, &r->target->workload);
 	}
 	*was_listening = listens;
 }
 
-static void follow_workload(struct recorder *r)
+static void record_workload(struct recorder *r)
 {
-	struct tracy_run *run = r->run;
-	const bool is_elsewhere = strcmp(run->settings.address, CLIENT_ADDRESS);
-	int64_t look =
+	const bool is_elsewhere = strcmp(r->target->address, LOOPBACK_ADDRESS);
+	int64_t next_check =
 		is_elsewhere ? deadline_in(ADDRESS_WAIT / 2) : NO_DEADLINE;
 	bool was_listening = false;
 
-	while (run->workload.running) {
-		const struct event ev = serve(r, look);
+	while (r->target->workload.running) {
+		const struct event ev = next_event(r, next_check);
 
 		if (ev.kind == EVENT_STOP_REQUEST)
-			child_pass_on(&run->workload, &ev);
-		if (clock_now() < look)
+			child_pass_on(&r->target->workload, &ev);
+		if (clock_now() < next_check)
 			continue;
 		check_address(r, &was_listening);
-		look = r->found_any ? NO_DEADLINE
-				    : deadline_in(ADDRESS_WAIT / 2);
+		next_check = r->found_any ? NO_DEADLINE
+					  : deadline_in(ADDRESS_WAIT / 2);
 	}
 }
 
 /* A launcher may have left the real client in the background. */
-static void follow_strays(struct recorder *r)
+static void record_strays(struct recorder *r)
 {
-	struct tracy_run *run = r->run;
-	const int64_t deadline = deadline_in(run->settings.exit_timeout);
-	bool any = supervisor_has_strays(&run->sv);
+	const int64_t deadline = deadline_in(r->options.exit_timeout);
+	bool any = supervisor_has_strays(r->sv);
 
-	while (any && (r->intake || !r->found_any) && !r->failed &&
-	       !run->sv.stop_signal && !run->workload.timed_out &&
+	while (any && (r->receiver || !r->found_any) && !r->failed &&
+	       !r->sv->stop_signal && !r->target->workload.timed_out &&
 	       clock_now() < deadline)
-		if (serve(r, deadline).kind == EVENT_STRAY_EXIT)
-			any = supervisor_has_strays(&run->sv);
+		if (next_event(r, deadline).kind == EVENT_STRAY_EXIT)
+			any = supervisor_has_strays(r->sv);
 }
 
-static void follow_attached(struct recorder *r)
+static void record_attached(struct recorder *r)
 {
-	const struct tracy_run *run = r->run;
-	const double timeout = run->settings.timeout;
-	const double patience = run->settings.exit_timeout;
-	int64_t deadline = deadline_in(
-		timeout > 0 && timeout < patience ? timeout : patience);
+	const double timeout = r->options.timeout;
+	const double limit = r->options.exit_timeout;
+	int64_t deadline =
+		deadline_in(timeout > 0 && timeout < limit ? timeout : limit);
 
-	progress("waiting for a client at %s:%u", run->settings.address,
-		 run->port);
-	while (!r->found_any && !r->failed && !run->sv.stop_signal &&
+	progress("waiting for a client at %s:%u", r->target->address,
+		 r->target->port);
+	while (!r->found_any && !r->failed && !r->sv->stop_signal &&
 	       clock_now() < deadline)
-		serve(r, deadline);
+		next_event(r, deadline);
 	deadline = timeout > 0 ? deadline_in(timeout) : NO_DEADLINE;
-	while (r->intake && !run->sv.stop_signal && clock_now() < deadline)
-		serve(r, deadline);
+	while (r->receiver && !r->sv->stop_signal && clock_now() < deadline)
+		next_event(r, deadline);
 }
 
-static void take_leave(struct recorder *r)
+static void disconnect(struct recorder *r)
 {
-	const int64_t deadline = deadline_in(r->run->settings.exit_timeout);
+	const int64_t deadline = deadline_in(r->options.exit_timeout);
 
-	r->leaving = true;
-	while (r->intake && !has_all(r) && !r->hurried &&
+	r->disconnecting = true;
+	while (r->receiver && !is_drained(r) && !r->cancelled &&
 	       clock_now() < deadline)
-		serve(r, deadline);
-	if (r->intake)
-		end_intake(r, INTAKE_GOING);
+		next_event(r, deadline);
+	if (r->receiver)
+		close_receiver(r, RECEIVER_ACTIVE);
 }
 
-static int follow_command(struct recorder *r)
+static int record_command(struct recorder *r)
 {
-	struct tracy_run *run = r->run;
-
-	if (!run->workload.pid) {
-		argv_note(run->command.argv);
-		if (child_start(&run->sv, &run->workload, &run->command))
-			return STATUS_FAILURE;
-	}
-	follow_workload(r);
-	follow_strays(r);
+	if (!r->target->workload.pid && target_start(r->target, r->sv))
+		return STATUS_FAILURE;
+	record_workload(r);
+	record_strays(r);
 	return 0;
 }
 
 static int fail_unrecorded(const struct recorder *r)
 {
-	const struct tracy_run *run = r->run;
-
-	if (!r->link.was_accepted)
-		return run_fail_unconnected(run);
+	if (!r->connection.was_accepted)
+		return target_fail_unconnected(r->target);
 	return fail(
 		"%s:%u accepted the connection, but no Tracy client answered; if the port is forwarded, check that the program runs at the other end and listens on that port, and that no other profiler is connected to it",
-		run->settings.address, run->port);
+		r->target->address, r->target->port);
 }
 
-int recorder_record(struct tracy_run *run)
+int recorder_record(struct supervisor *sv, struct target *target,
+		    struct trace_files *traces,
+		    const struct recorder_options *options, bool *cancelled)
 {
-	struct recorder r = { run };
+	struct recorder r = { sv, target, traces, *options };
 
-	if (link_open(&r.link, &run->sv, run->settings.address, run->port))
+	if (connection_open(&r.connection, sv, target->address, target->port))
 		return STATUS_FAILURE;
-	if (run->settings.attach)
-		follow_attached(&r);
+	if (!target->command)
+		record_attached(&r);
 	else
-		r.failed = follow_command(&r) || r.failed;
-	take_leave(&r);
-	link_drop(&r.link);
-	run->in_a_hurry = r.hurried;
-	return r.failed || (!run->traces.count && fail_unrecorded(&r));
+		r.failed = record_command(&r) || r.failed;
+	disconnect(&r);
+	connection_reset(&r.connection);
+	*cancelled = r.cancelled;
+	return r.failed || (!traces->saved.count && fail_unrecorded(&r));
 }

@@ -3,9 +3,18 @@
 #ifndef TRACY_RECORDER_H
 #define TRACY_RECORDER_H
 
+#include "cmd/tracy-capture-run/record/target.h"
 #include "cmd/tracy-capture-run/record/trace-files.h"
 
+/* Both are in seconds. */
+struct recorder_options {
+	double exit_timeout; /* --capture-exit-timeout */
+	double timeout;	     /* how long to stay attached; 0 for no limit */
+};
+
 /* It starts the workload, unless there is none or that is running already. */
-int recorder_record(struct tracy_run *run);
+int recorder_record(struct supervisor *sv, struct target *target,
+		    struct trace_files *traces,
+		    const struct recorder_options *options, bool *cancelled);
 
 #endif

@@ -1,48 +1,32 @@
 /*
- * One run of tracy-capture-run. session.c fills this in; a backend starts the
- * workload, records it, and commits a trace for each client.
+ * The trace files that one run creates in the output folder. They are written
+ * one at a time, and named STAMP-NAME.EXTENSION.
  */
 #ifndef TRACY_TRACE_FILES_H
 #define TRACY_TRACE_FILES_H
 
-#include "cmd/tracy-capture-run/record/programs.h"
+#include "lib/base/clock.h"
+#include "lib/base/outfile.h"
 #include "lib/base/strvec.h"
-#include "lib/format/json.h"
-#include "lib/proc/supervisor.h"
 
-struct tracy_settings {
-	const char *output_dir, *name, *address, *capture_tool, *backend, *json;
-	int64_t port;
-	double exit_timeout, timeout;
-	bool attach, quiet;
-
-	/* For a recording that is there already. */
-	const char *report, *convert, *to, *replay;
-};
-
-struct tracy_run {
-	struct tracy_settings settings;
-	struct supervisor sv;
-	struct json json;
-	struct command command; /* ready for child_start() */
-	struct child workload;
-	struct programs programs; /* that the workload runs */
-	uint16_t port;
+struct trace_files {
 	char folder[PATH_MAX];
 	struct stamp stamp;
-	struct outfile trace; /* that is being written */
-	struct strvec traces; /* the paths of those that are saved */
-	bool may_be_partial; /* a recording is worth reading for its warnings */
-	bool in_a_hurry;     /* the user has asked twice to stop */
+	const char *name;	/* NULL to name each file after its program */
+	struct outfile current; /* the file that is being written */
+	struct strvec saved;	/* the paths of the finished files */
+	bool may_be_partial;	/* reading a saved file may give warnings */
 };
 
-/* It is named after --name, else the command, else the client's program. */
-int run_create_trace(struct tracy_run *run, const char *program,
-		     const char *extension);
-int run_commit_trace(struct tracy_run *run);
+/* Create the folder and check that it is writable. The caller frees saved. */
+int trace_files_open(struct trace_files *traces, const char *folder,
+		     const char *name);
 
-/* What either backend may have to say. */
-int run_fail_unconnected(const struct tracy_run *run);
-int run_fail_address(const struct tracy_run *run);
+/* Create the next file as traces->current. */
+int trace_files_create(struct trace_files *traces, const char *program,
+		       const char *extension);
+
+/* Give the current file its final name, and add it to traces->saved. */
+int trace_files_commit(struct trace_files *traces);
 
 #endif

@@ -1,16 +1,14 @@
-/* The figures of a recording, for people and as JSON. */
+/* The report on a recording, as tables of text and as JSON. */
 #ifndef TRACY_REPORT_H
 #define TRACY_REPORT_H
 
-#include "cmd/tracy-capture-run/report/stats.h"
+#include "cmd/tracy-capture-run/read/recording.h"
 #include "lib/format/json.h"
 
-void figures_print(FILE *out, const struct figures *figures);
-
-/* Say on stderr what the figures leave out. */
-void figures_warn(const struct figures *figures);
-
-/* As the member "report". */
-void figures_write_json(struct json *json, const struct figures *figures);
+/*
+ * Read the recording, print the tables to out unless that is NULL, and write
+ * the JSON member "report". Warnings about missing data go to stderr.
+ */
+int tracy_report(struct recording *recording, FILE *out, struct json *json);
 
 #endif

@@ -3,47 +3,48 @@
 #include <stdlib.h>
 
 #include "lib/base/message.h"
+#include "lib/base/stats.h"
 
 enum {
 	LENGTHS_MAX = 1 << 20,
 };
 
-static bool add_zone(struct figures *f, const struct happening *h)
+static bool add_zone(struct tracy_stats *stats, const struct tracy_event *event)
 {
-	struct zone_figures *zone = &f->zones.list[h->site];
-	const uint64_t length = (uint64_t)(h->end - h->start);
+	struct zone_stats *zone = &stats->zones.list[event->site];
+	const uint64_t length = (uint64_t)(event->end - event->start);
 
-	if (h->unfinished) {
+	if (event->unfinished) {
 		zone->unfinished++;
-		return array_push(
-			&f->unfinished,
-			(struct unfinished_zone){ h->track, h->site, length });
+		return array_push(&stats->unfinished,
+				  (struct unfinished_zone){
+					  event->track, event->site, length });
 	}
-	f->zone_count++;
-	f->tracks.list[h->track].count++;
+	stats->zone_count++;
+	stats->tracks.list[event->track].count++;
 	zone->count++;
 	zone->total += length;
-	zone->self += (uint64_t)h->self;
+	zone->self += (uint64_t)event->self;
 	if (length > zone->longest)
 		zone->longest = length;
 	return true;
 }
 
-static bool add_frame(struct track_figures *set, uint64_t length)
+static bool add_frame(struct track_stats *set, uint64_t length)
 {
 	set->total += length;
 	if (length > set->longest)
 		set->longest = length;
 	/* By a hash: every second frame could be every slow one. */
-	if (set->thinnings &&
-	    set->count * GOLDEN_RATIO >> (64 - set->thinnings)) {
+	if (set->halvings &&
+	    set->count * GOLDEN_RATIO >> (64 - set->halvings)) {
 		set->count++;
 		return true;
 	}
 	set->count++;
 	if (set->lengths.count == LENGTHS_MAX) {
 		set->lengths.count = 0;
-		set->thinnings++;
+		set->halvings++;
 		for (uint64_t i = 0; i < LENGTHS_MAX; i++)
 			if (i * GOLDEN_RATIO >> 63)
 				set->lengths.list[set->lengths.count++] =
@@ -52,21 +53,22 @@ static bool add_frame(struct track_figures *set, uint64_t length)
 	return array_push(&set->lengths, length);
 }
 
-static bool keep_up(struct figures *f)
+static bool grow_tables(struct tracy_stats *stats)
 {
-	while (f->zones.count < f->story->sites.all.count)
-		if (!array_push(&f->zones, (struct zone_figures){
-						   (uint32_t)f->zones.count }))
+	while (stats->zones.count < stats->decoder->sites.all.count)
+		if (!array_push(&stats->zones,
+				(struct zone_stats){
+					(uint32_t)stats->zones.count }))
 			return false;
-	while (f->tracks.count < f->story->tracks.count)
-		if (!array_push(&f->tracks, (struct track_figures){ 0 }))
+	while (stats->tracks.count < stats->decoder->tracks.count)
+		if (!array_push(&stats->tracks, (struct track_stats){ 0 }))
 			return false;
 	return true;
 }
 
 static int by_total(const void *first, const void *second)
 {
-	const struct zone_figures *a = first, *b = second;
+	const struct zone_stats *a = first, *b = second;
 
 	return a->total != b->total ? ORDER(b->total, a->total)
 				    : ORDER(a->site, b->site);
@@ -77,40 +79,40 @@ static int by_length(const void *first, const void *second)
 	return ORDER(*(const uint64_t *)first, *(const uint64_t *)second);
 }
 
-int figures_gather(struct figures *f, struct recording *recording)
+int tracy_stats_collect(struct tracy_stats *stats, struct recording *recording)
 {
-	*f = (struct figures){ story_open(recording, false) };
-	if (!f->story)
+	*stats = (struct tracy_stats){ decoder_open(recording, false) };
+	if (!stats->decoder)
 		return STATUS_FAILURE;
-	for (struct happening h; story_next(f->story, &h);) {
-		if (!keep_up(f) || (h.kind == HAPPENED_FRAME &&
-				    !add_frame(&f->tracks.list[h.track],
-					       (uint64_t)(h.end - h.start))))
+	for (struct tracy_event event; decoder_next(stats->decoder, &event);) {
+		if (!grow_tables(stats) ||
+		    (event.kind == TRACY_EVENT_FRAME &&
+		     !add_frame(&stats->tracks.list[event.track],
+				(uint64_t)(event.end - event.start))))
 			return fail_memory();
-		if (h.kind == HAPPENED_ZONE && !add_zone(f, &h))
+		if (event.kind == TRACY_EVENT_ZONE && !add_zone(stats, &event))
 			return fail_memory();
 	}
-	array_sort(&f->zones, by_total);
-	for (size_t i = 0; i < f->tracks.count; i++)
-		array_sort(&f->tracks.list[i].lengths, by_length);
+	array_sort(&stats->zones, by_total);
+	for (size_t i = 0; i < stats->tracks.count; i++)
+		array_sort(&stats->tracks.list[i].lengths, by_length);
 	recording_warn(recording);
 	return recording->failed;
 }
 
-void figures_free(struct figures *f)
+void tracy_stats_free(struct tracy_stats *stats)
 {
-	for (size_t i = 0; i < f->tracks.count; i++)
-		free(f->tracks.list[i].lengths.list);
-	free(f->tracks.list);
-	free(f->zones.list);
-	free(f->unfinished.list);
-	if (f->story)
-		story_close(f->story);
+	for (size_t i = 0; i < stats->tracks.count; i++)
+		free(stats->tracks.list[i].lengths.list);
+	free(stats->tracks.list);
+	free(stats->zones.list);
+	free(stats->unfinished.list);
+	if (stats->decoder)
+		decoder_close(stats->decoder);
 }
 
-uint64_t figures_percentile(const struct track_figures *frames,
-			    unsigned percent)
+uint64_t frame_percentile(const struct track_stats *frames, unsigned percent)
 {
 	return frames->lengths
-		.list[(frames->lengths.count * percent - 1) / 100];
+		.list[stats_percentile_rank(frames->lengths.count, percent)];
 }

@@ -5,19 +5,19 @@
 #include "cmd/tracy-capture-run/read/decoder.h"
 
 /* Of the zones of one site. Only those that ended have times. */
-struct zone_figures {
+struct zone_stats {
 	uint32_t site;
 	uint64_t count, unfinished;
 	uint64_t total, self, longest;
 };
 
-struct track_figures {
+struct track_stats {
 	uint64_t count; /* of zones or frames */
 
 	/* Of frames. Past a million, only every so many are kept. */
 	uint64_t total, longest;
 	ARRAY(uint64_t) lengths; /* in order, at the end */
-	unsigned thinnings;
+	unsigned halvings;
 };
 
 /* A zone that was still open when the recording ended. */
@@ -26,21 +26,20 @@ struct unfinished_zone {
 	uint64_t open_for;
 };
 
-struct figures {
-	struct story *story;
-	ARRAY(struct zone_figures) zones;   /* by total, at the end */
-	ARRAY(struct track_figures) tracks; /* as in the story */
+struct tracy_stats {
+	struct decoder *decoder;
+	ARRAY(struct zone_stats) zones;	  /* by total, at the end */
+	ARRAY(struct track_stats) tracks; /* as in the story */
 	ARRAY(struct unfinished_zone)
 	unfinished; /* by track, innermost first */
 	uint64_t zone_count;
 };
 
 /* Free them either way. */
-int figures_gather(struct figures *figures, struct recording *recording);
-void figures_free(struct figures *figures);
+int tracy_stats_collect(struct tracy_stats *stats, struct recording *recording);
+void tracy_stats_free(struct tracy_stats *stats);
 
 /* The length that this percentage of the frames do not exceed. */
-uint64_t figures_percentile(const struct track_figures *frames,
-			    unsigned percent);
+uint64_t frame_percentile(const struct track_stats *frames, unsigned percent);
 
 #endif

@@ -14,127 +14,150 @@
 #define PAUSE_MIN 0.001
 #define PAUSE_MAX 0.1
 
+#define HANDSHAKE_TIMEOUT 1 /* in seconds, when probing */
+
 /* After the releases that we know, these are tried to name the protocol. */
 enum {
 	FIRST_GUESS = 40,
-	TURNS = 160,
+	PROTOCOLS_TRIED = 160,
 };
 
-int link_open(struct link *link, struct supervisor *sv, const char *host,
-	      uint16_t port)
+int connection_open(struct connection *connection, struct supervisor *sv,
+		    const char *host, uint16_t port)
 {
-	*link = (struct link){ sv, .fd = -1, .since = clock_now() };
+	*connection = (struct connection){ sv, .fd = -1,
+					   .search_start = clock_now() };
 	if (!strcmp(host, "localhost"))
-		host = CLIENT_ADDRESS;
-	if (inet_pton(AF_INET, host, &link->address.v4.sin_addr) > 0)
-		link->address.any.sa_family = AF_INET;
-	else if (inet_pton(AF_INET6, host, &link->address.v6.sin6_addr) > 0)
-		link->address.any.sa_family = AF_INET6;
+		host = LOOPBACK_ADDRESS;
+	if (inet_pton(AF_INET, host, &connection->address.v4.sin_addr) > 0)
+		connection->address.any.sa_family = AF_INET;
+	else if (inet_pton(AF_INET6, host, &connection->address.v6.sin6_addr) >
+		 0)
+		connection->address.any.sa_family = AF_INET6;
 	else
 		return fail_usage(
 			"the built-in recorder needs a numeric --address, not '%s'",
 			host);
 	/* The port is at one place in both. */
-	link->address.v4.sin_port = htons(port);
+	connection->address.v4.sin_port = htons(port);
 	return 0;
 }
 
-static void hang_up(struct link *link)
+static void close_socket(struct connection *connection)
 {
-	if (link->fd < 0)
+	if (connection->fd < 0)
 		return;
-	supervisor_unwatch(link->sv, link->fd);
-	close(link->fd);
-	link->fd = -1;
-	link->greeted = false;
+	supervisor_unwatch(connection->sv, connection->fd);
+	close(connection->fd);
+	connection->fd = -1;
+	connection->sent_hello = false;
 }
 
-static enum link_news pause_a_while(struct link *link)
+static enum connection_status schedule_retry(struct connection *connection)
 {
 	const double pause =
-		PAUSE_SHARE * seconds_between(link->since, clock_now());
+		PAUSE_SHARE *
+		seconds_between(connection->search_start, clock_now());
 
-	link->deadline = deadline_in(pause < PAUSE_MIN	 ? PAUSE_MIN
-				     : pause > PAUSE_MAX ? PAUSE_MAX
-							 : pause);
-	return LINK_NOTHING;
+	connection->deadline = deadline_in(pause < PAUSE_MIN   ? PAUSE_MIN
+					   : pause > PAUSE_MAX ? PAUSE_MAX
+							       : pause);
+	return CONNECTION_PENDING;
 }
 
-static enum link_news give_up_attempt(struct link *link)
+static enum connection_status close_and_retry(struct connection *connection)
 {
-	hang_up(link);
-	return pause_a_while(link);
+	close_socket(connection);
+	return schedule_retry(connection);
 }
 
-void link_drop(struct link *link)
+void connection_reset(struct connection *connection)
 {
-	hang_up(link);
-	link->since = clock_now();
-	link->deadline = deadline_in(PAUSE_MAX / 10);
-	link->refusals = 0;
+	close_socket(connection);
+	connection->search_start = clock_now();
+	connection->deadline = deadline_in(PAUSE_MAX / 10);
+	connection->mismatches = 0;
 }
 
-static uint32_t protocol_of(uint32_t turn)
+static uint32_t protocol_of(uint32_t attempt)
 {
 	for (const struct release *r = releases; r->name; r++)
-		if (!turn--)
+		if (!attempt--)
 			return r->protocol;
-	return FIRST_GUESS + turn;
+	return FIRST_GUESS + attempt;
 }
 
-static bool start_connecting(struct link *link)
+static bool start_connecting(struct connection *connection)
 {
-	const sa_family_t family = link->address.any.sa_family;
+	const sa_family_t family = connection->address.any.sa_family;
 	const int fd =
 		socket(family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
 
 	if (fd < 0)
 		return false;
 	setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof(int));
-	if ((connect(fd, &link->address.any,
-		     family == AF_INET ? sizeof link->address.v4
-				       : sizeof link->address.v6) &&
+	if ((connect(fd, &connection->address.any,
+		     family == AF_INET ? sizeof connection->address.v4
+				       : sizeof connection->address.v6) &&
 	     errno != EINPROGRESS) ||
-	    supervisor_watch(link->sv, fd)) {
+	    supervisor_watch(connection->sv, fd)) {
 		close(fd);
 		return false;
 	}
-	link->fd = fd;
+	connection->fd = fd;
 	return true;
 }
 
-static enum link_news greet(struct link *link)
+static enum connection_status send_hello(struct connection *connection)
 {
 	const struct {
 		char magic[sizeof HELLO - 1];
 		uint32_t protocol;
-	} hello = { HELLO, link->protocol = protocol_of(link->turn) };
+	} hello = { HELLO,
+		    connection->protocol = protocol_of(connection->attempt) };
 
-	if (link->fd < 0 && !start_connecting(link))
-		return pause_a_while(link);
-	link->greeted = send(link->fd, &hello, sizeof hello, MSG_NOSIGNAL) ==
-			sizeof hello;
-	if (!link->greeted)
-		return errno == EAGAIN ? pause_a_while(link)
-				       : give_up_attempt(link);
-	link->was_accepted = true;
-	link->deadline = NO_DEADLINE;
-	return LINK_NOTHING;
+	if (connection->fd < 0 && !start_connecting(connection))
+		return schedule_retry(connection);
+	connection->sent_hello = send(connection->fd, &hello, sizeof hello,
+				      MSG_NOSIGNAL) == sizeof hello;
+	if (!connection->sent_hello)
+		return errno == EAGAIN ? schedule_retry(connection)
+				       : close_and_retry(connection);
+	connection->was_accepted = true;
+	connection->deadline = NO_DEADLINE;
+	return CONNECTION_PENDING;
 }
 
-enum link_news link_step(struct link *link)
+enum connection_status connection_step(struct connection *connection)
 {
 	uint8_t answer = 0;
 
-	if (!link->greeted)
-		return greet(link);
-	if (recv(link->fd, &answer, 1, 0) < 0 && errno == EAGAIN)
-		return LINK_NOTHING;
+	if (!connection->sent_hello)
+		return send_hello(connection);
+	if (recv(connection->fd, &answer, 1, 0) < 0 && errno == EAGAIN)
+		return CONNECTION_PENDING;
 	if (answer == HANDSHAKE_WELCOME)
-		return LINK_WELCOMED;
-	give_up_attempt(link);
+		return CONNECTION_ACCEPTED;
+	close_and_retry(connection);
 	if (answer != HANDSHAKE_MISMATCH)
-		return answer == HANDSHAKE_TAKEN ? LINK_TAKEN : LINK_NOTHING;
-	link->turn = (link->turn + 1) % TURNS;
-	return ++link->refusals % TURNS ? greet(link) : LINK_NO_PROTOCOL;
+		return answer == HANDSHAKE_TAKEN ? CONNECTION_TAKEN
+						 : CONNECTION_PENDING;
+	connection->attempt = (connection->attempt + 1) % PROTOCOLS_TRIED;
+	return ++connection->mismatches % PROTOCOLS_TRIED
+		       ? send_hello(connection)
+		       : CONNECTION_NO_PROTOCOL;
+}
+
+uint32_t connection_probe_protocol(struct supervisor *sv, uint16_t port)
+{
+	const int64_t deadline = deadline_in(HANDSHAKE_TIMEOUT);
+	enum connection_status status = CONNECTION_PENDING;
+	struct connection connection;
+
+	connection_open(&connection, sv, LOOPBACK_ADDRESS, port);
+	while (clock_now() < deadline &&
+	       !(status = connection_step(&connection)))
+		supervisor_next(sv, earlier_of(deadline, connection.deadline));
+	connection_reset(&connection);
+	return status == CONNECTION_ACCEPTED ? connection.protocol : 0;
 }

@@ -10,12 +10,12 @@
 
 #include "lib/proc/supervisor.h"
 
-struct link {
+struct connection {
 	struct supervisor *sv;
 	int fd;		   /* watched; -1 between attempts */
 	int64_t deadline;  /* for the next step, if fd is not readable before */
 	uint32_t protocol; /* that is being tried */
-	bool greeted;	   /* the answer to our hello is awaited */
+	bool sent_hello;   /* the answer to our hello is awaited */
 	bool was_accepted; /* some attempt got as far as its hello */
 
 	/* The rest is the link's. */
@@ -24,24 +24,27 @@ struct link {
 		struct sockaddr_in v4;
 		struct sockaddr_in6 v6;
 	} address;
-	int64_t since;
-	uint32_t turn, refusals;
+	int64_t search_start;
+	uint32_t attempt, mismatches;
 };
 
-enum link_news {
-	LINK_NOTHING,
-	LINK_WELCOMED, /* the client's welcome is next on fd */
-	LINK_TAKEN,    /* it has had its one recorder */
-	LINK_NO_PROTOCOL,
+enum connection_status {
+	CONNECTION_PENDING,
+	CONNECTION_ACCEPTED, /* the client's welcome is next on fd */
+	CONNECTION_TAKEN,    /* it has had its one recorder */
+	CONNECTION_NO_PROTOCOL,
 };
 
 /* The host is a numeric address, or localhost. */
-int link_open(struct link *link, struct supervisor *sv, const char *host,
-	      uint16_t port);
+int connection_open(struct connection *connection, struct supervisor *sv,
+		    const char *host, uint16_t port);
 
-enum link_news link_step(struct link *link);
+enum connection_status connection_step(struct connection *connection);
 
 /* Hang up if need be, and look for another client in due course. */
-void link_drop(struct link *link);
+void connection_reset(struct connection *connection);
+
+/* Its protocol */
+uint32_t connection_probe_protocol(struct supervisor *sv, uint16_t port);
 
 #endif

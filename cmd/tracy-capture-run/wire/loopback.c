@@ -3,13 +3,12 @@
 #include <errno.h>
 #include <netinet/in.h>
 #include <sys/socket.h>
+#include <sys/time.h>
 #include <unistd.h>
 
-#include "cmd/tracy-capture-run/wire/connect.h"
 #include "lib/base/message.h"
 
-/* Seconds that a client has for its side of a handshake. */
-#define PATIENCE 1
+#define CONNECT_TIMEOUT 1 /* in seconds */
 
 static struct sockaddr_in loopback(uint16_t port)
 {
@@ -21,7 +20,7 @@ static struct sockaddr_in loopback(uint16_t port)
 }
 
 /* A bind succeeds even while loopback is down. This connect sends nothing. */
-bool client_is_reachable(void)
+bool loopback_is_up(void)
 {
 	const struct sockaddr_in address = loopback(1);
 	int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
@@ -74,11 +73,11 @@ static uint16_t try_port(uint16_t port)
 	return fd < 0 || close(fd) ? 0 : port;
 }
 
-int client_choose_port(uint16_t *port, uint16_t wanted)
+int loopback_choose_port(uint16_t *port, uint16_t wanted)
 {
 	*port = wanted ? wanted : try_port(0);
 	if (!*port)
-		return fail("cannot get a port on " CLIENT_ADDRESS ": %m");
+		return fail("cannot get a port on " LOOPBACK_ADDRESS ": %m");
 	/* No error, since it may be a tunnel such as adb forward. */
 	if (wanted && !try_port(wanted) && errno == EADDRINUSE)
 		warning("something already listens on port %u; the trace will be of that, not of a client started here",
@@ -86,33 +85,20 @@ int client_choose_port(uint16_t *port, uint16_t wanted)
 	return 0;
 }
 
-bool client_listens(uint16_t port)
+bool loopback_has_listener(uint16_t port)
 {
 	const struct sockaddr_in address = loopback(port);
-	const struct timeval patience = { .tv_sec = PATIENCE };
+	const struct timeval limit = { .tv_sec = CONNECT_TIMEOUT };
 	const int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
 
 	if (fd < 0)
 		return false;
 	/* On loopback, only a full backlog makes connect wait. */
-	setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
+	setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof limit);
 
 	const bool listens =
 		!connect(fd, (const struct sockaddr *)&address, sizeof address);
 
 	close(fd);
 	return listens;
-}
-
-uint32_t client_protocol(struct supervisor *sv, uint16_t port)
-{
-	const int64_t deadline = deadline_in(PATIENCE);
-	enum link_news news = LINK_NOTHING;
-	struct link link;
-
-	link_open(&link, sv, CLIENT_ADDRESS, port);
-	while (clock_now() < deadline && !(news = link_step(&link)))
-		supervisor_next(sv, earlier_of(deadline, link.deadline));
-	link_drop(&link);
-	return news == LINK_WELCOMED ? link.protocol : 0;
 }

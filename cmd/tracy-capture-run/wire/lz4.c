@@ -8,7 +8,7 @@ enum {
 };
 
 /* Word by word, and up to two words too far. The two are a word apart. */
-static void copy_loosely(uint8_t *to, const uint8_t *from, size_t size)
+static void wild_copy(uint8_t *to, const uint8_t *from, size_t size)
 {
 	const uint8_t *const end = to + size;
 
@@ -25,7 +25,8 @@ static void copy_loosely(uint8_t *to, const uint8_t *from, size_t size)
 }
 
 /* A length that runs off the block is too long for anything. */
-static size_t extend(const uint8_t **in, const uint8_t *end, size_t length)
+static size_t read_long_length(const uint8_t **in, const uint8_t *end,
+			       size_t length)
 {
 	while (*in < end) {
 		length += **in;
@@ -43,11 +44,11 @@ uint8_t *lz4_decode(const uint8_t *block, size_t size, const uint8_t *first,
 		size_t length = token >> 4;
 
 		if (length == LONG)
-			length = extend(&in, end, length);
+			length = read_long_length(&in, end, length);
 		if (length > (size_t)(end - in) ||
 		    length > (size_t)(limit - out))
 			return NULL;
-		copy_loosely(out, in, length);
+		wild_copy(out, in, length);
 		in += length;
 		out += length;
 		if (end - in < 2)
@@ -58,13 +59,13 @@ uint8_t *lz4_decode(const uint8_t *block, size_t size, const uint8_t *first,
 		in += 2;
 		length = token & LONG;
 		if (length == LONG)
-			length = extend(&in, end, length);
+			length = read_long_length(&in, end, length);
 		length += MATCH_MIN;
 		if (!distance || distance > (size_t)(out - first) ||
 		    length > (size_t)(limit - out))
 			return NULL;
 		if (distance >= 8)
-			copy_loosely(out, out - distance, length);
+			wild_copy(out, out - distance, length);
 		else
 			for (size_t i = 0; i < length; i++)
 				out[i] = (out - distance)[i];
@@ -73,7 +74,7 @@ uint8_t *lz4_decode(const uint8_t *block, size_t size, const uint8_t *first,
 	return NULL;
 }
 
-uint8_t *lz4_put_plain(uint8_t *out, size_t size)
+uint8_t *lz4_put_literal_header(uint8_t *out, size_t size)
 {
 	*out++ = (uint8_t)((size < LONG ? size : LONG) << 4);
 	if (size < LONG)

@@ -18,6 +18,6 @@ uint8_t *lz4_decode(const uint8_t *block, size_t size, const uint8_t *first,
 		    uint8_t *out, const uint8_t *limit);
 
 /* What goes before that many plain bytes to make a block. Returns its end. */
-uint8_t *lz4_put_plain(uint8_t *out, size_t size);
+uint8_t *lz4_put_literal_header(uint8_t *out, size_t size);
 
 #endif

@@ -15,7 +15,7 @@ const char *suite_prepare(void)
 static const struct {
 	const char *ending, *keys;
 	int status;
-	const char *rest, *said;
+	const char *crash_and_zones, *message;
 } endings[] = {
 	{ "return", NULL, 0, "[false,[]]", " zones in " },
 	{ "wait", "\003", 0, "[false,[[\"late\",1000,0]]]", "late  zones.c:" },
@@ -25,11 +25,12 @@ static const struct {
 	  "The program crashed: " },
 };
 
-TEST_TIMES(everything_comes_out_exactly, CLIENTS *LENGTH(endings))
+TEST_LABELLED(everything_comes_out_exactly, CLIENTS *LENGTH(endings),
+	      client_label(row % CLIENTS, endings[row / CLIENTS].ending))
 {
-	const size_t i = (size_t)row % LENGTH(endings);
+	const size_t i = (size_t)(row / CLIENTS);
 
-	build_client(row / (int)LENGTH(endings), "zones");
+	build_client(row % CLIENTS, "zones");
 
 	struct run *r = start_on_terminal("prlimit --core=0 " RECORD
 					  "./zones 1000 %s all",
@@ -40,9 +41,10 @@ TEST_TIMES(everything_comes_out_exactly, CLIENTS *LENGTH(endings))
 		type(r, endings[i].keys);
 	finish(r);
 	assert_status(r, endings[i].status);
-	assert_has(r->out, endings[i].said);
-	check_text(r->out, "warning", !!strstr(endings[i].rest, "open"),
-		   __FILE__, __LINE__);
+	assert_has(r->out, endings[i].message);
+	check_text(r->out, "warning",
+		   !!strstr(endings[i].crash_and_zones, "open"), __FILE__,
+		   __LINE__);
 	assert_same(strstr(r->out, "trace: /"),
 		    shell("printf 'trace: %%s\\r\\n\\n' $PWD/" RECORDING));
 
@@ -54,7 +56,7 @@ TEST_TIMES(everything_comes_out_exactly, CLIENTS *LENGTH(endings))
 	check_timeline(RECORDING);
 	assert_same(
 		shell("jq -c '.report | [.crash != null, (.zones | map(select(.name | test(\"late|open\")) | [.name, .count, .unfinished]))]' r.json"),
-		endings[i].rest);
+		endings[i].crash_and_zones);
 
 	const double length = strtod(
 		shell("jq '.report.zones[] | select(.name == \"timed\").total_s' r.json"),
@@ -65,7 +67,7 @@ TEST_TIMES(everything_comes_out_exactly, CLIENTS *LENGTH(endings))
 	ck_assert_double_le(length, most * 1.02);
 }
 
-TEST_TIMES(programs_in_turn_get_a_file_each, CLIENTS)
+TEST_LABELLED(programs_in_turn_get_a_file_each, CLIENTS, client_name(row))
 {
 	build_client(row, "zones");
 	build_client(!row, "other");
@@ -77,14 +79,14 @@ TEST_TIMES(programs_in_turn_get_a_file_each, CLIENTS)
 	shell("test -s .tracy/*-sh.tracyrec; test $(jq -r .trace j) = $PWD/.tracy/*-sh-2.tracyrec");
 }
 
-TEST_TIMES(client_in_the_background_is_waited_for, CLIENTS)
+TEST_LABELLED(client_in_the_background_is_waited_for, CLIENTS, client_name(row))
 {
 	build_client(row, "zones");
 	assert_status(run(RECORD "sh -c './zones 5 return all &'"), 0);
 	assert_same(shell(COUNTS), "work 5");
 }
 
-TEST_TIMES(attaching_leaves_the_program_running, CLIENTS)
+TEST_LABELLED(attaching_leaves_the_program_running, CLIENTS, client_name(row))
 {
 	build_client(row, "zones");
 
@@ -104,7 +106,8 @@ TEST_TIMES(attaching_leaves_the_program_running, CLIENTS)
 	ck_assert_int_eq(finish(program), 0);
 }
 
-TEST_TIMES(stop_request_ends_an_attachment_well, CLIENTS)
+TEST_LABELLED(stop_request_saves_an_attached_recording, CLIENTS,
+	      client_name(row))
 {
 	build_client(row, "zones");
 
@@ -120,7 +123,7 @@ TEST_TIMES(stop_request_ends_an_attachment_well, CLIENTS)
 	ck_assert_int_eq(finish(program), 0);
 }
 
-TEST_TIMES(what_reached_the_disk_survives_sigkill, CLIENTS)
+TEST_LABELLED(what_reached_the_disk_survives_sigkill, CLIENTS, client_name(row))
 {
 	build_client(row, "zones");
 
@@ -135,7 +138,8 @@ TEST_TIMES(what_reached_the_disk_survives_sigkill, CLIENTS)
 	assert_same(shell("jq -r .report.end r.json"), "cut");
 }
 
-TEST_TIMES(full_disk_keeps_the_start_and_spares_the_program, CLIENTS)
+TEST_LABELLED(full_disk_keeps_the_start_and_spares_the_program, CLIENTS,
+	      client_name(row))
 {
 	build_client(row, "zones");
 
@@ -151,7 +155,7 @@ TEST_TIMES(full_disk_keeps_the_start_and_spares_the_program, CLIENTS)
 		   "is cut short");
 }
 
-TEST_TIMES(wrong_address_is_noticed, CLIENTS)
+TEST_LABELLED(wrong_address_is_noticed, CLIENTS, client_name(row))
 {
 	build_client(row, "zones");
 

@@ -1,6 +1,6 @@
 /*
- * tracy-capture-run with a real client and the real tool: $TRACY_CAPTURE, of
- * the release of one of the clients, with tracy-csvexport beside it.
+ * The capture backend with real clients and the real tool. $TRACY_CAPTURE must
+ * match the release of one client, and have tracy-csvexport beside it.
  */
 #include "tests/tracy-capture-run/clients.h"
 
@@ -16,7 +16,9 @@ const char *suite_prepare(void)
 		       : suite_optional("TRACY_CAPTURE is not set");
 }
 
-/* Leaves ./zones for the tool's release, and ./mismatched for another. */
+/*
+ * Build ./zones for the tool's release, and ./mismatched for another release.
+ */
 static void build_clients(void)
 {
 	for (int i = 0; i < CLIENTS; i++) {
@@ -65,36 +67,41 @@ static void stop_when_ready(const char *ending, int signal, const char *cue)
 	assert_status(r, strcmp(ending, "exit") ? 0 : -signal);
 }
 
-static const int stops[] = { SIGINT, SIGTERM };
+static const struct {
+	const char *name;
+	int signal;
+} stops[] = { { "Ctrl-C", SIGINT }, { "SIGTERM", SIGTERM } };
 
-TEST_EACH(stop_keeps_every_zone, stops)
+TEST_ROWS(stop_keeps_every_zone, stops)
 {
-	stop_when_ready("wait", stops[row], "\nready");
+	stop_when_ready("wait", stops[row].signal, "\nready");
 	assert_same(count_zones(), "late 200000 work 200000");
 }
 
 static const char *const open_endings[] = { "exit", "deaf" };
 
-TEST_EACH(one_ctrl_c_recovers_from_exit_inside_a_zone, open_endings)
+TEST_STRINGS(one_ctrl_c_recovers_from_exit_inside_a_zone, open_endings)
 {
 	stop_when_ready(open_endings[row], SIGINT, "Ctrl-C saves the trace");
 	assert_same(count_zones(), "work 200000");
 }
 
-static const char *const failures[][2] = {
+static const struct {
+	const char *arguments, *message;
+} failures[] = {
 	{ "./mismatched 1 return", "use the tracy-capture of Tracy 0.1" },
 	{ "true", "nothing connected" },
 	{ "--address 127.0.0.2 ./zones 1 return", "listens on 127.0.0.1 only" },
 };
 
-TEST_EACH(hopeless_capture_fails_with_the_reason, failures)
+TEST_ROWS_BY(impossible_capture_fails_with_the_reason, failures, message)
 {
 	build_clients();
 
-	const struct run *r = run(CAPTURE "%s", failures[row][0]);
+	const struct run *r = run(CAPTURE "%s", failures[row].arguments);
 
 	assert_status(r, 1);
-	assert_has(r->err, failures[row][1]);
+	assert_has(r->err, failures[row].message);
 	assert_same(shell("ls .tracy"), "");
 }
 
@@ -135,7 +142,7 @@ static const char *describe(const char *trace)
 
 static const char *const endings[] = { "return", "crash" };
 
-TEST_EACH(conversion_gives_what_a_direct_capture_does, endings)
+TEST_STRINGS(conversion_gives_what_a_direct_capture_does, endings)
 {
 	build_clients();
 	run("prlimit --core=0 " CAPTURE "./zones 300000 %s all", endings[row]);
@@ -158,7 +165,7 @@ TEST(recording_that_is_cut_or_has_open_zones_converts)
 	      "t.tracy; done");
 }
 
-TEST(replay_serves_a_tool_that_comes_by_itself)
+TEST(replay_serves_a_tool_that_the_user_starts)
 {
 	build_clients();
 	shell(BUILTIN "./zones 1000 return; mkdir .tracy");

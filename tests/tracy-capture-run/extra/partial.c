@@ -1,4 +1,6 @@
-/* With real clients: what a recording leaves out is said, and none is lost. */
+/*
+ * With real clients: a partial recording is saved, and warns of what it lacks.
+ */
 #include "tests/tracy-capture-run/clients.h"
 
 #define RECORD "tracy-capture-run --backend builtin "
@@ -12,7 +14,7 @@ const char *suite_prepare(void)
 					      : prepare_for_clients();
 }
 
-/* The reason is on stderr, and in the JSON file j. */
+/* Check that the reason is on stderr and in the JSON file j. */
 static void assert_partial(const struct run *r, const char *reason)
 {
 	assert_has(r->err, reason);
@@ -20,13 +22,14 @@ static void assert_partial(const struct run *r, const char *reason)
 		   reason);
 }
 
-TEST_TIMES(deadlock_names_the_open_zones_and_their_threads, CLIENTS)
+TEST_LABELLED(deadlock_names_the_open_zones_and_their_threads, CLIENTS,
+	      client_name(row))
 {
 	build_client(row, "zones");
 
 	struct run *r = start(RECORD "--json j ./zones 10 deadlock all");
 
-	/* The program sends no event now, and yet the time has to run on. */
+	/* The program sends no more zones, but open_s must keep growing. */
 	shell("until tracy-capture-run --report .tracy/*.part --json - 2>/dev/null | "
 	      "jq -r '.report.open_zones[]? | select(.open_s > 1).name' | grep -q blocked; do sleep 0.1; done");
 	kill(r->pid, SIGTERM);
@@ -42,16 +45,17 @@ TEST_TIMES(deadlock_names_the_open_zones_and_their_threads, CLIENTS)
 
 static const char *const open_endings[] = { "crash", "exit" };
 
-TEST_TIMES(open_zone_is_named_even_when_quiet, CLIENTS *LENGTH(open_endings))
+TEST_LABELLED(open_zone_is_named_even_when_quiet, CLIENTS *LENGTH(open_endings),
+	      client_label(row % CLIENTS, open_endings[row / CLIENTS]))
 {
-	build_client(row / 2, "zones");
+	build_client(row % CLIENTS, "zones");
 	assert_has(run("prlimit --core=0 " RECORD "--quiet ./zones 10 %s all",
-		       open_endings[row % 2])
+		       open_endings[row / CLIENTS])
 			   ->err,
 		   "ended: open in Main thread (tid ");
 }
 
-TEST_TIMES(zones_are_grouped_by_zone_name, CLIENTS)
+TEST_LABELLED(zones_are_grouped_by_zone_name, CLIENTS, client_name(row))
 {
 	build_client(row, "zones");
 	assert_has(run(RECORD "--json j ./zones 2 names all")->err,
@@ -78,18 +82,19 @@ static const struct {
 	{ "a fork", "fork", "not recorded: zones (pid " },
 };
 
-TEST_TIMES(instrumented_child_is_said_to_be_missing, CLIENTS *LENGTH(children))
+TEST_LABELLED(instrumented_child_is_said_to_be_missing,
+	      CLIENTS *LENGTH(children),
+	      client_label(row % CLIENTS, children[row / CLIENTS].name))
 {
-	build_client(row / 2, "zones");
-	build_client(row / 2, "other");
+	build_client(row % CLIENTS, "zones");
+	build_client(row % CLIENTS, "other");
 	setenv("CHILD", "timeout 2 ./other 5 wait", 1);
 
 	const struct run *r = run(RECORD "--quiet --json j ./zones 3 %s",
-				  children[row % 2].ending);
+				  children[row / CLIENTS].ending);
 
-	ck_assert_msg(!r->status, "with %s: %s", children[row % 2].name,
-		      r->err);
-	assert_partial(r, children[row % 2].missed);
+	assert_status(r, 0);
+	assert_partial(r, children[row / CLIENTS].missed);
 }
 
 TEST(plain_children_and_programs_in_turn_are_not_missing)
@@ -102,6 +107,7 @@ TEST(plain_children_and_programs_in_turn_are_not_missing)
 		"sh -c './zones 3 spawn; unshare --pid --fork ./zones 3 spawn'");
 
 	assert_status(r, 0);
+	assert_has(r->err, "-sh-2.tracyrec");
 	assert_lacks(r->err, "warning");
 }
 
@@ -116,7 +122,7 @@ static const struct {
 	{ SIGSTOP, "the connection to zones stalled" },
 };
 
-TEST_EACH(failed_forwarder_is_not_blamed_on_the_program, outages)
+TEST_ROWS_BY(failed_forwarder_is_not_blamed_on_the_program, outages, reason)
 {
 	build_client(0, "zones");
 
@@ -176,7 +182,7 @@ TEST(stopped_client_is_waited_for)
 		"finished 10 10");
 }
 
-TEST(port_that_accepts_is_not_told_to_be_forwarded)
+TEST(open_port_without_a_client_gets_no_adb_advice)
 {
 	struct run *forwarder = start_forwarder("");
 	const struct run *r = run(RECORD "--attach --port 9000 --timeout 1");

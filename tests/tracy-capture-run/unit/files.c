@@ -1,9 +1,11 @@
-/* The names and the files of tracy-capture-run. */
+/* Cleaning trace names, and detecting a truncated .tracy file. */
 #include "cmd/tracy-capture-run/record/capture-tool.h"
 #include "cmd/tracy-capture-run/record/trace-name.h"
 #include "tests/support/test.h"
 
-static const char *const names[][2] = {
+static const struct {
+	const char *given, *cleaned;
+} names[] = {
 	{ "//runtime/src:bench", "runtime-src-bench" },
 	{ "  a b\tc  ", "a-b-c" },
 	{ "a: b", "a--b" },
@@ -16,9 +18,10 @@ static const char *const names[][2] = {
 	{ "", "trace" },
 };
 
-TEST_EACH(name_is_cleaned, names)
+TEST_ROWS_BY(name_is_cleaned, names, given)
 {
-	assert_same(trace_name_clean(names[row][0]).text, names[row][1]);
+	assert_same(trace_name_clean(names[row].given).text,
+		    names[row].cleaned);
 }
 
 TEST(long_name_is_cut)
@@ -27,18 +30,18 @@ TEST(long_name_is_cut)
 		strlen(trace_name_clean(shell("printf %%0500d 1")).text), 199);
 }
 
-TEST(every_cut_but_one_between_blocks_is_found)
+TEST(truncation_is_detected_except_between_blocks)
 {
 	static const char file[] = "tr\375P\1\4\3\0\0\0abc\2\0\0\0de";
 	const size_t first_block_end = 13;
 
-	assert_same(tracefile_fault("file"), "missing");
+	assert_same(capture_file_problem("file"), "missing");
 	for (size_t size = 0; size < sizeof file; size++) {
 		write_file("file", file, size);
 		if (size == first_block_end || size == sizeof file - 1)
-			ck_assert_ptr_null(tracefile_fault("file"));
+			ck_assert_ptr_null(capture_file_problem("file"));
 		else
-			assert_same(tracefile_fault("file"),
+			assert_same(capture_file_problem("file"),
 				    size ? "cut short" : "empty");
 	}
 }
@@ -46,9 +49,9 @@ TEST(every_cut_but_one_between_blocks_is_found)
 TEST(older_headers_are_checked_and_unknown_ones_pass)
 {
 	write_file("file", "tZst\1\0\0\0a", 9);
-	ck_assert_ptr_null(tracefile_fault("file"));
+	ck_assert_ptr_null(capture_file_problem("file"));
 	write_file("file", "tlZ\4\2\0\0\0a", 9);
-	assert_same(tracefile_fault("file"), "cut short");
+	assert_same(capture_file_problem("file"), "cut short");
 	write_file("file", "something new", 13);
-	ck_assert_ptr_null(tracefile_fault("file"));
+	ck_assert_ptr_null(capture_file_problem("file"));
 }

@@ -1,11 +1,11 @@
-/* Our LZ4 against liblz4. */
+/* Our LZ4 code, checked against liblz4. */
 #include <lz4.h>
 #include <lz4hc.h>
 
 #include "cmd/tracy-capture-run/wire/stream.h"
 #include "tests/support/test.h"
 
-/* Noise, and repeats of every distance and length. */
+/* Fill with random bytes, and with repeats of every distance and length. */
 static void fill(char *bytes, size_t size)
 {
 	for (size_t at = 0; at < size;) {
@@ -21,7 +21,12 @@ static void fill(char *bytes, size_t size)
 static struct stream stream;
 static char block[BLOCK_MAX + LZ4_SLACK];
 
-TEST_TIMES(chain_of_blocks_decodes_to_what_was_encoded, 2)
+static const struct {
+	const char *name;
+	bool high_compression;
+} encoders[] = { { "fast", false }, { "high compression", true } };
+
+TEST_ROWS(chain_of_blocks_decodes_to_what_was_encoded, encoders)
 {
 	static char plain[8 << 20];
 	LZ4_stream_t *fast = LZ4_createStream();
@@ -33,11 +38,13 @@ TEST_TIMES(chain_of_blocks_decodes_to_what_was_encoded, 2)
 		size = draw(8) ? 1 + draw(1U << draw(19)) : FRAME_MAX;
 
 		const int length =
-			row ? LZ4_compress_HC_continue(tight, plain + at, block,
-						       (int)size, BLOCK_MAX)
-			    : LZ4_compress_fast_continue(fast, plain + at,
-							 block, (int)size,
-							 BLOCK_MAX, 1);
+			encoders[row].high_compression
+				? LZ4_compress_HC_continue(tight, plain + at,
+							   block, (int)size,
+							   BLOCK_MAX)
+				: LZ4_compress_fast_continue(fast, plain + at,
+							     block, (int)size,
+							     BLOCK_MAX, 1);
 
 		stream_feed(&stream, (uint8_t *)block, (size_t)length);
 		ck_assert(!stream.damaged);
@@ -48,7 +55,10 @@ TEST_TIMES(chain_of_blocks_decodes_to_what_was_encoded, 2)
 	LZ4_freeStreamHC(tight);
 }
 
-/* We are more lenient about how a block ends, and refuse a distance of 0. */
+/*
+ * The two decoders may disagree on whether a block is valid: ours is more
+ * lenient about how a block ends, and refuses a distance of 0.
+ */
 TEST(damaged_block_is_refused_or_decodes_as_in_liblz4)
 {
 	int agreed = 0, refused = 0;
@@ -82,17 +92,29 @@ TEST(damaged_block_is_refused_or_decodes_as_in_liblz4)
 	ck_assert_int_gt(refused, 5000);
 }
 
-static const size_t plain_sizes[] = { 1, 14, 15, 16, 269, 270, 271, FRAME_MAX };
+static const struct {
+	const char *name;
+	size_t size;
+} plain_sizes[] = {
+	{ "one byte", 1 },
+	{ "largest length in the token", 14 },
+	{ "length byte of 0", 15 },
+	{ "length byte of 1", 16 },
+	{ "largest single length byte", 269 },
+	{ "second length byte of 0", 270 },
+	{ "second length byte of 1", 271 },
+	{ "whole frame", FRAME_MAX },
+};
 
-TEST_EACH(liblz4_reads_our_plain_block, plain_sizes)
+TEST_ROWS(liblz4_reads_our_literal_block, plain_sizes)
 {
 	static char plain[FRAME_MAX], theirs[FRAME_MAX];
-	const size_t size = plain_sizes[row];
+	const size_t size = plain_sizes[row].size;
 
 	fill(plain, size);
 
-	const char *end =
-		mempcpy(lz4_put_plain((uint8_t *)block, size), plain, size);
+	const char *end = mempcpy(
+		lz4_put_literal_header((uint8_t *)block, size), plain, size);
 
 	ck_assert_int_le(end - block, BLOCK_MAX);
 	ck_assert_int_eq(LZ4_decompress_safe(block, theirs, (int)(end - block),

@@ -1,4 +1,4 @@
-/* Tracy's items, and recordings that are cut, damaged or made up. */
+/* The item table, and recordings that are truncated, damaged or synthetic. */
 #include <fcntl.h>
 
 #include "cmd/tracy-capture-run/export/chrome-json.h"
@@ -11,12 +11,12 @@
 static const char *const versions[] = { "0.11.1", "0.12.2", "0.13.1",
 					"0.14.0" };
 
-/* Numbers are by place, so these show a row that has slipped. */
+/* Items are numbered by position, so these detect a misplaced table row. */
 static const struct {
 	const char *name;
 	enum role role;
 	enum query query;
-} landmarks[] = {
+} spot_checks[] = {
 	{ "ZoneBegin", ROLE_ZONE, QUERY_LOCATION },
 	{ "GpuZoneBeginSerial", ROLE_GPU_ZONE, QUERY_LOCATION },
 	{ "ContextSwitch", ROLE_CONTEXT_SWITCH, QUERY_EXTERNAL_THREAD },
@@ -35,7 +35,7 @@ static unsigned long next_number(char **rest)
 	return strtoul(*rest, rest, 10);
 }
 
-TEST_EACH(table_is_that_of_tracys_source, versions)
+TEST_STRINGS(table_is_that_of_tracys_source, versions)
 {
 	char *text = strdup(shell("sed '1s/ [a-z_]* / /g' " DATA "%s.items",
 				  versions[row]));
@@ -54,41 +54,42 @@ TEST_EACH(table_is_that_of_tracys_source, versions)
 
 		ck_assert_uint_eq(next_number(&rest), count);
 		ck_assert_uint_eq(next_number(&rest), types[count].size);
-		for (size_t i = 0; i < LENGTH(landmarks); i++) {
-			if (strncmp(name, landmarks[i].name, length) != 0 ||
-			    landmarks[i].name[length])
+		for (size_t i = 0; i < LENGTH(spot_checks); i++) {
+			if (strncmp(name, spot_checks[i].name, length) != 0 ||
+			    spot_checks[i].name[length])
 				continue;
-			ck_assert_uint_eq(types[count].role, landmarks[i].role);
+			ck_assert_uint_eq(types[count].role,
+					  spot_checks[i].role);
 			ck_assert_uint_eq(types[count].query,
-					  landmarks[i].query);
+					  spot_checks[i].query);
 			found++;
 		}
 	}
 	ck_assert_uint_eq(types[count].size, 0);
-	ck_assert_uint_eq(found, LENGTH(landmarks));
+	ck_assert_uint_eq(found, LENGTH(spot_checks));
 	free(text);
 }
 
 static enum end last_end;
 
-/* -1 if it cannot be opened. */
+/* Returns -1 if the recording cannot be opened. */
 static int64_t count_zones(const char *path)
 {
 	struct recording *recording = recording_open(path);
-	struct figures figures;
+	struct tracy_stats stats;
 
 	if (!recording)
 		return -1;
-	ck_assert(!figures_gather(&figures, recording));
-	for (uint32_t i = 0; i < figures.story->sites.all.count; i++)
-		ck_assert(story_place(figures.story, i).name);
+	ck_assert(!tracy_stats_collect(&stats, recording));
+	for (uint32_t i = 0; i < stats.decoder->sites.all.count; i++)
+		ck_assert(decoder_location(stats.decoder, i).name);
 	last_end = recording->end;
-	figures_free(&figures);
+	tracy_stats_free(&stats);
 	recording_close(recording);
-	return (int64_t)figures.zone_count;
+	return (int64_t)stats.zone_count;
 }
 
-static void hush(void)
+static void redirect_stderr(void)
 {
 	dup2(open("said", O_WRONLY | O_CREAT, 0666), STDERR_FILENO);
 }
@@ -96,7 +97,7 @@ static void hush(void)
 TEST(recording_cut_at_any_byte_gives_what_it_holds)
 {
 	shell("cp " DATA "0.14.0.tracyrec r");
-	hush();
+	redirect_stderr();
 
 	int64_t zones = count_zones("r");
 
@@ -117,118 +118,136 @@ TEST(recording_cut_at_any_byte_gives_what_it_holds)
 		"profbox: warning: r is cut short; what comes before that is used");
 }
 
-static FILE *made;
+/* Item numbers in Tracy 0.14. */
+enum {
+	ZONE_BEGIN_16 = 21,
+	ZONE_END_64 = 25,
+	ZONE_END_32 = 26,
+	ZONE_END_16 = 27,
+	FRAME_MARK = 83,
+};
+
+static FILE *file;
 static uint8_t frame[FRAME_MAX], *frame_end = frame;
 
-/* Of 0.14, at a tick a nanosecond. */
-static void begin(void)
+/* Start a Tracy 0.14 recording named "r", in which a tick is a nanosecond. */
+static void begin_recording(void)
 {
 	uint8_t welcome[1170] = { 0 };
 
 	memcpy(welcome, &(double){ 1 }, sizeof(double));
-	made = fopen("r", "w");
-	recording_write_start(made, 82);
-	recording_write_chunk(made, CHUNK_WELCOME, welcome, sizeof welcome);
+	file = fopen("r", "w");
+	tracyrec_write_header(file, 82);
+	tracyrec_write_chunk(file, CHUNK_WELCOME, welcome, sizeof welcome);
 }
 
-static void flush(void)
+static void write_frame(void)
 {
 	static uint8_t block[BLOCK_MAX];
 	const size_t size = (size_t)(frame_end - frame);
-	const uint8_t *end = mempcpy(lz4_put_plain(block, size), frame, size);
+	const uint8_t *end =
+		mempcpy(lz4_put_literal_header(block, size), frame, size);
 
-	recording_write_chunk(made, CHUNK_FRAME, block, (size_t)(end - block));
-	fflush(made);
+	tracyrec_write_chunk(file, CHUNK_FRAME, block, (size_t)(end - block));
+	fflush(file);
 	frame_end = frame;
 }
 
-static void put(uint8_t number, uint64_t first, size_t first_size,
-		size_t second_size)
+/* Add an item: its number, a first field, and perhaps a pointer. */
+static void add_item(uint8_t number, uint64_t first, size_t first_size,
+		     size_t second_size)
 {
 	if (frame_end > frame + FRAME_MAX - 32)
-		flush();
+		write_frame();
 	*frame_end++ = number;
 	frame_end = mempcpy(frame_end, &first, first_size);
-	frame_end = mempcpy(frame_end, &(uint64_t){ number == 83 ? 0 : 1 },
-			    second_size);
+	frame_end =
+		mempcpy(frame_end, &(uint64_t){ number == FRAME_MARK ? 0 : 1 },
+			second_size);
 }
 
 static const struct {
+	const char *name;
 	uint8_t number, size;
 	uint64_t delta, length;
 } zone_ends[] = {
-	{ 27, 2, 65535, 65535 },
-	{ 26, 4, 0, 65536 },
-	{ 26, 4, UINT32_MAX, 65535 + (UINT64_C(1) << 32) },
-	{ 25, 8, 1, 65537 + (UINT64_C(1) << 32) },
-	{ 25, 8, (uint64_t)-3, 0 },
+	{ "largest 16-bit", ZONE_END_16, 2, 65535, 65535 },
+	{ "smallest 32-bit", ZONE_END_32, 4, 0, 65536 },
+	{ "largest 32-bit", ZONE_END_32, 4, UINT32_MAX,
+	  65535 + (UINT64_C(1) << 32) },
+	{ "small 64-bit", ZONE_END_64, 8, 1, 65537 + (UINT64_C(1) << 32) },
+	{ "negative", ZONE_END_64, 8, (uint64_t)-3, 0 },
 };
 
-TEST_EACH(each_width_of_a_delta_starts_where_the_last_ends, zone_ends)
+TEST_ROWS(each_width_of_a_delta_starts_where_the_last_ends, zone_ends)
 {
-	struct figures figures;
+	struct tracy_stats stats;
 
-	begin();
-	put(21, 10, 2, 8);
-	put(zone_ends[row].number, zone_ends[row].delta, zone_ends[row].size,
-	    0);
-	flush();
-	hush();
+	begin_recording();
+	add_item(ZONE_BEGIN_16, 10, 2, 8);
+	add_item(zone_ends[row].number, zone_ends[row].delta,
+		 zone_ends[row].size, 0);
+	write_frame();
+	redirect_stderr();
 
 	struct recording *recording = recording_open("r");
 
-	ck_assert(!figures_gather(&figures, recording));
-	ck_assert_uint_eq(figures.zone_count, 1);
-	ck_assert_uint_eq(figures.zones.list[0].total, zone_ends[row].length);
-	figures_free(&figures);
+	ck_assert(!tracy_stats_collect(&stats, recording));
+	ck_assert_uint_eq(stats.zone_count, 1);
+	ck_assert_uint_eq(stats.zones.list[0].total, zone_ends[row].length);
+	tracy_stats_free(&stats);
 	recording_close(recording);
 }
 
 TEST(zones_on_one_tick_nest_in_a_timeline)
 {
-	begin();
-	put(21, 1000, 2, 8);
-	put(21, 0, 2, 8);
-	put(27, 1000, 2, 0);
-	put(27, 0, 2, 0);
-	flush();
-	hush();
+	begin_recording();
+	add_item(ZONE_BEGIN_16, 1000, 2, 8);
+	add_item(ZONE_BEGIN_16, 0, 2, 8);
+	add_item(ZONE_END_16, 1000, 2, 0);
+	add_item(ZONE_END_16, 0, 2, 0);
+	write_frame();
+	redirect_stderr();
 
 	struct recording *recording = recording_open("r");
 	FILE *out = fopen("t.json", "w");
 
-	ck_assert(!convert_to_json(out, recording));
+	ck_assert(!export_chrome_json(out, recording));
 	fclose(out);
 	recording_close(recording);
 	assert_same(shell("jq -c '.traceEvents[1:] | map([.ts, .dur])' t.json"),
 		    "[[1.003,0.997],[1,1.003]]");
 }
 
-static const uint64_t frame_counts[] = { 1000, 2500000 };
+static const struct {
+	const char *name;
+	uint64_t count;
+	bool estimated;
+} frame_counts[] = { { "exact", 1000, false }, { "sampled", 2500000, true } };
 
-/* Of every 100 frames, 95 take 10 and 5 take 30. */
-TEST_EACH(frame_percentiles_hold_at_any_length, frame_counts)
+/* Of every 100 frames, 95 take 10 ns and 5 take 30 ns. */
+TEST_ROWS(frame_percentiles_hold_at_any_length, frame_counts)
 {
-	struct figures figures;
+	struct tracy_stats stats;
 
-	begin();
-	for (uint64_t i = 0, time = 0; i <= frame_counts[row];
+	begin_recording();
+	for (uint64_t i = 0, time = 0; i <= frame_counts[row].count;
 	     time += i++ % 20 ? 10 : 30)
-		put(83, time, 8, 8);
-	flush();
-	hush();
+		add_item(FRAME_MARK, time, 8, 8);
+	write_frame();
+	redirect_stderr();
 
 	struct recording *recording = recording_open("r");
 
-	ck_assert(!figures_gather(&figures, recording));
+	ck_assert(!tracy_stats_collect(&stats, recording));
 
-	const struct track_figures *set = &figures.tracks.list[1];
+	const struct track_stats *set = &stats.tracks.list[1];
 
-	ck_assert_uint_eq(set->count, frame_counts[row]);
+	ck_assert_uint_eq(set->count, frame_counts[row].count);
 	ck_assert_uint_eq(set->total, 11 * set->count);
-	ck_assert_uint_eq(figures_percentile(set, 94), 10);
-	ck_assert_uint_eq(figures_percentile(set, 96), 30);
-	ck_assert_int_eq(!!set->thinnings, row);
-	figures_free(&figures);
+	ck_assert_uint_eq(frame_percentile(set, 94), 10);
+	ck_assert_uint_eq(frame_percentile(set, 96), 30);
+	ck_assert_int_eq(!!set->halvings, frame_counts[row].estimated);
+	tracy_stats_free(&stats);
 	recording_close(recording);
 }
