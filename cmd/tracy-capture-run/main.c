@@ -4,7 +4,6 @@
 #include "cmd/profbox/applets.h"
 #include "cmd/tracy-capture-run/read-cmd.h"
 #include "cmd/tracy-capture-run/record-cmd.h"
-
 #include "cmd/tracy-capture-run/wire/loopback.h"
 #include "lib/base/message.h"
 #include "lib/base/path.h"
@@ -20,30 +19,38 @@ enum {
 };
 
 static const struct option options[] = {
-	{ "output-dir", "DIR", "where the trace goes (.tracy)", SET(output_dir),
-	  .script = true, .may_be_empty = true, .not_in = READING },
-	{ "name", "NAME", "for the file, after its STAMP (the command's)",
+	{ "output-dir", "DIR", "folder for the trace (default .tracy)",
+	  SET(output_dir), .script = true, .may_be_empty = true,
+	  .not_in = READING },
+	{ "name", "NAME",
+	  "name the file DATE-TIME-NAME (default: the command's name)",
 	  SET(name), .script = true, .may_be_empty = true, .not_in = READING },
-	{ "port", "N", "the client's port (0: any free one)", SET(port),
-	  .max = UINT16_MAX, .script = true, .not_in = REPORT | CONVERT },
-	{ "address", "HOST", "the client's address (" LOOPBACK_ADDRESS ")",
-	  SET(address), .script = true, .not_in = READING },
-	{ "capture-tool", "FILE", "the tracy-capture to use", SET(capture_tool),
+	{ "port", "N",
+	  "the client's port (default: a free one, or 8086 without a command)",
+	  SET(port), .max = UINT16_MAX, .script = true,
+	  .not_in = REPORT | CONVERT },
+	{ "address", "HOST",
+	  "the client's address (default " LOOPBACK_ADDRESS ")", SET(address),
+	  .script = true, .not_in = READING },
+	{ "capture-tool", "FILE",
+	  "the tracy-capture to run (default: search PATH)", SET(capture_tool),
 	  .script = true, .not_in = REPORT | REPLAY },
 	{ "capture-exit-timeout", "SECONDS",
-	  "give up on a save that stalls this long (10)", SET(exit_timeout),
-	  .script = true, .not_in = REPORT },
+	  "give up on a save that stalls this long (default 10)",
+	  SET(exit_timeout), .script = true, .not_in = REPORT },
 	{ "timeout", "SECONDS", "stop the command after this long, and save",
 	  SET(timeout), .not_in = REPORT | CONVERT },
-	{ "backend", "auto|capture|builtin", "what records the trace",
-	  SET(backend), .not_in = READING },
-	{ "attach", NULL, "record a client that is running already",
+	{ "backend", "auto|capture|builtin",
+	  "tracy-capture or the built-in recorder (default auto)", SET(backend),
+	  .not_in = READING },
+	{ "attach", NULL, "record a client that is already running",
 	  SET(attach) },
 	{ "report", "FILE", "show the top zones and frames of a .tracyrec",
 	  SET(report), .mode = REPORT },
-	{ "convert", "FILE", "turn a .tracyrec into what -o names",
+	{ "convert", "FILE", "convert a .tracyrec to the file named by -o",
 	  SET(convert), .mode = CONVERT },
-	{ "to", "FILE", "a .json for Perfetto, or a .tracy", SET(to),
+	{ "to", "FILE",
+	  "output of --convert: a .json for Perfetto, or a .tracy", SET(to),
 	  .letter = 'o' },
 	{ "replay", "FILE", "serve a .tracyrec to Tracy's profiler",
 	  SET(replay), .mode = REPLAY },
@@ -72,7 +79,7 @@ static int check_conversion(const struct tracy_settings *s)
 		return fail_usage(
 			"-o takes a name that ends in .json or .tracy, or - for JSON on stdout");
 	return means_stdout(s->json)
-		       ? fail_usage("-o and --json cannot both have stdout")
+		       ? fail_usage("-o and --json cannot both write to stdout")
 		       : 0;
 }
 
@@ -87,7 +94,7 @@ static int check_command_line(const struct tracy_settings *s,
 			"no command to run; see tracy-capture-run --help");
 	if (command && (s->report || s->convert || s->replay))
 		return fail_usage(
-			"--report, --convert and --replay take one recording and run nothing, so '%s' is too much",
+			"--report, --convert and --replay take one recording and run nothing, so '%s' is an extra argument",
 			command);
 	if (modes > 1)
 		return fail_usage(

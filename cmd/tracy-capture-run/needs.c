@@ -17,12 +17,13 @@ bool find_capture_tool(char path[PATH_MAX], const char *named,
 
 	if (named)
 		return program_find_here_first(path, named) ||
-		       problem_set(problem, "correct it, or leave it out",
+		       problem_set(problem,
+				   "correct the path, or leave the option out",
 				   "cannot use --capture-tool %s: %m", named);
 	if (variable && *variable) {
 		if (program_find_here_first(path, variable))
 			return true;
-		warning("passing over IREE_TRACY_CAPTURE=%s: %m", variable);
+		warning("ignoring IREE_TRACY_CAPTURE=%s: %m", variable);
 	}
 	return program_find(path, "iree-tracy-capture", NULL) ||
 	       program_find(path, "tracy-capture", NULL) ||
@@ -62,7 +63,7 @@ bool has_loopback(struct supervisor *sv, struct problem *problem)
 			   strerror(error));
 }
 
-/* With no arguments it prints its usage, and exits with 1. */
+/* Run without arguments, tracy-capture prints its usage and exits with 1. */
 static bool has_tool(struct supervisor *sv, struct problem *problem)
 {
 	char tool[PATH_MAX];
@@ -84,7 +85,7 @@ static bool has_terminal(struct supervisor *sv, struct problem *problem)
 	return output.terminal ||
 	       problem_set(
 		       problem, "mount devpts on /dev/pts, with /dev/ptmx",
-		       "with no pseudo-terminal, it takes the whole exit timeout to see that nothing connected");
+		       "without a pseudo-terminal, noticing that no client connected takes the whole --capture-exit-timeout");
 }
 
 const struct need tracy_capture_run_needs[] = {

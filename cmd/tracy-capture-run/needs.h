@@ -1,4 +1,7 @@
-/* What tracy-capture-run needs of the machine. */
+/*
+ * Checks for what tracy-capture-run needs on this machine, used by runs and by
+ * profbox --doctor.
+ */
 #ifndef TRACY_NEEDS_H
 #define TRACY_NEEDS_H
 
@@ -6,7 +9,10 @@
 
 #include "lib/proc/need.h"
 
-/* The one that the user named or, given NULL, the first that we find. */
+/*
+ * Find the tracy-capture that the user named or, if named is NULL, look in
+ * IREE_TRACY_CAPTURE and then on PATH.
+ */
 bool find_capture_tool(char path[PATH_MAX], const char *named,
 		       struct problem *problem);
 

@@ -106,7 +106,7 @@ static int report_on(const char *path, struct task *task, FILE *out,
 	return status;
 }
 
-/* The trace is what counts, so a report that fails is no failure of the run. */
+/* The traces are already saved, so a failed report does not fail the run. */
 static void report_on_traces(struct session *run)
 {
 	struct json *json = &run->json;

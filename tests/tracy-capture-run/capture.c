@@ -57,7 +57,7 @@ static const struct {
 	{ "IREE_TRACY_CAPTURE=variable PATH=$PWD/bin:$PATH tracy-capture-run",
 	  "(./variable)" },
 	{ "IREE_TRACY_CAPTURE=gone PATH=$PWD/bin:$PATH tracy-capture-run",
-	  "passing over IREE_TRACY_CAPTURE=gone" },
+	  "ignoring IREE_TRACY_CAPTURE=gone" },
 	{ "PATH=$PATH:$PWD/bin tracy-capture-run", "/bin/iree-tracy-capture)" },
 	{ "tracy-capture-run --backend capture", "/fakes/tracy-capture)" },
 };

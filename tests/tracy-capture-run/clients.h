@@ -23,10 +23,11 @@ static inline const char *client_name(int number)
 /* A label for a test that runs each row of a table with each client. */
 static inline const char *client_label(int number, const char *row_name)
 {
-	static char label[128];
+	char *label;
 
-	snprintf(label, sizeof label, "%s, %s", client_name(number), row_name);
-	return label;
+	return asprintf(&label, "%s, %s", client_name(number), row_name) < 0
+		       ? row_name
+		       : label;
 }
 
 static const char *client_folder(int number)

@@ -81,9 +81,10 @@ TEST(quiet_prints_only_the_path)
 static const struct {
 	const char *client, *message, *out;
 } failures[] = {
-	{ "connect 90 hear", "of Tracy protocol 90, which", "heard 0 bytes\n" },
-	{ "connect 64 hear", "of Tracy 0.10, which", "heard 0 bytes\n" },
-	{ "connect 999 pause", "no Tracy protocol that is known", "" },
+	{ "connect 90 hear", "uses Tracy protocol 90, which",
+	  "heard 0 bytes\n" },
+	{ "connect 64 hear", "uses Tracy 0.10, which", "heard 0 bytes\n" },
+	{ "connect 999 pause", "an unknown Tracy protocol", "" },
 	{ "connect 76 zone $(printf %2000s | tr ' ' x) hear",
 	  "patched or unreleased", "heard 13 bytes\n" },
 	{ "connect 76 zone short", "accepted the connection, but no", "" },
@@ -108,14 +109,14 @@ TEST(viewer_of_another_release_is_told_and_the_next_is_served)
 
 	await(r, "connect the profiler of Tracy 0.14 to 127.0.0.1:8086");
 	assert_status(run("tracy-capture -o t -f -a 127.0.0.1 -p 8086"), 1);
-	await(r, "that viewer is of Tracy 0.13");
+	await(r, "refused a viewer from Tracy 0.13");
 	assert_has(shell("tracy-capture-run --attach --address localhost"),
 		   " 1605 zones in ");
 	ck_assert_int_eq(finish(r), 0);
 }
 
 static const struct refusal refusals[] = {
-	{ "--convert r other -o t.json", 2, "so 'other' is too much" },
+	{ "--convert r other -o t.json", 2, "so 'other' is an extra argument" },
 	{ "--attach puppet", 2, "give only one of" },
 	{ "--report r --replay r", 2, "give only one of" },
 	{ "--replay r --address 0.0.0.0", 2,
@@ -132,7 +133,7 @@ static const struct refusal refusals[] = {
 	{ "--convert r -o t.tracy --capture-tool typo", 1,
 	  "needs the tracy-capture of Tracy 0.14" },
 	{ "--convert r -o t.tracy", 1,
-	  "is of Tracy 0.13, and the recording needs that of Tracy 0.14" },
+	  "is from Tracy 0.13, but the recording needs the tracy-capture of Tracy 0.14" },
 	{ "--convert r -o t.json --capture-tool typo", 1,
 	  "cannot use --capture-tool typo" },
 	{ "--convert r -o - --capture-tool typo", 1,
@@ -143,7 +144,7 @@ static const struct refusal refusals[] = {
 	{ "--report typo", 1, "cannot read typo: No such file" },
 	{ "--report .", 1, "it is not a file" },
 	{ "--report /etc/passwd", 1, "is not a .tracyrec file" },
-	{ "--report tracy", 1, "is for Tracy's own tools" },
+	{ "--report tracy", 1, "for Tracy's own tools" },
 	{ "--report newer", 1,
 	  "has format version 2, and needs a newer profbox" },
 };

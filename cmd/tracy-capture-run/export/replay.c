@@ -1,6 +1,7 @@
 /*
- * The viewer asks other things than we did, and in another order. So answers
- * are left out of the stream, and given from the index as it asks.
+ * A viewer sends other queries than the recorder did, and in another order. The
+ * recorded answers are therefore left out of the stream, and are sent from the
+ * index when the viewer asks for them.
  */
 #include "cmd/tracy-capture-run/export/replay.h"
 
@@ -16,7 +17,10 @@ enum {
 	HEAD_MAX = sizeof(uint32_t) + BLOCK_MAX - FRAME_MAX,
 	HELD_MAX = 4 * FRAME_MAX,
 	SEND_TIMEOUT_US =
-		100000, /* of a send, between looks for a stop request */
+		/*
+		 * How long a send may block before we check for a stop request.
+		 */
+		100000,
 };
 
 struct replay {
@@ -24,16 +28,16 @@ struct replay {
 	int socket;
 	struct recording *recording;
 	const struct answers *answers;
-	byte_array held;  /* items that must not go without the next */
+	byte_array held;  /* prefix items, held until their main item */
 	bool is_over;	  /* the viewer has gone, or we were stopped */
-	bool is_complete; /* it said that it has all */
-	bool has_sent;	  /* since the last look for queries */
+	bool is_complete; /* the viewer has all the data that it wants */
+	bool has_sent;	  /* a frame was sent since queries were last read */
 	size_t size, query_size;
 	uint8_t queries[512 * QUERY_SIZE];
 	uint8_t head[HEAD_MAX], frame[FRAME_MAX];
 };
 
-/* A tool's output has to be read, or it would wait for us. */
+/* Notice stop requests, and drain tracy-capture's output so it cannot block. */
 static void check_events(struct replay *p)
 {
 	for (struct event ev = { EVENT_LINE }; ev.kind != EVENT_DEADLINE;)
@@ -93,7 +97,7 @@ static void add_items(struct replay *p, const uint8_t *bytes, size_t size)
 	}
 }
 
-/* A blank item with a pointer, and no_name if it has room for a text. */
+/* Add a zeroed item with a pointer, and with no_name if the item has a text. */
 static uint8_t *add_blank_item(struct replay *p, enum role role,
 			       enum query query, uint64_t pointer)
 {
@@ -120,7 +124,10 @@ static uint8_t *add_blank_item(struct replay *p, enum role role,
 	return item;
 }
 
-/* To a viewer, the text at 0 is "Frame". No client has one at 1. */
+/*
+ * A viewer shows the string at pointer 0 as "Frame". Use pointer 1, where no
+ * client has a string, so that the viewer asks and gets no_name.
+ */
 static void add_placeholder_location(struct replay *p)
 {
 	uint8_t *item = add_blank_item(p, ROLE_LOCATION, QUERY_LOCATION, 0);
@@ -128,7 +135,7 @@ static void add_placeholder_location(struct replay *p)
 	item[AT_LOCATION_FUNCTION] = item[AT_LOCATION_FILE] = 1;
 }
 
-/* The viewer waits for an answer to everything. */
+/* A viewer waits until every query is answered, recorded or not. */
 static void add_placeholder_answer(struct replay *p, enum query query,
 				   uint64_t pointer)
 {
@@ -236,7 +243,7 @@ static void forward_item(struct replay *p, const struct item *item)
 
 static void finish_replay(struct replay *p, double idle_timeout)
 {
-	/* Without a crash, a viewer would wait for open zones to end. */
+	/* Report a crash, or the viewer would wait for open zones to end. */
 	add_blank_item(p, ROLE_CRASH, 0, 0);
 	add_blank_item(p, ROLE_TERMINATE, 0, 0);
 	for (int64_t deadline = deadline_in(idle_timeout);
@@ -261,7 +268,9 @@ static int play(struct replay *p, double idle_timeout)
 	struct recording *r = p->recording;
 	struct item item;
 
-	/* Machine code is not recorded. */
+	/*
+	 * Machine code is not recorded, so tell the viewer not to ask for it.
+	 */
 	r->welcome_bytes[r->release->flags_at] &= (uint8_t)~WELCOME_SENDS_CODE;
 	send_all(p, r->welcome_bytes, r->welcome_length, 0);
 	while (!p->is_over && recording_next(r, &item))
@@ -275,7 +284,8 @@ static int play(struct replay *p, double idle_timeout)
 	if (p->sv->stop_signal)
 		return STATUS_FAILURE;
 	return left_early || !p->is_complete
-		       ? fail("the viewer left before the end of %s", r->path)
+		       ? fail("the viewer disconnected before the end of %s",
+			      r->path)
 		       : 0;
 }
 

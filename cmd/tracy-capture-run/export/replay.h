@@ -1,4 +1,7 @@
-/* Playing the client's part towards Tracy's own tools, from a recording. */
+/*
+ * Replay a recording to a viewer (Tracy's profiler or tracy-capture) by acting
+ * as the client that was recorded.
+ */
 #ifndef TRACY_REPLAY_H
 #define TRACY_REPLAY_H
 
@@ -6,8 +9,9 @@
 #include "lib/proc/supervisor.h"
 
 /*
- * To a viewer that has been told that it is welcome. It is given up on once it
- * has asked nothing for that many seconds after the last event.
+ * The viewer's handshake must have been accepted. After the last event, the
+ * replay ends when the viewer says so or sends no query for idle_timeout
+ * seconds.
  */
 int replay_recording(struct supervisor *sv, int socket,
 		     struct recording *recording, const struct answers *answers,

@@ -6,13 +6,12 @@
 #include <unistd.h>
 
 #include "cmd/tracy-capture-run/export/replay.h"
-
 #include "cmd/tracy-capture-run/record/capture-tool.h"
 #include "cmd/tracy-capture-run/wire/loopback.h"
 #include "lib/base/message.h"
 #include "lib/base/path.h"
 
-/* Seconds that a visitor has for its hello. */
+/* Seconds that a peer has to send its hello. */
 #define HELLO_WAIT 2
 
 struct server {
@@ -20,7 +19,7 @@ struct server {
 	struct recording *recording;
 	double idle_timeout;
 	struct answers answers;
-	struct child tool; /* if we start the viewer ourselves */
+	struct child tool; /* tracy-capture, if we started the viewer */
 	int listener;
 };
 
@@ -40,7 +39,7 @@ static void close_server(struct server *s)
 	answers_free(&s->answers);
 }
 
-/* False on a stop request, at the deadline, or if our tool has ended. */
+/* Returns false on a stop request, at the deadline, or if our tool exits. */
 static bool await_input(struct server *s, int fd, int64_t deadline)
 {
 	struct supervisor *sv = s->sv;
@@ -55,7 +54,7 @@ static bool await_input(struct server *s, int fd, int64_t deadline)
 	return ev.kind == EVENT_READABLE;
 }
 
-/* The visitor's protocol, or 0 if it is no tool of Tracy's. */
+/* Returns the peer's protocol, or 0 if the peer is not a Tracy tool. */
 static uint32_t read_hello(struct server *s, int fd)
 {
 	const int64_t deadline = deadline_in(HELLO_WAIT);
@@ -72,7 +71,10 @@ static uint32_t read_hello(struct server *s, int fd)
 		       : read32(hello + strlen(HELLO));
 }
 
-/* A suitable viewer's socket; or -1, and the protocol of the last other. */
+/*
+ * Returns the socket of a viewer with the recording's protocol, or -1. The
+ * protocol of the last viewer that was refused is stored in *other.
+ */
 static int await_viewer(struct server *s, double timeout, uint32_t *other)
 {
 	const int64_t deadline =
@@ -95,7 +97,7 @@ static int await_viewer(struct server *s, double timeout, uint32_t *other)
 		close(fd);
 		*other = theirs ? theirs : *other;
 		if (theirs && !s->tool.pid)
-			warning("that viewer is of %s, and the recording needs one of %s",
+			warning("refused a viewer from %s; the recording needs one from %s",
 				release_name(theirs).text,
 				release_name(ours).text);
 	}
@@ -125,7 +127,8 @@ int serve_to_viewer(struct supervisor *sv, struct recording *recording,
 		const int fd = await_viewer(&s, connect_timeout, &other);
 
 		status = fd >= 0 ? serve(&s, fd)
-				 : sv->stop_signal || fail("no viewer came");
+				 : sv->stop_signal ||
+					   fail("no viewer connected");
 	}
 	close_server(&s);
 	return status;
@@ -141,7 +144,7 @@ static int feed_tool(struct server *s, const struct outfile *trace,
 		return STATUS_FAILURE;
 	if (fd < 0 && other)
 		return fail(
-			"%s is of %s, and the recording needs that of %s; name it with --capture-tool",
+			"%s is from %s, but the recording needs the tracy-capture of %s; name it with --capture-tool",
 			s->tool.name, release_name(other).text,
 			release_name(s->recording->release->protocol).text);
 	if (fd < 0)
@@ -170,7 +173,7 @@ int serve_to_capture_tool(struct supervisor *sv, struct recording *recording,
 	uint16_t port = 0;
 
 	if (!trace->part[0])
-		return fail("%s has to be a file", trace->path);
+		return fail("%s must be a regular file", trace->path);
 
 	const int status =
 		open_server(&s, &port) ||

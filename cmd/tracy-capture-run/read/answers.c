@@ -21,7 +21,7 @@ bool bytes_append(byte_array *array, const void *bytes, size_t size)
 	return true;
 }
 
-/* Returns its place, or 0. */
+/* Returns the new answer's offset in the store, or 0 if memory runs out. */
 static size_t start_answer(struct answers *a)
 {
 	return bytes_append(&a->store, "\0\0\0\0", 1 + sizeof(uint32_t))
@@ -61,7 +61,7 @@ static bool add_answer(struct answers *a, const struct item *item,
 	       index_answer(a, query, pointer, offset);
 }
 
-/* It counts only once it is whole. */
+/* A stack frame is indexed only when all of its subframes have arrived. */
 static bool add_to_frame(struct answers *a, const struct item *item)
 {
 	if (item->type->role == ROLE_STACK_FRAME) {

@@ -1,36 +1,42 @@
-/* The client's answers in a recording, by the query that each is to. */
+/* An index of the client's answers in a recording, by query and pointer. */
 #ifndef TRACY_ANSWERS_H
 #define TRACY_ANSWERS_H
 
 #include "cmd/tracy-capture-run/read/recording.h"
 #include "lib/base/hash.h"
 
-/* A group hint is kept as if it answered a query of its own. */
+/* A thread's group hint is indexed under a query that has no answers itself. */
 #define QUERY_GROUP_HINT QUERY_PARAMETER
 
 typedef ARRAY(uint8_t) byte_array;
 
-/* A NUL follows them, which does not count. False without memory. */
+/*
+ * Append the bytes, and keep an uncounted NUL after them. Returns false if
+ * memory runs out.
+ */
 bool bytes_append(byte_array *array, const void *bytes, size_t size);
 
-/* A zeroed one is empty. Lack of memory fails the recording. */
+/* A zeroed index is empty. If memory runs out, recording->failed is set. */
 struct answers {
-	struct hash offsets[QUERIES]; /* in the store, of an answer's items */
+	struct hash offsets[QUERIES]; /* of each answer's items in the store */
 	byte_array store;
-	byte_array prefix; /* the texts that an answer may be about to use */
+	byte_array prefix; /* text items that the next answer may refer to */
 	size_t locations;
-	uint64_t frame; /* whose subframes are being added */
+	uint64_t frame; /* the stack frame whose subframes are being added */
 	size_t frame_offset, subframes;
 };
 
-/* Show it every item from FIRST_PREFIX on. */
+/* Call this for every item whose role is FIRST_PREFIX or above. */
 void answers_note(struct answers *answers, struct recording *r,
 		  const struct item *item);
 
-/* Read all of a recording for them, and rewind it. */
+/* Index the answers of a whole recording, and rewind the recording. */
 int answers_collect(struct answers *answers, struct recording *r);
 
-/* These move when more is noted. NULL if there is no such answer. */
+/*
+ * Both return NULL if there is no such answer. A result is valid until the next
+ * answers_note().
+ */
 const uint8_t *answers_items(const struct answers *answers, enum query query,
 			     uint64_t pointer, size_t *size);
 const char *answers_name(const struct answers *answers, enum query query,

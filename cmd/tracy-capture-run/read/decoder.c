@@ -27,7 +27,9 @@ static bool check_limit(struct decoder *d, size_t count, size_t limit,
 	return count < limit;
 }
 
-/* Track 0 is that of no thread, and stands in for any that cannot be made. */
+/*
+ * Track 0 belongs to no thread, and stands in for a track that cannot be added.
+ */
 static uint32_t find_track(struct decoder *d, enum query kind, uint64_t key)
 {
 	const uint32_t next = (uint32_t)d->tracks.count;
@@ -46,7 +48,10 @@ static uint32_t find_track(struct decoder *d, enum query kind, uint64_t key)
 	return check_memory(d, added) ? next : 0;
 }
 
-/* Never negative, and small enough for a sum of two. */
+/*
+ * Convert to nanoseconds. The result is never negative, and the sum of two
+ * results cannot overflow.
+ */
 static int64_t to_time(struct decoder *d, uint64_t ticks)
 {
 	const struct welcome *welcome = &d->recording->welcome;
@@ -129,8 +134,9 @@ static uint32_t current_track(const struct decoder *d)
 }
 
 /*
- * A viewer tells nesting by times alone, and a coarse timer, as on ARM, gives
- * a zone and its child the same. So on a timeline no two edges meet.
+ * A trace viewer infers nesting from times alone, and a coarse timer, as on
+ * ARM, can give a zone and its child the same times. For a timeline, keep the
+ * starts and ends on a track at least EDGE_GAP apart.
  */
 static int64_t separate_edge(const struct decoder *d, struct track *track,
 			     int64_t time)
@@ -184,7 +190,7 @@ static bool end_zone(struct decoder *d, uint32_t number, int64_t end,
 	return true;
 }
 
-/* A zone may be given several texts. So much of them is kept. */
+/* Join a zone's texts with newlines, until they reach 64 KiB. */
 static void append_text(struct decoder *d, char **text)
 {
 	const size_t length = *text ? strlen(*text) : 0;
@@ -329,7 +335,7 @@ static void note_prefix(struct decoder *d, const struct item *item)
 		answers_note(&d->answers, d->recording, item);
 }
 
-/* True if the item completes something. */
+/* Returns true if the item completes an event. */
 static bool decode_item(struct decoder *d, const struct item *item,
 			struct tracy_event *event)
 {

@@ -1,16 +1,17 @@
 /*
- * What happened in a recording: items put together into zones, frames, plots
- * and messages. Times are nanoseconds from the client's start.
+ * Decode a recording's items into events: zones, frames, plot points and
+ * messages. Times are nanoseconds from the client's start.
  *
- * A name comes after its first use, so it is known only at the end. For a
- * timeline, the names are collected beforehand, and zones keep their remarks.
+ * The client sends a name after the name's first use, so names are known only
+ * at the end. With for_timeline, a first pass collects the names, and zones
+ * keep their annotations.
  */
 #ifndef TRACY_DECODER_H
 #define TRACY_DECODER_H
 
 #include "cmd/tracy-capture-run/read/sites.h"
 
-/* What a program adds to one zone while it is open. */
+/* What ZoneName(), ZoneText() and ZoneValue() add to an open zone. */
 struct annotations {
 	char *name, *text;
 	double value; /* or NaN */
@@ -19,13 +20,13 @@ struct annotations {
 struct open_zone {
 	uint32_t site;
 	int64_t start, in_children;
-	struct annotations *annotations; /* mostly NULL */
+	struct annotations *annotations; /* usually NULL */
 };
 
 /* A thread, a fiber, or a set of frames. */
 struct track {
 	enum query kind;
-	uint64_t key; /* that its name is asked by */
+	uint64_t key; /* the thread id or pointer that its name is queried by */
 	ARRAY(struct open_zone) stack;
 	uint32_t fiber; /* the track that a thread's zones go to now */
 	bool is_used;
@@ -41,7 +42,7 @@ enum tracy_event_kind {
 	TRACY_EVENT_CRASH,
 };
 
-/* It lasts until the next. */
+/* An event's pointers are valid until the next decoder_next(). */
 struct tracy_event {
 	enum tracy_event_kind kind;
 	uint32_t track;
@@ -49,11 +50,11 @@ struct tracy_event {
 	const char *text; /* a message, or a plot's name */
 	double value;
 
-	/* Of a zone. */
+	/* The remaining members are for zones only. */
 	uint32_t site;
 	int64_t self;
 	const struct annotations *annotations;
-	bool unfinished; /* it is taken to last to the end of the recording */
+	bool unfinished; /* never ended; end is the end of the recording */
 };
 
 struct decoder {
@@ -64,30 +65,31 @@ struct decoder {
 	struct sites sites;
 	uint64_t counts[ROLES];
 	uint64_t unmatched_ends; /* ends of zones that never began */
-	uint64_t crash;		 /* the pointer to its report */
+	/* The client's pointer to its crash report, or 0. */
+	uint64_t crash;
 	int64_t first_time, last_time;
 
-	/* The rest is the story's. */
+	/* The rest is private. */
 	struct hash track_index[QUERIES];
 	uint32_t thread, dynamic_site;
-	uint64_t ticks; /* of the thread's last item */
+	uint64_t ticks; /* the time of the thread's last timed item */
 	size_t open_zones, unwound;
 	bool has_ended;
 	struct annotations *last_annotations;
 	char text[UINT16_MAX + UINT8_MAX + 2];
 };
 
-/* NULL once it has said why. */
+/* Prints an error and returns NULL on failure. */
 struct decoder *decoder_open(struct recording *recording, bool for_timeline);
 void decoder_close(struct decoder *decoder);
 
-/* False at the end; or if the recording has failed. */
+/* Returns false at the end, or when recording->failed is set. */
 bool decoder_next(struct decoder *decoder, struct tracy_event *event);
 
 struct source_location decoder_location(const struct decoder *decoder,
 					uint32_t site);
 
-/* NULL if the client never told. */
+/* Returns NULL if the client never sent the track's name. */
 const char *decoder_track_name(const struct decoder *decoder, uint32_t number);
 
 #endif

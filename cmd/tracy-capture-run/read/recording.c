@@ -12,7 +12,7 @@ enum {
 	CHUNKS_PER_PROGRESS = 64,
 };
 
-/* Into the block. False at the end, which is then known. */
+/* Read a chunk into r->block. If there is none, set r->end and return false. */
 static bool read_chunk(struct recording *r, enum chunk *kind, size_t *size)
 {
 	uint32_t head;
@@ -54,7 +54,7 @@ static int read_header(struct recording *r)
 
 	if (!memcmp(header.magic, "tr\375P", 4))
 		return fail(
-			"%s is for Tracy's own tools; only a " TRACYREC_EXTENSION
+			"%s is a .tracy file, for Tracy's own tools; only a " TRACYREC_EXTENSION
 			" can be read here",
 			r->path);
 	if (memcmp(header.magic, TRACYREC_MAGIC,
@@ -71,8 +71,9 @@ static int read_header(struct recording *r)
 			r->path, header.version);
 	r->release = release_find(header.protocol);
 	if (!r->release || !r->release->flags_at)
-		return fail("%s is of %s, and needs a newer profbox", r->path,
-			    release_name(header.protocol).text);
+		return fail(
+			"%s was recorded from %s, and needs a newer profbox",
+			r->path, release_name(header.protocol).text);
 	return read_welcome(r);
 }
 
@@ -113,7 +114,10 @@ void recording_rewind(struct recording *r)
 	r->locations.count = 0;
 }
 
-/* The answers to these are known only by their order. */
+/*
+ * The answer about a source location does not repeat its pointer, so keep the
+ * order of those queries to match the answers with.
+ */
 static void note_queries(struct recording *r, size_t size)
 {
 	for (size_t at = 0; at + QUERY_SIZE <= size && !r->failed;
@@ -168,9 +172,9 @@ static void warn_of_end(const struct recording *r)
 	const char *program = r->welcome.program;
 
 	if (r->end >= END_CUT)
-		warning_partial("%s is %s; what comes before that is used",
-				r->path,
-				r->end == END_CUT ? "cut short" : "damaged");
+		warning_partial(
+			"%s is %s; only the data before that point is used",
+			r->path, r->end == END_CUT ? "cut short" : "damaged");
 	else if (r->end_flags & END_STALLED)
 		warning_partial(
 			"the connection to %s stalled, so the program's later events are missing",
@@ -195,7 +199,7 @@ void recording_warn(const struct recording *r)
 		return;
 	if (r->welcome.on_demand && r->end_flags & END_LAUNCHED)
 		warning_partial(
-			"%s was built with TRACY_ON_DEMAND, so it dropped every zone that began before the recorder connected; build it without, or have it wait for TracyIsConnected",
+			"%s was built with TRACY_ON_DEMAND, so it dropped every zone that began before the recorder connected; build it without that option, or have it wait for TracyIsConnected",
 			r->welcome.program);
 	warn_of_end(r);
 	if (r->is_joined)

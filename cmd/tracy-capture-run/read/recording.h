@@ -1,4 +1,4 @@
-/* The file of the built-in recorder, as in tracyrec(5), and its reader. */
+/* Read a .tracyrec item by item. The file is not trusted. */
 #ifndef TRACY_RECORDING_H
 #define TRACY_RECORDING_H
 
@@ -13,17 +13,22 @@ struct recording {
 	const char *path;
 	const struct release *release;
 	struct welcome welcome;
-	uint8_t welcome_bytes[WELCOME_MAX]; /* that, as it came */
+	/* The welcome as the client sent it. */
+	uint8_t welcome_bytes[WELCOME_MAX];
 	size_t welcome_length;
-	enum end end; /* once it has been read to there */
+	enum end end; /* valid once the file has been read to its end */
 	uint8_t end_flags;
-	ARRAY(uint64_t) locations; /* as asked for so far, in order */
+	/* The source locations queried so far, in order. */
+	ARRAY(uint64_t) locations;
 
-	/* If set, it is told how far the work is, and may call it off. */
+	/*
+	 * If the caller sets a task, reading shows progress and can be
+	 * cancelled.
+	 */
 	struct task *task;
-	bool failed; /* called off, or out of memory; it has been said */
+	bool failed; /* reading was abandoned, and an error has been printed */
 
-	/* The rest is the reader's. */
+	/* The rest is private. */
 	FILE *file;
 	int64_t size, first_chunk;
 	int64_t unread_at; /* where bytes follow CHUNK_END, or 0 */
@@ -33,7 +38,7 @@ struct recording {
 	uint8_t block[BLOCK_MAX + LZ4_SLACK];
 };
 
-/* NULL once it has said why. The path has to last. */
+/* Prints an error and returns NULL on failure. The path is not copied. */
 struct recording *recording_open(const char *path);
 void recording_close(struct recording *r);
 void recording_rewind(struct recording *r);
@@ -48,7 +53,9 @@ static inline bool recording_next(struct recording *r, struct item *item)
 	return true;
 }
 
-/* Once it has been read, warn of each way in which it is incomplete. */
+/*
+ * After reading to the end, warn of each way in which the file is incomplete.
+ */
 void recording_warn(const struct recording *r);
 
 #endif

@@ -33,7 +33,7 @@ static bool is_full(const struct sites *sites)
 	return sites->all.count - sites->copies == SITES_MAX;
 }
 
-/* Two texts with one hash of 64 bits are not worth telling apart. */
+/* A collision of this 64-bit hash is too unlikely to be worth handling. */
 static uint64_t mix_bytes(uint64_t hash, const char *bytes, size_t size)
 {
 	while (size--)
@@ -77,7 +77,9 @@ static uint32_t take_text(struct names *names, struct tail *tail)
 	return number;
 }
 
-/* A colour, a line, the function, the file and perhaps a name. */
+/*
+ * The tail holds a colour, a line, the function, the file and perhaps a name.
+ */
 uint32_t sites_find_dynamic(struct sites *sites, struct tail tail)
 {
 	const uint8_t *const bytes = (const uint8_t *)tail.bytes;

@@ -1,4 +1,7 @@
-/* The places in a program where zones begin, each under a small number. */
+/*
+ * A site is a source location at which zones begin. This table gives each site
+ * a small number.
+ */
 #ifndef TRACY_SITES_H
 #define TRACY_SITES_H
 
@@ -6,7 +9,11 @@
 
 #define UNNAMED "(unnamed)"
 
-/* A pointer of the client's, or texts that came with the zone. */
+/*
+ * A static site is known by the client's pointer. A dynamic site has no
+ * pointer, and its texts, which came with the zone, are numbers in
+ * sites->names.
+ */
 struct site {
 	uint64_t pointer;
 	uint32_t name, function, file, line;
@@ -19,7 +26,7 @@ struct site {
 /* Site 0 stands in for any that cannot be added. */
 struct sites {
 	ARRAY(struct site) all;
-	bool failed;	    /* for lack of memory */
+	bool failed;	    /* memory ran out */
 	bool dropped_names; /* a ZoneName() was past the limits */
 	size_t copies;
 	struct hash by_pointer, by_hash, by_zone_name;
@@ -32,7 +39,10 @@ struct source_location {
 	const char *site_name; /* the name before any ZoneName() */
 };
 
-/* Of a zeroed one. False without memory; free them either way. */
+/*
+ * Initialise a zeroed table. Returns false if memory runs out; call
+ * sites_free() in either case.
+ */
 bool sites_open(struct sites *sites);
 void sites_free(struct sites *sites);
 

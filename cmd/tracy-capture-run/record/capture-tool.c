@@ -15,7 +15,9 @@ enum {
 	MAGIC_SIZE = 4,
 };
 
-/* After the header come blocks, each behind its 32-bit length. */
+/*
+ * The headers of a .tracy. Blocks follow, each preceded by its 32-bit length.
+ */
 static const struct header {
 	char magic[MAGIC_SIZE];
 	int64_t size;
@@ -111,7 +113,7 @@ int capture_tool_start(struct supervisor *sv, struct child *tool,
 	return child_start(sv, tool, &command);
 }
 
-/* The tool exits with 0 after a failed save, so the file has the last word. */
+/* The tool exits with 0 even after a failed save, so check the file too. */
 int capture_tool_collect(const struct outfile *trace, const struct child *tool,
 			 const char *file)
 {

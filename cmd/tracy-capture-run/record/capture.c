@@ -1,7 +1,8 @@
 /*
- * tracy-capture holds the trace in memory and saves it when the client hangs
- * up. A signal risks that trace, so the way to stop is to stop the workload.
- * Only on a terminal does the tool tell us what it is doing.
+ * tracy-capture holds the trace in memory and saves it when the client
+ * disconnects. A signal can crash the tool and lose the trace, so we stop a
+ * capture by stopping the workload. The tool shows its state only on a
+ * terminal, so it runs on a pseudo-terminal.
  */
 #include "cmd/tracy-capture-run/record/capture.h"
 
@@ -13,29 +14,26 @@
 #include "cmd/tracy-capture-run/wire/connect.h"
 #include "cmd/tracy-capture-run/wire/loopback.h"
 #include "cmd/tracy-capture-run/wire/protocol.h"
-
 #include "lib/base/message.h"
 #include "lib/base/path.h"
-
 #include "lib/proc/outcome.h"
 
 /* All in seconds. */
-#define START_WAIT 0.5	  /* for the tool's first words */
-#define NOTICE_WAIT 0.3	  /* it notices a connection up to 0.1 late */
-#define POLL_INTERVAL 0.1 /* at what has no event: a port, a size, CPU time */
+#define START_WAIT 0.5	  /* for the tool's first output */
+#define NOTICE_WAIT 0.3	  /* the tool shows a connection up to 0.1 s late */
+#define POLL_INTERVAL 0.1 /* for ports, file size and CPU time */
 #define CONNECT_WAIT 2.0  /* for a connection to a client that listens */
-#define TAIL_WAIT 3.0	  /* before we wonder at a workload with no client */
+#define TAIL_WAIT 3.0	  /* before we note a workload that still runs */
 #define EXIT_WAIT 1.0	  /* for a client to end after its trace is saved */
-#define SILENCE_WAIT                                                           \
-	3.0 /* a live client sends something ten times a second                \
-	     */
+#define SILENCE_WAIT 3.0  /* a live client sends data ten times a second */
 
-/* Less of a processor than this is the tool's polling, not work. */
+/* A tool that uses less than this share of a CPU is only polling. */
 #define BUSY_SHARE 0.1
 
 enum {
 	STATUS_LINE_MAX = 128,
-	NOTICE_POLLS = 3, /* NOTICE_WAIT, in looks between which the tool ran */
+	/* NOTICE_WAIT, counted in polls during which the tool got CPU time. */
+	NOTICE_POLLS = 3,
 };
 
 struct capture {
@@ -47,8 +45,11 @@ struct capture {
 	char file[PATH_MAX]; /* where the tool saves */
 	bool failed, mismatch, falls_back, interrupted, warned_silence;
 	bool tool_hung_up, warned_lost, warned_tail;
-	bool had_one_program; /* when the tool ended, so that one is its client
-			       */
+	/*
+	 * Only one instrumented process was known when the tool exited, so that
+	 * process was its client.
+	 */
+	bool had_one_program;
 	char last_line[STATUS_LINE_MAX];
 	int64_t last_progress;
 	int64_t file_size, cpu_time, last_poll;
@@ -71,7 +72,7 @@ static bool is_recording(struct capture *c)
 	return tool_shows(c, "bps |");
 }
 
-/* Have it hang up and save. */
+/* SIGINT makes the tool disconnect and save. */
 static void interrupt_tool(struct capture *c)
 {
 	if (c->interrupted)
@@ -102,7 +103,7 @@ static int handle_mismatch(struct capture *c)
 {
 	c->falls_back = c->options.may_fall_back;
 	if (c->falls_back) {
-		note("%s is of another Tracy release than the client",
+		note("%s and the client are from different Tracy releases",
 		     c->tool.name);
 		return STATUS_FAILURE;
 	}
@@ -130,7 +131,9 @@ static struct event next_tool_event(struct capture *c, int64_t deadline)
 	return ev;
 }
 
-/* Act on the tool's exit, once, whichever wait saw it. */
+/*
+ * Collect the trace once the tool has exited. Calling this again does nothing.
+ */
 static void check_tool(struct capture *c)
 {
 	if (c->tool.running || c->failed || c->traces->saved.count)
@@ -148,7 +151,7 @@ static int start_tool(struct capture *c)
 			       &c->traces->current, c->file))
 		return STATUS_FAILURE;
 
-	/* If it is going to refuse, let it do so before the workload starts. */
+	/* Let the tool fail, if it is going to, before the workload starts. */
 	int64_t deadline = deadline_in(START_WAIT);
 
 	while (c->tool.running && !tool_shows(c, "Connecting to") &&
@@ -158,7 +161,10 @@ static int start_tool(struct capture *c)
 	return c->failed || supervisor_stopping(c->sv);
 }
 
-/* An address other than the client's is right for a workload such as ssh. */
+/*
+ * Whether the tool may be connecting to an address where no client listens. An
+ * address other than loopback is valid for a workload such as ssh.
+ */
 static bool may_miss_client(struct capture *c)
 {
 	const char *address = c->target->address;
@@ -171,7 +177,10 @@ static bool may_miss_client(struct capture *c)
 	return inet_pton(AF_INET, address, &numeric) && numeric.s_addr;
 }
 
-/* Left alone, the two would wait for each other for ever. */
+/*
+ * If the client listens on loopback while the tool connects elsewhere, both
+ * would wait for ever, so fail the capture.
+ */
 static void check_address(struct capture *c, int64_t *not_listening)
 {
 	if (!may_miss_client(c) || !loopback_has_listener(c->target->port))
@@ -180,23 +189,31 @@ static void check_address(struct capture *c, int64_t *not_listening)
 		c->failed = target_fail_address(c->target);
 }
 
-/* After exit() inside a zone, client and tool both wait for its end. */
+/*
+ * After exit() inside a zone, the client and the tool both wait for ever for
+ * the zone to end. Tell the user, and on Ctrl-C make the tool save.
+ */
 static void check_silence(struct capture *c)
 {
 	if (!is_recording(c) ||
 	    seconds_between(c->last_progress, clock_now()) < SILENCE_WAIT)
 		return;
-	/* After any other signal, the workload is soon killed. */
+	/*
+	 * After TERM or HUP the workload is soon killed, which ends the wait.
+	 */
 	if (c->sv->stop_signal == SIGINT) {
 		interrupt_tool(c);
 	} else if (!c->warned_silence && !c->sv->stop_signal) {
-		note("the client has gone quiet; if it called exit() inside a "
+		note("the client has stopped sending; if it called exit() inside a "
 		     "zone, or a forwarder has stalled, Ctrl-C saves the trace");
 		c->warned_silence = true;
 	}
 }
 
-/* The tool saves and exits alike whether the client finished or was cut off. */
+/*
+ * The tool saves and exits in the same way whether the client finished or lost
+ * its connection. Tell the two apart by whether the client still runs.
+ */
 static void check_after_save(struct capture *c, double since_save)
 {
 	const struct program *first = c->target->programs.found.list;
@@ -210,7 +227,7 @@ static void check_after_save(struct capture *c, double since_save)
 		c->warned_lost = true;
 	}
 	if (since_save >= TAIL_WAIT && !c->warned_tail) {
-		note("the trace is saved, and %s runs on; a second instrumented program would wait at its exit until Ctrl-C",
+		note("the trace is saved, but %s is still running; if it starts a second instrumented program, that one will wait at its exit until Ctrl-C",
 		     c->target->workload.name);
 		c->warned_tail = true;
 	}
@@ -251,7 +268,7 @@ static int64_t read_cpu_time(pid_t pid)
 	return clock_getcpuclockid(pid, &clock) ? 0 : clock_read(clock);
 }
 
-/* A large save is silent, but it burns the processor or grows the file. */
+/* A large save prints nothing, but it uses CPU time or grows the file. */
 static void poll_progress(struct capture *c)
 {
 	int64_t now = clock_now(), size = path_size(c->file);
@@ -317,7 +334,10 @@ static void wait_for_save(struct capture *c)
 
 		if (ev.repeated)
 			c->failed = fail("stopped before the trace was saved");
-		/* Still recording? Then the client is not one of ours. */
+		/*
+		 * If the tool still records, its client is not a process of
+		 * ours, and only an interrupt makes the tool save.
+		 */
 		else if (is_recording(c) &&
 			 (ev.kind == EVENT_STOP_REQUEST ||
 			  waited > c->options.exit_timeout + NOTICE_WAIT))
@@ -343,7 +363,9 @@ static void record(struct capture *c)
 	if (c->falls_back)
 		return;
 	if (c->failed) {
-		/* At its exit, the client would wait for ever. */
+		/*
+		 * With no tool to take its data, the client would hang at exit.
+		 */
 		child_call_off(c->sv, &c->target->workload);
 		return;
 	}

@@ -12,9 +12,9 @@ struct capture_options {
 };
 
 enum capture_outcome {
-	CAPTURE_FINISHED,  /* with a trace, or having said why not */
-	CAPTURE_FALL_BACK, /* the client is of another release, and still waits
-			    */
+	CAPTURE_FINISHED, /* a trace is saved, or an error was printed */
+	/* The client is of another release, and still waits for a recorder. */
+	CAPTURE_FALL_BACK,
 };
 
 /* Start the tool, then the command, and save one .tracy. */

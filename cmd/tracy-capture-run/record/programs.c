@@ -15,7 +15,8 @@
 #define CLIENT_LIBRARY "libTracyClient"
 
 enum {
-	STAT_FLAGS = 9, /* the field of /proc/PID/stat with the next two */
+	/* The field of /proc/PID/stat that holds the next two flags. */
+	STAT_FLAGS = 9,
 	FLAG_EXITING = 0x4,
 	FLAG_FORKED_WITHOUT_EXEC = 0x40,
 
@@ -26,7 +27,11 @@ enum {
 	NAMED_IN_WARNING = 4,
 	FORK_SCANS = 5, /* a fork that lasts this many is not about to exec */
 	EARLY_SCANS =
-		10, /* after these, only every LATE_SCANS-th looks closely */
+		/*
+		 * After this many scans, only every LATE_SCANS-th reads maps
+		 * and threads.
+		 */
+		10,
 	LATE_SCANS = 20,
 };
 
@@ -106,11 +111,11 @@ static bool executable_has_client(struct programs *programs, pid_t pid)
 	if (known)
 		return known == WITH_CLIENT;
 
-	/* Our own executable has the thread's name in it too. */
+	/* profbox itself contains the thread's name, but is no client. */
 	const bool found = file_contains(path.text, CLIENT_THREAD) &&
 			   !path_is_same(path.text, "/proc/self/exe");
 
-	/* If the process has exited or called exec, the answer is of no use. */
+	/* If the process has exited or called exec, do not cache the result. */
 	if (stat(path.text, &after) || after.st_ino != before.st_ino)
 		return false;
 	hash_set(&programs->executables, key,
@@ -136,7 +141,10 @@ static bool has_client(struct programs *programs, pid_t pid, uint32_t scans)
 		 program_runs_client(pid)));
 }
 
-/* The descendants of another tracy-capture-run have a port of their own. */
+/*
+ * Whether the process descends from us, but not through the tool or through a
+ * nested tracy-capture-run, whose descendants have a port of their own.
+ */
 static bool is_workload(pid_t pid, pid_t tool)
 {
 	for (int depth = 0; pid > 0 && pid != tool && depth < DEPTH_MAX;

@@ -1,7 +1,7 @@
 /*
- * The instrumented programs on this machine, as /proc shows them. A client that
- * finds its port taken drops its events and tells nobody, so the only way to
- * learn of it is to look at the workload's processes while they run.
+ * Find the instrumented processes of a workload, through /proc. A client that
+ * finds its port taken drops its events silently, so the only way to warn of it
+ * is to look at the workload's processes while they run.
  */
 #ifndef TRACY_PROGRAMS_H
 #define TRACY_PROGRAMS_H
@@ -12,27 +12,28 @@
 /* A descendant of ours that has a Tracy client. */
 struct program {
 	pid_t pid;
-	pid_t inner_pid; /* in its own pid namespace, as its client reports it
-			  */
+	/* The pid in its own pid namespace, which its client reports. */
+	pid_t inner_pid;
 	char name[16];
 };
 
-/* A zeroed one is empty. */
+/* A zeroed struct programs is empty. */
 struct programs {
 	ARRAY(struct program) found;
-	struct pids recorded; /* inner pids; tracy-capture tells us none */
+	/* Inner pids; empty with tracy-capture, which reports none. */
+	struct pids recorded;
 
-	/* The rest is the scan's. */
+	/* The rest is private. */
 	struct hash states;	 /* by pid, as of the last scan */
 	struct hash executables; /* by inode: whether it has a client */
 };
 
-/* Call it ten times a second. The tool and its descendants are passed over. */
+/* Call this ten times a second. The tool and its descendants are skipped. */
 void programs_scan(struct programs *programs, pid_t tool);
 
 void programs_note_recorded(struct programs *programs, pid_t inner_pid);
 
-/* Name the programs that were found and not recorded. */
+/* Warn about the programs that were found but not recorded. */
 void programs_warn(const struct programs *programs);
 
 void programs_free(struct programs *programs);

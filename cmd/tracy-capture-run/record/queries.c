@@ -5,7 +5,10 @@
 
 #include "cmd/tracy-capture-run/record/tracyrec.h"
 
-/* A client that is sending does not read. So few fit in any socket. */
+/*
+ * A client does not read while it is sending, so both sides could block. Limit
+ * the unanswered queries to a number that fits in any socket buffer.
+ */
 enum {
 	UNANSWERED_MAX = 512,
 	UNANSWERED_SYMBOLS_MAX = UNANSWERED_MAX / 2,
@@ -110,7 +113,9 @@ static size_t count_unsent(const struct backlog *backlog)
 	return (backlog->bytes.count - backlog->sent) / QUERY_SIZE;
 }
 
-/* If the client has gone, reading will tell. */
+/*
+ * A failed send is not reported: the next read shows that the client is gone.
+ */
 static void send_some(struct queries *q, struct backlog *backlog, size_t limit,
 		      int socket, FILE *recording)
 {
@@ -122,7 +127,10 @@ static void send_some(struct queries *q, struct backlog *backlog, size_t limit,
 		return;
 	tracyrec_write_chunk(recording, CHUNK_QUERIES,
 			     backlog->bytes.list + backlog->sent, size);
-	/* After half a query, whatever followed would be a wild one. */
+	/*
+	 * After a partial query, the client would misread later ones and
+	 * dereference a wild pointer, so send nothing more.
+	 */
 	if (send(socket, backlog->bytes.list + backlog->sent, size,
 		 MSG_NOSIGNAL) != (ssize_t)size)
 		shutdown(socket, SHUT_WR);

@@ -1,4 +1,7 @@
-/* What the recorder has to ask the client, and what it still waits to hear. */
+/*
+ * The queries that the recorder sends to a client, to learn the names, source
+ * locations and symbols behind the pointers in its items.
+ */
 #ifndef TRACY_QUERIES_H
 #define TRACY_QUERIES_H
 
@@ -12,23 +15,27 @@ struct backlog {
 	size_t sent;
 };
 
-/* A zeroed one is empty. */
+/* A zeroed struct queries is empty. */
 struct queries {
 	struct hash known[QUERIES];
-	uint64_t recent_locations[64]; /* most zones are at one of these */
-	struct backlog names, symbols; /* names first: symbols take long */
-	size_t unanswered;	       /* of those that were sent */
-	uint32_t subframes;	       /* that are still to come */
-	int64_t open_zones;	       /* beginnings less ends */
-	bool terminated;	       /* the client has sent its last event */
-	bool has_clock;		       /* the client sends ROLE_CLOCK items */
-	bool failed;		       /* for lack of memory */
+	/* A cache in front of known[], for speed. */
+	uint64_t recent_locations[64];
+	/* Names are sent first, because symbols are slow to resolve. */
+	struct backlog names, symbols;
+	/* Queries that were sent and have no answer yet. */
+	size_t unanswered;
+	/* Still to come for the current stack frame. */
+	uint32_t subframes;
+	int64_t open_zones; /* zones begun minus zones ended */
+	bool terminated;    /* the client has sent its last event */
+	bool has_clock;	    /* the client sends ROLE_CLOCK items */
+	bool failed;	    /* memory ran out */
 };
 
-/* Take in the frame that the stream has just been fed. */
+/* Queue the queries for the frame that the stream has just been fed. */
 void queries_note_frame(struct queries *queries, struct stream *stream);
 
-/* Send what the client has room for, and put it in the recording. */
+/* Send as many queries as the client has room for, and record them too. */
 void queries_send(struct queries *queries, int socket, FILE *recording);
 
 size_t queries_count_pending(const struct queries *queries);

@@ -48,7 +48,10 @@ static int start_file(struct receiver *receiver, size_t welcome_size)
 	return 0;
 }
 
-/* From an offset in the buffer; returns where the whole ones end. */
+/*
+ * Decode and save the complete frames from an offset in the buffer. Returns the
+ * offset at which they end.
+ */
 static size_t process_frames(struct receiver *receiver, size_t start)
 {
 	size_t at = start;
@@ -88,10 +91,13 @@ static int process_buffer(struct receiver *receiver)
 	receiver->bytes += used;
 	receiver->filled -= used;
 	memmove(receiver->buffer, receiver->buffer + used, receiver->filled);
-	/* What led up to the damage may be misread too, so ask nothing more. */
+	/*
+	 * The items before the damage may have been misread too, and a wrong
+	 * query crashes the client, so send no more queries.
+	 */
 	if (receiver->stream.damaged)
 		return fail(
-			"the client sent what %s does not have; is it of a patched or unreleased Tracy?",
+			"the client sent data that is not valid for %s; was it built with a patched or unreleased Tracy?",
 			release_name(receiver->release->protocol).text);
 	if (receiver->queries.failed)
 		return fail_memory();
@@ -151,7 +157,10 @@ static int end_file(const struct receiver *receiver, enum receiver_state state)
 			"the recording ended before the client had sent %zu names and symbols",
 			open);
 	tracyrec_write_chunk(file->stream, CHUNK_END, end, sizeof end);
-	/* Not left to the commit, which would discard it all. */
+	/*
+	 * Flush first, because a commit that fails would discard the whole
+	 * file.
+	 */
 	if (fflush(file->stream))
 		return fail("cannot write %s: %m", file->path);
 	return trace_files_commit(receiver->traces);

@@ -6,12 +6,12 @@
 #include "lib/base/message.h"
 #include "lib/proc/outcome.h"
 
-/* Seconds. */
+/* All in seconds. */
 #define PROGRESS_INTERVAL 0.2
-#define ADDRESS_WAIT 2.0      /* for a client that listens only on loopback */
+#define ADDRESS_WAIT 2.0      /* before concluding that --address is wrong */
 #define POLL_INTERVAL 0.1     /* for new programs, and for silence */
-#define CLOCK_SILENCE 1.0     /* too long for a client that sends ROLE_CLOCK */
-#define KEEPALIVE_SILENCE 6.0 /* any other sends a keep-alive after 5 */
+#define CLOCK_SILENCE 1.0     /* limit for a client that sends ROLE_CLOCK */
+#define KEEPALIVE_SILENCE 6.0 /* others send a keep-alive after 5 s */
 
 struct recorder {
 	struct supervisor *sv;
@@ -21,13 +21,13 @@ struct recorder {
 	struct connection connection;
 	struct receiver *receiver; /* while a client is being recorded */
 	bool found_any;
-	bool failed;	     /* from then on, nothing is kept */
-	bool protocol_error; /* and from then on, clients are only sent away */
-	bool disconnecting;  /* as soon as the client has answered all */
+	bool failed;	     /* later clients are read, but not saved */
+	bool protocol_error; /* later clients are disconnected at once */
+	bool disconnecting;  /* disconnect once every query is answered */
 	bool cancelled;
 	bool warned_silence;
-	unsigned
-		silent_polls; /* not a time, which would run on during Ctrl-Z */
+	/* Count polls, because a clock would run on during Ctrl-Z. */
+	unsigned silent_polls;
 	int64_t last_progress, next_poll;
 };
 
@@ -39,13 +39,19 @@ static void close_receiver(struct recorder *r, enum receiver_state state)
 	connection_reset(&r->connection);
 }
 
-/* A client that has died may have left much on its way to us. */
+/*
+ * Whether we may disconnect without losing data. A client that has died may
+ * still have much unread data in the socket.
+ */
 static bool is_drained(const struct recorder *r)
 {
 	const struct queries *queries = &r->receiver->queries;
 	struct pollfd client = { r->connection.fd, POLLIN };
 
-	/* One that works on demand cannot exit well unless it is heard out. */
+	/*
+	 * Keep reading even if the data is discarded: an on-demand client
+	 * cannot exit cleanly until all of its data has been read.
+	 */
 	if (r->receiver->discards)
 		return queries->terminated || r->disconnecting ||
 		       !r->target->command;
@@ -65,12 +71,15 @@ static void read_client(struct recorder *r)
 		   seconds_between(r->last_progress, clock_now()) >
 			   PROGRESS_INTERVAL) {
 		r->last_progress = clock_now();
-		progress("%.1f MB so far; Ctrl-C saves",
+		progress("%.1f MB so far; Ctrl-C stops and saves",
 			 (double)r->receiver->bytes / 1e6);
 	}
 }
 
-/* A client waits at its exit until someone has come, if only to hang up. */
+/*
+ * A client waits at exit until a server has connected, so even a client that we
+ * cannot record is accepted and then disconnected.
+ */
 static void accept_client(struct recorder *r)
 {
 	const struct release *release = release_find(r->connection.protocol);
@@ -79,7 +88,7 @@ static void accept_client(struct recorder *r)
 	if (!release || !release->flags_at)
 		r->failed =
 			r->failed ||
-			fail("the client is of %s, which the built-in recorder does not know; use its own tracy-capture",
+			fail("the client uses %s, which the built-in recorder does not support; use the tracy-capture of that release",
 			     release_name(r->connection.protocol).text);
 	else if (!r->protocol_error &&
 		 !(r->receiver = receiver_open(r->target, r->traces,
@@ -100,12 +109,12 @@ static void try_connecting(struct recorder *r)
 	} else if (status == CONNECTION_TAKEN && !r->found_any) {
 		r->found_any = true;
 		r->failed = fail(
-			"the client at %s:%u has had its one recorder; restart it, or build it with TRACY_ON_DEMAND",
+			"the client at %s:%u accepts only one connection, and has already had it; restart it, or build it with TRACY_ON_DEMAND",
 			r->target->address, r->target->port);
 	} else if (status == CONNECTION_NO_PROTOCOL) {
 		r->failed = fail(
-			"the client speaks no Tracy protocol that is known; use its own tracy-capture");
-		/* Nothing else would end its wait. */
+			"the client uses an unknown Tracy protocol; use the tracy-capture of its release");
+		/* No server can connect, so the client would hang at exit. */
 		child_call_off(r->sv, &r->target->workload);
 	}
 }
@@ -150,7 +159,7 @@ static void check_silence(struct recorder *r)
 	}
 }
 
-/* The next event, once the client's own have been dealt with. */
+/* Wait for an event, handle the client's socket and timers, and return it. */
 static struct event next_event(struct recorder *r, int64_t deadline)
 {
 	const struct event ev = supervisor_next(
@@ -174,7 +183,10 @@ static struct event next_event(struct recorder *r, int64_t deadline)
 	return ev;
 }
 
-/* Left alone, the client and we would wait for each other for ever. */
+/*
+ * If the client listens on loopback while we connect elsewhere, both would wait
+ * for ever, so fail the recording.
+ */
 static void check_address(struct recorder *r, bool *was_listening)
 {
 	const bool listens =

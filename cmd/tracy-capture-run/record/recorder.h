@@ -1,4 +1,5 @@
-/* The built-in backend, which makes a recording of each client that it finds.
+/*
+ * The built-in backend, which saves a .tracyrec for each client that it finds.
  */
 #ifndef TRACY_RECORDER_H
 #define TRACY_RECORDER_H
@@ -12,7 +13,10 @@ struct recorder_options {
 	double timeout;	     /* how long to stay attached; 0 for no limit */
 };
 
-/* It starts the workload, unless there is none or that is running already. */
+/*
+ * Start the target's command, unless there is none or it is already running,
+ * and record. Sets *cancelled if the user repeated a stop request.
+ */
 int recorder_record(struct supervisor *sv, struct target *target,
 		    struct trace_files *traces,
 		    const struct recorder_options *options, bool *cancelled);

@@ -26,7 +26,7 @@ int target_fail_unconnected(const struct target *target)
 			target->port);
 	return fail(
 		"nothing connected on %s:%u, so there is no trace; %s was "
-		"built without TRACY_ENABLE, or ended before it was reached",
+		"built without TRACY_ENABLE, or exited before the recorder could connect",
 		target->address, target->port, target->workload.name);
 }
 

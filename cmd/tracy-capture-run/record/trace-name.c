@@ -17,7 +17,10 @@ struct trace_name trace_name_clean(const char *name)
 			continue;
 		}
 
-		/* Each separator makes a dash; other things, one for a run. */
+		/*
+		 * Each of "-:/" becomes a dash, and so does each run of other
+		 * unwanted characters.
+		 */
 		bool kept = isalnum((uint8_t)*name) || strchr("_.", *name);
 		bool gap = !kept && !strchr("-:/", *name);
 

@@ -1,4 +1,4 @@
-/* The part of a trace's file name that the user chooses. */
+/* Turning --name or a program's name into a safe part of a file name. */
 #ifndef TRACY_TRACE_NAME_H
 #define TRACY_TRACE_NAME_H
 

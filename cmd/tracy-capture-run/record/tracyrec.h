@@ -24,22 +24,26 @@ struct tracyrec_header {
 
 /* A chunk starts with 32 bits: its kind in the top 8, and its size. */
 enum chunk {
-	CHUNK_FRAME = 0, /* so that a frame is just as the client sent it */
+	/* 0, so that a frame is stored exactly as the client sent it. */
+	CHUNK_FRAME = 0,
 	CHUNK_WELCOME = 'W',
 	CHUNK_QUERIES = 'Q',
 	CHUNK_END = 'E',
 };
 
-/* Why a recording ends. The first byte of CHUNK_END, but for the last two. */
+/*
+ * Why a recording ends. This is the first byte of CHUNK_END, except for END_CUT
+ * and END_DAMAGED, which the reader detects.
+ */
 enum end {
-	END_FINISHED, /* the client said so */
-	END_HUNG_UP,  /* it went without a word */
-	END_STOPPED,  /* we went */
+	END_FINISHED, /* the client sent its terminate item */
+	END_HUNG_UP,  /* the connection closed first */
+	END_STOPPED,  /* the recorder disconnected first */
 	END_CUT,
 	END_DAMAGED,
 };
 
-/* What else the recorder knew. The second byte of CHUNK_END, if it has one. */
+/* Details of the end, in the optional second byte of CHUNK_END. */
 enum end_flag {
 	END_LAUNCHED = 1 << 0, /* the recorder ran the command */
 	END_DIED = 1 << 1,     /* the client's process was seen to be gone */

@@ -4,7 +4,6 @@
 
 #include "cmd/tracy-capture-run/report/stats.h"
 #include "lib/base/clock.h"
-
 #include "lib/base/message.h"
 #include "lib/base/path.h"
 
@@ -18,7 +17,7 @@ enum {
 
 static const unsigned percentiles[] = { 50, 90, 99 };
 
-/* Each counts the roles from its first to its last. */
+/* Each counter sums the items whose roles lie from first to last. */
 static const struct counter {
 	char key[20];
 	uint8_t first, last;

@@ -35,7 +35,10 @@ static bool add_frame(struct track_stats *set, uint64_t length)
 	set->total += length;
 	if (length > set->longest)
 		set->longest = length;
-	/* By a hash: every second frame could be every slow one. */
+	/*
+	 * Sample by a hash of the frame's number, because a fixed stride could
+	 * keep hitting or missing a periodic slow frame.
+	 */
 	if (set->halvings &&
 	    set->count * GOLDEN_RATIO >> (64 - set->halvings)) {
 		set->count++;

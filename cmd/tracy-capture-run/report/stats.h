@@ -1,10 +1,10 @@
-/* The figures of a recording, gathered in one pass. Times are nanoseconds. */
+/* Zone and frame statistics, collected in one pass. Times are nanoseconds. */
 #ifndef TRACY_STATS_H
 #define TRACY_STATS_H
 
 #include "cmd/tracy-capture-run/read/decoder.h"
 
-/* Of the zones of one site. Only those that ended have times. */
+/* The zones of one site. The times cover only the zones that ended. */
 struct zone_stats {
 	uint32_t site;
 	uint64_t count, unfinished;
@@ -14,9 +14,12 @@ struct zone_stats {
 struct track_stats {
 	uint64_t count; /* of zones or frames */
 
-	/* Of frames. Past a million, only every so many are kept. */
+	/*
+	 * The rest is for frames. Past about a million frames, lengths holds a
+	 * sample: about one frame in 2 to the power of halvings.
+	 */
 	uint64_t total, longest;
-	ARRAY(uint64_t) lengths; /* in order, at the end */
+	ARRAY(uint64_t) lengths; /* sorted once collected */
 	unsigned halvings;
 };
 
@@ -28,14 +31,15 @@ struct unfinished_zone {
 
 struct tracy_stats {
 	struct decoder *decoder;
-	ARRAY(struct zone_stats) zones;	  /* by total, at the end */
-	ARRAY(struct track_stats) tracks; /* as in the story */
-	ARRAY(struct unfinished_zone)
-	unfinished; /* by track, innermost first */
+	ARRAY(struct zone_stats) zones; /* sorted by total once collected */
+	/* Indexed like the decoder's tracks. */
+	ARRAY(struct track_stats) tracks;
+	/* Grouped by track, innermost first. */
+	ARRAY(struct unfinished_zone) unfinished;
 	uint64_t zone_count;
 };
 
-/* Free them either way. */
+/* Call tracy_stats_free() even if collecting fails. */
 int tracy_stats_collect(struct tracy_stats *stats, struct recording *recording);
 void tracy_stats_free(struct tracy_stats *stats);
 

@@ -9,14 +9,20 @@
 #include "cmd/tracy-capture-run/wire/protocol.h"
 #include "lib/base/message.h"
 
-/* Between attempts, in seconds: a share of the wait so far, within limits. */
+/*
+ * The pause between attempts is a share of the time waited so far, within these
+ * limits in seconds.
+ */
 #define PAUSE_SHARE 0.02
 #define PAUSE_MIN 0.001
 #define PAUSE_MAX 0.1
 
 #define HANDSHAKE_TIMEOUT 1 /* in seconds, when probing */
 
-/* After the releases that we know, these are tried to name the protocol. */
+/*
+ * After the known releases, protocol numbers from FIRST_GUESS on are tried, so
+ * that an error message can name the client's protocol.
+ */
 enum {
 	FIRST_GUESS = 40,
 	PROTOCOLS_TRIED = 160,
@@ -38,7 +44,7 @@ int connection_open(struct connection *connection, struct supervisor *sv,
 		return fail_usage(
 			"the built-in recorder needs a numeric --address, not '%s'",
 			host);
-	/* The port is at one place in both. */
+	/* The port has the same offset in sockaddr_in and sockaddr_in6. */
 	connection->address.v4.sin_port = htons(port);
 	return 0;
 }

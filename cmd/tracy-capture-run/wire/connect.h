@@ -1,7 +1,7 @@
 /*
- * Finding a client and its protocol, without ever blocking. That a port listens
- * is no event, so it is tried again and again; a client shrugs off a wrong
- * protocol, so each is tried in turn.
+ * Connect to a Tracy client and find its protocol, without blocking. No event
+ * tells when a port starts to listen, so we retry at intervals. A client
+ * survives a hello with the wrong protocol, so we try each protocol in turn.
  */
 #ifndef TRACY_CONNECT_H
 #define TRACY_CONNECT_H
@@ -12,13 +12,15 @@
 
 struct connection {
 	struct supervisor *sv;
-	int fd;		   /* watched; -1 between attempts */
-	int64_t deadline;  /* for the next step, if fd is not readable before */
-	uint32_t protocol; /* that is being tried */
-	bool sent_hello;   /* the answer to our hello is awaited */
-	bool was_accepted; /* some attempt got as far as its hello */
+	int fd; /* watched by the supervisor; -1 between attempts */
+	/* When to step again if fd has not become readable. */
+	int64_t deadline;
+	uint32_t protocol; /* the protocol that is being tried */
+	bool sent_hello;   /* we are waiting for the reply to our hello */
+	/* The port has accepted a connection at least once. */
+	bool was_accepted;
 
-	/* The rest is the link's. */
+	/* The rest is private. */
 	union {
 		struct sockaddr any;
 		struct sockaddr_in v4;
@@ -31,20 +33,25 @@ struct connection {
 enum connection_status {
 	CONNECTION_PENDING,
 	CONNECTION_ACCEPTED, /* the client's welcome is next on fd */
-	CONNECTION_TAKEN,    /* it has had its one recorder */
+	/* The client has already been recorded, and refuses. */
+	CONNECTION_TAKEN,
 	CONNECTION_NO_PROTOCOL,
 };
 
-/* The host is a numeric address, or localhost. */
+/* Prepare to connect. The host must be a numeric address, or localhost. */
 int connection_open(struct connection *connection, struct supervisor *sv,
 		    const char *host, uint16_t port);
 
+/* Call this when fd is readable or the deadline has passed. */
 enum connection_status connection_step(struct connection *connection);
 
-/* Hang up if need be, and look for another client in due course. */
+/* Close the socket if it is open, and soon start to look for another client. */
 void connection_reset(struct connection *connection);
 
-/* Its protocol */
+/*
+ * Returns the protocol of the client on a loopback port, or 0. This uses up the
+ * client's one connection, so the client cannot be recorded afterwards.
+ */
 uint32_t connection_probe_protocol(struct supervisor *sv, uint16_t port);
 
 #endif

@@ -19,7 +19,10 @@ static struct sockaddr_in loopback(uint16_t port)
 	};
 }
 
-/* A bind succeeds even while loopback is down. This connect sends nothing. */
+/*
+ * bind() succeeds even while loopback is down, so test with a UDP connect(),
+ * which sends nothing.
+ */
 bool loopback_is_up(void)
 {
 	const struct sockaddr_in address = loopback(1);
@@ -33,7 +36,7 @@ bool loopback_is_up(void)
 	return reachable;
 }
 
-/* A socket, and the port that it got; or -1 and errno. */
+/* Returns a bound socket and stores its port, or returns -1 with errno set. */
 static int bind_to(uint16_t *port)
 {
 	struct sockaddr_in address = loopback(*port);
@@ -42,7 +45,7 @@ static int bind_to(uint16_t *port)
 
 	if (fd < 0)
 		return -1;
-	/* The remains of an earlier run's connection are not in the way. */
+	/* Ignore an earlier run's connection that is still in TIME_WAIT. */
 	if (*port)
 		setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){ 1 },
 			   sizeof(int));
@@ -65,7 +68,7 @@ int loopback_listen(uint16_t *port)
 	return -1;
 }
 
-/* The port that we got, or 0 and errno. It is free again on return. */
+/* Bind the port and release it. Returns the port, or 0 with errno set. */
 static uint16_t try_port(uint16_t port)
 {
 	const int fd = bind_to(&port);
@@ -78,9 +81,11 @@ int loopback_choose_port(uint16_t *port, uint16_t wanted)
 	*port = wanted ? wanted : try_port(0);
 	if (!*port)
 		return fail("cannot get a port on " LOOPBACK_ADDRESS ": %m");
-	/* No error, since it may be a tunnel such as adb forward. */
+	/*
+	 * Only warn, because the listener may be a tunnel such as adb forward.
+	 */
 	if (wanted && !try_port(wanted) && errno == EADDRINUSE)
-		warning("something already listens on port %u; the trace will be of that, not of a client started here",
+		warning("something already listens on port %u; that listener will be recorded, and not the command's own client",
 			wanted);
 	return 0;
 }

@@ -1,4 +1,4 @@
-/* The port on loopback where the workload's Tracy client listens, or we do. */
+/* TCP ports on loopback: choosing one, listening on one and probing one. */
 #ifndef TRACY_LOOPBACK_H
 #define TRACY_LOOPBACK_H
 
@@ -10,16 +10,19 @@ enum {
 	TRACY_DEFAULT_PORT = 8086,
 };
 
-/* On a port or, for 0, on a free one. A socket, or -1 and errno. */
+/*
+ * Listen on *port or, if that is 0, on a free port, which is stored there.
+ * Returns the socket, or -1 with errno set.
+ */
 int loopback_listen(uint16_t *port);
 
-/* False and errno if nothing on loopback could be. */
+/* Returns false, with errno set, if loopback cannot be used. */
 bool loopback_is_up(void);
 
-/* The wanted port or, for 0, a free one. */
+/* Choose the wanted port or, if that is 0, a free one. */
 int loopback_choose_port(uint16_t *port, uint16_t wanted);
 
-/* The client shrugs this visit off, and waits for the next. */
+/* Connect and disconnect at once. A Tracy client ignores such a connection. */
 bool loopback_has_listener(uint16_t port);
 
 #endif

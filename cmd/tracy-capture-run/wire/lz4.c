@@ -3,11 +3,14 @@
 #include <string.h>
 
 enum {
-	LONG = 15, /* in a token: more of the length follows */
+	LONG = 15, /* in a token, means that more length bytes follow */
 	MATCH_MIN = 4,
 };
 
-/* Word by word, and up to two words too far. The two are a word apart. */
+/*
+ * Copy in 8-byte words, reading and writing up to 16 bytes past the end. The
+ * source and the destination must be at least 8 bytes apart.
+ */
 static void wild_copy(uint8_t *to, const uint8_t *from, size_t size)
 {
 	const uint8_t *const end = to + size;
@@ -24,7 +27,9 @@ static void wild_copy(uint8_t *to, const uint8_t *from, size_t size)
 	} while (to < end);
 }
 
-/* A length that runs off the block is too long for anything. */
+/*
+ * If the length runs off the block, return one that fails every bounds check.
+ */
 static size_t read_long_length(const uint8_t **in, const uint8_t *end,
 			       size_t length)
 {

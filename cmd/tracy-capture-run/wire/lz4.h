@@ -1,4 +1,4 @@
-/* LZ4's block format. */
+/* Decoding LZ4 blocks, and writing blocks that hold only literals. */
 #ifndef TRACY_LZ4_H
 #define TRACY_LZ4_H
 
@@ -10,14 +10,17 @@ enum {
 };
 
 /*
- * Decode an untrusted block to out, which has history from first on. Returns
- * the end of what was written, or NULL if the block is damaged or too long.
- * Both the block and the limit need LZ4_SLACK bytes after them.
+ * Decode an untrusted block to out. Matches may refer back as far as first.
+ * Returns the end of the output, or NULL if the block is damaged or would pass
+ * limit. LZ4_SLACK bytes must be accessible after the block and after limit.
  */
 uint8_t *lz4_decode(const uint8_t *block, size_t size, const uint8_t *first,
 		    uint8_t *out, const uint8_t *limit);
 
-/* What goes before that many plain bytes to make a block. Returns its end. */
+/*
+ * Write the header that makes the next size bytes a block of literals. Returns
+ * the end of the header.
+ */
 uint8_t *lz4_put_literal_header(uint8_t *out, size_t size);
 
 #endif

@@ -20,8 +20,8 @@ const struct release releases[] = {
 #define FIBER ASK(FIBER, 9), THREAD(17), DELTA(8)
 
 /*
- * The items of all releases, under Tracy's names. An item's number is its place
- * among those that its release has.
+ * The items of all releases, with Tracy's names. An item's type number is its
+ * position among the items that its release has.
  */
 /* clang-format off */
 static const struct item_type items[] = {

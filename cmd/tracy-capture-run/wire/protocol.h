@@ -1,7 +1,8 @@
 /*
- * Tracy's wire protocol. A client sends items, and names much by a pointer that
- * we have to ask about. It follows that pointer, so a wrong query crashes it.
- * All numbers are little-endian, and nothing is aligned.
+ * Tracy's wire protocol. A client sends frames of items. Many items refer to a
+ * name by a pointer, and the server sends a query to get the name. The client
+ * dereferences the pointer in a query, so a wrong query crashes the user's
+ * program. All numbers are little-endian, and nothing is aligned.
  */
 #ifndef TRACY_PROTOCOL_H
 #define TRACY_PROTOCOL_H
@@ -10,7 +11,7 @@
 
 #include "lib/base/base.h"
 
-#define HELLO "TracyPrf" /* and then the protocol's number, in 32 bits */
+#define HELLO "TracyPrf" /* followed by a 32-bit protocol number */
 
 enum handshake {
 	HANDSHAKE_WELCOME = 1,
@@ -20,13 +21,13 @@ enum handshake {
 
 enum {
 	HELLO_SIZE = sizeof HELLO - 1 + 4,
-	QUERY_SIZE = 13, /* its type, a pointer, and 32 bits more */
+	QUERY_SIZE = 13, /* a type, a pointer and a 32-bit argument */
 	FRAME_MAX = 256 << 10,
 	BLOCK_MAX = FRAME_MAX + FRAME_MAX / 255 + 16, /* a frame, compressed */
 };
 
 enum query {
-	QUERY_TERMINATE, /* in a table: nothing to ask */
+	QUERY_TERMINATE, /* in an item_type: the item needs no query */
 	QUERY_STRING,
 	QUERY_THREAD,
 	QUERY_LOCATION,
@@ -45,13 +46,13 @@ enum query {
 	QUERIES,
 };
 
-/* What an item is to us. */
+/* What an item means to us. Items of several releases share a role. */
 enum role {
 	ROLE_NONE, /* this release has no such item */
 	ROLE_OTHER,
-	ROLE_THREAD, /* that the next items are of */
+	ROLE_THREAD, /* sets the thread of the items that follow */
 	ROLE_ZONE,
-	ROLE_DYNAMIC_ZONE, /* its location came just before */
+	ROLE_DYNAMIC_ZONE, /* the previous item holds its source location */
 	ROLE_ZONE_END,
 	ROLE_ZONE_NAME,
 	ROLE_ZONE_TEXT,
@@ -70,12 +71,12 @@ enum role {
 	ROLE_GPU_ZONE,
 	ROLE_SAMPLE,
 	ROLE_CONTEXT_SWITCH,
-	ROLE_CLOCK, /* ten times a second, even while the program hangs */
+	ROLE_CLOCK, /* sent ten times a second, even if the program hangs */
 	ROLE_CRASH,
 	ROLE_CRASH_REPORT,
 	ROLE_TERMINATE,
 
-	/* From here on, it belongs to an item that follows. */
+	/* Prefixes: these items carry data for an item that follows. */
 	ROLE_TEXT,
 	ROLE_SECOND_TEXT,
 	ROLE_EXTERNAL_THREAD,
@@ -83,10 +84,10 @@ enum role {
 	ROLE_STACK,
 	ROLE_PAYLOAD,
 
-	/* From here on, it answers a query. */
+	/* Answers: these items reply to a query. */
 	ROLE_NAME,
 	ROLE_LOCATION,
-	ROLE_STACK_FRAME, /* and that many subframes follow */
+	ROLE_STACK_FRAME, /* holds the number of subframes that follow */
 	ROLE_SUBFRAME,
 	ROLE_SYMBOL,
 	ROLE_GROUP_HINT, /* may come after a thread's name */
@@ -100,20 +101,32 @@ enum role {
 };
 
 enum item_flag {
-	BIASED = 1, /* its time or length counts from where a narrower ends */
-	TAGGED = 2, /* its pointer is shifted by a byte */
+	/*
+	 * Its time or length is stored minus the range of the narrower forms.
+	 */
+	BIASED = 1,
+	TAGGED = 2, /* the low byte of its pointer field is a tag */
 };
 
-/* Offsets count from the item's first byte, which is its number. */
+/*
+ * The layout of one kind of item. Offsets count from the item's first byte,
+ * which is its type number.
+ */
 struct item_type {
 	uint8_t size;
 	uint8_t role;
-	uint8_t query, pointer_at; /* of an answer, the query that it is to */
-	uint8_t thread_at;	   /* 0 if it names no thread */
-	uint8_t delta_at, delta_size; /* since the thread's last such item */
-	uint8_t length_size;	      /* of the bytes that follow it */
+	/*
+	 * The query that the item needs or answers, and its pointer's offset.
+	 */
+	uint8_t query, pointer_at;
+	uint8_t thread_at; /* 0 if it names no thread */
+	/* The time since the thread's previous timed item. */
+	uint8_t delta_at, delta_size;
+	/* The size of the length field of its variable tail. */
+	uint8_t length_size;
 	uint8_t flags;
-	uint8_t since, before; /* the protocols that have it; 0 is any */
+	/* The range of protocols that have it; 0 is no bound. */
+	uint8_t since, before;
 };
 
 /* Offsets that are the same in all releases. */
@@ -131,24 +144,31 @@ enum {
 struct release {
 	const char *name;
 	uint32_t protocol;
-	uint16_t flags_at; /* in its welcome; 0 if we know only its name */
+	/*
+	 * The offset of the welcome's flags; 0 if we cannot read this release.
+	 */
+	uint16_t flags_at;
 };
 
-/* The newest is first, and one with no name ends them. */
+/* The known releases, newest first. An entry with no name ends the list. */
 extern const struct release releases[];
 
-/* NULL if we do not even know its name. */
+/* Returns NULL if the protocol is not in releases[]. */
 const struct release *release_find(uint32_t protocol);
 
-/* For people: "Tracy 0.13", or "Tracy protocol 90". */
+/* The name to show in messages: "Tracy 0.13", or "Tracy protocol 90". */
 struct release_name {
 	char text[32];
 } release_name(uint32_t protocol);
 
+/* Fill types with the release's items, indexed by type number. */
 void release_list_items(const struct release *release,
 			struct item_type types[256]);
 
-/* The client's first words. Each needs a release that we can read. */
+/*
+ * The welcome is the first message that a client sends. The functions that read
+ * it need a release whose flags_at is not 0.
+ */
 enum {
 	WELCOME_MAX = 1200,
 	WELCOME_ON_DEMAND = 1 << 0,
@@ -159,13 +179,20 @@ struct welcome {
 	double ns_per_tick;
 	uint64_t start; /* in ticks */
 	uint64_t
-		first_tick; /* that is recorded; on demand, of the connection */
+		/*
+		 * Start or, for an on-demand client, the time of the
+		 * connection.
+		 */
+		first_tick;
 	uint32_t pid;
 	bool on_demand;
 	char program[64];
 };
 
-/* How long it is, as far as can be told from the bytes that are there. */
+/*
+ * The size of a welcome. It may grow once the bytes given include the flags,
+ * because an on-demand client sends more.
+ */
 size_t welcome_size(const struct release *release, const uint8_t *bytes,
 		    size_t size);
 struct welcome welcome_parse(const struct release *release,

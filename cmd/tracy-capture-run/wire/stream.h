@@ -1,4 +1,4 @@
-/* A client's blocks, which are not trusted, cut into items. */
+/* Decompress a client's untrusted frames and split them into items. */
 #ifndef TRACY_STREAM_H
 #define TRACY_STREAM_H
 
@@ -8,11 +8,11 @@
 struct stream {
 	struct item_type types[256];
 	bool damaged;
-	uint8_t *next, *end; /* of the frame */
+	uint8_t *next, *end; /* the unread part of the current frame */
 	uint8_t window[LZ4_HISTORY + 2 * FRAME_MAX + LZ4_SLACK];
 };
 
-/* It lasts until the next block. */
+/* An item points into the stream, and is valid until the next stream_feed(). */
 struct item {
 	const struct item_type *type;
 	const uint8_t *bytes;
@@ -21,14 +21,14 @@ struct item {
 
 void stream_open(struct stream *stream, const struct release *release);
 
-/* The block needs LZ4_SLACK bytes after it. */
+/* Decompress the next frame. The block needs LZ4_SLACK bytes after it. */
 void stream_feed(struct stream *stream, const uint8_t *block, size_t size);
 
-/* With the bytes that follow it; SIZE_MAX if they are not all there. */
+/* The size of an item with its tail, or SIZE_MAX if that exceeds room. */
 size_t item_measure(const struct item_type *type, const uint8_t *bytes,
 		    size_t room);
 
-/* False at the end of the frame, or of what is sound. */
+/* Returns false at the end of the frame, or at an invalid item. */
 static inline bool stream_next(struct stream *stream, struct item *item)
 {
 	const size_t room = (size_t)(stream->end - stream->next);
@@ -57,7 +57,7 @@ static inline uint64_t item_pointer(const struct item *item)
 	return read64(at) >> (item->type->flags & TAGGED ? 8 : 0);
 }
 
-/* The bytes that follow it. */
+/* The variable-length bytes that follow an item's fixed fields. */
 struct tail {
 	const char *bytes;
 	size_t size;

@@ -101,7 +101,7 @@ TEST_LABELLED(attaching_leaves_the_program_running, CLIENTS, client_name(row))
 	r = run(RECORD "--attach --timeout 1");
 	/* Only a client that works on demand takes a second recorder. */
 	assert_has(r->status ? r->err : r->out,
-		   r->status ? "has had its one recorder" : "late  zones.c");
+		   r->status ? "accepts only one connection" : "late  zones.c");
 	kill(program->pid, SIGTERM);
 	ck_assert_int_eq(finish(program), 0);
 }

@@ -129,7 +129,8 @@ TEST(auto_carries_on_after_a_mismatch)
 	assert_same(shell("ls .tracy | cut -d. -f2-"), "tracyrec");
 	r = run("tracy-capture-run " TOOL "--convert .tracy/* -o t.tracy");
 	assert_status(r, 1);
-	assert_has(r->err, "and the recording needs that of Tracy 0.1");
+	assert_has(r->err,
+		   "but the recording needs the tracy-capture of Tracy 0.1");
 	shell("! ls t.*");
 }
 

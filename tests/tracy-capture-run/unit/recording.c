@@ -115,7 +115,7 @@ TEST(recording_cut_at_any_byte_gives_what_it_holds)
 	assert_same(
 		shell("sort -u said"),
 		"profbox: r is cut short before its first event\nprofbox: r is empty\n"
-		"profbox: warning: r is cut short; what comes before that is used");
+		"profbox: warning: r is cut short; only the data before that point is used");
 }
 
 /* Item numbers in Tracy 0.14. */
