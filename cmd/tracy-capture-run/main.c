@@ -26,7 +26,7 @@ static const struct option options[] = {
 	  "name the file DATE-TIME-NAME (default: the command's name)",
 	  SET(name), .script = true, .may_be_empty = true, .not_in = READING },
 	{ "port", "N",
-	  "the client's port (default: a free one, or 8086 without a command)",
+	  "the client's port (default: any free one; 8086 with no command)",
 	  SET(port), .max = UINT16_MAX, .script = true,
 	  .not_in = REPORT | CONVERT },
 	{ "address", "HOST",
@@ -112,21 +112,16 @@ int tracy_capture_run_main(const char **argv)
 					   .address = LOOPBACK_ADDRESS,
 					   .backend = "auto",
 					   .exit_timeout = 10 };
-	struct supervisor sv;
-	int status = options_parse(&tracy_capture_run_usage, argv, &settings);
+
+	const int status =
+		options_parse(&tracy_capture_run_usage, argv, &settings);
 
 	if (status != OPTIONS_PROCEED)
 		return status;
 	if (check_command_line(&settings, argv[0]))
 		return STATUS_USAGE;
 	message_set_quiet(settings.quiet);
-	if (supervisor_open(&sv))
-		return STATUS_FAILURE;
 	if (argv[0] || settings.attach)
-		status =
-			tracy_record_cmd(&sv, &settings, argv[0] ? argv : NULL);
-	else
-		status = tracy_read_cmd(&sv, &settings);
-	supervisor_close(&sv);
-	return status;
+		return tracy_record_cmd(&settings, argv[0] ? argv : NULL);
+	return tracy_read_cmd(&settings);
 }

@@ -69,7 +69,7 @@ static int run_mode(struct supervisor *sv, const struct tracy_settings *s,
 			       s->timeout, s->exit_timeout);
 }
 
-int tracy_read_cmd(struct supervisor *sv, const struct tracy_settings *s)
+static int read_recording(struct supervisor *sv, const struct tracy_settings *s)
 {
 	const char *path = s->report	? s->report
 			   : s->convert ? s->convert
@@ -92,4 +92,17 @@ int tracy_read_cmd(struct supervisor *sv, const struct tracy_settings *s)
 	status = json_finish(&json, outcome_of_batch(sv, status));
 	json_discard(&json);
 	return status;
+}
+
+int tracy_read_cmd(const struct tracy_settings *s)
+{
+	struct supervisor sv;
+
+	if (supervisor_open(&sv))
+		return STATUS_FAILURE;
+
+	const int outcome = read_recording(&sv, s);
+
+	supervisor_close(&sv);
+	return outcome;
 }

@@ -5,9 +5,8 @@
 #define TRACY_READ_CMD_H
 
 #include "cmd/tracy-capture-run/settings.h"
-#include "lib/proc/supervisor.h"
 
 /* Returns an outcome, as in lib/proc/outcome.h. */
-int tracy_read_cmd(struct supervisor *sv, const struct tracy_settings *s);
+int tracy_read_cmd(const struct tracy_settings *s);
 
 #endif

@@ -172,8 +172,7 @@ static int record(struct session *run)
 	return workload->pid ? print_results(run, outcome) : outcome;
 }
 
-int tracy_record_cmd(struct supervisor *sv, const struct tracy_settings *s,
-		     const char *const *argv)
+int tracy_record_cmd(const struct tracy_settings *s, const char *const *argv)
 {
 	char program[PATH_MAX], port[32];
 	const struct command command = {
@@ -184,18 +183,21 @@ int tracy_record_cmd(struct supervisor *sv, const struct tracy_settings *s,
 			       "TRACY_ONLY_LOCALHOST=1", port),
 		.timeout = s->timeout,
 	};
+	struct supervisor sv;
 	struct session run = {
-		.sv = sv,
+		.sv = &sv,
 		.settings = s,
 		.target = { .address = s->address,
 			    .command = argv ? &command : NULL },
-		.reading = { .sv = sv, .follows_recording = true },
+		.reading = { .sv = &sv, .follows_recording = true },
 	};
 
 	if (argv && !program_find(program, argv[0], NULL))
 		return program_fail(argv[0]);
+	if (supervisor_open(&sv))
+		return STATUS_FAILURE;
 
-	int status = choose_backend(sv, s, run.tool);
+	int status = choose_backend(&sv, s, run.tool);
 
 	if (!status)
 		status = prepare(&run);
@@ -204,6 +206,7 @@ int tracy_record_cmd(struct supervisor *sv, const struct tracy_settings *s,
 		status = record(&run);
 	}
 	json_discard(&run.json);
+	supervisor_close(&sv);
 	strvec_free(&run.traces.saved);
 	programs_free(&run.target.programs);
 	return status;

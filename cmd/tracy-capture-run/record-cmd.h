@@ -6,10 +6,8 @@
 #define TRACY_RECORD_CMD_H
 
 #include "cmd/tracy-capture-run/settings.h"
-#include "lib/proc/supervisor.h"
 
 /* argv is NULL with --attach. Returns an outcome, as in lib/proc/outcome.h. */
-int tracy_record_cmd(struct supervisor *sv, const struct tracy_settings *s,
-		     const char *const *argv);
+int tracy_record_cmd(const struct tracy_settings *s, const char *const *argv);
 
 #endif
