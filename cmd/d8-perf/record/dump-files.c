@@ -149,17 +149,17 @@ static int move_file(const char *from, const char *to)
 static int collect_map(const struct dump_files *files, uint32_t pid,
 		       char map[PATH_MAX])
 {
-	char stray[PATH_MAX];
+	char tmp_map[PATH_MAX];
 
 	if (jitdump_format_map_path(map, files->folder, pid) ||
-	    jitdump_format_map_path(stray, PERF_MAP_FOLDER, pid))
+	    jitdump_format_map_path(tmp_map, PERF_MAP_FOLDER, pid))
 		return STATUS_FAILURE;
-	if (!access(map, F_OK) || access(stray, W_OK))
+	if (!access(map, F_OK) || access(tmp_map, W_OK))
 		return 0;
 	if (!access(files->folder, F_OK))
-		return move_file(stray, map);
+		return move_file(tmp_map, map);
 	/* The folder was deleted with the recording, so the map is useless. */
-	unlink(stray);
+	unlink(tmp_map);
 	return 0;
 }
 
@@ -176,13 +176,14 @@ void dump_files_collect_map(const struct dump_files *files, pid_t pid)
  */
 static int copy_map(const struct dump_files *files, pid_t pid)
 {
-	char map[PATH_MAX], stray[PATH_MAX];
+	char map[PATH_MAX], tmp_map[PATH_MAX];
 
 	if (jitdump_format_map_path(map, files->folder, (uint32_t)pid) ||
-	    jitdump_format_map_path(stray, PERF_MAP_FOLDER, (uint32_t)pid))
+	    jitdump_format_map_path(tmp_map, PERF_MAP_FOLDER, (uint32_t)pid))
 		return STATUS_FAILURE;
-	return access(map, F_OK) && !access(stray, W_OK) ? copy_file(stray, map)
-							 : 0;
+	return access(map, F_OK) && !access(tmp_map, W_OK)
+		       ? copy_file(tmp_map, map)
+		       : 0;
 }
 
 static int collect_dump(const struct dump_files *files, struct dump *dump,

@@ -119,14 +119,22 @@ int relocate_rewrite(const char *path, const struct perf_summary *summary,
 	if (outfile_create(&copy, path))
 		return STATUS_FAILURE;
 	fchmod(fileno(copy.stream), st.st_mode & ~(mode_t)S_IFMT);
+
+	const bool is_copied =
+		relocate_copy(path, copy.stream, summary, folder);
+
 	/* The copy replaces the only recording, so it must be on disk first. */
-	if (relocate_copy(path, copy.stream, summary, folder) &&
-	    !fflush(copy.stream) && !fsync(fileno(copy.stream)))
+	if (fflush(copy.stream) || ferror(copy.stream) ||
+	    fsync(fileno(copy.stream)))
+		fail("cannot write %s: %m; %s keeps the jitdumps' old paths",
+		     copy.part, path_base(path));
+	else if (!is_copied)
+		fail("%s is damaged, so the jitdumps' paths in it cannot be updated",
+		     path);
+	else
 		return outfile_commit(&copy);
 	outfile_discard(&copy);
-	return fail(
-		"cannot update %s with the paths of the jitdumps in %s, so it is unchanged",
-		path, folder);
+	return STATUS_FAILURE;
 }
 
 bool relocate_find_moved(struct perf_summary *summary, const char *folder)
