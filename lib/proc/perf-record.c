@@ -22,12 +22,14 @@ static struct cursor start_after_header(const union perf_raw *raw)
 	return (struct cursor){ raw, 1, raw->head.size / WORD };
 }
 
-static uint64_t take(struct cursor *c)
+/* With -Os these two would stay calls, which doubles the cost of a sample. */
+static inline __attribute__((always_inline)) uint64_t take(struct cursor *c)
 {
 	return c->at++ < c->end ? c->raw->words[c->at - 1] : 0;
 }
 
-static uint64_t take_if(struct cursor *c, bool is_present)
+static inline __attribute__((always_inline)) uint64_t take_if(struct cursor *c,
+							      bool is_present)
 {
 	return is_present ? take(c) : 0;
 }
@@ -90,12 +92,11 @@ static bool decode_sample(struct perf_record *record, struct cursor *c,
 	const uint64_t type = attr->sample_type;
 	struct perf_sample *sample = &record->sample;
 
-	*sample = (struct perf_sample){
-		.in_kernel =
-			(c->raw->head.misc & PERF_RECORD_MISC_CPUMODE_MASK) !=
-			PERF_RECORD_MISC_USER,
-		.period = attr->freq ? 1 : attr->sample_period,
-	};
+	sample->user_register = 0;
+	sample->in_kernel =
+		(c->raw->head.misc & PERF_RECORD_MISC_CPUMODE_MASK) !=
+		PERF_RECORD_MISC_USER;
+	sample->period = attr->freq ? 1 : attr->sample_period;
 	take_if(c, type & PERF_SAMPLE_IDENTIFIER);
 	sample->address = take_if(c, type & PERF_SAMPLE_IP);
 	set_ids(record, take_if(c, type & PERF_SAMPLE_TID));
@@ -189,7 +190,10 @@ bool perf_record_decode(struct perf_record *record, const union perf_raw *raw,
 {
 	struct cursor c = start_after_header(raw);
 
-	*record = (struct perf_record){ .type = raw->head.type };
+	/* Zeroing the whole record would cost as much as decoding a sample. */
+	record->type = raw->head.type;
+	record->pid = record->tid = 0;
+	record->time = 0;
 	switch (raw->head.type) {
 	case PERF_RECORD_SAMPLE:
 		return decode_sample(record, &c, attr);

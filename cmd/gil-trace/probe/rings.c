@@ -71,7 +71,8 @@ void rings_close(struct rings *rings)
 }
 
 /* Records are whole words, so a word never wraps. */
-static uint64_t word_at(const struct ring *ring, size_t index)
+static inline __attribute__((always_inline)) uint64_t
+word_at(const struct ring *ring, size_t index)
 {
 	uint64_t word;
 
@@ -162,9 +163,9 @@ static bool pop_record(struct cursor *cursor, struct record *record,
 	struct ring *ring = cursor->ring;
 	union perf_raw raw;
 
-	*record = (struct record){ .time = cursor->next_time };
+	record->time = cursor->next_time;
 	raw.head = next_header(ring);
-	for (size_t i = 1; i < raw.head.size / 8U; i++)
+	for (size_t i = 1, words = raw.head.size / 8U; i < words; i++)
 		raw.words[i] = word_at(ring, i);
 	cursor->was_full &= raw.head.type != PERF_RECORD_LOST;
 	ring->tail += raw.head.size;
@@ -203,7 +204,7 @@ void rings_drain(struct rings *rings, int64_t until,
 		 void *context)
 {
 	struct mapping mapping;
-	struct record record;
+	struct record record = { 0 };
 	bool busy = !rings->count;
 
 	for (size_t i = 0; i < rings->count; i++) {

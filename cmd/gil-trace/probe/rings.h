@@ -27,6 +27,7 @@ enum record_kind {
 	RECORD_LOST,
 };
 
+/* The fields that a kind of record does not use hold nothing meaningful. */
 struct record {
 	enum record_kind kind;
 	int64_t time;
