@@ -66,7 +66,8 @@ static const struct pids *chosen_pids(const struct builtin *b)
 	return b->found.count ? &b->found : &b->settings->pids;
 }
 
-/* Every pid that the user named must work; of those that we found, one will do.
+/*
+ * Every pid that the user named must work; of those that we found, one will do.
  */
 static bool try_method(struct builtin *b, enum method method,
 		       struct problem *problem)

@@ -6,7 +6,8 @@
 #include "lib/format/json.h"
 #include "lib/proc/supervisor.h"
 
-/* Returns the exit status. The JSON is finished unless tracing never started.
+/*
+ * Returns the exit status. The JSON is finished unless tracing never started.
  */
 int builtin_trace(struct supervisor *sv, const struct gil_settings *settings,
 		  struct json *json);

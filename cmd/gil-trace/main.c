@@ -145,7 +145,8 @@ int gil_trace_main(const char **argv)
 		json_discard(&json);
 		supervisor_close(&sv);
 	}
-	/* After a hang-up, failing to print is no error: the timeline is saved.
+	/*
+	 * After a hang-up, failing to print is no error: the timeline is saved.
 	 */
 	if (sv.stop_signal == SIGHUP && !means_stdout(settings.json))
 		clearerr(stdout);

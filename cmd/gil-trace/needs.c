@@ -49,8 +49,7 @@ static bool has_breakpoints(struct supervisor *sv, struct problem *problem)
 	return probes_check_breakpoints(problem);
 }
 
-/* Yama's scopes 1 and 2 keep other processes' memory for root; 3 from root too.
- */
+/* With Yama at 1 or 2 only root may read any process, and at 3 nobody may. */
 static bool can_read_others(struct supervisor *sv, struct problem *problem)
 {
 	const int64_t scope = sysctl_read("kernel/yama/ptrace_scope", 0);

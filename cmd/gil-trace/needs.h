@@ -1,4 +1,5 @@
-/* Checks of what gil-trace needs from the machine, for itself and for --doctor.
+/*
+ * Checks of what gil-trace needs from the machine, for itself and for --doctor.
  */
 #ifndef GIL_NEEDS_H
 #define GIL_NEEDS_H

@@ -39,7 +39,8 @@ static int run_tool(struct supervisor *sv, const char *const *argv,
 {
 	const struct command command = {
 		.argv = argv,
-		/* With libsysTrace preloaded, the tool itself would be traced.
+		/*
+		 * With libsysTrace preloaded, the tool itself would be traced.
 		 */
 		.env = STRINGS("LD_PRELOAD"),
 		.tool = true,
@@ -144,14 +145,16 @@ static int disable(struct systrace *systrace)
 		     &reply))
 		return STATUS_FAILURE;
 	list_results(systrace, &systrace->summary.files);
-	/* A refusal is expected if tracing was never on, or the programs ended.
+	/*
+	 * A refusal is expected if tracing was never on, or the programs ended.
 	 */
 	if (!systrace->acknowledged || reply.no_instances)
 		return 0;
 	return check_reply(&reply, "disable");
 }
 
-/* Watch for the exits of all targets or of none. Returns how many are watched.
+/*
+ * Watch for the exits of all targets or of none. Returns how many are watched.
  */
 static size_t follow_targets(struct supervisor *sv, const struct pids *targets,
 			     struct child *followed)

@@ -1,4 +1,5 @@
-/* Commands and checks for the suites that run the built-in tracer on a Python.
+/*
+ * Commands and checks for the suites that run the built-in tracer on a Python.
  */
 #ifndef TEST_GIL_HELPERS_H
 #define TEST_GIL_HELPERS_H

@@ -149,7 +149,8 @@ TEST(python_whose_libc_is_never_found_is_counted)
 #define FLOOD "echo waiting; read _ <go; " PYTHON SCRIPT "floods; "
 #define LOPSIDED PYTHON SCRIPT "lopsided"
 
-/* Scripts that start a Python while the tracer is stopped and its ring is full.
+/*
+ * Scripts that start a Python while the tracer is stopped and its ring is full.
  */
 static const struct {
 	const char *name, *script;
@@ -266,7 +267,8 @@ TEST(verdict_and_switches_fit_the_program)
 	end_python(target);
 	assert_has(r->out, "The GIL is the bottleneck");
 	assert_has(r->out, " 0 lost. At ~");
-	/* Some forced drop starts a wait at the instant at which its hold ends.
+	/*
+	 * Some forced drop starts a wait at the instant at which its hold ends.
 	 */
 	assert_same(
 		shell("jq '[.traceEvents[] | select(.ph == \"X\") | [.tid, .ts + if .name == \"hold_gil\" then .dur else 0 end]]"

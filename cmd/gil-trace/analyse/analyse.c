@@ -4,7 +4,8 @@
 #include "lib/base/clock.h"
 
 enum {
-	/* If the tracer stalls, a sample stands for at most these nanoseconds.
+	/*
+	 * If the tracer stalls, a sample stands for at most these nanoseconds.
 	 */
 	SAMPLE_INTERVAL_MAX = 50000000,
 };
@@ -72,7 +73,8 @@ static void update_thread(const struct process_stats *process,
 	}
 }
 
-/* A subprocess between its fork and its exec, for one, is not worth a report.
+/*
+ * A subprocess between its fork and its exec, for one, is not worth a report.
  */
 static bool is_worth_reporting(const struct process_stats *process)
 {
@@ -127,7 +129,8 @@ static void apply_sample(struct process_stats *process, struct gil *gil,
 		gil->known && event->sample.switches > gil->sampled_switches;
 	struct thread_stats *thread;
 
-	/* More than one switch a nanosecond is a misread, and could overflow.
+	/*
+	 * More than one switch a nanosecond is a misread, and could overflow.
 	 */
 	if (switched && switches <= (uint64_t)interval)
 		gil->switches += (int64_t)switches;

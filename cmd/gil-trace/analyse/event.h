@@ -34,8 +34,7 @@ struct process_totals {
 
 enum gil_event_kind {
 	GIL_EVENTS_LOST,   /* count; concerns every process */
-	GIL_PROCESS_START, /* info; an exec ends one process and starts another
-			    */
+	GIL_PROCESS_START, /* info; also sent after an exec */
 	GIL_PROBES_READY,  /* measuring starts now, not at GIL_PROCESS_START */
 	GIL_PROCESS_END,   /* totals */
 	GIL_THREAD_NAME,   /* tid, name */

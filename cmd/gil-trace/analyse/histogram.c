@@ -36,7 +36,8 @@ void histogram_add(struct histogram *histogram, int64_t length)
 	histogram->total += length;
 	if (length > histogram->longest)
 		histogram->longest = length;
-	/* Halve every count before one overflows, which keeps the percentiles.
+	/*
+	 * Halve every count before one overflows, which keeps the percentiles.
 	 */
 	if (++*bucket == UINT32_MAX)
 		for (size_t i = 0; i < HISTOGRAM_BUCKETS; i++)

@@ -1,4 +1,5 @@
-/* Decides whether a process is a CPython that can be traced, and says why not.
+/*
+ * Decides whether a process is a CPython that can be traced, and says why not.
  */
 #ifndef GIL_EXAMINE_H
 #define GIL_EXAMINE_H

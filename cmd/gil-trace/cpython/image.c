@@ -182,7 +182,8 @@ static bool find_site_in(struct site *site, int fd,
 	return true;
 }
 
-/* The C library may have any name, and the record of its mapping may be lost.
+/*
+ * The C library may have any name, and the record of its mapping may be lost.
  */
 static bool search_mapped_files(pid_t pid, struct site *site)
 {
@@ -200,7 +201,8 @@ static bool search_mapped_files(pid_t pid, struct site *site)
 	return found;
 }
 
-/* The calls are in libpthread before glibc 2.34, or in a static program itself.
+/*
+ * The calls are in libpthread before glibc 2.34, or in a static program itself.
  */
 bool image_find_site(const struct image *image, pid_t pid, struct site *site)
 {

@@ -19,8 +19,7 @@ struct mapping {
 struct image {
 	struct python python;
 	struct mapping program, libc, libpthread;
-	bool is_static; /* the Python is linked statically, and will map no libc
-			 */
+	bool is_static; /* the Python will never map a libc */
 	bool is_fork;	/* the process had not called exec since its fork */
 };
 

@@ -112,7 +112,8 @@ bool remote_read_gil(struct remote *remote, uint64_t cond,
 {
 	if (!remote_read(remote, cond - sizeof *state, state, sizeof *state))
 		return false;
-	/* `locked` is -1 before the GIL is created and after it is destroyed.
+	/*
+	 * `locked` is -1 before the GIL is created and after it is destroyed.
 	 */
 	state->locked = state->locked == 1;
 	if (!remote->modules)

@@ -115,7 +115,8 @@ static struct dict_view open_attributes(const struct remote *remote,
 
 	const uint64_t dict = remote_word(remote, object - MANAGED_DICT);
 
-	/* 3.12 keeps a dict there, or else the address of the values less one.
+	/*
+	 * 3.12 keeps a dict there, or else the address of the values less one.
 	 */
 	if (dict && dict % 2 == 0)
 		return open_dict(remote, dict);

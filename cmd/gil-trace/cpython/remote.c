@@ -18,7 +18,8 @@ enum {
 	ASCII = 16,
 };
 
-/* Unlike a pid, the descriptor never refers to another program after an exec.
+/*
+ * Unlike a pid, the descriptor never refers to another program after an exec.
  */
 bool remote_open(struct remote *remote, const struct python *python, pid_t pid)
 {

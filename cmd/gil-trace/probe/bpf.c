@@ -12,7 +12,8 @@
 #define FIRST_PID_NAMESPACE 0xeffffffcU
 
 enum {
-	/* Enough for a quarter of a second at Python's highest rate of calls.
+	/*
+	 * Enough for a quarter of a second at Python's highest rate of calls.
 	 */
 	RING_SIZE = 4 << 20,
 	RECORD_SIZE = BPF_RINGBUF_HDR_SZ + sizeof(struct bpf_call),

@@ -1,4 +1,5 @@
-/* The built-in tracer's methods, and the messages for one that cannot be used.
+/*
+ * The built-in tracer's methods, and the messages for one that cannot be used.
  */
 #ifndef GIL_METHOD_H
 #define GIL_METHOD_H

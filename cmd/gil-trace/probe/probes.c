@@ -320,7 +320,8 @@ bool probes_check_breakpoints(struct problem *problem)
 		CALL_SIGNAL, OWN_MACHINE,
 		(uintptr_t)probes_check_breakpoints & ~(uintptr_t)3);
 
-	/* The kernel takes a 64-bit address from a 32-bit caller for its own.
+	/*
+	 * The kernel takes a 64-bit address from a 32-bit caller for its own.
 	 */
 	if (sizeof(void *) < sizeof(uint64_t))
 		return method_unavailable(problem, METHOD_BREAKPOINT,

@@ -39,7 +39,8 @@ bool probes_open(struct probes *probes, enum method method,
 		 struct problem *problem);
 void probes_close(struct probes *probes);
 
-/* Record the forks, execs, mappings and exits of a process and its descendants.
+/*
+ * Record the forks, execs, mappings and exits of a process and its descendants.
  */
 bool probes_follow(struct probes *probes, pid_t pid, struct problem *problem);
 

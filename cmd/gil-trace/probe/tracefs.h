@@ -19,7 +19,8 @@ bool tracefs_open(struct tracefs *tracefs, struct problem *problem);
 /* Whether opening would succeed. This changes nothing. */
 bool tracefs_is_usable(struct problem *problem);
 
-/* Probe an offset of an open file. Returns the tracepoint's id, or 0 and errno.
+/*
+ * Probe an offset of an open file. Returns the tracepoint's id, or 0 and errno.
  */
 uint64_t tracefs_define(struct tracefs *tracefs, int fd, uint64_t offset);
 

@@ -18,7 +18,8 @@ static void handle_fork(struct targets *targets, const struct record *record)
 		return;
 	child->image = parent->image;
 	child->image.is_fork = true;
-	/* A child inherits only the probes that were there when it was forked.
+	/*
+	 * A child inherits only the probes that were there when it was forked.
 	 */
 	if (!parent->probes || parent->probes->since > record->time)
 		return;

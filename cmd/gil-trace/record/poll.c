@@ -70,7 +70,8 @@ static void emit_sample(const struct targets *targets,
 
 static void find_main_gil(const struct targets *targets, struct target *target)
 {
-	/* In a free-threaded build we also need the flag that enables the GIL.
+	/*
+	 * In a free-threaded build we also need the flag that enables the GIL.
 	 */
 	const bool found = target->image.python.free_threaded
 				   ? target->remote.enabled_flag
@@ -96,7 +97,8 @@ void poll_target(struct targets *targets, struct probes *probes,
 		const bool want_holder = targets->method == METHOD_SAMPLE ||
 					 !target->stats->gils[i].known;
 
-		/* A sample also leads to sys.modules, which thread names need.
+		/*
+		 * A sample also leads to sys.modules, which thread names need.
 		 */
 		if (!want_holder && !want_functions && target->remote.modules)
 			continue;

@@ -100,7 +100,8 @@ TEST_STRINGS(sub_interpreters_have_their_own_gils, with_interpreter_pools)
 	assert_same(shell("jq '.processes[0].gils' j"), "3");
 }
 
-/* The kernel keeps only 15 bytes of a name, so a longer one comes from Python.
+/*
+ * The kernel keeps only 15 bytes of a name, so a longer one comes from Python.
  */
 TEST_STRINGS(long_thread_name_is_whole, releases)
 {
