@@ -76,6 +76,13 @@ void text_print_cell(FILE *out, const char *text)
 	putc('"', out);
 }
 
+char *skip_byte_order_mark(char *text)
+{
+	static const char mark[] = "\357\273\277";
+
+	return starts_with(text, mark) ? text + strlen(mark) : text;
+}
+
 bool starts_with(const char *text, const char *prefix)
 {
 	return !strncmp(text, prefix, strlen(prefix));

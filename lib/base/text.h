@@ -19,6 +19,9 @@ void text_print(FILE *out, const char *text);
 /* Print a quoted CSV cell that no spreadsheet will take for a formula. */
 void text_print_cell(FILE *out, const char *text);
 
+/* The text after the UTF-8 byte order mark that some editors put first. */
+char *skip_byte_order_mark(char *text);
+
 bool starts_with(const char *text, const char *prefix);
 bool ends_with(const char *text, const char *suffix);
 

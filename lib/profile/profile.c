@@ -72,8 +72,9 @@ static uint32_t add_to_index(struct profile *profile, struct hash *index,
 uint32_t profile_add_process(struct profile *profile, uint32_t pid,
 			     const char *name)
 {
-	const struct profile_process process = { pid, profile_intern_string(
-							      profile, name) };
+	const struct profile_process process = {
+		pid, profile_intern_string(profile, name), profile->runs - 1
+	};
 
 	if (!array_push(&profile->processes, process))
 		return remember_failure(profile);

@@ -54,6 +54,7 @@ struct profile_type {
 
 struct profile_process {
 	uint32_t pid, name;
+	uint32_t run; /* from 0: the last of profile.runs when it was added */
 };
 
 /* The main thread is the one whose tid is its process's pid. */
