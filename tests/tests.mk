@@ -237,7 +237,9 @@ lint-js:
 	@tests/setup/npm.sh typescript 5.4.5
 	@tests/setup/npm.sh @types/node 20.8.0 types-node
 	$(TSC) lib/format/html.js lib/profile/viewer/*.js
-	$(TSC) $(PROFBOX_CACHE)/types-node/index.d.ts tests/support/browser.js tests/lib/viewer/*.js
+	$(TSC) lib/format/html.js $(addprefix cmd/utrace-gather/compare/page/,workloads.js event.js main.js)
+	$(TSC) $(PROFBOX_CACHE)/types-node/index.d.ts tests/support/browser.js tests/lib/viewer/*.js \
+		tests/utrace-gather/extra/*.js
 
 build/tidy/%.ok: %.c .clang-tidy $(ALL_HEADERS) | $(EMBEDDED)
 	@mkdir -p $(@D)

@@ -58,6 +58,20 @@ function formatScaled(value, step, units) {
 /** @type {(ns: number) => string} */
 const formatTime = ns => formatScaled(ns, 1000, [' ns', ' µs', ' ms', ' s']);
 
+/** @type {(count: number, noun: string) => string} */
+const formatCount = (count, noun) => `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+
+/** @type {(element: GlobalEventHandlers, actions: Record<string, (event: KeyboardEvent) => unknown>) => void} */
+function bindKeys(element, actions) {
+  element.addEventListener('keydown', event => {
+    const action = actions[event.key];
+    // An action that returns false leaves the key to the enclosing element.
+    if (!action || event.ctrlKey || event.metaKey || event.altKey || action(event) === false) return;
+    event.preventDefault();
+    event.stopPropagation();
+  });
+}
+
 const tooltip = add(document.body, 'div');
 tooltip.id = 'tooltip';
 

@@ -2,6 +2,7 @@
 
 #include "cmd/utrace-gather/compare/export.h"
 #include "cmd/utrace-gather/compare/gate.h"
+#include "cmd/utrace-gather/compare/page.h"
 #include "cmd/utrace-gather/compare/print.h"
 #include "cmd/utrace-gather/compare/query.h"
 #include "lib/base/message.h"
@@ -35,7 +36,7 @@ static int report_comparison(struct query *q, const struct comparison *c,
 				      : settings->all ? PRINT_ALL
 						      : PRINT_SUMMARY) ||
 		     (write_export(c, &exports->csv, export_comparison_csv) |
-		      write_export(c, &exports->page, export_comparison_page));
+		      write_export(c, &exports->page, write_comparison_page));
 
 	json_begin(&q->json);
 	if (export_comparison_json(&q->json, c))

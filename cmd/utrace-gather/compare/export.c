@@ -10,14 +10,6 @@ enum {
 	COLUMNS_MAX = 1024, /* of parameters */
 };
 
-static const char page[] = {
-#include "cmd/utrace-gather/compare/compare.html.inc"
-};
-
-static const char script[] = {
-#include "cmd/utrace-gather/compare/compare.js.inc"
-};
-
 /*
  * The parameter columns: all keys of alias a, and the keys whose values differ
  * under alias b.
@@ -244,22 +236,5 @@ int export_comparison_json(struct json *json, const struct comparison *c)
 		if (!json->in_page || c->changes.list[i].effect)
 			status = write_change(json, c, &c->changes.list[i]);
 	json_end(json);
-	return status;
-}
-
-int export_comparison_page(FILE *out, const struct comparison *c)
-{
-	struct json json = { .out = out, .in_page = true };
-
-	fwrite(page, 1, sizeof page, out);
-	fputs("<script id=\"data\" type=\"application/json\">", out);
-	json_object(&json, NULL);
-
-	const int status = export_comparison_json(&json, c);
-
-	json_end(&json);
-	fputs("</script>\n<script>\n", out);
-	fwrite(script, 1, sizeof script, out);
-	fputs("</script>\n", out);
 	return status;
 }

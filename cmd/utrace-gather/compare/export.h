@@ -1,4 +1,4 @@
-/* Writes a comparison for --csv, --json and --html. */
+/* Writes a comparison for --csv and --json. */
 #ifndef UTRACE_EXPORT_H
 #define UTRACE_EXPORT_H
 
@@ -6,6 +6,5 @@
 
 int export_comparison_csv(FILE *out, const struct comparison *c);
 int export_comparison_json(struct json *json, const struct comparison *c);
-int export_comparison_page(FILE *out, const struct comparison *c);
 
 #endif

@@ -80,9 +80,15 @@ static bool is_over(const struct comparison *c, double percent)
 	return limit >= 0 && percent > limit;
 }
 
+bool gate_events_are_inconclusive(const struct comparison *c)
+{
+	return is_over(c, comparison_net_percent(c)) &&
+	       c->loop_total.effect != EFFECT_HURT &&
+	       !comparison_has_significant_hurt_event(c);
+}
+
 size_t gate_warn(const struct comparison *c)
 {
-	const double added = comparison_net_percent(c);
 	size_t count = c->reader->dir.unreadable;
 
 	for (size_t i = 0; i < c->workloads.count; i++) {
@@ -101,10 +107,9 @@ size_t gate_warn(const struct comparison *c)
 				: "; if the program loops by itself, give --loops-merged true");
 		count++;
 	}
-	if (is_over(c, added) && c->loop_total.effect != EFFECT_HURT &&
-	    !comparison_has_significant_hurt_event(c)) {
+	if (gate_events_are_inconclusive(c)) {
 		warning("the helped and hurt events are inconclusive: they add %.2f%% to the total time, but chance alone may flag that many events; gather more %s",
-			added, rounds_word(c));
+			comparison_net_percent(c), rounds_word(c));
 		count++;
 	}
 	return count;

@@ -4,6 +4,9 @@
 
 #include "cmd/utrace-gather/compare/comparison.h"
 
+/* Whether the flagged events are past --fail-over, but may be so by chance. */
+bool gate_events_are_inconclusive(const struct comparison *c);
+
 /* Warn of each thing that could not be judged, and return their number. */
 size_t gate_warn(const struct comparison *c);
 

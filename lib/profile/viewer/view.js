@@ -99,9 +99,6 @@ function formatWeight(weight) {
 /** @type {(weight: number) => string} */
 const formatBoth = weight => `${formatShare(weight)} (${formatWeight(weight)})`;
 
-/** @type {(count: number, noun: string) => string} */
-const formatCount = (count, noun) => `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
-
 /** @type {(func: Func) => string} */
 const placeOf = ({file, line, column}) =>
     file ? [file.path, line, line && column].filter(Boolean).join(':') : '';
@@ -148,15 +145,4 @@ function fitName(pen, name, room) {
   let length = Math.floor(text.length * room / width);
   while (length > 1 && pen.measureText(text.slice(0, length) + '…').width > room) length--;
   return text.slice(0, length) + '…';
-}
-
-/** @type {(element: HTMLElement, actions: Record<string, (event: KeyboardEvent) => unknown>) => void} */
-function bindKeys(element, actions) {
-  element.addEventListener('keydown', event => {
-    const action = actions[event.key];
-    // An action that returns false leaves the key to the enclosing element.
-    if (!action || event.ctrlKey || event.metaKey || event.altKey || action(event) === false) return;
-    event.preventDefault();
-    event.stopPropagation();
-  });
 }
