@@ -1,4 +1,4 @@
-// One event: its figures, a plot for each alias, and its parameters.
+// One event: its figures, plots and parameters.
 'use strict';
 
 /** @type {(ns: number) => string} */
