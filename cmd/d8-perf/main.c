@@ -1,7 +1,9 @@
 /* d8-perf: profile d8 or node, with the names of JavaScript functions. */
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "cmd/d8-perf/read/recordings.h"
 #include "cmd/d8-perf/record-cmd.h"
 #include "cmd/d8-perf/record/backend.h"
 #include "cmd/d8-perf/record/perf-args.h"
@@ -57,10 +59,22 @@ static const struct option options[] = {
 	  .not_in = REPORT },
 	{ "no-inject", NULL, "skip perf inject, which only perf report needs",
 	  SET(no_inject) },
-	{ "report", "PATH", "report on an earlier recording; run nothing",
+	{ "runs", "N", "record the program N times (default 1)", SET(runs),
+	  .min = 1, .max = RUNS_MAX, .not_in = REPORT },
+	{ "report", "PATH", "report on a recording, .cpuprofile or folded file",
 	  SET(report), .mode = REPORT },
+	{ "baseline", "PATH", "compare with this earlier recording",
+	  SET(baseline) },
+	{ "fail-over", "PERCENT",
+	  "exit 3 if slower than the baseline by over this",
+	  SET(output.fail_over) },
+	{ "thread", "THREAD",
+	  "report on this thread only: a name, an id or main",
+	  SET(output.threads) },
 	{ "split-tiers", NULL, "list a function once for each JIT tier",
 	  SET(split_tiers) },
+	{ "html", "FILE", "write the page here (default: in the folder)",
+	  SET(output.html) },
 	{ "folded", "FILE", "also write folded stacks, as for flamegraph.pl",
 	  SET(output.folded) },
 	{ "json", "FILE", "also write the results as JSON", SET(output.json) },
@@ -105,9 +119,12 @@ static int check_recording(const struct d8_settings *settings,
 	    PERF_SETS_OUTPUT)
 		return fail_usage(
 			"perf options that rename or split its output cannot be used; choose the output folder with --perf-data-dir");
-	if (means_stdout(settings->output.folded))
+	if (means_stdout(settings->output.folded) ||
+	    means_stdout(settings->output.html))
 		return fail_usage(
-			"--folded needs a file, since stdout belongs to the command");
+			"--%s needs a file, since stdout belongs to the command",
+			means_stdout(settings->output.html) ? "html"
+							    : "folded");
 	if (check_frequency(&settings->sampling) ||
 	    options_refuse_stdout(settings->output.json))
 		return STATUS_USAGE;
@@ -120,10 +137,12 @@ static int check_report(const struct d8_settings *settings, const char *operand)
 		return fail_usage(
 			"--report takes one path and runs nothing, so remove '%s'",
 			operand);
-	if (means_stdout(settings->output.folded) &&
-	    means_stdout(settings->output.json))
+	if (means_stdout(settings->output.folded) +
+		    means_stdout(settings->output.json) +
+		    means_stdout(settings->output.html) >
+	    1)
 		return fail_usage(
-			"--folded and --json cannot both write to stdout");
+			"two of --folded, --html and --json cannot both have stdout");
 	return 0;
 }
 
@@ -137,6 +156,9 @@ static int run(struct d8_settings *settings, const char **operands,
 	message_set_quiet(settings->output.quiet);
 	if (strvec_check(perf_args))
 		return STATUS_FAILURE;
+	if (!isnan(settings->output.fail_over) && !settings->baseline)
+		return fail_usage(
+			"--fail-over needs a --baseline to compare with");
 	if (settings->report ? check_report(settings, operands[0])
 			     : check_recording(settings, command[0]))
 		return STATUS_USAGE;
@@ -155,6 +177,8 @@ int d8_perf_main(const char **argv)
 {
 	struct d8_settings settings = {
 		.backend = "auto",
+		.runs = 1,
+		.output.fail_over = NAN,
 		.sampling = { .call_graph = "fp", .clockid = "mono" },
 	};
 	char *command_line = argv_quote(argv);
@@ -165,6 +189,7 @@ int d8_perf_main(const char **argv)
 	if (status == OPTIONS_PROCEED)
 		status = run(&settings, argv, command_line);
 	strvec_free(&settings.sampling.perf_args);
+	strvec_free(&settings.output.threads);
 	free(command_line);
 	return status;
 }

@@ -5,6 +5,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "cmd/d8-perf/read/load.h"
+#include "cmd/d8-perf/read/perf-input.h"
+#include "cmd/d8-perf/read/recordings.h"
 #include "cmd/d8-perf/record/perf-inject.h"
 #include "cmd/d8-perf/record/recording.h"
 #include "cmd/d8-perf/report/results.h"
@@ -23,10 +26,13 @@ struct session {
 	struct engine engine;
 	struct backend backend;
 	char folder[PATH_MAX], stem[PATH_MAX];
-	struct recording recording;
+	struct recording recording; /* the latest */
+	struct strvec paths, baseline_paths;
 	struct task task;
-	struct analysis analysis;
+	bool is_analysed; /* the analysis holds every run that counts */
+	struct analysis analysis, baseline;
 	struct results results;
+	bool is_stopped_early; /* between two runs */
 	bool is_injected;
 	struct outfile jitted;
 	struct upload upload;
@@ -52,6 +58,19 @@ static int make_folder(struct session *s)
 	return path_format(s->stem, "%s/d8_%s", s->folder, stamp.text);
 }
 
+/* The baseline is read first, so that a bad one fails before the program runs.
+ */
+static int load_baseline(struct session *s)
+{
+	const struct d8_settings *settings = s->settings;
+
+	return settings->baseline &&
+	       (recordings_find(&s->baseline_paths, settings->baseline, true) ||
+		results_protect(&settings->output, s->baseline_paths.list) ||
+		load_runs(&s->baseline, s->baseline_paths.list,
+			  settings->split_tiers, &(struct task){ s->sv }));
+}
+
 static int prepare(struct session *s)
 {
 	const struct d8_settings *settings = s->settings;
@@ -61,29 +80,35 @@ static int prepare(struct session *s)
 		return status;
 	return backend_choose(&s->backend, s->sv, settings->backend,
 			      &settings->sampling) ||
-	       make_folder(s) ||
+	       load_baseline(s) || make_folder(s) ||
 	       results_open(&s->results, &settings->output, stderr);
 }
 
-static int record(struct session *s)
+static int record(struct session *s, int64_t run)
 {
+	char stem[PATH_MAX];
 	const struct recording_plan plan = {
 		.engine = &s->engine,
 		.engine_settings = &s->settings->engine,
 		.backend = &s->backend,
 		.sampling = &s->settings->sampling,
 		.timeout = s->settings->timeout,
-		.stem = s->stem,
-		.is_last_run = true,
+		.stem = s->settings->runs > 1 ? stem : s->stem,
+		.is_last_run = run == s->settings->runs,
 	};
 
+	if (path_format(stem, "%s" RUN_INFIX "%d", s->stem, (int)run))
+		return STATUS_FAILURE;
+	if (s->settings->runs > 1)
+		note("run %d of %d", (int)run, (int)s->settings->runs);
+	recording_free(&s->recording);
 	return recording_make(&s->recording, s->sv, &plan);
 }
 
-static int analyse_and_report(struct session *s)
+static int analyse(struct session *s, struct analysis *analysis)
 {
 	const struct recording *recording = &s->recording;
-	const struct analysis_input input = {
+	const struct perf_input input = {
 		.data = recording->data.path,
 		.stem = recording->stem,
 		.folder = recording->folder,
@@ -92,22 +117,96 @@ static int analyse_and_report(struct session *s)
 		.is_fresh = true,
 	};
 
-	if (recording->summary.opaque) {
-		warning_partial(
-			"the samples are compressed or a hardware trace, so there is no report, and perf inject may name no JavaScript");
-		return 0;
-	}
-	if (analyse(&s->analysis, &input, &s->task))
-		return STATUS_FAILURE;
+	perf_input_count(&analysis->counts, &recording->summary);
+	if (!recording->summary.opaque)
+		return perf_input_analyse(analysis, &input, &s->task);
+	warning_partial(
+		"the samples are compressed or a hardware trace, so there is no report, and perf inject may name no JavaScript");
+	return 0;
+}
 
-	char *title = argv_quote(s->command);
+/* Whether the latest run went to its end, or to the end of --timeout. */
+static bool is_complete(struct session *s)
+{
+	const struct child *child = &s->recording.workload.child;
+
+	return !s->sv->stop_signal && (child->timed_out || !child->status);
+}
+
+/*
+ * A run that was cut short would make the program look faster, so it is marked
+ * and left out. It is still analysed, since that saves its symbols.
+ */
+static int set_aside(struct session *s, int64_t run)
+{
+	struct analysis scratch = { 0 };
+	struct outfile marker;
+	char path[PATH_MAX];
+
+	if (path_format(path, "%s" INCOMPLETE_EXTENSION, s->recording.stem) ||
+	    outfile_create(&marker, path) || outfile_commit(&marker))
+		return STATUS_FAILURE;
+	warning_partial("run %d of %d failed or was interrupted, so %s",
+			(int)run, (int)s->settings->runs,
+			run > 1 ? "the report covers the runs before it"
+				: "it is the only one");
+	if (run == 1)
+		return 0;
+
+	const int status = analyse(s, &scratch);
+
+	analysis_free(&scratch);
+	return status;
+}
+
+/* Record and analyse each run, until one fails or a stop is requested. */
+static int record_all(struct session *s)
+{
+	const struct recording *recording = &s->recording;
+	int status = 0;
+
+	for (int64_t run = 1; !status && run <= s->settings->runs; run++) {
+		if (run > 1 && supervisor_stopping(s->sv)) {
+			warning_partial("stopped after %d of %d runs",
+					(int)run - 1, (int)s->settings->runs);
+			s->is_stopped_early = true;
+			break;
+		}
+		status = record(s, run);
+		if (!recording->is_saved)
+			break;
+
+		const bool is_cut = s->settings->runs > 1 && !is_complete(s);
+
+		if (is_cut)
+			status |= set_aside(s, run);
+		if (!is_cut || run == 1) {
+			const int analysed = analyse(s, &s->analysis);
+
+			s->is_analysed =
+				!analysed && !recording->summary.opaque;
+			strvec_add(&s->paths, "%s", recording->data.path);
+			status |= analysed;
+		}
+		if (is_cut)
+			break;
+	}
+	return status || strvec_check(&s->paths);
+}
+
+static int write_report(struct session *s)
+{
+	char *title = argv_quote(s->command), stem[PATH_MAX];
 	const struct results_subject subject = {
 		.analysis = &s->analysis,
-		.summary = &recording->summary,
-		.stem = recording->stem,
+		.baseline = s->settings->baseline ? &s->baseline : NULL,
+		.stem = stem,
 		.title = title,
 		.is_scoped = s->settings->sampling.scoped,
 	};
+
+	recording_series(stem, s->paths.list[s->paths.count - 1]);
+
 	const int status =
 		title ? results_write(&s->results, &subject) : fail_memory();
 
@@ -119,7 +218,8 @@ static int inject(struct session *s)
 {
 	/* perf inject needs the jitdumps, which a deleted folder has lost. */
 	if (!backend_is_perf(&s->backend) || s->settings->no_inject ||
-	    s->task.cancelled || s->recording.dumps.folder_was_deleted)
+	    s->settings->runs > 1 || s->task.cancelled ||
+	    s->recording.dumps.folder_was_deleted)
 		return 0;
 	if (perf_inject(s->sv, s->backend.perf, s->recording.data.path,
 			&s->jitted))
@@ -158,12 +258,13 @@ static int write_json(struct session *s)
 	json_string(json, "folder", recording->folder);
 	json_string(json, "perf_data",
 		    recording->is_saved ? recording->data.path : NULL);
+	json_strings(json, "recordings", s->paths.list);
+	json_strings(json, "baseline_recordings", s->baseline_paths.list);
 	json_string(json, "profile", s->is_injected ? s->jitted.path : NULL);
 	json_string(json, "url", s->upload.url[0] ? s->upload.url : NULL);
 	json_workload(json, outcome_summarize(recording->command.argv.list,
 					      &recording->workload.child));
-	return results_write_json(&s->results, &s->analysis,
-				  &recording->summary);
+	return results_write_json(&s->results, &s->analysis);
 }
 
 static int run_stages(struct session *s)
@@ -174,20 +275,26 @@ static int run_stages(struct session *s)
 	if (status)
 		return s->sv->stop_signal ? outcome_of_batch(s->sv, true)
 					  : status;
-	status = record(s);
+	status = record_all(s);
+	if (s->is_analysed && s->paths.count)
+		status |= write_report(s);
 	if (recording->is_saved) {
-		status |= analyse_and_report(s);
 		status |= inject(s);
-		if (status || !(s->analysis.is_complete || s->is_injected))
+		if (status || !(s->is_analysed || s->is_injected))
 			result("samples: %s", recording->data.path);
+		else if (s->settings->runs > 1)
+			result("runs: %s", recording->folder);
 		status = status || upload(s);
 	}
 	if (!recording->workload.child.pid)
 		return outcome_of_batch(s->sv, true);
 	status |= write_json(s);
-	return json_finish(&s->results.json,
-			   outcome_of_workload(
-				   s->sv, &recording->workload.child, !status));
+	return results_finish(
+		&s->results,
+		s->is_stopped_early
+			? outcome_of_batch(s->sv, true)
+			: outcome_of_workload(s->sv, &recording->workload.child,
+					      !status));
 }
 
 int record_cmd(struct supervisor *sv, const struct d8_settings *settings,
@@ -199,6 +306,9 @@ int record_cmd(struct supervisor *sv, const struct d8_settings *settings,
 
 	results_close(&s.results);
 	analysis_free(&s.analysis);
+	analysis_free(&s.baseline);
+	strvec_free(&s.paths);
+	strvec_free(&s.baseline_paths);
 	recording_free(&s.recording);
 	engine_free(&s.engine);
 	/* Remove the default folder if the run left it empty. */

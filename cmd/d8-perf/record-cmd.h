@@ -1,4 +1,4 @@
-/* d8-perf's usual command: record the engine once, report, and upload. */
+/* d8-perf's usual command: record the engine, report, and upload. */
 #ifndef D8_RECORD_CMD_H
 #define D8_RECORD_CMD_H
 

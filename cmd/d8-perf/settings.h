@@ -20,13 +20,17 @@ struct sampling_settings {
 
 /* Options for the report and its files. */
 struct output_settings {
-	const char *json, *folded;
+	const char *json, *folded, *html;
+	struct strvec threads;
+	double fail_over; /* a percentage, or NaN */
 	bool quiet;
 };
 
 struct d8_settings {
 	const char *folder, *backend;
 	const char *report; /* the path given to --report, or NULL to record */
+	const char *baseline;
+	int64_t runs;
 	double timeout;
 	bool skip_pprof, no_inject, split_tiers;
 	struct engine_settings engine;

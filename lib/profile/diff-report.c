@@ -49,7 +49,8 @@ static void print_change(FILE *out, const struct diff *diff,
 			 const struct change *change)
 {
 	uint32_t function;
-	const struct profile *p = side_of(diff, change, &function)->profile;
+	const struct totals *side = side_of(diff, change, &function);
+	const struct profile *p = side->profile;
 	const double difference = change->new - change->old;
 	char amount[sizeof(struct table_text) + 1];
 
@@ -59,7 +60,7 @@ static void print_change(FILE *out, const struct diff *diff,
 	       format_weight(p, change->old).text,
 	       format_weight(p, change->new).text,
 	       verdict_names[change->verdict],
-	       format_function(p, function, 0).text);
+	       format_function(side, function, 0).text);
 }
 
 void diff_print(FILE *out, const struct diff *diff)

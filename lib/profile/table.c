@@ -47,65 +47,52 @@ static const char *shorten_path(const struct profile *profile,
 		profile_string(profile, profile->functions.list[function].file);
 	const char *slash;
 
-	if (!is_own(profile, function))
+	if (!is_own(profile, function) &&
+	    !profile->functions.list[function].line)
 		return path_base(path);
 	while (strlen(path) > PATH_WIDTH && (slash = strchr(path, '/')))
 		path = slash + 1;
 	return path;
 }
 
-struct table_text format_function(const struct profile *profile,
+struct table_text format_function(const struct totals *totals,
 				  uint32_t function, uint32_t line)
 {
+	const struct profile *profile = totals->profile;
 	const struct profile_function *f = &profile->functions.list[function];
 	struct table_text out;
-	char number[16] = "";
+	char position[24] = "";
 
-	if (f->file && (line || f->line))
-		snprintf(number, sizeof number, ":%u", line ? line : f->line);
+	if (!line)
+		line = f->line;
+	if (f->file && line)
+		snprintf(position, sizeof position,
+			 line == f->line &&
+					 totals->functions[function].shares_line
+				 ? ":%u:%u"
+				 : ":%u",
+			 line, f->column);
 	snprintf(out.text, sizeof out.text, "%.*s%s%.*s%s", NAME_WIDTH,
 		 profile_string(profile, f->name), f->file ? "  " : "",
-		 NAME_WIDTH, shorten_path(profile, function), number);
+		 NAME_WIDTH, shorten_path(profile, function), position);
 	return out;
 }
 
-/* Functions of a minified file share a line, and only a column parts them. */
-static bool shares_its_line(const struct totals *totals, const uint32_t *order,
-			    uint32_t function)
-{
-	const struct profile_function *list = totals->profile->functions.list;
-	const struct profile_function *f = &list[function];
-
-	for (; *order; order++)
-		if (*order != function && list[*order].file == f->file &&
-		    list[*order].line == f->line && list[*order].column > 1 &&
-		    list[*order].column != f->column)
-			return true;
-	return false;
-}
-
 static void print_own_function(FILE *out, const struct totals *totals,
-			       const uint32_t *order, uint32_t function)
+			       uint32_t function)
 {
 	const struct function_totals *sums = &totals->functions[function];
 	const struct line_totals *hottest =
 		sums->line_count ? &totals->lines.list[sums->first_line] : NULL;
-	const struct profile_function *f =
-		&totals->profile->functions.list[function];
-	char share[16] = "-", column[16] = "";
+	char share[16] = "-";
 
 	if (hottest)
 		snprintf(share, sizeof share, "%.2f%%",
 			 100 * totals_share(totals, hottest->charged));
-	if ((!hottest || hottest->line == f->line) && f->column &&
-	    shares_its_line(totals, order, function))
-		snprintf(column, sizeof column, ":%u", f->column);
-	report(out, "%6.2f%% %7s  %s%s",
+	report(out, "%6.2f%% %7s  %s",
 	       100 * totals_share(totals, sums->charged), share,
-	       format_function(totals->profile, function,
-			       hottest ? hottest->line : 0)
-		       .text,
-	       column);
+	       format_function(totals, function, hottest ? hottest->line : 0)
+		       .text);
 }
 
 int table_print_own_functions(FILE *out, const struct totals *totals)
@@ -122,10 +109,10 @@ int table_print_own_functions(FILE *out, const struct totals *totals)
 		if (!rows++) {
 			report(out,
 			       "%7s %7s  %s with the native code that it calls, and its hottest line",
-			       "Share", "Line",
+			       "Share", "On line",
 			       totals->profile->type->own_language);
 		}
-		print_own_function(out, totals, order, *f);
+		print_own_function(out, totals, *f);
 	}
 	if (rows)
 		report(out, "%s", "");

@@ -12,8 +12,11 @@ struct table_text {
 /* An amount in the profile's unit, to three digits: "1.25 ms", "48.0 M". */
 struct table_text format_weight(const struct profile *profile, double weight);
 
-/* "NAME  FILE:LINE", with the function's first line unless a line is given. */
-struct table_text format_function(const struct profile *profile,
+/*
+ * "NAME  FILE:LINE", with the function's first line unless a line is given. The
+ * column follows if another function starts on that line.
+ */
+struct table_text format_function(const struct totals *totals,
 				  uint32_t function, uint32_t line);
 
 /*

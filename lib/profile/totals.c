@@ -23,17 +23,20 @@ static uint64_t common_divisor(uint64_t a, uint64_t b)
 static void sum_samples(struct totals *totals)
 {
 	const struct profile *profile = totals->profile;
+	const bool is_counted = profile->unit == UNIT_SAMPLES;
 
 	for (size_t i = 0; i < profile->samples.count; i++) {
 		const struct profile_sample *sample = &profile->samples.list[i];
-		const struct tally one = { 1, sample->weight };
+		const struct tally one = { is_counted ? sample->weight : 1,
+					   sample->weight };
 
 		tally_add(&totals->all, one);
 		tally_add(&totals->threads[sample->thread], one);
 		tally_add(&totals->stacks[sample->stack], one);
 		totals->period = common_divisor(sample->weight, totals->period);
 	}
-	totals->period += !totals->period;
+	if (is_counted || !totals->period)
+		totals->period = 1;
 }
 
 static uint32_t charged_frame(const struct profile *profile, uint32_t stack)
@@ -148,6 +151,29 @@ static bool label_namesakes(struct totals *totals)
 	return !totals->labels.failed;
 }
 
+/* A file's top level, at column 1, does not count as another function. */
+static bool find_shared_lines(struct totals *totals)
+{
+	const struct profile_function *list = totals->profile->functions.list;
+	struct hash firsts = { 0 }; /* from a file and a line to a function */
+	bool ok = true;
+
+	for (uint32_t i = 1; ok && i < totals->function_count; i++) {
+		const uint64_t key = key_of_pair(list[i].file, list[i].line);
+		const uint32_t first = hash_get(&firsts, key);
+
+		if (list[i].column <= 1)
+			continue;
+		if (!first)
+			ok = hash_set(&firsts, key, i);
+		else if (list[first].column != list[i].column)
+			totals->functions[first].shares_line =
+				totals->functions[i].shares_line = true;
+	}
+	hash_free(&firsts);
+	return ok;
+}
+
 int totals_compute(struct totals *totals, const struct profile *profile)
 {
 	*totals = (struct totals){
@@ -162,8 +188,10 @@ int totals_compute(struct totals *totals, const struct profile *profile)
 	if (!totals->threads || !totals->stacks || !totals->functions)
 		return fail_memory();
 	sum_samples(totals);
-	return sum_functions(totals) && label_namesakes(totals) ? 0
-								: fail_memory();
+	return sum_functions(totals) && label_namesakes(totals) &&
+			       find_shared_lines(totals)
+		       ? 0
+		       : fail_memory();
 }
 
 void totals_free(struct totals *totals)

@@ -28,6 +28,7 @@ struct function_totals {
 	struct tally charged;
 	uint32_t first_line, line_count; /* its part of totals.lines */
 	uint32_t label;			 /* see totals_label() */
+	bool shares_line; /* with another function, as in minified code */
 };
 
 /* What was charged to one source line of a function. */

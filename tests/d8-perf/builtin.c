@@ -307,8 +307,9 @@ static const struct refusal refusals[] = {
 	{ "d8-perf --report . --json - --folded -", 2, "cannot both" },
 	{ "d8-perf --report .", 1, "there is no *.perf.data in" },
 	{ "d8-perf --report nothing", 1, "cannot read nothing" },
-	{ "d8-perf --report /etc/passwd", 1, "is not a perf.data file" },
-	{ "d8-perf --report /dev/zero", 1, "is unreadable" },
+	{ "d8-perf --report /etc/passwd", 1, "line 1, is no folded stack" },
+	{ "d8-perf --report /bin/sh", 1, "is not a perf.data file" },
+	{ "d8-perf --report /dev/zero", 1, "is not a regular file" },
 };
 
 TEST_ROWS_BY(bad_input_is_refused, refusals, arguments)

@@ -2,54 +2,121 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "cmd/d8-perf/read/analysis.h"
+#include "cmd/d8-perf/read/cpuprofile.h"
+#include "cmd/d8-perf/read/perf-input.h"
 #include "cmd/d8-perf/record/relocate.h"
-#include "cmd/d8-perf/report/exports.h"
 #include "cmd/d8-perf/report/tables.h"
 #include "cmd/d8-perf/symbol/demangle.h"
 #include "cmd/d8-perf/symbol/symfile.h"
 #include "cmd/d8-perf/v8/jitdump.h"
 #include "cmd/d8-perf/v8/v8-names.h"
+#include "lib/base/path.h"
+#include "lib/profile/diff-report.h"
+#include "lib/profile/folded.h"
+#include "lib/profile/page.h"
+#include "lib/profile/pprof.h"
 #include "tests/fuzz/fuzz.h"
 
 static struct analysis analysis;
 
+/* Write every output of the analysis, unless reading failed; and free it. */
+static void report_and_free(FILE *sink, int status)
+{
+	struct totals totals = { 0 };
+	struct diff diff = { 0 };
+
+	if (!status && !totals_compute(&totals, &analysis.profile)) {
+		tables_print(sink, &analysis, &totals);
+		pprof_write(sink, &totals);
+		folded_write(sink, &totals);
+		if (!diff_make(&diff, &totals, &totals)) {
+			diff_print(sink, &diff);
+			diff_annotate(&diff, &analysis.profile);
+		}
+		page_write(sink, &(struct page){ "",
+						 &(struct page_profile){
+							 &analysis.profile },
+						 1 });
+	}
+	diff_free(&diff);
+	totals_free(&totals);
+	analysis_free(&analysis);
+}
+
 void fuzz_perf_data(const struct input *in)
 {
 	struct perf_summary summary;
-	const struct analysis_input input = { in->path, "/nowhere/x",
-					      "/nowhere", &summary };
+	const struct perf_input input = { in->path, "/nowhere/x", "/nowhere",
+					  &summary };
 
 	summary_read(in->path, &summary);
 	for (size_t i = 0; i < summary.dumps.count; i++)
 		summary.dumps.list[i].moved = true;
 	if (summary.readable && !summary.opaque) {
 		relocate_copy(in->path, in->sink, &summary, "/elsewhere");
-		if (!analyse(&analysis, &input, NULL)) {
-			tables_print(in->sink, &analysis.profile, &summary);
-			write_flame_graph(in->sink, &analysis.profile, "");
-			write_pprof(in->sink, &analysis.profile);
-			write_folded(in->sink, &analysis.profile);
-		}
-		analysis_free(&analysis);
+		report_and_free(in->sink,
+				perf_input_analyse(&analysis, &input, NULL));
 	}
 	summary_free(&summary);
 }
 
-static bool name_code(void *names, const struct code *code)
+static uint32_t begin_run(enum input_format format, enum profile_unit unit)
 {
-	function_of_code(names, code->name, code->address % 2);
+	struct profile *profile = &analysis.profile;
+
+	analysis_begin_run(&analysis, (struct run_description){ "", format,
+								"fuzz", unit });
+	return profile_intern_thread(
+		profile, profile_add_process(profile, 0, ""), 0, "");
+}
+
+void fuzz_cpuprofile(const struct input *in)
+{
+	const uint32_t thread = begin_run(FORMAT_CPUPROFILE, UNIT_NANOSECONDS);
+
+	report_and_free(in->sink, cpuprofile_read(&analysis.profile, thread,
+						  in->text, ""));
+}
+
+static uint32_t name_label(void *profile, char *label)
+{
+	return function_of_label(profile, label);
+}
+
+void fuzz_folded(const struct input *in)
+{
+	struct profile *profile = &analysis.profile;
+	const uint32_t thread = begin_run(FORMAT_FOLDED, UNIT_SAMPLES);
+	FILE *file = fopen(in->path, "r");
+
+	report_and_free(in->sink, folded_read(profile, thread, file, "",
+					      name_label, profile));
+	fclose(file);
+}
+
+static bool name_code(void *dump_fd, const struct code *code)
+{
+	line_table table = { 0 };
+
+	function_of_code(&analysis.profile, code->name, code->address % 2);
+	line_table_read(&table, *(int *)dump_fd, code->lines, code->name);
+	line_table_find(&table, code->size / 2);
+	free(table.list);
 	return true;
 }
 
 static void read_code(const char *dump, const char *map)
 {
-	struct names names = { 0 };
+	int fd = open_plain(dump);
 	uint64_t recovered = 0;
 
-	jitdump_read(dump, map, &(struct dump){ 0 }, name_code, &names,
+	begin_run(FORMAT_PERF_DATA, UNIT_EVENTS);
+	jitdump_read(dump, map, &(struct dump){ 0 }, name_code, &fd,
 		     &recovered);
-	names_free(&names);
+	jitdump_read_date(dump);
+	analysis_free(&analysis);
+	if (fd >= 0)
+		close(fd);
 }
 
 void fuzz_jitdump(const struct input *in)
@@ -76,16 +143,15 @@ void fuzz_perf_map(const struct input *in)
 
 static void look_up(struct object *object)
 {
-	struct names names = { 0 };
-
+	begin_run(FORMAT_PERF_DATA, UNIT_EVENTS);
 	for (uint64_t offset = 0; offset < 1 << 14; offset += 256) {
 		const struct symbol *symbol =
 			symbols_find(object, offset, "/nowhere", NULL);
 
-		function_of_symbol(&names, symbol ? symbol->name : NULL,
-				   object->path);
+		function_of_symbol(&analysis.profile,
+				   symbol ? symbol->name : NULL, object->path);
 	}
-	names_free(&names);
+	analysis_free(&analysis);
 }
 
 void fuzz_symbols(const struct input *in)

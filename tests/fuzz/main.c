@@ -13,6 +13,8 @@ static const struct {
 } targets[] = {
 	{ "perf-data", fuzz_perf_data },
 	{ "jitdump", fuzz_jitdump },
+	{ "cpuprofile", fuzz_cpuprofile },
+	{ "folded", fuzz_folded },
 	{ "perf-map", fuzz_perf_map },
 	{ "symbols", fuzz_symbols },
 	{ "elf", fuzz_elf },

@@ -55,8 +55,6 @@
 #define TEST_STRINGS(test, strings)                                            \
 	TEST_LABELLED(test, LENGTH(strings), (strings)[row])
 
-#define TEST_EACH(name, table) TEST_TIMES(name, LENGTH(table))
-
 void suite_add(TTest *test, int row, const char *label);
 
 /*

@@ -2,32 +2,55 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
-#include "cmd/d8-perf/report/exports.h"
+#include "cmd/d8-perf/report/sources.h"
 #include "cmd/d8-perf/report/tables.h"
+#include "cmd/d8-perf/report/warnings.h"
 #include "lib/base/message.h"
 #include "lib/base/path.h"
-
-/* A share of unknown code up to this is usual, and gets no warning. */
-#define NOTABLE_SHARE 0.02
+#include "lib/profile/diff-report.h"
+#include "lib/profile/folded.h"
+#include "lib/profile/page.h"
+#include "lib/profile/pprof.h"
+#include "lib/profile/threads.h"
 
 int results_open(struct results *results,
 		 const struct output_settings *settings, FILE *out)
 {
-	results->out =
-		means_stdout(settings->folded) || means_stdout(settings->json)
-			? stderr
-			: out;
-	results->is_quiet = settings->quiet;
+	results->settings = settings;
+	results->out = means_stdout(settings->folded) ||
+				       means_stdout(settings->json) ||
+				       means_stdout(settings->html)
+			       ? stderr
+			       : out;
 	return json_open(&results->json, settings->json) ||
-	       outfile_offer(&results->folded, settings->folded);
+	       outfile_offer(&results->folded, settings->folded) ||
+	       outfile_offer(&results->page, settings->html);
+}
+
+int results_protect(const struct output_settings *settings,
+		    const char *const *inputs)
+{
+	const char *const outputs[] = { settings->json, settings->folded,
+					settings->html };
+
+	for (; inputs && *inputs; inputs++)
+		for (size_t i = 0; i < LENGTH(outputs); i++)
+			if (outputs[i] && path_is_same(outputs[i], *inputs))
+				return fail(
+					"%s is the recording; name another file for the output",
+					outputs[i]);
+	return 0;
 }
 
 void results_close(struct results *results)
 {
 	json_discard(&results->json);
 	outfile_discard(&results->folded);
+	outfile_discard(&results->page);
+	diff_free(&results->diff);
+	totals_free(&results->totals);
+	totals_free(&results->baseline_totals);
 }
 
 static int commit(struct outfile *file, int status)
@@ -39,121 +62,161 @@ static int commit(struct outfile *file, int status)
 	return STATUS_FAILURE;
 }
 
+static int write_page(struct results *results,
+		      const struct results_subject *subject)
+{
+	struct analysis *analysis = subject->analysis;
+	struct profile *profile = &analysis->profile;
+	const size_t modified =
+		sources_add(profile, &results->totals, analysis->date);
+	struct strvec notes = { 0 };
+
+	tables_describe_sampling(&notes, analysis, &results->totals);
+	if (modified)
+		strvec_add(
+			&notes,
+			"Scripts whose source is not shown, because they were modified after the recording began: %zu",
+			modified);
+	if (results->is_compared && !results->diff.noise_is_known)
+		strvec_add(
+			&notes,
+			"With only one run on a side, the noise between runs is unknown.");
+
+	const struct page page = { subject->title,
+				   &(struct page_profile){ profile }, 1,
+				   message_partial_reasons(), notes.list };
+	const int status = strvec_check(&notes) || profile_check(profile) ||
+			   (results->is_compared &&
+			    diff_annotate(&results->diff, profile)) ||
+			   page_write(results->page.stream, &page);
+
+	strvec_free(&notes);
+	return status;
+}
+
+/* The page comes last, because it adds the baseline's functions to the profile.
+ */
 static int write_files(struct results *results,
 		       const struct results_subject *subject)
 {
-	const struct profile *profile = &subject->analysis->profile;
-	struct outfile *flame = &results->flame, *pprof = &results->pprof;
+	struct outfile *page = &results->page, *pprof = &results->pprof;
+	int status = 0;
 
-	if (results->folded.stream) {
-		progress("writing the folded stacks");
-		write_folded(results->folded.stream, profile);
-	}
+	progress("writing the report");
+	if (results->folded.stream)
+		status |= commit(
+			&results->folded,
+			folded_write(results->folded.stream, &results->totals));
+	if (subject->stem)
+		status |= commit(
+			pprof,
+			outfile_create_new(pprof, subject->stem, ".pb") ||
+				pprof_write(pprof->stream, &results->totals));
+	if (page->stream || subject->stem)
+		status |= commit(page, (!page->stream &&
+					outfile_create_new(page, subject->stem,
+							   ".html")) ||
+					       write_page(results, subject));
+	return status;
+}
 
-	int status = results->folded.stream ? commit(&results->folded, 0) : 0;
+static int sum(struct totals *totals, struct analysis *analysis,
+	       const struct output_settings *settings)
+{
+	return threads_select(&analysis->profile, settings->threads.list) ||
+	       totals_compute(totals, &analysis->profile);
+}
 
-	if (commit(flame, outfile_create_new(flame, subject->stem, ".html") ||
-				  write_flame_graph(flame->stream, profile,
-						    subject->title)))
+static int compare(struct results *results, struct analysis *baseline,
+		   const struct analysis *analysis)
+{
+	if (baseline->format != analysis->format)
+		return fail(
+			"cannot compare a profile of %s with a baseline of %s; record both in the same way",
+			profile_string(&analysis->profile,
+				       analysis->profile.label),
+			profile_string(&baseline->profile,
+				       baseline->profile.label));
+	if (sum(&results->baseline_totals, baseline, results->settings) ||
+	    diff_make(&results->diff, &results->baseline_totals,
+		      &results->totals))
 		return STATUS_FAILURE;
-	if (outfile_create_new(pprof, subject->stem, ".pb"))
-		return commit(pprof, STATUS_FAILURE);
-	write_pprof(pprof->stream, profile);
-	return commit(pprof, 0) || status;
-}
-
-static void warn_of_unknown_code(const struct analysis *analysis)
-{
-	const struct profile *profile = &analysis->profile;
-	const double in_children = profile_share(
-		profile,
-		(struct tally){ .weight = analysis->unknown_in_children });
-	const double elsewhere =
-		profile_share(profile, profile->kinds[KIND_UNKNOWN]) -
-		in_children;
-
-	if (in_children > NOTABLE_SHARE)
-		warning_partial(
-			"%.0f%% of the profile is [unknown] code in child processes that wrote no jitdump; a node that the program spawns needs NODE_OPTIONS=--perf-prof",
-			100 * in_children);
-	if (elsewhere > NOTABLE_SHARE)
-		warning_partial(
-			"%.0f%% of the profile is [unknown]: generated code that no jitdump or perf map lists",
-			100 * elsewhere);
-}
-
-static void print_warnings(const struct results_subject *subject)
-{
-	const struct analysis *analysis = subject->analysis;
-	const struct perf_summary *summary = subject->summary;
-	const struct profile *profile = &analysis->profile;
-	const uint64_t recovered = summary->repaired + analysis->recovered;
-
-	if (summary->lost > summary->samples / 20)
-		warning_partial(
-			"over 5%% of the samples were lost; try a lower --freq");
-	if (summary->throttled > summary->samples / 100)
-		warning_partial(
-			"the kernel throttled sampling %" PRIu64
-			" times, so the reported times are too low; try a lower --freq",
-			summary->throttled);
-	if (!summary->samples && subject->is_scoped)
-		warning("there are no samples; did the program call performance.mark()?");
-	else if (!summary->samples)
-		warning("there are no samples%s",
-			profile->lacks_kernel
-				? " outside the kernel, which was not sampled"
-				: "");
-	warn_of_unknown_code(analysis);
-	if (recovered)
-		note("the jitdump is cut short or missing; %" PRIu64
-		     " names come from the perf map",
-		     recovered);
+	warn_of_unlike_sampling(baseline, analysis);
+	results->is_compared = true;
+	return 0;
 }
 
 int results_write(struct results *results,
 		  const struct results_subject *subject)
 {
-	const struct profile *profile = &subject->analysis->profile;
-	int status = write_files(results, subject);
+	const struct output_settings *settings = results->settings;
+	const struct analysis *analysis = subject->analysis;
 
-	if (!results->is_quiet && profile->all.samples)
-		status |= tables_print(results->out, profile, subject->summary);
-	print_warnings(subject);
-	if (results->flame.path[0])
-		result("flame graph: %s", results->flame.path);
+	if (sum(&results->totals, subject->analysis, settings))
+		return STATUS_FAILURE;
+	results->is_summed = true;
+
+	int status = subject->baseline &&
+		     compare(results, subject->baseline, analysis);
+
+	if (results->is_compared)
+		diff_print(results->out, &results->diff);
+	else if (!subject->baseline && !settings->quiet &&
+		 results->totals.all.samples)
+		status = tables_print(results->out, analysis, &results->totals);
+	warn_of_gaps(analysis, &results->totals, subject->is_scoped);
+	status |= write_files(results, subject);
+	if (results->page.path[0] && !means_stdout(results->page.path))
+		result("flame graph: %s", results->page.path);
 	if (results->pprof.path[0])
 		note("for pprof: %s", results->pprof.path);
+	results->is_over_limit =
+		results->is_compared && !isnan(settings->fail_over) &&
+		diff_check_limit(&results->diff, settings->fail_over);
 	return status;
 }
 
-static void write_path(struct json *json, const char *key,
-		       const struct outfile *file, bool was_written)
+static void write_path(struct results *results, const char *key,
+		       const struct outfile *file)
 {
-	json_string(json, key,
-		    was_written && file->path[0] ? file->path : NULL);
+	json_string(&results->json, key,
+		    results->is_summed && file->path[0] ? file->path : NULL);
 }
 
-int results_write_json(struct results *results, const struct analysis *analysis,
-		       const struct perf_summary *summary)
+static void write_count(struct json *json, const char *key,
+			const struct sample_counts *counts, uint64_t count)
 {
-	const bool counted = summary->readable && !summary->opaque;
+	json_number(json, key, counts->is_known ? (double)count : NAN);
+}
+
+int results_write_json(struct results *results, const struct analysis *analysis)
+{
+	const struct sample_counts *counts = &analysis->counts;
 	struct json *json = &results->json;
 
-	write_path(json, "flame_graph", &results->flame, analysis->is_complete);
-	write_path(json, "pprof", &results->pprof, analysis->is_complete);
-	write_path(json, "folded", &results->folded, analysis->is_complete);
-	json_number(json, "samples", counted ? (double)summary->samples : NAN);
-	json_number(json, "lost_samples",
-		    counted ? (double)summary->lost : NAN);
-	json_number(json, "late_ticks",
-		    counted ? (double)summary->late_ticks : NAN);
-	json_number(json, "throttles",
-		    counted ? (double)summary->throttled : NAN);
-	json_integer(json, "recovered_names",
-		     (int64_t)(summary->repaired + analysis->recovered));
-	if (analysis->is_complete && json->out)
-		return tables_write_json(json, &analysis->profile);
+	if (!json->out)
+		return 0;
+	write_path(results, "flame_graph", &results->page);
+	write_path(results, "pprof", &results->pprof);
+	write_path(results, "folded", &results->folded);
+	write_count(json, "samples", counts, counts->samples);
+	write_count(json, "lost_samples", counts, counts->lost);
+	write_count(json, "late_ticks", counts, counts->late_ticks);
+	write_count(json, "throttles", counts, counts->throttled);
+	json_integer(json, "recovered_names", (int64_t)counts->recovered);
+	if (results->is_compared)
+		diff_write_json(json, &results->diff);
+	else
+		json_string(json, "comparison", NULL);
+	if (results->is_summed)
+		return tables_write_json(json, analysis, &results->totals);
 	json_string(json, "report", NULL);
 	return 0;
+}
+
+int results_finish(struct results *results, int outcome)
+{
+	return json_finish(&results->json, !outcome && results->is_over_limit
+						   ? STATUS_OVER
+						   : outcome);
 }

@@ -1,25 +1,31 @@
-/* Writes the report on an analysed recording: its tables, files and JSON. */
+/* Writes the report on a profile: its tables or comparison, files and JSON. */
 #ifndef D8_RESULTS_H
 #define D8_RESULTS_H
 
 #include "cmd/d8-perf/read/analysis.h"
 #include "cmd/d8-perf/settings.h"
-#include "lib/base/outfile.h"
 #include "lib/format/json.h"
+#include "lib/profile/diff.h"
 
-/* Where the report goes. A zeroed struct may be closed. */
+/* A zeroed struct may be closed. */
 struct results {
+	const struct output_settings *settings;
 	FILE *out; /* for the tables */
-	bool is_quiet;
 	struct json json;
-	struct outfile folded, flame, pprof; /* path is "" if writing failed */
+	struct outfile folded, page,
+		pprof; /* path is "" unless it was written */
+	bool is_summed, is_compared, is_over_limit;
+	struct totals totals, baseline_totals;
+	struct diff diff;
 };
 
-/* What the report is about. */
+/* What the report is about. The analyses must outlive the results. */
 struct results_subject {
-	const struct analysis *analysis;
-	const struct perf_summary *summary;
-	const char *stem; /* the files are named STEM.html and STEM.pb */
+	struct analysis *analysis;
+	struct analysis *baseline; /* NULL without --baseline */
+	/* The files are named STEM.html and STEM.pb. NULL for only the user's.
+	 */
+	const char *stem;
 	const char *title;
 	bool is_scoped; /* recorded with --scope-to-mark-measure */
 };
@@ -31,13 +37,21 @@ struct results_subject {
 int results_open(struct results *results,
 		 const struct output_settings *settings, FILE *out);
 
-/* Write the files, and print the tables and warnings. */
+/* Refuse outputs that would replace one of these files. */
+int results_protect(const struct output_settings *settings,
+		    const char *const *inputs);
+
+/* Apply --thread, write the files, and print the tables and warnings. */
 int results_write(struct results *results,
 		  const struct results_subject *subject);
 
-/* Add the report's keys to the JSON object. The analysis may be incomplete. */
-int results_write_json(struct results *results, const struct analysis *analysis,
-		       const struct perf_summary *summary);
+/* Add the report's keys to the JSON object, whether or not it was written. */
+int results_write_json(struct results *results,
+		       const struct analysis *analysis);
+
+/* Finish the JSON. Returns the outcome, or 3 for 0 if --fail-over was crossed.
+ */
+int results_finish(struct results *results, int outcome);
 
 void results_close(struct results *results);
 

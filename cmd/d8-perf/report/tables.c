@@ -5,84 +5,149 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cmd/d8-perf/v8/v8-names.h"
 #include "lib/base/message.h"
-#include "lib/base/path.h"
 #include "lib/base/text.h"
+#include "lib/profile/table.h"
+#include "lib/profile/threads.h"
 
 enum {
 	SELF_ROWS = 15,
 	TOTAL_ROWS = 10,
 	NAME_WIDTH = 100,
-	PLACE_WIDTH = 36,
 	/* Measured in a virtual machine; see profbox-performance(7). */
 	TIMER_SAMPLE_COST_US = 16,
 };
 
-static int by_self(const void *first, const void *second)
+static double percent(const struct totals *totals, struct tally tally)
 {
-	const struct function *a = first, *b = second;
-
-	return a->self.weight != b->self.weight
-		       ? ORDER(b->self.weight, a->self.weight)
-	       : a->total.weight != b->total.weight
-		       ? ORDER(b->total.weight, a->total.weight)
-		       : ORDER(a->label, b->label);
+	return 100 * totals_share(totals, tally);
 }
 
-static int by_total(const void *first, const void *second)
-{
-	const struct function *a = first, *b = second;
+struct shortfalls {
+	struct tally cut, unnamed;
+};
 
-	return a->total.weight != b->total.weight
-		       ? ORDER(b->total.weight, a->total.weight)
-		       : by_self(a, b);
+static struct shortfalls sum_shortfalls(const struct totals *totals)
+{
+	const struct profile *profile = totals->profile;
+	struct shortfalls sums = { 0 };
+
+	for (uint32_t i = 0; i < totals->function_count; i++) {
+		if (!function_is_unnamed(profile, i))
+			continue;
+		tally_add(&sums.unnamed, totals->functions[i].self);
+		if (!strcmp(profile_string(profile,
+					   profile->functions.list[i].name),
+			    CUT_FUNCTION))
+			sums.cut = totals->functions[i].total;
+	}
+	return sums;
 }
 
-/* A copy of the functions, for you to free. */
-static struct function *rank(const struct profile *profile)
+/* The share of the program's time that sampling took; NaN if it is unknown. */
+static double estimate_cost(const struct analysis *analysis)
 {
-	const size_t size = profile->functions.count * sizeof(struct function);
-	struct function *list = malloc(size);
-
-	if (list)
-		sort(memcpy(list, profile->functions.list, size),
-		     profile->functions.count, sizeof *list, by_self);
-	return list;
+	return analysis->profile.unit == UNIT_NANOSECONDS
+		       ? analysis->rate_hz * TIMER_SAMPLE_COST_US / 1e6
+		       : NAN;
 }
 
-static double percent(const struct profile *profile, struct tally tally)
+static void describe_count(struct strvec *lines,
+			   const struct analysis *analysis,
+			   const struct totals *totals)
 {
-	return 100 * profile_share(profile, tally);
+	const struct profile *profile = &analysis->profile;
+	char time[48] = "", runs[24] = "", late[80] = "";
+
+	if (profile->unit == UNIT_NANOSECONDS)
+		snprintf(time, sizeof time, ", for %.2f s",
+			 (double)totals->all.weight / 1e9);
+	if (profile->runs > 1)
+		snprintf(runs, sizeof runs, " in %u runs", profile->runs);
+	if (analysis->counts.late_ticks)
+		snprintf(late, sizeof late,
+			 " (%" PRIu64
+			 " timer ticks were late and are counted in)",
+			 analysis->counts.late_ticks);
+	strvec_add(lines, "%" PRIu64 " samples of %s%s%s%s",
+		   totals->all.samples, profile_string(profile, profile->label),
+		   time, runs, late);
 }
 
-/* A script keeps as many of its folders as fit: many are called index.js. */
-static const char *shorten(const char *path, const struct function *f)
+static void describe_kinds(struct strvec *lines,
+			   const struct analysis *analysis,
+			   const struct totals *totals)
 {
-	const char *slash;
+	char text[256], *end = text;
 
-	if (f->kind != KIND_JAVASCRIPT)
-		return path_base(path);
-	while (strlen(path) > PLACE_WIDTH && (slash = strchr(path, '/')))
-		path = slash + 1;
-	return path;
+	for (int kind = 0; kind < KINDS; kind++) {
+		if (kind == KIND_KERNEL && analysis->lacks_kernel)
+			end = stpcpy(end, ", kernel not sampled");
+		else if (kind != KIND_UNKNOWN || totals->kinds[kind].samples)
+			end += sprintf(
+				end, "%s%s %.1f%%", kind ? ", " : "",
+				analysis->profile.type->kinds[kind].label,
+				percent(totals, totals->kinds[kind]));
+	}
+	strvec_add(lines, "%s", text);
 }
 
-static void print_row(FILE *out, const struct profile *profile,
-		      const struct function *f)
+void tables_describe_sampling(struct strvec *lines,
+			      const struct analysis *analysis,
+			      const struct totals *totals)
 {
-	const char *file = profile_text(profile, f->file);
-	char line[16] = "";
+	const struct shortfalls shortfalls = sum_shortfalls(totals);
 
-	if (f->file && f->line)
-		snprintf(line, sizeof line, ":%u", f->line);
-	if (f->unnamed || f->kind == KIND_KERNEL || f->kind == KIND_V8 ||
-	    f->kind == KIND_GC)
-		file = "";
-	report(out, "%6.2f%% %6.2f%%  %-6s  %.*s%s%s%s",
-	       percent(profile, f->self), percent(profile, f->total),
-	       kind_names[f->kind].brief, NAME_WIDTH,
-	       profile_text(profile, f->name), *file ? "  " : "",
-	       shorten(file, f), line);
+	describe_count(lines, analysis, totals);
+	if (!isnan(estimate_cost(analysis)))
+		strvec_add(
+			lines,
+			"Sampled at %.0f Hz, which takes an estimated %.1f%% of the program's time",
+			analysis->rate_hz, 100 * estimate_cost(analysis));
+	else if (!isnan(analysis->rate_hz))
+		strvec_add(lines, "Sampled at %.0f Hz", analysis->rate_hz);
+	if (analysis->format == FORMAT_PERF_DATA)
+		strvec_add(
+			lines,
+			"%" PRIu64
+			" lost, %.1f%% with the stack cut at %u frames, %.1f%% unnamed",
+			analysis->counts.lost, percent(totals, shortfalls.cut),
+			analysis->stack_limit,
+			percent(totals, shortfalls.unnamed));
+	if (analysis->format != FORMAT_FOLDED)
+		describe_kinds(lines, analysis, totals);
+}
+
+static enum kind kind_of(const struct profile *profile, uint32_t function)
+{
+	return profile->type == &folded_profile_type
+		       ? KIND_UNKNOWN
+		       : profile->functions.list[function].kind;
+}
+
+static void print_row(FILE *out, const struct totals *totals, uint32_t function)
+{
+	static const char *const kind_names[KINDS] = {
+		"JS", "V8", "GC", "native", "kernel", "?"
+	};
+	const struct profile *profile = totals->profile;
+	const enum kind kind = kind_of(profile, function);
+	const bool shows_file = kind != KIND_V8 && kind != KIND_GC &&
+				kind != KIND_KERNEL &&
+				!function_is_unnamed(profile, function);
+	const struct table_text with_file =
+		format_function(totals, function, 0);
+
+	report(out, "%6.2f%% %6.2f%%  %-6s  %.*s",
+	       percent(totals, totals->functions[function].self),
+	       percent(totals, totals->functions[function].total),
+	       kind_names[kind],
+	       shows_file ? (int)sizeof with_file : NAME_WIDTH,
+	       shows_file ? with_file.text
+			  : profile_string(
+				    profile,
+				    profile->functions.list[function].name));
 }
 
 static void print_heading(FILE *out, const char *title)
@@ -91,157 +156,103 @@ static void print_heading(FILE *out, const char *title)
 	report(out, "%7s %7s  %-6s  %s", "Self", "Total", "Kind", title);
 }
 
-static bool is_own_script(const struct profile *profile,
-			  const struct function *f)
+static int print_by_self(FILE *out, const struct totals *totals)
 {
-	return f->kind == KIND_JAVASCRIPT &&
-	       !starts_with(profile_text(profile, f->file), "node:");
+	uint32_t *order = totals_rank(totals, BY_SELF);
+
+	if (!order)
+		return STATUS_FAILURE;
+	print_heading(out, "Functions, by self");
+	for (size_t i = 0; i < SELF_ROWS && order[i] &&
+			   totals->functions[order[i]].self.samples;
+	     i++)
+		print_row(out, totals, order[i]);
+	free(order);
+	return 0;
 }
 
-/* Else the top would be node's way to the program, the same every time. */
-static void print_totals(FILE *out, const struct profile *profile,
-			 const struct function *list)
+static bool is_own_script(const struct profile *profile, uint32_t function)
 {
-	const struct function *const end = list + profile->functions.count;
+	return kind_of(profile, function) == KIND_JAVASCRIPT &&
+	       !starts_with(
+		       profile_string(profile,
+				      profile->functions.list[function].file),
+		       "node:");
+}
+
+/* Only the program's scripts are listed, or node's start-up would fill the top.
+ */
+static int print_by_total(FILE *out, const struct totals *totals)
+{
+	uint32_t *order = totals_rank(totals, BY_TOTAL);
 	bool has_script = false;
 	int rows = 0;
 
-	for (const struct function *f = list; f < end; f++)
-		has_script |= is_own_script(profile, f);
+	if (!order)
+		return STATUS_FAILURE;
+	for (const uint32_t *f = order; *f; f++)
+		has_script |= is_own_script(totals->profile, *f);
 	print_heading(out, has_script ? "The program's JavaScript, by total"
 				      : "Functions, by total");
-	for (; list < end && list->total.samples && rows < TOTAL_ROWS; list++) {
-		if (!has_script || is_own_script(profile, list)) {
-			print_row(out, profile, list);
+	for (const uint32_t *f = order; *f && rows < TOTAL_ROWS; f++)
+		if (!has_script || is_own_script(totals->profile, *f)) {
+			print_row(out, totals, *f);
 			rows++;
 		}
-	}
-}
-
-/* The share of the program's time that sampling took; NAN if unknown. */
-static double estimate_cost(const struct profile *profile)
-{
-	return profile->in_nanoseconds
-		       ? profile->rate_hz * TIMER_SAMPLE_COST_US / 1e6
-		       : NAN;
-}
-
-static void print_rate(FILE *out, const struct profile *profile)
-{
-	if (profile->in_nanoseconds)
-		report(out,
-		       "Sampled at %.0f Hz, which takes an estimated %.1f%% of the program's time",
-		       profile->rate_hz, 100 * estimate_cost(profile));
-	else if (!isnan(profile->rate_hz))
-		report(out, "Sampled at %.0f Hz", profile->rate_hz);
-}
-
-static void print_overview(FILE *out, const struct profile *profile,
-			   const struct perf_summary *summary)
-{
-	char text[256] = "", *end = text;
-
-	if (profile->in_nanoseconds)
-		end += sprintf(end, ", for %.2f s",
-			       (double)profile->all.weight / 1e9);
-	if (summary->late_ticks)
-		sprintf(end, " (%" PRIu64 " timer %s late and %s counted in)",
-			summary->late_ticks,
-			summary->late_ticks == 1 ? "tick was" : "ticks were",
-			summary->late_ticks == 1 ? "is" : "are");
-	end = text;
-	report(out, "%" PRIu64 " samples of %s%s", profile->all.samples,
-	       profile->event, text);
-	print_rate(out, profile);
-	report(out,
-	       "%" PRIu64
-	       " lost, %.1f%% with the stack cut at %u frames, %.1f%% unnamed",
-	       summary->lost, percent(profile, profile->cut),
-	       profile->stack_limit, percent(profile, profile->unnamed));
-	for (int kind = 0; kind < KINDS; kind++) {
-		if (kind == KIND_KERNEL && profile->lacks_kernel)
-			end = stpcpy(end, ", kernel not sampled");
-		else if (kind != KIND_UNKNOWN || profile->kinds[kind].samples)
-			end += sprintf(end, "%s%s %.1f%%", kind ? ", " : "",
-				       kind_names[kind].full,
-				       percent(profile, profile->kinds[kind]));
-	}
-	report(out, "%s", text);
-}
-
-int tables_print(FILE *out, const struct profile *profile,
-		 const struct perf_summary *summary)
-{
-	const size_t count = profile->functions.count;
-	struct function *list = rank(profile);
-
-	if (!list)
-		return fail_memory();
-	print_overview(out, profile, summary);
-	print_heading(out, "Functions, by self");
-	for (size_t i = 0; i < count && i < SELF_ROWS && list[i].self.samples;
-	     i++)
-		print_row(out, profile, &list[i]);
-	sort(list, count, sizeof *list, by_total);
-	print_totals(out, profile, list);
 	report(out, "%s", "");
-	free(list);
+	free(order);
 	return 0;
 }
 
-static void write_tally(struct json *json, const char *key,
-			const struct profile *profile, struct tally tally)
+int tables_print(FILE *out, const struct analysis *analysis,
+		 const struct totals *totals)
 {
-	json_object(json, key);
-	json_integer(json, "samples", (int64_t)tally.samples);
-	json_number(json, "share", profile_share(profile, tally));
-	json_number(json, "time_s",
-		    profile->in_nanoseconds ? (double)tally.weight / 1e9 : NAN);
-	json_end(json);
+	struct strvec lines = { 0 };
+
+	if (analysis->format == FORMAT_PERF_DATA && threads_print(out, totals))
+		return STATUS_FAILURE;
+	if (table_print_own_functions(out, totals))
+		return STATUS_FAILURE;
+	tables_describe_sampling(&lines, analysis, totals);
+	for (size_t i = 0; i < lines.count; i++)
+		report(out, "%s", lines.list[i]);
+
+	const int status = strvec_check(&lines) || print_by_self(out, totals) ||
+			   print_by_total(out, totals);
+
+	strvec_free(&lines);
+	return status;
 }
 
-static void write_function(struct json *json, const struct profile *profile,
-			   const struct function *f)
+int tables_write_json(struct json *json, const struct analysis *analysis,
+		      const struct totals *totals)
 {
-	json_object(json, NULL);
-	json_string(json, "name", profile_text(profile, f->name));
-	json_string(json, "label", profile_text(profile, f->label));
-	json_string(json, "kind", kind_names[f->kind].key);
-	json_string(json, "file",
-		    f->file ? profile_text(profile, f->file) : NULL);
-	json_number(json, "line", f->line ? (double)f->line : NAN);
-	json_number(json, "column", f->column ? (double)f->column : NAN);
-	write_tally(json, "self", profile, f->self);
-	write_tally(json, "total", profile, f->total);
-	json_end(json);
-}
+	const struct profile *profile = &analysis->profile;
+	const struct shortfalls shortfalls = sum_shortfalls(totals);
 
-int tables_write_json(struct json *json, const struct profile *profile)
-{
-	struct function *list = rank(profile);
-
-	if (!list)
-		return fail_memory();
 	json_object(json, "report");
-	json_string(json, "event", profile->event);
-	json_number(json, "rate_hz", profile->rate_hz);
-	json_number(json, "estimated_cost_share", estimate_cost(profile));
-	json_bool(json, "kernel_sampled", !profile->lacks_kernel);
-	json_integer(json, "stack_limit", profile->stack_limit);
-	write_tally(json, "all", profile, profile->all);
-	write_tally(json, "cut_stacks", profile, profile->cut);
-	write_tally(json, "unnamed", profile, profile->unnamed);
+	json_string(json, "event", profile_string(profile, profile->label));
+	json_integer(json, "runs", profile->runs);
+	json_number(json, "rate_hz", analysis->rate_hz);
+	json_number(json, "estimated_cost_share", estimate_cost(analysis));
+	json_bool(json, "kernel_sampled",
+		  analysis->format == FORMAT_PERF_DATA &&
+			  !analysis->lacks_kernel);
+	json_number(json, "stack_limit",
+		    analysis->stack_limit ? (double)analysis->stack_limit
+					  : NAN);
+	table_write_tally(json, "all", totals, totals->all);
+	table_write_tally(json, "cut_stacks", totals, shortfalls.cut);
+	table_write_tally(json, "unnamed", totals, shortfalls.unnamed);
 	json_object(json, "kinds");
-	for (int kind = 0; kind < KINDS; kind++)
-		write_tally(json, kind_names[kind].key, profile,
-			    profile->kinds[kind]);
+	for (size_t kind = 0; kind < profile->type->kind_count; kind++)
+		table_write_tally(json, profile->type->kinds[kind].key, totals,
+				  totals->kinds[kind]);
 	json_end(json);
-	json_array(json, "functions");
-	for (size_t i = 0; i < profile->functions.count; i++)
-		if (list[i].total.samples)
-			write_function(json, profile, &list[i]);
+	threads_write_json(json, totals);
+
+	const int status = table_write_functions(json, totals);
+
 	json_end(json);
-	json_end(json);
-	free(list);
-	return 0;
+	return status;
 }

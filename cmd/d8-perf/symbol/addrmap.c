@@ -12,7 +12,8 @@ enum {
 struct cached_lookup {
 	uint64_t address;
 	struct period period;
-	uint32_t pid, code_id;
+	uint32_t pid;
+	struct location location;
 };
 
 struct object *addrmap_object(struct addrmap *map, const char *path)
@@ -98,8 +99,9 @@ static uint32_t identify_native(struct addrmap *map, struct object *object,
 	return *id;
 }
 
-static uint32_t search(struct addrmap *map, uint32_t pid, uint64_t address,
-		       uint64_t time, struct period *period)
+static struct location search(struct addrmap *map, uint32_t pid,
+			      uint64_t address, uint64_t time,
+			      struct period *period)
 {
 	struct period of_ancestor = *period;
 
@@ -116,11 +118,15 @@ static uint32_t search(struct addrmap *map, uint32_t pid, uint64_t address,
 			file = NULL;
 		if (code && (!code->time || code->time >= since) &&
 		    (!file || !code->time || code->time >= file->time))
-			return identify_generated(map, code->value);
+			return (struct location){
+				identify_generated(map, code->value),
+				(uint32_t)code->offset,
+				(uint32_t)(address - code->start)
+			};
 		if (file)
-			return identify_native(
+			return (struct location){ identify_native(
 				map, &map->objects.list[file->value],
-				address - file->start + file->offset);
+				address - file->start + file->offset) };
 		if (!origin || !origin->value)
 			break;
 		/* Search the parent as it was at the time of the fork. */
@@ -128,7 +134,7 @@ static uint32_t search(struct addrmap *map, uint32_t pid, uint64_t address,
 		time = origin->time;
 		period = &of_ancestor;
 	}
-	return CODE_UNKNOWN;
+	return (struct location){ CODE_UNKNOWN };
 }
 
 static uint32_t search_kernel(struct addrmap *map, uint64_t address)
@@ -138,8 +144,8 @@ static uint32_t search_kernel(struct addrmap *map, uint64_t address)
 	return kernel ? identify_native(map, kernel, address) : CODE_UNKNOWN;
 }
 
-uint32_t addrmap_find(struct addrmap *map, uint32_t pid, uint64_t address,
-		      uint64_t time)
+struct location *addrmap_find(struct addrmap *map, uint32_t pid,
+			      uint64_t address, uint64_t time)
 {
 	struct cached_lookup *cached =
 		&map->cache[(address + pid) * GOLDEN_RATIO >>
@@ -150,12 +156,13 @@ uint32_t addrmap_find(struct addrmap *map, uint32_t pid, uint64_t address,
 		*cached = (struct cached_lookup){ address,
 						  { 0, UINT64_MAX },
 						  pid };
-		cached->code_id = pid == KERNEL_PID
-					  ? search_kernel(map, address)
-					  : search(map, pid, address, time,
-						   &cached->period);
+		cached->location = pid == KERNEL_PID
+					   ? (struct location){ search_kernel(
+						     map, address) }
+					   : search(map, pid, address, time,
+						    &cached->period);
 	}
-	return cached->code_id;
+	return &cached->location;
 }
 
 void addrmap_free(struct addrmap *map)

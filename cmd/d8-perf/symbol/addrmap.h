@@ -60,12 +60,20 @@ void addrmap_add_process(struct addrmap *map, uint32_t pid, uint32_t parent,
 
 int addrmap_seal(struct addrmap *map);
 
-/*
- * Returns a code id, which is an index into code_names. Ids are handed out in
- * order, as searches first meet each piece of code.
- */
-uint32_t addrmap_find(struct addrmap *map, uint32_t pid, uint64_t address,
-		      uint64_t time);
+struct location {
+	/* An index into code_names. Ids are given out as code is first found.
+	 */
+	uint32_t code_id;
+	/* For generated code: its range's offset member, and the place in it.
+	 */
+	uint32_t lines, offset;
+	uint32_t
+		memo; /* the caller's; 0 unless the same search set it before */
+};
+
+/* The result is valid until the next search. */
+struct location *addrmap_find(struct addrmap *map, uint32_t pid,
+			      uint64_t address, uint64_t time);
 
 void addrmap_free(struct addrmap *map);
 

@@ -13,6 +13,7 @@ enum {
 	MAGIC = 0x4a695444, /* "JiTD" */
 	FORMAT_VERSION = 1,
 	CODE_LOAD = 0,
+	LINE_TABLE = 2,
 	STDIO_BLOCK = 4096,
 	CODE_SIZE_MAX = 1 << 28,
 	MAP_SIZE_MAX = 1 << 30,
@@ -102,7 +103,8 @@ static const char *window_read(struct window *w, int64_t offset)
 }
 
 static bool visit_load(const struct code_load *load, const char *bytes,
-		       code_visitor *visit, void *context)
+		       struct line_table_place lines, code_visitor *visit,
+		       void *context)
 {
 	const size_t room = load->head.size - sizeof *load;
 	char name[ENTRY_SIZE - sizeof *load];
@@ -113,7 +115,7 @@ static bool visit_load(const struct code_load *load, const char *bytes,
 	name[length] = '\0';
 	return load->code_size > CODE_SIZE_MAX ||
 	       visit(context, &(struct code){ load->address, load->code_size,
-					      load->head.time, name });
+					      load->head.time, name, lines });
 }
 
 /* The visitor may be NULL. */
@@ -128,6 +130,8 @@ static struct extent walk_dump(const char *path, const struct dump *dump,
 	const int64_t size = window.fd < 0 ? 0 : path_size(path);
 	struct file_header header;
 	struct code_load load;
+	struct line_table_place lines = { 0 };
+	uint64_t lines_address = 0;
 	int64_t at = size + 1;
 
 	memcpy(&header, window_read(&window, 0), sizeof header);
@@ -144,14 +148,24 @@ static struct extent walk_dump(const char *path, const struct dump *dump,
 		if (load.head.size < sizeof load.head ||
 		    load.head.size > size - at)
 			break;
+		/* A line table comes before its code, and starts with its
+		 * address. */
+		if (load.head.type == LINE_TABLE) {
+			lines = (struct line_table_place){ at, load.head.size };
+			memcpy(&lines_address, bytes + sizeof load.head,
+			       sizeof lines_address);
+		}
 		at += load.head.size;
 		if (load.head.type != CODE_LOAD || load.head.size < sizeof load)
 			continue;
 		extent.load_end = at;
 		extent.last = load;
+		if (lines_address != load.address)
+			lines.size = 0;
 		extent.is_stopped =
-			visit &&
-			!visit_load(&load, bytes + sizeof load, visit, context);
+			visit && !visit_load(&load, bytes + sizeof load, lines,
+					     visit, context);
+		lines.size = 0;
 	}
 	/*
 	 * A size that is a multiple of stdio's block suggests a cut, even if it
@@ -286,6 +300,24 @@ static bool append_map_entries(FILE *file, const char *map_path,
 		fwrite(&header, sizeof header, 1, file);
 	walk_map(map_path, &extent->last, append_load, &repair, recovered);
 	return !repair.has_failed && !fflush(file) && !ferror(file);
+}
+
+int64_t jitdump_read_date(const char *path)
+{
+	const int fd = open_plain(path);
+	struct file_header header;
+
+	if (fd < 0)
+		return INT64_MAX;
+
+	/* V8 gives the time in microseconds. */
+	const bool has_date =
+		read(fd, &header, sizeof header) == sizeof header &&
+		header.magic == MAGIC && header.time &&
+		header.time < INT64_MAX / 1000;
+
+	close(fd);
+	return has_date ? (int64_t)header.time * 1000 : INT64_MAX;
 }
 
 int jitdump_repair(const char *path, const char *map_path,

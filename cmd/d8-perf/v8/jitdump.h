@@ -7,8 +7,10 @@
 #ifndef D8_JITDUMP_H
 #define D8_JITDUMP_H
 
-#include "cmd/d8-perf/read/summary.h"
 #include <limits.h>
+
+#include "cmd/d8-perf/read/summary.h"
+#include "cmd/d8-perf/v8/line-table.h"
 
 /* Where V8 puts the map unless it is told otherwise. */
 #define PERF_MAP_FOLDER "/tmp"
@@ -21,6 +23,7 @@ int jitdump_format_map_path(char path[PATH_MAX], const char *folder,
 struct code {
 	uint64_t address, size, time;
 	const char *name;
+	struct line_table_place lines;
 };
 
 /* A visitor returns false to stop the reading. */
@@ -34,6 +37,9 @@ typedef bool code_visitor(void *context, const struct code *code);
 void jitdump_read(const char *path, const char *map_path,
 		  const struct dump *dump, code_visitor *visit, void *context,
 		  uint64_t *recovered);
+
+/* When V8 began the jitdump, in ns since 1970; INT64_MAX if it does not say. */
+int64_t jitdump_read_date(const char *path);
 
 /*
  * If the jitdump is cut short, append the perf map's later entries to it, so

@@ -11,7 +11,7 @@ enum {
 	NAME_SIZE = 1024,
 };
 
-/* Each of these is a list of NUL-terminated words. */
+/* Each of these is a list of words, with a NUL after every word. */
 static const char script_tags[] =
 	"JS:\0LazyCompile:\0InterpretedFunction:\0Function:\0Script:\0Eval:\0";
 static const char script_starts[] = " /\0 file:\0 node:\0 http:\0 https:\0";
@@ -25,7 +25,7 @@ static bool contains(const char *text, const char *word)
 	return strstr(text, word);
 }
 
-/* The first word of the list that passes the test, or NULL. */
+/* The first word of the list for which test(text, word) holds, or NULL. */
 static const char *match(const char *text,
 			 bool (*test)(const char *, const char *),
 			 const char *list)
@@ -36,7 +36,7 @@ static const char *match(const char *text,
 	return NULL;
 }
 
-/* Remove ":NUMBER" from the end of the text, and store the number. */
+/* Cut ":NUMBER" off the end of the text. */
 static bool cut_number(char *text, uint32_t *out)
 {
 	char *colon = strrchr(text, ':');
@@ -50,10 +50,8 @@ static bool cut_number(char *text, uint32_t *out)
 	return true;
 }
 
-/*
- * Find the space before the script's path. A path and a name, such as "GET /",
- * can both contain spaces, so this is a guess.
- */
+/* Find the space between a name and its script. Both a name, such as "GET /",
+ * and a path may hold spaces, so look for the usual starts of a path. */
 static char *find_script(char *text)
 {
 	for (size_t i = strlen(text); i--;)
@@ -88,7 +86,9 @@ static char *decode_url(char *url)
 	return url;
 }
 
-static void cut_position(struct names *names, char *text, struct function *f)
+/* Cut " FILE:LINE:COLUMN" or " FILE:LINE" off the text, into the function. */
+static void cut_position(struct profile *profile, char *text,
+			 struct profile_function *f)
 {
 	if (!cut_number(text, &f->line))
 		return;
@@ -99,15 +99,21 @@ static void cut_position(struct names *names, char *text, struct function *f)
 	char *space = find_script(text);
 
 	if (space) {
-		f->file = names_add(names, decode_url(space + 1), SIZE_MAX);
+		f->file = profile_intern_string(profile, decode_url(space + 1));
 		*space = '\0';
 	}
 }
 
+static uint32_t intern(struct profile *profile, struct profile_function f,
+		       const char *name)
+{
+	f.name = profile_intern_string(profile, name);
+	return profile_intern_function(profile, f);
+}
+
 /*
- * Returns the length of V8's tier mark at the start of an entry. An "o" before
- * the mark stands for on-stack replacement. The function's name can start with
- * one of the marks' characters too.
+ * The length of V8's mark for a tier. An "o" before it stands for on-stack
+ * replacement. The name that follows may start with one of these signs too.
  */
 static size_t tier_mark_length(const char *entry)
 {
@@ -118,18 +124,18 @@ static size_t tier_mark_length(const char *entry)
 	return *entry == '~' || *entry == '^';
 }
 
-struct function function_of_code(struct names *names, const char *entry,
-				 bool split_tiers)
+uint32_t function_of_code(struct profile *profile, const char *entry,
+			  bool split_tiers)
 {
 	const char *tag = match(entry, starts_with, script_tags);
-	struct function f = { .kind = KIND_JAVASCRIPT };
+	struct profile_function f = { .kind = KIND_JAVASCRIPT };
 	char text[NAME_SIZE + PATH_MAX], name[NAME_SIZE];
 
 	if (!tag) {
-		f.name = names_add(names, entry, NAME_SIZE - 1);
 		if (!starts_with(entry, "RegExp"))
 			f.kind = KIND_V8;
-		return f;
+		snprintf(name, sizeof name, "%s", entry);
+		return intern(profile, f, name);
 	}
 	entry += strlen(tag);
 
@@ -140,29 +146,34 @@ struct function function_of_code(struct names *names, const char *entry,
 		 (int)(strlen(entry + mark) -
 		       (tier && !split_tiers ? strlen(tier) : 0)),
 		 entry + mark);
-	cut_position(names, text, &f);
+	cut_position(profile, text, &f);
 	if (snprintf(name, sizeof name, "%.*s%s", split_tiers ? (int)mark : 0,
-		     entry, *text ? text : "(anonymous)") > 0)
-		f.name = names_add(names, name, SIZE_MAX);
-	return f;
+		     entry, *text ? text : "(anonymous)") < 0)
+		*name = '\0';
+	return intern(profile, f, name);
 }
 
-struct function function_of_symbol(struct names *names, const char *symbol,
-				   const char *file)
+bool code_has_machine_lines(const char *entry)
+{
+	const char *tag = match(entry, starts_with, script_tags);
+
+	return tag && entry[strlen(tag)] != '^' && entry[strlen(tag)] != '~';
+}
+
+uint32_t function_of_symbol(struct profile *profile, const char *symbol,
+			    const char *file)
 {
 	const bool is_kernel = !strcmp(file, KERNEL_NAME);
-	struct function f = { .kind = is_kernel ? KIND_KERNEL : KIND_NATIVE,
-			      .unnamed = !symbol };
+	struct profile_function f = { .kind = is_kernel ? KIND_KERNEL
+							: KIND_NATIVE };
 	char name[NAME_SIZE];
 
-	/*
-	 * V8 runs two copies of its builtins: one has native symbols, and one
-	 * is in the jitdump. Give both the jitdump's name.
-	 */
+	/* V8 runs two copies of its builtins, and lists only one in the
+	 * jitdump. */
 	if (symbol && starts_with(symbol, "Builtins_")) {
 		snprintf(name, sizeof name, "Builtin:%s",
 			 symbol + strlen("Builtins_"));
-		return function_of_code(names, name, false);
+		return function_of_code(profile, name, false);
 	}
 	if (is_kernel)
 		file = "[kernel]";
@@ -174,7 +185,60 @@ struct function function_of_symbol(struct names *names, const char *symbol,
 			 symbol);
 	if (match(name, starts_with, v8_prefixes))
 		f.kind = match(name, contains, gc_words) ? KIND_GC : KIND_V8;
-	f.name = names_add(names, name, SIZE_MAX);
-	f.file = names_add(names, file, SIZE_MAX);
-	return f;
+	f.file = profile_intern_string(profile, file);
+	return intern(profile, f, name);
+}
+
+static enum kind kind_of_call_frame(struct call_frame frame)
+{
+	if (*frame.url || frame.line || starts_with(frame.name, "RegExp"))
+		return KIND_JAVASCRIPT;
+	if (!strcmp(frame.name, "(garbage collector)"))
+		return KIND_GC;
+	return !strcmp(frame.name, "(program)") ? KIND_V8 : KIND_NATIVE;
+}
+
+uint32_t function_of_call_frame(struct profile *profile,
+				struct call_frame frame)
+{
+	char url[PATH_MAX], name[NAME_SIZE];
+
+	snprintf(url, sizeof url, "%s", frame.url);
+	snprintf(name, sizeof name, "%s",
+		 *frame.name ? frame.name : "(anonymous)");
+	return intern(
+		profile,
+		(struct profile_function){
+			.file = profile_intern_string(profile, decode_url(url)),
+			.line = frame.line,
+			.column = frame.column,
+			.kind = kind_of_call_frame(frame) },
+		name);
+}
+
+uint32_t function_of_label(struct profile *profile, char *label)
+{
+	const char *tag = match(label, starts_with, script_tags);
+	struct profile_function f = { 0 };
+
+	/* perf script leaves V8's tag and tier on a name. */
+	if (tag)
+		label += strlen(tag) + tier_mark_length(label + strlen(tag));
+	if (strchr(label, ' '))
+		cut_position(profile, label, &f);
+	return intern(profile, f, *label ? label : "(anonymous)");
+}
+
+uint32_t function_of_placeholder(struct profile *profile, const char *name)
+{
+	return intern(profile,
+		      (struct profile_function){ .kind = KIND_UNKNOWN }, name);
+}
+
+bool function_is_unnamed(const struct profile *profile, uint32_t function)
+{
+	const struct profile_function *f = &profile->functions.list[function];
+
+	return f->kind >= KIND_NATIVE &&
+	       *profile_string(profile, f->name) == '[';
 }

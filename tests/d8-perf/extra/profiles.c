@@ -6,13 +6,6 @@
 #define COMPILE_TYPESCRIPT " node $TESTS/workloads/compile.js %s/typescript"
 #define BROWSE "node $TESTS/support/browser.js out/*.html "
 
-/* A JavaScript function from a name to the middle of its widest frame. */
-static const char point_of_frame[] =
-	"(name => rows.flatMap((row, y) => row.map(box => ({...box, y})))"
-	".filter(box => names[functions[functionOf(box.frame.node)][0]] == name)"
-	".sort((a, b) => b.width - a.width).map(({x, y, width}) => "
-	"[graph.getBoundingClientRect().x + x + width / 2, graph.getBoundingClientRect().y + y * ROW + 9])[0])";
-
 const char *suite_prepare(void)
 {
 	char path[4096];
@@ -57,39 +50,28 @@ TEST(pprof_agrees_with_our_table)
 	ck_assert_int_gt(strtol(shell("wc -l <ours"), NULL, 10), 1000);
 }
 
-TEST(flame_graph_leaves_no_gap_for_narrow_frames)
+TEST(pprof_has_our_lines_and_threads)
 {
-	shell(BUILTIN COMPILE_TYPESCRIPT, suite_cache());
-	shell(BROWSE
-	      "key i click 20,100 print \"document.getElementById('tip').hidden\" "
-	      "print 'Math.round(rows[1].reduce((sum, box) => sum + box.width, crowds.find(([depth]) => depth == 1)?.[2] ?? 0)) - graph.clientWidth' >seen");
-	await_orphans();
-	assert_same(shell("xargs <seen"), "true 0");
+	shell(BUILTIN "node $TESTS/workloads/lines.js worker");
+	assert_same(
+		shell("HOME=$PWD go tool pprof -top -lines -cum -sample_index=samples -tagfocus=thread=main out/*.pb |"
+		      "grep -E ' (parseAll|spinInWorker) ' | head -n 1 | grep -o 'lines.js.*'"),
+		shell("echo lines.js:$(grep -n 'the slow line' $TESTS/workloads/lines.js | cut -d: -f1)"));
+	assert_has(shell("HOME=$PWD go tool pprof -tags out/*.pb"), "Worker");
 }
 
-TEST(flame_graph_zooms_searches_and_inverts)
+/* lib/extra/viewer.c tests the page itself; this is about what d8-perf puts in.
+ */
+TEST(page_of_a_real_run_agrees_with_the_report)
 {
 	shell(BUILTIN "node $TESTS/workloads/hot.js hostile '</title><!--'");
 	shell(BROWSE
-	      "move \"%s('</script>')\" "
-	      "print \"document.getElementById('tip').textContent\" "
-	      "click \"%s('otherFunction')\" "
-	      "print 'rows.filter(row => row.length > 1).length < 30 && focus.weight < root.weight / 3' "
-	      "key Escape print 'focus === root' "
-	      "key / type '</script>' "
-	      "print \"document.getElementById('matches').textContent\" "
-	      "click \"invert.getBoundingClientRect().x + 5, invert.getBoundingClientRect().y + 5\" "
-	      "print '[1, 2].map(y => names[functions[functionOf(rows[y][0].frame.node)][0]]).join()' "
-	      "print document.title >seen",
-	      point_of_frame, point_of_frame);
+	      "print document.title key / type '</script>' key Enter "
+	      "print 'new Promise(done => setTimeout(done, 500)).then(() => document.body.innerText)' >seen");
 	await_orphans();
-
-	const char *share = shell(
-		"printf %%.2f%%%% $(jq '.report.functions[] | select(.name == \"</script>\").total.share * 100' j)");
-
-	assert_same(
-		shell("sed 's|^/.*/||; s/%s.*/SHARE/; /^Self/d; s/^node .*js//' seen",
-		      share),
-		"</script>\nhot.js:48\nJavaScript\nTotal: SHARE\ntrue\ntrue\nMatched: SHARE\n"
-		"hotFunction,</script>\n hostile '</title><!--'");
+	assert_has(shell("head -n 1 seen"), "hot.js hostile '</title><!--'");
+	assert_has(
+		shell("cat seen"),
+		shell("printf %%.2f%%%% $(jq '.report.functions[] | select(.name == \"</script>\").total.share * 100' j)"));
+	assert_has(shell("cat seen"), "hotFunction(500);");
 }

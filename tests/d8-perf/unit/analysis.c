@@ -1,14 +1,14 @@
 /* The analysis of d8-perf, on recordings that are made up record by record. */
-#include "cmd/d8-perf/read/analysis.h"
+#include "cmd/d8-perf/read/perf-input.h"
 
 #include "cmd/d8-perf/read/perffile.h"
-#include "cmd/d8-perf/report/exports.h"
 #include "cmd/d8-perf/symbol/symbols.h"
 #include "cmd/d8-perf/v8/v8-names.h"
 #include "lib/base/clock.h"
 #include "lib/base/path.h"
 #include "lib/base/text.h"
 #include "lib/proc/supervisor.h"
+#include "lib/profile/folded.h"
 #include "tests/support/test.h"
 
 #define WORD_LIST(...)                                                         \
@@ -39,26 +39,40 @@ static const struct {
 	{ "JS:", "JS (anonymous)||0|0", "(anonymous)" },
 };
 
-static const char *describe(struct names *names, struct function f)
+static struct profile profile;
+
+static struct profile *new_profile(void)
 {
+	profile_destroy(&profile);
+	ck_assert(!profile_init(&profile, &javascript_profile_type));
+	return &profile;
+}
+
+static const char *name_of(uint32_t function)
+{
+	return profile_string(&profile, profile.functions.list[function].name);
+}
+
+static const char *describe(uint32_t function)
+{
+	static const char *const kinds[] = { "JS", "V8", "GC", "native",
+					     "kernel" };
+	const struct profile_function *f = &profile.functions.list[function];
 	static char text[256];
 
-	snprintf(text, sizeof text, "%s %s|%s|%u|%u", kind_names[f.kind].brief,
-		 names_get(names, f.name), names_get(names, f.file), f.line,
-		 f.column);
-	names_free(names);
+	snprintf(text, sizeof text, "%s %s|%s|%u|%u", kinds[f->kind],
+		 name_of(function), profile_string(&profile, f->file), f->line,
+		 f->column);
 	return text;
 }
 
 TEST_ROWS_BY(code_is_named, entries, entry)
 {
-	struct names names = { 0 };
 	const char *entry = entries[row].entry;
 
-	assert_same(
-		names_get(&names, function_of_code(&names, entry, true).name),
-		entries[row].split);
-	assert_same(describe(&names, function_of_code(&names, entry, false)),
+	assert_same(name_of(function_of_code(new_profile(), entry, true)),
+		    entries[row].split);
+	assert_same(describe(function_of_code(new_profile(), entry, false)),
 		    entries[row].merged);
 }
 
@@ -75,10 +89,8 @@ static const char *const symbols[][3] = {
 
 TEST_LABELLED(symbol_is_named, LENGTH(symbols), symbols[row][2])
 {
-	struct names names = { 0 };
-
-	assert_same(describe(&names, function_of_symbol(&names, symbols[row][0],
-							symbols[row][1])),
+	assert_same(describe(function_of_symbol(new_profile(), symbols[row][0],
+						symbols[row][1])),
 		    symbols[row][2]);
 }
 
@@ -124,6 +136,7 @@ static void begin_with(uint64_t rate, bool is_frequency)
 			       PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN,
 		.sample_period = rate,
 		.freq = is_frequency,
+		.sample_id_all = 1,
 		.use_clockid = 1,
 		.clockid = CLOCK_MONOTONIC,
 	};
@@ -168,26 +181,27 @@ static void end(void)
 }
 
 static struct perf_summary summary;
-static bool has_times;
+static struct analysis analysis;
+static struct totals totals;
 
-/* The folded stacks, or what is wrong with the file. */
+/* Analyse the recording. Returns its folded stacks, or what is wrong with it.
+ */
 static const char *fold(void)
 {
-	static struct analysis analysis;
 	static char text[4096];
-	const struct analysis_input input = { "x.perf.data", "x", ".",
-					      &summary };
+	const struct perf_input input = { "x.perf.data", "x", ".", &summary };
 	const char *fault = summary_read(input.data, &summary);
 
+	totals_free(&totals);
+	analysis_free(&analysis);
 	if (summary.readable) {
 		FILE *out = fmemopen(text, sizeof text, "w");
 
 		*text = '\0';
-		ck_assert(!analyse(&analysis, &input, NULL));
-		write_folded(out, &analysis.profile);
+		ck_assert(!perf_input_analyse(&analysis, &input, NULL) &&
+			  !totals_compute(&totals, &analysis.profile) &&
+			  !folded_write(out, &totals));
 		fclose(out);
-		has_times = analysis.profile.in_nanoseconds;
-		analysis_free(&analysis);
 	}
 	summary_free(&summary);
 	return summary.readable ? text : fault;
@@ -287,7 +301,8 @@ TEST_LABELLED(count_that_the_timer_cannot_keep_gives_no_times, LENGTH(counts),
 	put_sample(7, 5, 0x1000, 0);
 	end();
 	ck_assert(starts_with(fold(), "main "));
-	ck_assert_int_eq(has_times, counts[row] == 10000);
+	ck_assert_int_eq(analysis.profile.unit == UNIT_NANOSECONDS,
+			 counts[row] == 10000);
 }
 
 TEST(file_cut_at_any_byte_gives_its_whole_samples_or_a_cause)
@@ -335,31 +350,69 @@ TEST(loading_of_symbols_can_be_cancelled_before_they_are_sorted)
 	supervisor_close(&sv);
 }
 
-TEST(large_tree_is_pruned_and_keeps_its_self_times)
+/* Code at 0x2000 whose line table gives lines 11 to 13 from offsets 16, 32, 48.
+ */
+static void put_code_with_lines(const char *tier)
 {
-	static struct profile profile;
-	uint32_t stack[21];
+	char name[16] = "";
+	static const char *const files[] = { "/a", "/b", "/a" };
 
-	ck_assert(!profile_open(&profile));
-	for (uint32_t i = 0; i < 3; i++)
-		profile_add_function(&profile,
-				     (struct function){ .line = i + 1 });
-	for (uint32_t path = 0; path < 1 << 19; path++) {
-		for (size_t i = 1; i < LENGTH(stack); i++)
-			stack[i] = FUNCTION_UNKNOWN + 1 + (path >> (i - 1) & 1);
-		stack[0] = FUNCTION_UNKNOWN + 3;
-		profile_add_sample(&profile, stack, LENGTH(stack), 5);
+	fwrite((const uint64_t[]){ PAIR(2, 32 + 3 * 19), 3, 0x2000, 3 }, 32, 1,
+	       dump);
+	for (uint32_t i = 0; i < 3; i++) {
+		fwrite((const uint64_t[]){ 0x2000 + 64 + 16 * (i + 1),
+					   PAIR(11 + i, 1) },
+		       16, 1, dump);
+		fwrite(files[i], 3, 1, dump);
 	}
-	ck_assert(!profile_finish(&profile));
-	ck_assert_uint_gt(profile.tree.nodes.count, 1500000);
+	snprintf(name, sizeof name, "JS:%sf /a:10:1", tier);
+	fwrite((const uint64_t[]){ PAIR(0, 72), 3, 0, 0x2000, 0x2000, 0x100,
+				   0 },
+	       56, 1, dump);
+	fwrite(name, sizeof name, 1, dump);
+}
 
-	FILE *page = fopen("page", "w");
+static const struct {
+	const char *name, *tier;
+	uint64_t leaf, caller;
+	uint32_t line;
+} instructions[] = {
+	{ "before the first entry", "*", 0x200f, 0x1010, 0 },
+	{ "first byte of a line", "*", 0x2010, 0x1010, 11 },
+	{ "last byte of a line", "+", 0x201f, 0x1010, 11 },
+	{ "inlined from another file", "*", 0x2020, 0x1010, 0 },
+	{ "after the last entry", "o*", 0x20ff, 0x1010, 13 },
+	{ "call at the end of a line", "*", 0x9999, 0x2020, 11 },
+	{ "baseline code, whose table is of bytecode", "^", 0x2010, 0x1010, 0 },
+};
 
-	ck_assert(!write_flame_graph(page, &profile, ""));
-	fclose(page);
-	profile_free(&profile);
-	assert_same(
-		shell("sed -n 's/^\"tree\":.//p' page | tr ,] '\\n\\n' | awk 'NR %% 3 == 2 { f = $1 } NR %% 3 == 0 && $1 { self[f] += $1 } "
-		      "END { for (f in self) print f, self[f], (NR < 1200000) }'"),
-		"6 524288 1");
+TEST_ROWS(sample_is_charged_to_its_line, instructions)
+{
+	begin();
+	put_code_with_lines(instructions[row].tier);
+	put_sample(7, 5, instructions[row].leaf, instructions[row].caller);
+	end();
+	assert_has(fold(), "f");
+	ck_assert_uint_eq(totals.lines.count ? totals.lines.list->line : 0,
+			  instructions[row].line);
+}
+
+TEST(thread_has_its_latest_name_and_a_process_that_of_its_program)
+{
+	begin();
+	put_record(PERF_RECORD_COMM, 0,
+		   WORD_LIST(PAIR(7, 7), word_of("renamed"), PAIR(7, 7), 4));
+	put_record(PERF_RECORD_COMM, PERF_RECORD_MISC_COMM_EXEC,
+		   WORD_LIST(PAIR(7, 7), word_of("node"), PAIR(7, 7), 1));
+	put_record(PERF_RECORD_FORK, 0, WORD_LIST(PAIR(8, 7), PAIR(8, 7), 3));
+	put_sample(7, 5, 0x1000, 0);
+	put_sample(8, 5, 0x1000, 0);
+	end();
+	assert_same(fold(), "main 2\n");
+
+	const struct profile *p = &analysis.profile;
+
+	assert_same(profile_string(p, p->threads.list[0].name), "renamed");
+	assert_same(profile_string(p, p->processes.list[0].name), "node");
+	assert_same(profile_string(p, p->processes.list[1].name), "node");
 }

@@ -1,0 +1,19 @@
+/* A .cpuprofile, as node --cpu-prof and Chrome's DevTools write it. */
+#ifndef D8_CPUPROFILE_H
+#define D8_CPUPROFILE_H
+
+#include "lib/profile/profile.h"
+
+enum {
+	CPUPROFILE_SIZE_MAX = 1 << 30,
+	CPUPROFILE_DEPTH_MAX = 4096, /* V8 records 255 frames */
+};
+
+/*
+ * Add the samples to a thread of the profile, less those in which V8 was idle.
+ * The text ends in a NUL, and is overwritten. The path is for messages.
+ */
+int cpuprofile_read(struct profile *profile, uint32_t thread, char *text,
+		    const char *path);
+
+#endif

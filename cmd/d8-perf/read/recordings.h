@@ -1,0 +1,32 @@
+/* The files that a path given to --report or --baseline stands for. */
+#ifndef D8_RECORDINGS_H
+#define D8_RECORDINGS_H
+
+#include <limits.h>
+
+#include "lib/base/strvec.h"
+
+/* --runs names its recordings STEM.run1.perf.data, STEM.run2.perf.data... */
+#define RUN_INFIX ".run"
+
+/* An empty STEM.runN.incomplete marks a run that failed or was interrupted. */
+#define INCOMPLETE_EXTENSION ".incomplete"
+
+enum {
+	RUNS_MAX = 1000,
+};
+
+/*
+ * List the real paths of the runs to read. For a folder, these are its latest
+ * recording and the others of the same --runs. If the latest was recorded
+ * alone, take_all decides between it and all that were recorded alone.
+ */
+int recordings_find(struct strvec *paths, const char *path, bool take_all);
+
+/* The path less its extensions, which the files beside a recording share. */
+void recording_stem(char stem[PATH_MAX], const char *path);
+
+/* The stem less its ".runN", which the reports of several runs are named by. */
+void recording_series(char series[PATH_MAX], const char *path);
+
+#endif

@@ -1,0 +1,149 @@
+#include "cmd/d8-perf/read/stacks.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "cmd/d8-perf/v8/v8-names.h"
+#include "lib/base/path.h"
+
+uint32_t stacks_add_lines(struct stack_builder *b, const char *dump_path,
+			  struct line_table_place place)
+{
+	const struct code_lines lines = {
+		names_add(&b->dump_paths, dump_path, SIZE_MAX), place
+	};
+
+	if (array_push(&b->lines, lines))
+		return (uint32_t)b->lines.count;
+	b->profile->failed = true;
+	return 0;
+}
+
+static uint32_t add_function(struct stack_builder *b, size_t code_id)
+{
+	const struct code_name *code = &b->map->code_names.list[code_id];
+
+	if (code_id == CODE_UNKNOWN)
+		return function_of_placeholder(b->profile, UNKNOWN_FUNCTION);
+	return code->file
+		       ? function_of_symbol(b->profile, code->name, code->file)
+		       : function_of_code(b->profile, code->name,
+					  b->split_tiers);
+}
+
+static uint32_t find_function(struct stack_builder *b, uint32_t code_id)
+{
+	while (b->functions.count <= code_id) {
+		const uint32_t function = add_function(b, b->functions.count);
+
+		if (!array_push(&b->functions, function)) {
+			b->profile->failed = true;
+			return 0;
+		}
+	}
+	return b->functions.list[code_id];
+}
+
+static uint32_t find_line(struct stack_builder *b,
+			  const struct location *location)
+{
+	if (!location->lines)
+		return 0;
+
+	struct code_lines *lines = &b->lines.list[location->lines - 1];
+
+	if (!lines->is_read) {
+		const int fd =
+			open_plain(names_get(&b->dump_paths, lines->dump));
+
+		lines->is_read = true;
+		if (fd < 0)
+			return 0;
+		b->profile->failed |= !line_table_read(
+			&lines->table, fd, lines->place,
+			b->map->code_names.list[location->code_id].name);
+		close(fd);
+	}
+	return line_table_find(&lines->table, location->offset);
+}
+
+static uint32_t find_frame(struct stack_builder *b, uint32_t pid,
+			   uint64_t address, uint64_t time)
+{
+	struct location *location = addrmap_find(b->map, pid, address, time);
+
+	if (!location->memo)
+		location->memo = profile_intern_frame(
+			b->profile, find_function(b, location->code_id),
+			find_line(b, location));
+	return location->memo;
+}
+
+/* Fill in the frames, the leaf first, and return their number. */
+static size_t find_frames(struct stack_builder *b,
+			  const struct perf_record *record,
+			  uint32_t frames[CHAIN_MAX])
+{
+	const struct perf_sample *sample = &record->sample;
+	const uint32_t unknown = find_function(b, CODE_UNKNOWN);
+	uint32_t pid = sample->in_kernel ? KERNEL_PID : record->pid;
+	size_t depth = 0;
+	bool is_caller = false;
+
+	for (size_t i = 0; i < sample->depth; i++) {
+		const uint64_t entry = sample->chain[i];
+
+		if (entry >= PERF_CONTEXT_MAX) {
+			pid = entry == PERF_CONTEXT_USER ? record->pid
+							 : KERNEL_PID;
+			is_caller = false;
+			continue;
+		}
+		/* A return address is past its call, maybe on the next line. */
+		frames[depth++] =
+			find_frame(b, pid, entry - is_caller, record->time);
+		is_caller = true;
+	}
+	/* Code without frame pointers leaves junk at the outer end of a chain.
+	 */
+	while (depth > 1 &&
+	       b->profile->frames.list[frames[depth - 1]].function == unknown)
+		depth--;
+	if (!depth)
+		frames[depth++] = find_frame(
+			b, sample->in_kernel ? KERNEL_PID : record->pid,
+			sample->address, record->time);
+	else if (depth == b->stack_limit)
+		frames[depth++] = profile_intern_frame(
+			b->profile,
+			function_of_placeholder(b->profile, CUT_FUNCTION), 0);
+	return depth;
+}
+
+uint32_t stacks_build(struct stack_builder *b, const struct perf_record *record)
+{
+	uint32_t frames[CHAIN_MAX], stack = 0;
+	size_t depth = find_frames(b, record, frames);
+
+	/* A stack mostly starts as the one before did, which saves the search.
+	 */
+	for (uint32_t *last = b->last_path; depth--; stack = *last++) {
+		const struct profile_stack *known =
+			&b->profile->stacks.list[*last];
+
+		if (!*last || known->caller != stack ||
+		    known->frame != frames[depth])
+			*last = profile_intern_stack(b->profile, stack,
+						     frames[depth]);
+	}
+	return stack;
+}
+
+void stacks_free(struct stack_builder *builder)
+{
+	while (builder->lines.count)
+		free(builder->lines.list[--builder->lines.count].table.list);
+	free(builder->lines.list);
+	free(builder->functions.list);
+	names_free(&builder->dump_paths);
+}

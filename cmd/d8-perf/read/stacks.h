@@ -1,0 +1,43 @@
+/* Turns the addresses of a sample's call chain into a stack of a profile. */
+#ifndef D8_STACKS_H
+#define D8_STACKS_H
+
+#include "cmd/d8-perf/symbol/addrmap.h"
+#include "cmd/d8-perf/v8/line-table.h"
+#include "lib/proc/perf-record.h"
+#include "lib/profile/profile.h"
+
+enum {
+	CHAIN_MAX = 8192, /* more frames than a record has room for */
+};
+
+/* The line table of some code. It is read when the code is first sampled. */
+struct code_lines {
+	uint32_t dump; /* its jitdump's path, as a number in dump_paths */
+	struct line_table_place place;
+	bool is_read;
+	line_table table;
+};
+
+/* To make one, zero it and set the first four members. */
+struct stack_builder {
+	struct profile *profile; /* running out of memory is remembered there */
+	struct addrmap *map;	 /* sealed before the first stack is built */
+	bool split_tiers;
+	uint32_t stack_limit; /* a chain this long has been cut */
+
+	ARRAY(uint32_t) functions; /* for each code id of the map */
+	ARRAY(struct code_lines) lines;
+	struct names dump_paths;
+	uint32_t last_path[CHAIN_MAX]; /* the last stack built at each depth */
+};
+
+/* Returns the number for range.offset of the code that has this line table. */
+uint32_t stacks_add_lines(struct stack_builder *builder, const char *dump_path,
+			  struct line_table_place place);
+
+uint32_t stacks_build(struct stack_builder *builder,
+		      const struct perf_record *record);
+void stacks_free(struct stack_builder *builder);
+
+#endif
