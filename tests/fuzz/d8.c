@@ -74,8 +74,8 @@ void fuzz_cpuprofile(const struct input *in)
 {
 	const uint32_t thread = begin_run(FORMAT_CPUPROFILE, UNIT_NANOSECONDS);
 
-	report_and_free(in->sink, cpuprofile_read(&analysis.profile, thread,
-						  in->text, ""));
+	report_and_free(in->sink,
+			cpuprofile_read(&analysis, thread, in->text, ""));
 }
 
 static uint32_t name_label(void *profile, char *label)

@@ -1,6 +1,7 @@
 #include "cmd/d8-perf/read/analysis.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -34,6 +35,9 @@ int analysis_begin_run(struct analysis *analysis, struct run_description run)
 {
 	struct profile *profile = &analysis->profile;
 
+	strvec_add(&analysis->paths, "%s", run.path);
+	if (strvec_check(&analysis->paths))
+		return STATUS_FAILURE;
 	if (!profile->type)
 		return begin_first_run(analysis, run);
 
@@ -48,9 +52,37 @@ int analysis_begin_run(struct analysis *analysis, struct run_description run)
 	return 0;
 }
 
+uint32_t analysis_add_frame(struct analysis *analysis, uint32_t function,
+			    struct position position)
+{
+	struct profile *profile = &analysis->profile;
+	const bool is_inlined =
+		position.file != profile->functions.list[function].file;
+	const struct profile_frame frame = { function,
+					     is_inlined ? 0 : position.line };
+	bool ok = true;
+
+	while (ok && analysis->positions.count < profile->frames.count)
+		ok = array_push(&analysis->positions, (struct position){ 0 });
+	if (ok && array_push(&analysis->positions, position) &&
+	    array_push(&profile->frames, frame))
+		return (uint32_t)profile->frames.count - 1;
+	profile->failed = true;
+	return 0;
+}
+
+void analysis_add_idle(struct analysis *analysis, uint32_t thread, int64_t time)
+{
+	analysis->profile.failed |= !array_push(
+		&analysis->idle_moments, (struct idle_moment){ time, thread });
+}
+
 void analysis_free(struct analysis *analysis)
 {
 	profile_destroy(&analysis->profile);
 	hash_free(&analysis->children_without_dump);
+	strvec_free(&analysis->paths);
+	free(analysis->positions.list);
+	free(analysis->idle_moments.list);
 	*analysis = (struct analysis){ 0 };
 }

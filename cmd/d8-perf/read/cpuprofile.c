@@ -30,7 +30,8 @@ struct node {
 
 struct reader {
 	struct json_reader json;
-	struct profile *profile;
+	struct analysis *analysis;
+	struct profile *profile; /* the analysis's */
 	ARRAY(struct node) nodes;
 	ARRAY(struct line_ticks) lines;
 	ARRAY(uint32_t) samples;
@@ -261,6 +262,8 @@ static const char *add_samples(struct reader *r, uint32_t thread)
 		const int64_t from = time > covered ? time : covered;
 
 		covered = next > from ? next : from;
+		if (node->is_idle)
+			analysis_add_idle(r->analysis, thread, from * 1000);
 		if (!node->function)
 			continue;
 		if (!stack_of(r, node) && !r->profile->failed)
@@ -274,10 +277,11 @@ static const char *add_samples(struct reader *r, uint32_t thread)
 	return NULL;
 }
 
-int cpuprofile_read(struct profile *profile, uint32_t thread, char *text,
+int cpuprofile_read(struct analysis *analysis, uint32_t thread, char *text,
 		    const char *path)
 {
-	struct reader r = { json_reader_open(text), profile };
+	struct reader r = { json_reader_open(text), analysis,
+			    &analysis->profile };
 	const char *fault = NULL;
 
 	read_file(&r);
@@ -293,5 +297,5 @@ int cpuprofile_read(struct profile *profile, uint32_t thread, char *text,
 		return fail("%s is not a whole .cpuprofile: %s, at byte %td",
 			    path, r.json.fault, r.json.at - text);
 	return fault ? fail("%s is not a whole .cpuprofile: %s", path, fault)
-		     : profile_check(profile);
+		     : profile_check(r.profile);
 }

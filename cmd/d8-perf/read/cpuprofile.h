@@ -2,7 +2,7 @@
 #ifndef D8_CPUPROFILE_H
 #define D8_CPUPROFILE_H
 
-#include "lib/profile/profile.h"
+#include "cmd/d8-perf/read/analysis.h"
 
 enum {
 	CPUPROFILE_SIZE_MAX = 1 << 30,
@@ -10,10 +10,10 @@ enum {
 };
 
 /*
- * Add the samples to a thread of the profile, less those in which V8 was idle.
- * The text ends in a NUL, and is overwritten. The path is for messages.
+ * Add the samples to a thread of the profile, and note those in which V8 was
+ * idle. The text ends in a NUL, and is overwritten. The path is for messages.
  */
-int cpuprofile_read(struct profile *profile, uint32_t thread, char *text,
+int cpuprofile_read(struct analysis *analysis, uint32_t thread, char *text,
 		    const char *path);
 
 #endif

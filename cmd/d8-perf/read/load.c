@@ -100,7 +100,7 @@ static int load_cpuprofile(struct analysis *analysis, const char *path)
 						    path, FORMAT_CPUPROFILE,
 						    "wall-clock",
 						    UNIT_NANOSECONDS }) ||
-			 cpuprofile_read(profile, add_only_thread(profile),
+			 cpuprofile_read(analysis, add_only_thread(profile),
 					 text, path);
 	free(text);
 	analysis->counts =
