@@ -112,20 +112,6 @@ void decoder_close(struct decoder *d)
 	free(d);
 }
 
-static uint64_t read_delta(const struct item *item)
-{
-	const uint8_t *at = item->bytes + item->type->delta_at;
-	const uint64_t bias = item->type->flags & BIASED ? 1 << 16 : 0;
-
-	if (item->type->delta_size == 2)
-		return read16(at);
-	if (item->type->delta_size == 4)
-		return read32(at) + bias;
-	return read64(at) + (bias && (int64_t)read64(at) >= 0
-				     ? bias + (UINT64_C(1) << 32)
-				     : 0);
-}
-
 static uint32_t current_track(const struct decoder *d)
 {
 	const uint32_t fiber = d->tracks.list[d->thread].fiber;
@@ -342,8 +328,8 @@ static bool decode_item(struct decoder *d, const struct item *item,
 	const enum role role = item->type->role;
 
 	d->counts[role]++;
-	if (item->type->delta_size)
-		d->ticks += read_delta(item);
+	if (item->type->delta_size && item->type->clock == TIME_THREAD)
+		d->ticks += item_delta(item);
 	switch (role) {
 	case ROLE_THREAD:
 		d->thread = find_track(d, QUERY_THREAD,

@@ -57,20 +57,46 @@ enum role {
 	ROLE_ZONE_NAME,
 	ROLE_ZONE_TEXT,
 	ROLE_ZONE_VALUE,
+	ROLE_ZONE_COLOR,
 	ROLE_FRAME_MARK,
 	ROLE_FRAME_START,
 	ROLE_FRAME_END,
+	ROLE_FRAME_IMAGE,
+	ROLE_VSYNC,
 	ROLE_PLOT_INTEGER,
 	ROLE_PLOT_FLOAT,
 	ROLE_PLOT_DOUBLE,
+	ROLE_PLOT_CONFIG,
 	ROLE_MESSAGE,
+	ROLE_APP_INFO,
+	ROLE_SECTION,
 	ROLE_FIBER_ENTER,
 	ROLE_FIBER_LEAVE,
 	ROLE_LOCK,
+	ROLE_LOCK_ANNOUNCE,
+	ROLE_LOCK_TERMINATE,
+	ROLE_LOCK_NAME,
+	ROLE_LOCK_MARK,
 	ROLE_MEMORY,
-	ROLE_GPU_ZONE,
+	ROLE_GPU_CONTEXT,
+	ROLE_GPU_NAME,
+	ROLE_GPU_ZONE, /* with no query, its source location is dynamic */
+	ROLE_GPU_ZONE_END,
+	ROLE_GPU_TIME,
+	ROLE_GPU_CALIBRATION,
+	ROLE_GPU_SYNC,
+	ROLE_GPU_NOTE,
+	/* These two keep the stack just sent for the next item with has_stack.
+	 */
+	ROLE_THREAD_STACK,
+	ROLE_SERIAL_STACK,
 	ROLE_SAMPLE,
+	ROLE_HARDWARE_SAMPLE,
 	ROLE_CONTEXT_SWITCH,
+	ROLE_WAKEUP,
+	ROLE_THREAD_PID,
+	ROLE_TOPOLOGY,
+	ROLE_POWER,
 	ROLE_CLOCK, /* sent ten times a second, even if the program hangs */
 	ROLE_CRASH,
 	ROLE_CRASH_REPORT,
@@ -82,7 +108,9 @@ enum role {
 	ROLE_EXTERNAL_THREAD,
 	ROLE_DYNAMIC_LOCATION,
 	ROLE_STACK,
-	ROLE_PAYLOAD,
+	ROLE_SCRIPT_STACK, /* frames by name, on top of any ROLE_STACK */
+	ROLE_POOL_NAME,
+	ROLE_IMAGE_DATA,
 
 	/* Answers: these items reply to a query. */
 	ROLE_NAME,
@@ -108,6 +136,33 @@ enum item_flag {
 	TAGGED = 2, /* the low byte of its pointer field is a tag */
 };
 
+/* What tells the items of one role apart. Hardware samples are numbered. */
+enum variant {
+	/* The lock events have the numbers that a .tracy file gives them. */
+	LOCK_WAIT = 0,
+	LOCK_OBTAIN,
+	LOCK_RELEASE,
+	LOCK_SHARED_WAIT,
+	LOCK_SHARED_OBTAIN,
+	LOCK_SHARED_RELEASE,
+
+	MEMORY_ALLOC = 0,
+	MEMORY_FREE,
+	MEMORY_DISCARD, /* frees the whole pool that its pointer names */
+
+	WITH_COLOR = 1, /* a message */
+	AT_SWITCH = 1,	/* a sample that was taken at a context switch */
+};
+
+/* An item's time is a delta from the previous item on the same clock. */
+enum item_clock {
+	TIME_THREAD, /* restarts from 0 at each ROLE_THREAD */
+	TIME_SERIAL,
+	TIME_SYSTEM,
+	TIME_GPU,
+	ITEM_CLOCKS,
+};
+
 /*
  * The layout of one kind of item. Offsets count from the item's first byte,
  * which is its type number.
@@ -120,8 +175,11 @@ struct item_type {
 	 */
 	uint8_t query, pointer_at;
 	uint8_t thread_at; /* 0 if it names no thread */
-	/* The time since the thread's previous timed item. */
-	uint8_t delta_at, delta_size;
+	/* The time since the previous item on its clock. */
+	uint8_t delta_at, delta_size, clock;
+	uint8_t variant;
+	bool has_stack; /* a ROLE_SERIAL_STACK on that clock, or a
+			   ROLE_THREAD_STACK */
 	/* The size of the length field of its variable tail. */
 	uint8_t length_size;
 	uint8_t flags;

@@ -57,6 +57,21 @@ static inline uint64_t item_pointer(const struct item *item)
 	return read64(at) >> (item->type->flags & TAGGED ? 8 : 0);
 }
 
+/* The ticks since the previous item on its clock, if it has a delta_size. */
+static inline uint64_t item_delta(const struct item *item)
+{
+	const uint8_t *at = item->bytes + item->type->delta_at;
+	const uint64_t bias = item->type->flags & BIASED ? 1 << 16 : 0;
+
+	if (item->type->delta_size == 2)
+		return read16(at);
+	if (item->type->delta_size == 4)
+		return read32(at) + bias;
+	return read64(at) + (bias && (int64_t)read64(at) >= 0
+				     ? bias + (UINT64_C(1) << 32)
+				     : 0);
+}
+
 /* The variable-length bytes that follow an item's fixed fields. */
 struct tail {
 	const char *bytes;

@@ -22,10 +22,10 @@ static const struct {
 	{ "ContextSwitch", ROLE_CONTEXT_SWITCH, QUERY_EXTERNAL_THREAD },
 	{ "FiberEnter", ROLE_FIBER_ENTER, QUERY_FIBER },
 	{ "Terminate", ROLE_TERMINATE },
-	{ "LockMark", ROLE_OTHER, QUERY_LOCATION },
-	{ "SysPowerReport", ROLE_OTHER, QUERY_STRING },
+	{ "LockMark", ROLE_LOCK_MARK, QUERY_LOCATION },
+	{ "SysPowerReport", ROLE_POWER, QUERY_STRING },
 	{ "ParamSetup", ROLE_OTHER, QUERY_STRING },
-	{ "MemNamePayload", ROLE_PAYLOAD, QUERY_STRING },
+	{ "MemNamePayload", ROLE_POOL_NAME, QUERY_STRING },
 	{ "FiberName", ROLE_NAME, QUERY_FIBER },
 };
 
