@@ -19,12 +19,14 @@ struct session {
 	struct task task;
 	const struct d8_settings *settings;
 	struct strvec paths, baseline_paths;
-	char folder[PATH_MAX], stem[PATH_MAX]; /* of the files that we name */
+	char folder[PATH_MAX], stem[PATH_MAX]; /* for output files that the user
+						  did not name */
 	struct analysis analysis, baseline;
 	struct results results;
 };
 
-/* With --html, a folder that is read-only only costs the file for pprof. */
+/* Choose where the output files go. With --html, a read-only folder of
+ * recordings is not an error: the pprof file is just not written. */
 static int name_outputs(struct session *s)
 {
 	const struct d8_settings *settings = s->settings;

@@ -110,7 +110,8 @@ static int enable(struct systrace *systrace)
 		return status;
 	if (reply.no_instances && !reply.ok)
 		return SYSTRACE_HAS_NO_INSTANCES;
-	/* One instance may have agreed where another refused. */
+	/* Even after a refusal, another sysTrace instance may have turned
+	 * tracing on. */
 	systrace->may_be_on = true;
 	systrace->acknowledged = reply.ok;
 	return check_reply(&reply, "enable");

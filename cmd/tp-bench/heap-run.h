@@ -1,4 +1,5 @@
-/* Runs the shell once under Perfetto's heap profiler, and saves the profile. */
+/* Runs trace_processor_shell once under Perfetto's heap profiler, and saves the
+ * profile. */
 #ifndef TP_HEAP_RUN_H
 #define TP_HEAP_RUN_H
 

@@ -1,4 +1,5 @@
-/* Plots the shell's resident memory over time, in block characters. */
+/* Plots trace_processor_shell's resident memory over time, in block characters.
+ */
 #ifndef TP_RSS_PLOT_H
 #define TP_RSS_PLOT_H
 

@@ -144,7 +144,8 @@ static int64_t read_anonymous_bytes(pid_t pid)
 			  : read_proc_bytes(pid, "status", "\nRssAnon:");
 }
 
-/* Poll status, because reading smaps walks the shell's pages and stalls it. */
+/* Read /proc/PID/status, because reading smaps walks the pages of
+ * trace_processor_shell and stalls it. */
 static void poll_rss(struct shell_run *run)
 {
 	const int64_t bytes =

@@ -49,7 +49,8 @@ struct csv {
 	char *buffer, *next, *end;
 	bool has_row, skips_line;
 	bool has_cr_endings; /* lines end in a carriage return alone */
-	/* unusable, unless they prove to be part of a row */
+	/* Lines that count as unusable unless they prove to be part of a row.
+	 */
 	uint64_t pending_lines;
 	char fragment[2 * CSV_START_MAX]; /* may be the first half of a row */
 	size_t fragment_size;

@@ -1,6 +1,7 @@
 /*
- * A loop set is the files of one trace under one alias. They must all come from
- * one run of gather:
+ * A loop is one replay of a trace, and an alias names a build of the driver. A
+ *loop set is the files of all loops of one trace under one alias. They must all
+ *come from one run of gather:
  *
  *	NAME/trace_NAME_ALIAS_LOOP.csv
  *	NAME/NAME_ALIAS_LOOP.log

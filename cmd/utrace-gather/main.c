@@ -18,13 +18,13 @@
 	{ "alias", "NAME", "name for this build of the driver",                \
 	  SET(alias), .script = true, .required = true },                      \
 	{ "timeout", "SECONDS",                                                \
-	  "fail a loop after this long (default: never)",                      \
+	  "fail a run that takes longer (default: no limit)",                      \
 	  SET(timeout) },                                                      \
 	{ "retries", "N", "retries of each failed loop (default 0)",           \
 	  SET(retries), .max = 1000 },                                         \
 	{ "resume", NULL, "keep finished loops, and run only missing ones",    \
 	  SET(resume) },                                                       \
-	{ "settle", "SECONDS", "wait for late GPU faults (default 0.5)",       \
+	{ "settle", "SECONDS", "watch for GPU faults after a run (default 0.5)",       \
 	  SET(settle) },                                                       \
 	{ "fault-pattern", "REGEX",                                            \
 	  "extra kernel message that means a GPU fault",                       \
@@ -63,7 +63,7 @@ static const struct usage all_usage = {
 	.name = "utrace-gather gather_all",
 	.operands = "OPTION...",
 	.summary =
-		"Replay each trace of a list. The first six options are required.",
+		"Replay each listed trace. The first six options in its --help are needed.",
 	.example =
 		"utrace-gather gather_all --traces-list list.txt --traces-dir traces \\\n"
 		"      --launcher 'renderdoccmd replay' --loops 5 --results out --alias old",
@@ -89,12 +89,12 @@ static const struct usage one_usage = {
 	{ "results", "DIR", "results folder that gather wrote",                \
 	  SET(results), .script = true, .required = true }
 #define EVENT_OPTIONS                                                          \
-	{ "event-start", "NAME", "event to time, such as start_render_pass",   \
+	{ "event-start", "NAME", "event that starts the timing, as start_render_pass",   \
 	  SET(start), .script = true, .required = true },                      \
 	{ "event-end", "NAME", "end event (default: end_X for start_X)",       \
 	  SET(end), .script = true },                                          \
 	{ "loops-merged", "BOOL",                                              \
-	  "treat each frame as a loop (default false)",                        \
+	  "true: use one run's frames as loops (default false)",                        \
 	  SET(merged), .script = true, .may_be_empty = true },                 \
 	{ "filter", "EXPRESSION", "select events, as in 'drawCount > 10'",     \
 	  SET(filter), .script = true, .may_be_empty = true },                 \
@@ -137,7 +137,7 @@ static const struct usage compare_usage = {
 	.name = "utrace-gather compare",
 	.operands = "OPTION...",
 	.summary =
-		"Compare two driver builds. The first four options are required.",
+		"Compare two builds. Needs --results, --alias-a, --alias-b, --event-start.",
 	.example =
 		"utrace-gather compare --results out --alias-a old --alias-b new \\\n"
 		"      --event-start start_render_pass --html changes.html",
@@ -148,7 +148,7 @@ static const struct usage details_usage = {
 	.name = "utrace-gather details",
 	.operands = "OPTION...",
 	.summary =
-		"List a workload's events. The first four options are required.",
+		"List events. Needs --results, --trace-name, --alias and --event-start.",
 	.example =
 		"utrace-gather details --results out --trace-name cube --alias old \\\n"
 		"      --event-start start_render_pass",

@@ -64,7 +64,8 @@ static int claim_part(struct outfile *file)
 			close(fd);
 			return fail("%s is in use by another run", file->part);
 		}
-		/* Its last owner may have renamed it before letting go. */
+		/* The run that last held the lock may have renamed the file
+		 * before it unlocked it. */
 		if (still_named(fd, file->part)) {
 			if (!ftruncate(fd, 0))
 				return attach_stream(file, fd);

@@ -1,4 +1,5 @@
-/* Printing and scanning text from users, files and programs, in any encoding.
+/* String helpers: UTF-8, prefixes, parsing numbers, and printing untrusted text
+ * with its unsafe bytes escaped.
  */
 #ifndef TEXT_H
 #define TEXT_H

@@ -2,7 +2,7 @@
  * A web page in one file that works offline: a stylesheet for light and dark,
  * the page's data as JSON, and scripts that show the data.
  *
- * Foreign text belongs in the data, where it stays text whatever bytes it
+ * Untrusted text belongs in the data, where it stays text whatever bytes it
  * holds. Errors stay in the stream.
  */
 #ifndef HTML_H

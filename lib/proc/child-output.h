@@ -34,7 +34,8 @@ bool child_output_read(struct child_output *output);
 
 /*
  * The next line that is not empty, or NULL. An unfinished one counts once the
- * output is closed. These strings last until the next call of either.
+ * output is closed. A returned line is valid until either of these two
+ * functions is called again.
  */
 const char *child_output_next_line(struct child_output *output);
 const char *child_output_last_line(struct child_output *output);

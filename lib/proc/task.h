@@ -1,6 +1,7 @@
 /*
- * Long work of our own, such as reading a recording. The work reports its
- * progress now and then, and learns whether the user wants it to stop.
+ * Progress and cancellation for a long computation, such as reading a
+ * recording. The work reports its progress now and then, and learns whether the
+ * user wants it to stop.
  */
 #ifndef TASK_H
 #define TASK_H

@@ -1,7 +1,8 @@
 /*
  * Did a program get slower or faster, and in which functions? Each side is a
- * profile of one or more runs. Figures are charged weights per run, so those of
- * the functions add up to that of the whole.
+ * profile of one or more runs. Figures are weights per run. Each sample counts
+ * for exactly one function (see totals_charged_function()), so the functions
+ * add up to the whole.
  */
 #ifndef PROFILE_DIFF_H
 #define PROFILE_DIFF_H

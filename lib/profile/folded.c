@@ -22,7 +22,8 @@ static void print_label(FILE *out, const char *text)
 	}
 }
 
-/* A stack of functions: those of the profile that differ in lines only, merged.
+/* A call stack without line numbers. Stacks of the profile that differ only in
+ * their lines share one path.
  */
 struct path {
 	uint32_t caller, function;

@@ -86,7 +86,8 @@ uint32_t profile_intern_thread(struct profile *profile, uint32_t process,
 {
 	const struct profile_thread thread = { process, tid };
 	const uint64_t key = key_of_pair(process, tid);
-	/* Thread 0 is a real one, so the index counts from 1. */
+	/* The hash stores each thread's index plus 1, because 0 means "not
+	 * found". */
 	uint32_t number = hash_get(&profile->thread_index, key);
 
 	if (!number && array_push(&profile->threads, thread))

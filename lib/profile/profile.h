@@ -110,7 +110,7 @@ enum profile_verdict {
 /* What a function weighed in an older profile, per run. */
 struct profile_baseline {
 	double self, total;
-	double charged; /* self, and all that profile_own_frame() gives it */
+	double charged; /* self, plus builtins and native code it called */
 	enum profile_verdict verdict;
 };
 
@@ -175,8 +175,9 @@ void profile_add_source(struct profile *profile, uint32_t file,
 			const char *text);
 
 /*
- * Function 0 takes the figures and the verdict of the whole profile, in total.
- * Intern a function that only the older profile has, so that it shows as gone.
+ * Set a function's figures in the older profile. For function 0, give the whole
+ * profile's verdict, and its weight in `total`. A function that only the older
+ * profile has must be interned first; it then shows as gone.
  */
 void profile_set_baseline(struct profile *profile, uint32_t function,
 			  struct profile_baseline baseline);

@@ -271,7 +271,7 @@ TEST(latest_recording_of_a_folder_is_taken)
 	shell(BUILTIN
 	      "d8; cd out; mv *.perf.data d8_1.perf.data; cp d8_1.perf.data d8_1-2.perf.data; cp d8_1.perf.data d8_1-10.perf.data");
 	assert_has(run("d8-perf --report out --perf-data-dir other")->err,
-		   "d8_1-10.perf.data is the latest of 3");
+		   "using d8_1-10.perf.data, the latest of the folder's 3");
 	assert_same(shell("ls other | xargs"), "d8_1-10.html d8_1-10.pb");
 }
 

@@ -317,7 +317,7 @@ static const struct refusal refusals[] = {
 	{ COMPARE "--results r/w", 1, "has no NAME/trace_NAME_ALIAS_LOOP.csv" },
 	{ COMPARE "--results gone", 1, "cannot read --results gone" },
 	{ COMPARE "--filter 'width < 0' --csv c", 1,
-	  "passes none of the 12 events" },
+	  "matches none of the 12 events" },
 	{ COMPARE "--fail-over many", 2, "takes a percentage" },
 	{ COMPARE "--csv - --json -", 2, "only one of" },
 	{ COMPARE "--html no/h", 1, "cannot create no/h" },

@@ -1,4 +1,5 @@
-/* A profile of one or more runs, and what is known of how they were sampled. */
+/* struct analysis holds what has been loaded from one or more runs: their
+ * profile, and how they were sampled. load.h fills it in. */
 #ifndef D8_ANALYSIS_H
 #define D8_ANALYSIS_H
 

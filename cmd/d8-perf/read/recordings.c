@@ -127,7 +127,8 @@ static int choose_runs(struct strvec *paths, const char *folder,
 			strvec_add(paths, "%s/%s", folder, name);
 	}
 	if (members == 1 && count > 1)
-		note("%s is the latest of %d recordings there", latest, count);
+		note("using %s, the latest of the folder's %d recordings",
+		     latest, count);
 	else if (members < count)
 		note("taking the latest %d of the %d recordings in %s", members,
 		     count, folder);

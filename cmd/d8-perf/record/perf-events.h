@@ -1,7 +1,7 @@
 /*
  * Opens the built-in sampler's perf events, with one ring buffer for each
- * processor. One event takes the samples. When sampling is scoped, a second
- * event, the tracker, stays enabled to record mappings and forks.
+ * processor. One event takes the samples. With --scope-to-mark-measure, a
+ * second event, the tracker, stays enabled to record mappings and forks.
  */
 #ifndef D8_PERF_EVENTS_H
 #define D8_PERF_EVENTS_H

@@ -1,6 +1,7 @@
 /*
- * The backend that drives Linux perf. It attaches perf record to the held
- * workload, and releases the workload once perf is sampling.
+ * The backend that drives Linux perf. It attaches perf record to the workload,
+ * which waits before its exec, and lets the workload go on once perf is
+ * sampling.
  */
 #ifndef D8_PERF_H
 #define D8_PERF_H

@@ -23,7 +23,8 @@ struct results {
 struct results_subject {
 	struct analysis *analysis;
 	struct analysis *baseline; /* NULL without --baseline */
-	/* The files are named STEM.html and STEM.pb. NULL for only the user's.
+	/* The files are named STEM.html and STEM.pb. If the stem is NULL, only
+	 * the files that options name are written.
 	 */
 	const char *stem;
 	const char *title;

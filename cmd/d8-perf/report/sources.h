@@ -1,4 +1,5 @@
-/* The JavaScript files that the page quotes its source lines from. */
+/* Reads the sampled JavaScript files, so that the HTML report can quote their
+ * source lines. */
 #ifndef D8_SOURCES_H
 #define D8_SOURCES_H
 

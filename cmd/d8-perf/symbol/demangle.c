@@ -140,7 +140,8 @@ struct parser {
 	unsigned argument_index; /* what selection() is to print */
 	unsigned pack_size;	 /* of the last pack that it met, or NO_PACK */
 
-	/* What the last name says about a signature that may follow. */
+	/* Set by the name that was parsed last, for the function signature that
+	 * may follow it. */
 	const char *own_arguments, *own_qualifiers;
 	bool untyped; /* no return type, even if it is a template */
 

@@ -1,4 +1,5 @@
-/* The symbol table of one mapped file, or of the kernel. */
+/* An object is one mapped program or library, or the kernel, with its symbol
+ * table. */
 #ifndef D8_OBJECT_H
 #define D8_OBJECT_H
 

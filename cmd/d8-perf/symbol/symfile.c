@@ -13,7 +13,7 @@
 #define FIRST_LINE "profbox symbols 2"
 #define LAST_LINE "end"
 
-/* Version 1 is the same, but has no last line. */
+/* Version 1 of the format differs only in lacking the closing "end" line. */
 #define FIRST_LINE_V1 "profbox symbols 1"
 
 enum {

@@ -1,4 +1,5 @@
-/* The kinds of code that d8-perf's profiles tell apart. */
+/* The kinds of code in a profile: JavaScript, V8, garbage collection, native,
+ * kernel and unknown. */
 #ifndef D8_KINDS_H
 #define D8_KINDS_H
 

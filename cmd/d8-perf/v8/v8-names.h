@@ -30,11 +30,13 @@ struct call_frame {
 uint32_t function_of_call_frame(struct profile *profile,
 				struct call_frame frame);
 
-/* A label in folded stacks: a name, or "NAME FILE:LINE:COLUMN". It is edited.
+/* A label in folded stacks: a name, or "NAME FILE:LINE:COLUMN". The label is
+ * modified in place.
  */
 uint32_t function_of_label(struct profile *profile, char *label);
 
-/* UNKNOWN_FUNCTION or CUT_FUNCTION. */
+/* A stand-in for a missing frame. The name is UNKNOWN_FUNCTION or CUT_FUNCTION.
+ */
 uint32_t function_of_placeholder(struct profile *profile, const char *name);
 
 /* Whether a function only stands in for code without a name, as "[libc.so.6]".

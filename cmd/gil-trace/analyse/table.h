@@ -1,6 +1,7 @@
 /*
  * The one rule that bounds every table of the statistics: when a table is full,
- * its lightest entry makes way for the new one.
+ * the entry with the least recorded time (its weight) makes way for the new
+ * one.
  */
 #ifndef GIL_TABLE_H
 #define GIL_TABLE_H

@@ -1,7 +1,8 @@
 /*
- * The state machine of one GIL: it turns takes, drops and waits into holds,
- * waits and blame. A transition that contradicts the known state is a duplicate
- * or follows lost events, and never creates a hold.
+ * The state machine of one GIL: it turns takes, drops and waits into time spent
+ * holding, time spent waiting, and blame: the waiting that a holder caused. A
+ * transition that contradicts the known state is a duplicate or follows lost
+ * events, and never creates a hold.
  */
 #ifndef GIL_TRANSITIONS_H
 #define GIL_TRANSITIONS_H

@@ -115,7 +115,8 @@ bool image_read(struct image *image, pid_t pid)
 	return true;
 }
 
-/* A mutex lies between the two. glibc's is wider on aarch64. */
+/* A mutex lies between the GIL's two condition variables. glibc's mutex is
+ * wider on aarch64. */
 uint64_t image_cond_distance(const struct image *image)
 {
 	const uint64_t cond_size = 48;

@@ -7,7 +7,7 @@ enum {
 	FIRST_WITH_DEBUG_OFFSETS = 13,
 	NEWEST = 15, /* the newest release whose layout is known */
 	DEBUG_WORDS = 96,
-	DEBUG_FREE_THREADED = 2, /* the index of this word never changes */
+	DEBUG_FREE_THREADED = 2, /* same index in every _Py_DebugOffsets */
 	OFFSET_MAX = 1 << 15,
 };
 

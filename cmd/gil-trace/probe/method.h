@@ -1,5 +1,7 @@
 /*
- * The built-in tracer's methods, and the messages for one that cannot be used.
+ * The built-in tracer's three methods, and the messages for one that cannot be
+ * used. The exact methods, uprobe and breakpoint, see each take and drop of a
+ * GIL. The sample method only reads the GIL's state at intervals.
  */
 #ifndef GIL_METHOD_H
 #define GIL_METHOD_H

@@ -34,7 +34,7 @@ struct probes {
 	bool needs_pins, lacks_remove_on_exec;
 };
 
-/* Close the probes after a failed open too. */
+/* Call probes_close() even if this fails. */
 bool probes_open(struct probes *probes, enum method method,
 		 struct problem *problem);
 void probes_close(struct probes *probes);

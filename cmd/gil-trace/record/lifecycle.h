@@ -7,7 +7,7 @@
 
 #include "cmd/gil-trace/record/target.h"
 
-/* Handle every record up to a time that has already passed. */
+/* Handle every perf record up to `until`, which must be in the past. */
 void lifecycle_drain(struct targets *targets, struct probes *probes,
 		     int64_t until);
 

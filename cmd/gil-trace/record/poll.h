@@ -1,7 +1,8 @@
 /*
  * Samples a target's GILs by reading its memory, which does not slow it down.
- * For the exact methods this adds names, and finds a holder that never drops
- * the GIL. For the sample method it is the only source of holds.
+ * With uprobes or breakpoints, this adds the name of the holder's function, and
+ * finds a holder that never drops the GIL. For the sample method it is the only
+ * source of holds.
  */
 #ifndef GIL_POLL_H
 #define GIL_POLL_H

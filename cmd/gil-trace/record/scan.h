@@ -1,6 +1,6 @@
 /*
  * Finds forks, execs and exits by scanning /proc. Sampling has no perf records
- * to tell of them, and the exact methods may have lost some.
+ * to tell of them, and tracing by uprobes or breakpoints may have lost some.
  */
 #ifndef GIL_SCAN_H
 #define GIL_SCAN_H

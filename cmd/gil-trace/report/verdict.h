@@ -1,4 +1,5 @@
-/* The conclusions that the text report and the JSON report share. */
+/* Decides whether the GIL is a process's bottleneck, for the text report and
+ * the JSON report. */
 #ifndef GIL_VERDICT_H
 #define GIL_VERDICT_H
 

@@ -1,4 +1,6 @@
-/* An index of the client's answers in a recording, by query and pointer. */
+/* Finds the name or source location behind a pointer in a recording. The Tracy
+ * client sent each one as its answer to a query, and this indexes those
+ * answers. */
 #ifndef TRACY_ANSWERS_H
 #define TRACY_ANSWERS_H
 

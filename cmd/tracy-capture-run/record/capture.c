@@ -205,7 +205,7 @@ static void check_silence(struct capture *c)
 		interrupt_tool(c);
 	} else if (!c->warned_silence && !c->sv->stop_signal) {
 		note("the client has stopped sending; if it called exit() inside a "
-		     "zone, or a forwarder has stalled, Ctrl-C saves the trace");
+		     "zone, or a port forwarder has stalled, Ctrl-C saves the trace");
 		c->warned_silence = true;
 	}
 }

@@ -13,7 +13,8 @@ struct capture_options {
 
 enum capture_outcome {
 	CAPTURE_FINISHED, /* a trace is saved, or an error was printed */
-	/* The client is of another release, and still waits for a recorder. */
+	/* The client and tracy-capture are of different releases. The client
+	 * still waits, so the built-in recorder can take over. */
 	CAPTURE_FALL_BACK,
 };
 

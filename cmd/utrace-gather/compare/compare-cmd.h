@@ -1,4 +1,5 @@
-/* The compare subcommand: is one alias faster or slower than another? */
+/* The compare subcommand: is one build of the driver faster or slower than
+ * another? Each build is known by the name that --alias gave it. */
 #ifndef UTRACE_COMPARE_CMD_H
 #define UTRACE_COMPARE_CMD_H
 

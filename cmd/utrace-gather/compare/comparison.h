@@ -1,6 +1,7 @@
 /*
- * Compares two aliases statistically: event by event, and by the total of each
- * loop. In every array of two, alias a comes first. Times are in nanoseconds.
+ * Compares two builds of the driver (aliases) statistically: event by event,
+ * and by the total of each loop. In every array of two, alias a comes first.
+ * Times are in nanoseconds.
  */
 #ifndef UTRACE_COMPARISON_H
 #define UTRACE_COMPARISON_H

@@ -108,7 +108,7 @@ size_t gate_warn(const struct comparison *c)
 		count++;
 	}
 	if (gate_events_are_inconclusive(c)) {
-		warning("the helped and hurt events are inconclusive: they add %.2f%% to the total time, but chance alone may flag that many events; gather more %s",
+		warning("the events flagged as faster or slower are inconclusive: they add %.2f%% to the total time, but chance alone may flag that many events; gather more %s",
 			comparison_net_percent(c), rounds_word(c));
 		count++;
 	}

@@ -79,7 +79,7 @@ int selection_check(struct selection *s, size_t passed)
 			s->undecided, first->column, first->problem);
 	return passed || !s->tried || !s->filter
 		       ? 0
-		       : fail("--filter passes none of the %" PRIu64 " events",
+		       : fail("--filter matches none of the %" PRIu64 " events",
 			      s->tried);
 }
 

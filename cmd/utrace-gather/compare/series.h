@@ -1,7 +1,8 @@
 /*
- * A series is the measurements of one workload under one alias, in rounds. A
- * round is a loop, or a frame with --loops-merged. Pair k of each round is a
- * measurement of event k. Rounds with an unusual number of pairs are dropped.
+ * A series is the measurements of one workload with one build of the driver, in
+ * rounds. A round is one run of the workload (a loop), or a frame with
+ * --loops-merged. In each round, the kth pair of a start row and an end row
+ * measures event k. Rounds with an unusual number of pairs are dropped.
  */
 #ifndef UTRACE_SERIES_H
 #define UTRACE_SERIES_H

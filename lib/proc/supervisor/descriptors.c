@@ -12,7 +12,8 @@
 #include "lib/proc/supervisor/internal.h"
 
 enum {
-	/* Shells and job servers pass low numbers, and there may be no /proc.
+	/* Look for inherited descriptors only below this number. Shells and job
+	 * servers pass low ones, and there may be no /proc to list them.
 	 */
 	INHERITED_LIMIT = 1024,
 };

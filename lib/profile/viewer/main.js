@@ -1,4 +1,5 @@
-// Shows the scene, and sets up the controls and keys of the page as a whole.
+// Redraws the page when its state (view.js) changes, and sets up the controls
+// and keys of the page as a whole.
 'use strict';
 
 const SWITCHES = /** @type {const} */ (['invert', 'own', 'diff']);

@@ -43,8 +43,9 @@ function drawMarks(canvas) {
 }
 
 /**
- * Adds a thread's samples to buckets of the shown time, in one layer or else in
- * the layer of their kind. A sample of time is spread over as long as it weighs.
+ * Adds a thread's samples to buckets of the shown time, in the given layer or
+ * else in the layer of their kind. If weights are times, each sample is spread
+ * over the buckets that its duration covers.
  * @type {(layers: Float64Array[], profile: Profile, thread: number, layer?: number) => void}
  */
 function fillBuckets(layers, {samples, unit}, thread, layer) {

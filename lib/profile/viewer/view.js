@@ -1,5 +1,6 @@
-// The view, which lives in the URL's fragment, and the scene that follows from
-// it. A fragment may have been typed by hand, so a bad value means the default.
+// The page's state. The view is what the user has chosen, and is kept in the
+// URL's fragment. The scene is the data to draw, computed from the view. A
+// fragment may have been typed by hand, so a bad value means the default.
 'use strict';
 
 const fragment = new Fragment({
