@@ -45,10 +45,12 @@ static void ask(int socket, struct recording *recording)
 	memset(asked, 0, sizeof asked);
 	for (int query = QUERY_STRING; query <= QUERIES; query++)
 		if (query != QUERY_DISCONNECT)
-			*asked[count++] = (uint8_t)query;
+			*asked[count++] =
+				release_query_number(recording->release, query);
 	while (count < ASKED_MAX - 1 && recording_next(recording, &item))
 		if (item.type->query && item.type->pointer_at) {
-			*asked[count] = item.type->query;
+			*asked[count] = release_query_number(recording->release,
+							     item.type->query);
 			memcpy(asked[count++] + 1,
 			       &(uint64_t){ item_pointer(&item) },
 			       sizeof(uint64_t));
@@ -111,7 +113,7 @@ static const struct release *pick_release(size_t number)
 {
 	size_t readable = 1;
 
-	while (releases[readable].flags_at)
+	while (releases[readable].name)
 		readable++;
 	return &releases[number % readable];
 }

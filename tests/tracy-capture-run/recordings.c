@@ -83,7 +83,8 @@ static const struct {
 } failures[] = {
 	{ "connect 90 hear", "uses Tracy protocol 90, which",
 	  "heard 0 bytes\n" },
-	{ "connect 64 hear", "uses Tracy 0.10, which", "heard 0 bytes\n" },
+	{ "connect 57 hear", "uses Tracy protocol 57, which",
+	  "heard 0 bytes\n" },
 	{ "connect 999 pause", "an unknown Tracy protocol", "" },
 	{ "connect 76 zone $(printf %2000s | tr ' ' x) hear",
 	  "patched or unreleased", "heard 13 bytes\n" },
@@ -115,6 +116,19 @@ TEST(viewer_of_another_release_is_told_and_the_next_is_served)
 	ck_assert_int_eq(finish(r), 0);
 }
 
+TEST(address_may_be_a_host_name)
+{
+	struct run *r =
+		start("tracy-capture-run --replay " DATA "0.14.0.tracyrec");
+
+	await(r, "connect the profiler");
+	assert_has(
+		shell("printf '::1 board\\n127.0.0.1 board\\n' >hosts; unshare -rm sh -c "
+		      "'mount --bind hosts /etc/hosts && tracy-capture-run --attach --address board'"),
+		" 1605 zones in ");
+	ck_assert_int_eq(finish(r), 0);
+}
+
 static const struct refusal refusals[] = {
 	{ "--convert r other -o t.json", 2, "so 'other' is an extra argument" },
 	{ "--attach puppet", 2, "give only one of" },
@@ -125,7 +139,8 @@ static const struct refusal refusals[] = {
 	  "--output-dir has no effect with --convert" },
 	{ "--report r --timeout 1", 2, "--timeout has no effect" },
 	{ "--attach --backend capture", 2, "needs --backend builtin" },
-	{ "--attach --address board", 2, "needs a numeric --address" },
+	{ "--attach --address no..name", 1,
+	  "cannot look up --address no..name" },
 	{ "--convert r", 2, "--convert and -o go together" },
 	{ "--convert r -o t.txt", 2, "ends in .json or .tracy" },
 	{ "--convert r -o no/t.json", 1, "cannot create no/t.json" },

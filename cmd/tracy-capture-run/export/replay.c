@@ -186,8 +186,10 @@ static bool add_answer(struct replay *p, enum query query, uint64_t pointer)
 	return items;
 }
 
-static void answer(struct replay *p, uint8_t query, uint64_t pointer)
+static void answer(struct replay *p, uint8_t number, uint64_t pointer)
 {
+	const enum query query = release_query(p->recording->release, number);
+
 	if (query == QUERY_TERMINATE || query == QUERY_DISCONNECT) {
 		p->is_over = p->is_complete = true;
 		return;

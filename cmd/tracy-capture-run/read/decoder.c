@@ -249,6 +249,12 @@ static bool decode_frame_mark(struct decoder *d, const struct item *item,
 	const bool is_whole = set->in_frame && role != ROLE_FRAME_START &&
 			      event->end >= event->start;
 
+	/* Tracy counts the time before the first FrameMark as frame 1. */
+	event->key = set->frames +
+		     (set->key ? 0 : 1 + d->recording->welcome.earlier_frames);
+	if (is_whole && (!d->main_frames || !set->key))
+		d->main_frames = number;
+	set->frames += role != ROLE_FRAME_END;
 	set->in_frame = role != ROLE_FRAME_END;
 	set->frame_start = event->end;
 	return is_whole;

@@ -31,6 +31,7 @@ struct track {
 	uint32_t fiber; /* the track that a thread's zones go to now */
 	bool is_used;
 	bool in_frame;
+	uint64_t frames; /* how many have begun */
 	int64_t frame_start, next_edge;
 };
 
@@ -49,6 +50,7 @@ struct tracy_event {
 	int64_t start, end;
 	const char *text; /* a message, or a plot's name */
 	double value;
+	uint64_t key; /* a frame's number, as Tracy's profiler shows it */
 
 	/* The remaining members are for zones only. */
 	uint32_t site;
@@ -67,6 +69,8 @@ struct decoder {
 	uint64_t unmatched_ends; /* ends of zones that never began */
 	/* The client's pointer to its crash report, or 0. */
 	uint64_t crash;
+	/* The track of FrameMark's frames, or else of the first set, or 0. */
+	uint32_t main_frames;
 	int64_t first_time, last_time;
 
 	/* The rest is private. */

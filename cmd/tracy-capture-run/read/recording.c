@@ -70,7 +70,7 @@ static int read_header(struct recording *r)
 			"%s has format version %u, and needs a newer profbox",
 			r->path, header.version);
 	r->release = release_find(header.protocol);
-	if (!r->release || !r->release->flags_at)
+	if (!r->release)
 		return fail(
 			"%s was recorded from %s, and needs a newer profbox",
 			r->path, release_name(header.protocol).text);
@@ -90,6 +90,7 @@ struct recording *recording_open(const char *path)
 	if (!r)
 		return NULL;
 	r->path = path;
+	r->to = INT64_MAX;
 	r->size = path_size(path);
 	if (r->file && !read_header(r)) {
 		recording_rewind(r);

@@ -26,6 +26,11 @@ struct recording {
 	 * cancelled.
 	 */
 	struct task *task;
+	/*
+	 * What --range selects, in nanoseconds from the client's start; without
+	 * it, 0 and INT64_MAX. The items are read whole in either case.
+	 */
+	int64_t from, to;
 	bool failed; /* reading was abandoned, and an error has been printed */
 
 	/* The rest is private. */

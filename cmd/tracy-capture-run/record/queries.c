@@ -28,7 +28,7 @@ static void enqueue(struct queries *q, enum query query, uint64_t pointer)
 	uint8_t *bytes = backlog->bytes.list + backlog->bytes.count;
 
 	memset(bytes, 0, QUERY_SIZE);
-	bytes[0] = (uint8_t)query;
+	bytes[0] = release_query_number(q->release, query);
 	memcpy(bytes + 1, &pointer, sizeof pointer);
 	backlog->bytes.count += QUERY_SIZE;
 }
@@ -78,6 +78,7 @@ static void note_stack(struct queries *q, const struct item *item)
 
 void queries_note_frame(struct queries *queries, struct stream *stream)
 {
+	queries->release = stream->release;
 	for (struct item item; stream_next(stream, &item);) {
 		const struct item_type *type = item.type;
 

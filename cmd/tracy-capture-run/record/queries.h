@@ -17,6 +17,7 @@ struct backlog {
 
 /* A zeroed struct queries is empty. */
 struct queries {
+	const struct release *release; /* of the stream that was last noted */
 	struct hash known[QUERIES];
 	/* A cache in front of known[], for speed. */
 	uint64_t recent_locations[64];

@@ -85,7 +85,7 @@ static void accept_client(struct recorder *r)
 	const struct release *release = release_find(r->connection.protocol);
 
 	r->found_any = true;
-	if (!release || !release->flags_at)
+	if (!release)
 		r->failed =
 			r->failed ||
 			fail("the client uses %s, which the built-in recorder does not support; use the tracy-capture of that release",

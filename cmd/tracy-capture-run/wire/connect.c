@@ -2,6 +2,7 @@
 
 #include <arpa/inet.h>
 #include <errno.h>
+#include <netdb.h>
 #include <netinet/tcp.h>
 #include <unistd.h>
 
@@ -28,22 +29,27 @@ enum {
 	PROTOCOLS_TRIED = 160,
 };
 
+/* A client listens on IPv4 unless it has IPv6 too, so IPv4 is preferred. */
 int connection_open(struct connection *connection, struct supervisor *sv,
 		    const char *host, uint16_t port)
 {
+	struct addrinfo *list;
+	/* An empty container has no /etc/hosts to look localhost up in. */
+	const int error = getaddrinfo(
+		strcmp(host, "localhost") ? host : LOOPBACK_ADDRESS, NULL,
+		&(struct addrinfo){ .ai_socktype = SOCK_STREAM }, &list);
+
 	*connection = (struct connection){ sv, .fd = -1,
 					   .search_start = clock_now() };
-	if (!strcmp(host, "localhost"))
-		host = LOOPBACK_ADDRESS;
-	if (inet_pton(AF_INET, host, &connection->address.v4.sin_addr) > 0)
-		connection->address.any.sa_family = AF_INET;
-	else if (inet_pton(AF_INET6, host, &connection->address.v6.sin6_addr) >
-		 0)
-		connection->address.any.sa_family = AF_INET6;
-	else
-		return fail_usage(
-			"the built-in recorder needs a numeric --address, not '%s'",
-			host);
+	if (error)
+		return fail(
+			"cannot look up --address %s: %s; check the name, or give a numeric address",
+			host, gai_strerror(error));
+	for (const struct addrinfo *a = list;
+	     a && connection->address.any.sa_family != AF_INET; a = a->ai_next)
+		if (a == list || a->ai_family == AF_INET)
+			memcpy(&connection->address, a->ai_addr, a->ai_addrlen);
+	freeaddrinfo(list);
 	/* The port has the same offset in sockaddr_in and sockaddr_in6. */
 	connection->address.v4.sin_port = htons(port);
 	return 0;

@@ -38,7 +38,7 @@ enum connection_status {
 	CONNECTION_NO_PROTOCOL,
 };
 
-/* Prepare to connect. The host must be a numeric address, or localhost. */
+/* Prepare to connect. Looking up a host name can block for seconds. */
 int connection_open(struct connection *connection, struct supervisor *sv,
 		    const char *host, uint16_t port);
 

@@ -5,8 +5,8 @@
 const struct release releases[] = {
 	{ "0.14", 82, 64 },   { "0.13", 76, 64 },
 	{ "0.12", 74, 72 },   { "0.11.1", 69, 72 },
-	{ "0.11.0", 66, 72 }, { "0.10", 64 },
-	{ "0.9", 63 },	      { 0 },
+	{ "0.11.0", 66, 72 }, { "0.10", 64, 72 },
+	{ "0.9", 63, 72 },    { 0 },
 };
 
 #define SINCE(protocol) .since = (protocol)
@@ -121,7 +121,7 @@ static const struct item_type items[] = {
 	{ 1, ROLE_OTHER }, /* KeepAlive */
 	{ 5, ROLE_THREAD, THREAD(1) }, /* ThreadContext */
 	{ 26, ROLE_GPU_CALIBRATION }, /* GpuCalibration */
-	{ 18, ROLE_GPU_SYNC }, /* GpuTimeSync */
+	{ 18, ROLE_GPU_SYNC, SINCE(66) }, /* GpuTimeSync */
 	{ 1, ROLE_CRASH }, /* Crash */
 	{ 17, ROLE_CRASH_REPORT, ASK(STRING, 9) }, /* CrashReport */
 	{ 5, ROLE_OTHER }, /* ZoneValidation */
@@ -146,7 +146,7 @@ static const struct item_type items[] = {
 	{ 28, ROLE_GPU_CONTEXT }, /* GpuNewContext */
 	{ 17, ROLE_SUBFRAME }, /* CallstackFrame */
 	{ 13, ROLE_CLOCK }, /* SysTimeReport */
-	{ 25, ROLE_POWER, ASK(STRING, 17) }, /* SysPowerReport */
+	{ 25, ROLE_POWER, ASK(STRING, 17), SINCE(64) }, /* SysPowerReport */
 	{ 17, ROLE_THREAD_PID }, /* TidToPid */
 	{ 17, ROLE_HARDWARE_SAMPLE, IS(0) }, /* HwSampleCpuCycle */
 	{ 17, ROLE_HARDWARE_SAMPLE, IS(1) }, /* ...InstructionRetired */
@@ -218,6 +218,26 @@ struct release_name release_name(uint32_t protocol)
 	return name;
 }
 
+/* Before Tracy 0.11, QUERY_EXTERNAL_THREAD came after the next two queries. */
+uint8_t release_query_number(const struct release *release, enum query query)
+{
+	if (release->protocol >= 66 || query < QUERY_EXTERNAL_THREAD ||
+	    query > QUERY_STACK_FRAME)
+		return (uint8_t)query;
+	return (uint8_t)(query == QUERY_EXTERNAL_THREAD ? QUERY_STACK_FRAME
+							: query - 1);
+}
+
+enum query release_query(const struct release *release, uint8_t number)
+{
+	enum query query = 0;
+
+	while (query < QUERIES &&
+	       release_query_number(release, query) != number)
+		query++;
+	return query;
+}
+
 void release_list_items(const struct release *release,
 			struct item_type types[256])
 {
@@ -248,6 +268,8 @@ struct welcome welcome_parse(const struct release *release,
 	welcome.on_demand = *flags & WELCOME_ON_DEMAND;
 	welcome.first_tick = welcome.on_demand ? read64(flags + ON_DEMAND_TIME)
 					       : welcome.start;
+	if (welcome.on_demand)
+		welcome.earlier_frames = read64(flags + END_AFTER_FLAGS);
 	memcpy(&welcome.ns_per_tick, bytes, sizeof welcome.ns_per_tick);
 	memcpy(welcome.program, flags + PROGRAM_AFTER_FLAGS,
 	       sizeof welcome.program - 1);

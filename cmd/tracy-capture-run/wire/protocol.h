@@ -197,15 +197,18 @@ enum {
 	AT_LOCATION_LINE = 25,
 	AT_SUBFRAME_COUNT = 9,
 	AT_SYMBOL = 5,
+	AT_MEMORY_ADDRESS = 13, /* in a MEMORY_DISCARD, the pool's name */
+	AT_MEMORY_SIZE = 21,	/* 48 bits */
+	AT_GPU_THREAD = 9, /* of a zone's begin or end, as are the next two */
+	AT_GPU_QUERY = 13,
+	AT_GPU_CONTEXT = 15,
+	AT_GPU_TIME_QUERY = 9,
 };
 
 struct release {
 	const char *name;
 	uint32_t protocol;
-	/*
-	 * The offset of the welcome's flags; 0 if we cannot read this release.
-	 */
-	uint16_t flags_at;
+	uint16_t flags_at; /* the offset of the flags in its welcome */
 };
 
 /* The known releases, newest first. An entry with no name ends the list. */
@@ -219,14 +222,15 @@ struct release_name {
 	char text[32];
 } release_name(uint32_t protocol);
 
+/* The number of a query on the wire, and the query that a number stands for. */
+uint8_t release_query_number(const struct release *release, enum query query);
+enum query release_query(const struct release *release, uint8_t number);
+
 /* Fill types with the release's items, indexed by type number. */
 void release_list_items(const struct release *release,
 			struct item_type types[256]);
 
-/*
- * The welcome is the first message that a client sends. The functions that read
- * it need a release whose flags_at is not 0.
- */
+/* The welcome is the first message that a client sends. */
 enum {
 	WELCOME_MAX = 1200,
 	WELCOME_ON_DEMAND = 1 << 0,
@@ -242,6 +246,7 @@ struct welcome {
 		 * connection.
 		 */
 		first_tick;
+	uint64_t earlier_frames; /* that an on-demand client did not send */
 	uint32_t pid;
 	bool on_demand;
 	char program[64];

@@ -3,6 +3,7 @@
 void stream_open(struct stream *stream, const struct release *release)
 {
 	release_list_items(release, stream->types);
+	stream->release = release;
 	stream->damaged = false;
 	stream->next = stream->end = stream->window;
 }

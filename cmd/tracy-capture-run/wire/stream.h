@@ -6,6 +6,7 @@
 #include "cmd/tracy-capture-run/wire/protocol.h"
 
 struct stream {
+	const struct release *release;
 	struct item_type types[256];
 	bool damaged;
 	uint8_t *next, *end; /* the unread part of the current frame */
@@ -70,6 +71,21 @@ static inline uint64_t item_delta(const struct item *item)
 	return read64(at) + (bias && (int64_t)read64(at) >= 0
 				     ? bias + (UINT64_C(1) << 32)
 				     : 0);
+}
+
+/* The lock that a ROLE_LOCK, or an item of any ROLE_LOCK_ role, is about. */
+static inline uint32_t item_lock(const struct item *item)
+{
+	const bool follows_thread = item->type->thread_at == AT_FIRST ||
+				    item->type->role == ROLE_LOCK_MARK;
+
+	return read32(item->bytes + AT_FIRST + (follows_thread ? 4 : 0));
+}
+
+/* The number of bytes that a MEMORY_ALLOC allocates. */
+static inline uint64_t item_alloc_size(const struct item *item)
+{
+	return read64(item->bytes + AT_MEMORY_SIZE - 2) >> 16;
 }
 
 /* The variable-length bytes that follow an item's fixed fields. */

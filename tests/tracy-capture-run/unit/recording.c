@@ -8,8 +8,8 @@
 
 #define DATA SOURCE_ROOT "/tests/data/tracy-"
 
-static const char *const versions[] = { "0.11.1", "0.12.2", "0.13.1",
-					"0.14.0" };
+static const char *const versions[] = { "0.9.1",  "0.10",   "0.11.1",
+					"0.12.2", "0.13.1", "0.14.0" };
 
 /* Items are numbered by position, so these detect a misplaced table row. */
 static const struct {
@@ -66,8 +66,27 @@ TEST_STRINGS(table_is_that_of_tracys_source, versions)
 		}
 	}
 	ck_assert_uint_eq(types[count].size, 0);
-	ck_assert_uint_eq(found, LENGTH(spot_checks));
+	/* Tracy 0.9 has no SysPowerReport. */
+	ck_assert_uint_eq(found,
+			  LENGTH(spot_checks) - (release->protocol < 64));
 	free(text);
+}
+
+TEST(queries_before_0_11_have_other_numbers)
+{
+	static const enum query old[] = { QUERY_FIBER, QUERY_DISCONNECT,
+					  QUERY_STACK_FRAME,
+					  QUERY_EXTERNAL_THREAD, QUERY_SYMBOL };
+
+	for (uint8_t number = 7; number <= 11; number++) {
+		ck_assert_uint_eq(
+			release_query_number(release_find(64), old[number - 7]),
+			number);
+		ck_assert_uint_eq(release_query(release_find(63), number),
+				  old[number - 7]);
+		ck_assert_uint_eq(release_query(release_find(66), number),
+				  number);
+	}
 }
 
 static enum end last_end;
