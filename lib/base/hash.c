@@ -57,21 +57,47 @@ bool hash_set(struct hash *table, uint64_t key, uint32_t value)
 	return true;
 }
 
+/* A gap would hide the keys that follow it, so those are put in again. */
+void hash_remove(struct hash *table, uint64_t key)
+{
+	struct slot *slot = table->size ? find_slot(table, key) : NULL;
+
+	if (!slot || !slot->value)
+		return;
+	slot->value = 0;
+	table->count--;
+	for (size_t i = (size_t)(slot - table->slots) + 1;
+	     (slot = &table->slots[i & (table->size - 1)])->value; i++) {
+		const struct slot moved = *slot;
+
+		slot->value = 0;
+		*find_slot(table, key_of_pair(moved.high, moved.low)) = moved;
+	}
+}
+
 void hash_free(struct hash *table)
 {
 	free(table->slots);
 	*table = (struct hash){ 0 };
 }
 
+uint64_t hash_bytes(uint64_t seed, const void *bytes, size_t size)
+{
+	const uint8_t *const at = bytes;
+
+	for (size_t i = 0; i < size; i++)
+		seed = (seed ^ seed >> 32 ^ at[i]) * GOLDEN_RATIO + 1;
+	return seed;
+}
+
 uint32_t names_add(struct names *names, const char *text, size_t length)
 {
-	uint64_t key = 0;
-
 	length = strnlen(text, length);
 	if (!length)
 		return 0;
-	for (size_t i = 0; i < length; i++)
-		key = (key + (uint8_t)text[i]) * GOLDEN_RATIO;
+
+	uint64_t key = hash_bytes(0, text, length);
+
 	/* Where two strings have one hash, the later takes the next key. */
 	for (uint32_t number; (number = hash_get(&names->index, key)); key++) {
 		const char *known = names_get(names, number);

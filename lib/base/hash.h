@@ -22,7 +22,11 @@ static inline uint64_t key_of_pair(uint32_t high, uint32_t low)
 /* Returns 0 if the key is not in the table. */
 uint32_t hash_get(const struct hash *table, uint64_t key);
 bool hash_set(struct hash *table, uint64_t key, uint32_t value);
+void hash_remove(struct hash *table, uint64_t key);
 void hash_free(struct hash *table);
+
+/* A key for any bytes. A collision is too unlikely to be worth handling. */
+uint64_t hash_bytes(uint64_t seed, const void *bytes, size_t size);
 
 /*
  * Interned strings. Each is stored once, never moves, and has a number; "" has

@@ -271,20 +271,10 @@ static const char *name_of(const struct decoder *d, const struct item *item)
 static bool decode_plot(struct decoder *d, const struct item *item,
 			struct tracy_event *event)
 {
-	const uint8_t *at = item->bytes + AT_PLOT_VALUE;
-	float single;
-
 	*event = (struct tracy_event){ TRACY_EVENT_PLOT,
 				       .start = to_time(d, d->ticks),
 				       .text = name_of(d, item) };
-	if (item->type->role == ROLE_PLOT_INTEGER) {
-		event->value = (double)(int64_t)read64(at);
-	} else if (item->type->role == ROLE_PLOT_FLOAT) {
-		memcpy(&single, at, sizeof single);
-		event->value = single;
-	} else {
-		memcpy(&event->value, at, sizeof event->value);
-	}
+	event->value = item_plot_value(item);
 	return isfinite(event->value);
 }
 

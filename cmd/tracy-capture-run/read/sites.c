@@ -33,15 +33,6 @@ static bool is_full(const struct sites *sites)
 	return sites->all.count - sites->copies == SITES_MAX;
 }
 
-/* A collision of this 64-bit hash is too unlikely to be worth handling. */
-static uint64_t mix_bytes(uint64_t hash, const char *bytes, size_t size)
-{
-	while (size--)
-		hash = (hash ^ hash >> 32 ^ (uint8_t)*bytes++) * GOLDEN_RATIO +
-		       1;
-	return hash;
-}
-
 static uint32_t add_site(struct sites *sites, struct hash *index, uint64_t key,
 			 struct site site)
 {
@@ -87,8 +78,8 @@ uint32_t sites_find_dynamic(struct sites *sites, struct tail tail)
 	if (tail.size < DYNAMIC_TEXTS)
 		return 0;
 
-	const uint64_t hash = mix_bytes(0, tail.bytes + DYNAMIC_LINE,
-					tail.size - DYNAMIC_LINE);
+	const uint64_t hash = hash_bytes(0, tail.bytes + DYNAMIC_LINE,
+					 tail.size - DYNAMIC_LINE);
 	const uint32_t known = hash_get(&sites->by_hash, hash);
 	struct site site = { .line = read32(bytes + DYNAMIC_LINE) };
 
@@ -110,7 +101,7 @@ uint32_t sites_rename(struct sites *sites, uint32_t number, const char *name)
 		return number;
 
 	const size_t length = strnlen(name, ZONE_NAME_MAX);
-	const uint64_t hash = mix_bytes(number * GOLDEN_RATIO, name, length);
+	const uint64_t hash = hash_bytes(number * GOLDEN_RATIO, name, length);
 	const uint32_t known = hash_get(&sites->by_zone_name, hash);
 	struct site copy = sites->all.list[number];
 

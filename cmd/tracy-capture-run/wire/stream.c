@@ -40,6 +40,22 @@ size_t item_measure(const struct item_type *type, const uint8_t *bytes,
 	return length <= room - head ? head + length : SIZE_MAX;
 }
 
+double item_plot_value(const struct item *item)
+{
+	const uint8_t *at = item->bytes + AT_PLOT_VALUE;
+	double value;
+	float single;
+
+	if (item->type->role == ROLE_PLOT_INTEGER)
+		return (double)(int64_t)read64(at);
+	if (item->type->role == ROLE_PLOT_FLOAT) {
+		memcpy(&single, at, sizeof single);
+		return single;
+	}
+	memcpy(&value, at, sizeof value);
+	return value;
+}
+
 struct tail item_tail(const struct item *item)
 {
 	const size_t head = (size_t)item->type->size + item->type->length_size;

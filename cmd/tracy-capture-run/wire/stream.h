@@ -88,6 +88,9 @@ static inline uint64_t item_alloc_size(const struct item *item)
 	return read64(item->bytes + AT_MEMORY_SIZE - 2) >> 16;
 }
 
+/* The value of a ROLE_PLOT_INTEGER, ROLE_PLOT_FLOAT or ROLE_PLOT_DOUBLE. */
+double item_plot_value(const struct item *item);
+
 /* The variable-length bytes that follow an item's fixed fields. */
 struct tail {
 	const char *bytes;
