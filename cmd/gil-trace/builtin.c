@@ -6,6 +6,7 @@
 #include "cmd/gil-trace/probe/calibrate.h"
 #include "cmd/gil-trace/record/setup.h"
 #include "cmd/gil-trace/record/tracer.h"
+#include "cmd/gil-trace/report/culprits.h"
 #include "cmd/gil-trace/report/json.h"
 #include "cmd/gil-trace/report/text.h"
 #include "lib/base/message.h"
@@ -201,6 +202,8 @@ static int write_reports(struct builtin *b, struct json *json)
 	const struct findings findings = close_tracer(&b->tracer, &b->stats);
 
 	gil_report_warn_if_partial(&findings);
+	if (!profile_check(&b->stats.paths.table.profile))
+		culprits_print(out, &b->stats.paths);
 	if (traced)
 		gil_report_print(out, &findings);
 	else if (command)

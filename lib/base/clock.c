@@ -40,6 +40,11 @@ int64_t earlier_of(int64_t a, int64_t b)
 	return a < b ? a : b;
 }
 
+int64_t later_of(int64_t a, int64_t b)
+{
+	return a > b ? a : b;
+}
+
 double seconds_between(int64_t start, int64_t end)
 {
 	return (double)(end - start) / NS_PER_SECOND;

@@ -18,6 +18,7 @@ time_t clock_date(void);
 int64_t clock_now(void);
 int64_t deadline_in(double seconds);
 int64_t earlier_of(int64_t a, int64_t b);
+int64_t later_of(int64_t a, int64_t b);
 double seconds_between(int64_t start, int64_t end);
 double seconds_of(struct timeval time);
 

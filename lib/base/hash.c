@@ -90,12 +90,10 @@ uint64_t hash_bytes(uint64_t seed, const void *bytes, size_t size)
 	return seed;
 }
 
-uint32_t names_add(struct names *names, const char *text, size_t length)
+/* Returns the text's number, or else 0 and the key that is free for it. */
+static uint32_t look_up_name(const struct names *names, const char *text,
+			     size_t length, uint64_t *free_key)
 {
-	length = strnlen(text, length);
-	if (!length)
-		return 0;
-
 	uint64_t key = hash_bytes(0, text, length);
 
 	/* Where two strings have one hash, the later takes the next key. */
@@ -105,6 +103,27 @@ uint32_t names_add(struct names *names, const char *text, size_t length)
 		if (!strncmp(known, text, length) && !known[length])
 			return number;
 	}
+	*free_key = key;
+	return 0;
+}
+
+uint32_t names_find(const struct names *names, const char *text)
+{
+	uint64_t key;
+
+	return look_up_name(names, text, strlen(text), &key);
+}
+
+uint32_t names_add(struct names *names, const char *text, size_t length)
+{
+	uint64_t key = 0;
+
+	length = strnlen(text, length);
+
+	const uint32_t number = look_up_name(names, text, length, &key);
+
+	if (number || !length)
+		return number;
 
 	char *copy = strndup(text, length);
 

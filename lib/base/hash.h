@@ -43,4 +43,7 @@ uint32_t names_add(struct names *names, const char *text, size_t length);
 const char *names_get(const struct names *names, uint32_t number);
 void names_free(struct names *names);
 
+/* Returns 0 if the text has not been added. */
+uint32_t names_find(const struct names *names, const char *text);
+
 #endif

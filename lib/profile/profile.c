@@ -156,23 +156,29 @@ static uint32_t kind_under(const struct profile *profile, uint32_t caller,
  * Most stacks are added right after their caller's stack. Those are found by
  * their position, which saves both a search and their room in the index.
  */
+uint32_t profile_find_stack(const struct profile *profile, uint32_t caller,
+			    uint32_t frame)
+{
+	if (caller + 1 == profile->stacks.count)
+		return 0;
+
+	const struct profile_stack *next = &profile->stacks.list[caller + 1];
+
+	return next->caller == caller && next->frame == frame
+		       ? caller + 1
+		       : hash_get(&profile->stack_index,
+				  key_of_pair(caller, frame));
+}
+
 uint32_t profile_intern_stack(struct profile *profile, uint32_t caller,
 			      uint32_t frame)
 {
 	const uint64_t key = key_of_pair(caller, frame);
 	const bool follows_caller = caller + 1 == profile->stacks.count;
+	const uint32_t known = profile_find_stack(profile, caller, frame);
 
-	if (!follows_caller) {
-		const struct profile_stack *next =
-			&profile->stacks.list[caller + 1];
-		const uint32_t known =
-			next->caller == caller && next->frame == frame
-				? caller + 1
-				: hash_get(&profile->stack_index, key);
-
-		if (known)
-			return known;
-	}
+	if (known)
+		return known;
 
 	const struct profile_stack stack = {
 		caller, frame, kind_under(profile, caller, frame)

@@ -166,6 +166,10 @@ uint32_t profile_intern_frame(struct profile *profile, uint32_t function,
 uint32_t profile_intern_stack(struct profile *profile, uint32_t caller,
 			      uint32_t frame);
 
+/* The same, but it returns 0 for a stack that is new. */
+uint32_t profile_find_stack(const struct profile *profile, uint32_t caller,
+			    uint32_t frame);
+
 void profile_append_sample(struct profile *profile,
 			   struct profile_sample sample);
 void profile_add_mark(struct profile *profile, struct profile_mark mark);

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "cmd/gil-trace/cpython/remote-gil.h"
+#include "cmd/gil-trace/cpython/remote-stack.h"
 #include "cmd/gil-trace/cpython/remote-threads.h"
 #include "lib/base/path.h"
 #include "tests/fuzz/fuzz.h"
@@ -38,13 +39,34 @@ static void print_name(void *context, pid_t tid, const char *name)
 	fprintf(context, "%d %s", tid, name);
 }
 
+static void read_stack(struct remote *remote, uint64_t state, FILE *sink)
+{
+	struct stack_cache cache = { 0 };
+	struct stack_table table;
+	const struct profile *profile = &table.profile;
+
+	stack_table_init(&table);
+	remote_list_states(remote, &cache, state);
+	remote_cached_state(remote, &cache, remote_state_tid(remote, state));
+	for (uint32_t at = remote_stack(remote, &cache, &table, state).index;
+	     at; at = profile->stacks.list[at].caller)
+		fputs(stack_table_describe(
+			      &table,
+			      profile->frames
+				      .list[profile->stacks.list[at].frame])
+			      .text,
+		      sink);
+	stack_cache_clear(&cache);
+	stack_table_free(&table);
+}
+
 static void read_everything(struct remote *remote, FILE *sink)
 {
 	const uint64_t found = remote_find_gil(remote);
 	const uint64_t cond =
 		found ? found : MEMORY_START + sizeof(struct gil_state);
 	struct gil_state state;
-	char text[160], tiny[2];
+	char tiny[2];
 	bool off;
 
 	remote_is_gil(remote, cond);
@@ -53,9 +75,7 @@ static void read_everything(struct remote *remote, FILE *sink)
 		fputs(tiny, sink);
 	if (!remote_read_gil(remote, cond, &state))
 		return;
-	remote_holder(remote, &state);
-	if (remote_function(remote, &state, text, sizeof text))
-		fputs(text, sink);
+	read_stack(remote, state.holder, sink);
 	remote_thread_names(remote, print_name, sink);
 }
 

@@ -14,6 +14,7 @@ CODE, STR, DICT, MODULE = b"CSDM"
 
 # The fields of struct layout. The objects below are built to match.
 LAYOUT = struct.pack("<2I13HBb", 0, 64, 0, 8, 0, 8, 16, 24, 32, 16, 24, 32, 32, 8, 0, 2, -1)
+LAYOUT += struct.pack("<7H2x", 16, 24, 40, 48, 16, 0, 0)
 
 
 class Memory:
@@ -55,8 +56,10 @@ def make_seed(minor: int) -> bytes:
     memory = Memory(minor)
     pthread = memory.add(1) - 0x30
     interpreter = memory.add(memory.modules(pthread))
-    code = memory.add(1, CODE, memory.string("spin"), memory.string("/a/b.py"), 7)
-    holder = memory.add(pthread, memory.add(code, 0), interpreter)
+    lines = memory.add(1, 0, 4, 0, tail=b"\x02\x01\x08\x01" if minor < 11 else b"\xe8\x02\xdf\x00")
+    code = memory.add(1, CODE, memory.string("spin"), memory.string("/a/b.py"), 7, lines)
+    frame = memory.add(code, 0, 2 if minor < 11 else code + 52, 0)
+    holder = memory.add(pthread, frame, interpreter)
     # The GIL's state, a pointer to it, and the null that ends the interpreters.
     struct.pack_into("<6Q", memory.data, 0, 5000, holder, 1, 1, MEMORY_START, 0)
     gil_path = (32, 40, 0, 8) if minor >= 13 else (0, 0, 0, 0)
@@ -64,5 +67,5 @@ def make_seed(minor: int) -> bytes:
     return header + memory.data
 
 
-for release in (7, 11, 12, 13):
+for release in (7, 10, 11, 12, 13):
     Path(sys.argv[1], f"3.{release}").write_bytes(make_seed(release))

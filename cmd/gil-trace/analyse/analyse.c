@@ -1,5 +1,8 @@
 #include "cmd/gil-trace/analyse/analyse.h"
 
+#include <string.h>
+
+#include "cmd/gil-trace/analyse/charge.h"
 #include "cmd/gil-trace/analyse/transitions.h"
 #include "lib/base/clock.h"
 
@@ -50,10 +53,11 @@ static void end_thread(struct thread_stats *thread, int64_t time)
 	for (size_t i = 0; i < process->gil_count; i++)
 		transition_leave(&(struct transition){ &process->gils[i],
 						       thread, time });
+	charge_finish_thread(thread);
 	thread->ended = true;
 	snprintf(fallback, sizeof fallback, "thread %d", thread->tid);
-	timeline_add_name(process->stats->timeline, "thread_name", process->pid,
-			  thread->tid,
+	timeline_add_name(process->stats->timeline, "thread_name",
+			  process->timeline_pid, thread->tid,
 			  thread->name[0] ? thread->name : fallback);
 }
 
@@ -108,9 +112,11 @@ static void end_process(struct process_stats *process,
 		if (!t->ended)
 			end_thread(t, event->time);
 	process->ended = event->time;
+	charge_finish_process(process);
 	gil_stats_retire(process);
 	timeline_add_name(process->stats->timeline, "process_name",
-			  process->pid, process->pid, info->command);
+			  process->timeline_pid, process->pid,
+			  gil_stats_title(process).text);
 }
 
 static int64_t sample_weight(const struct gil_event *event)
@@ -148,21 +154,15 @@ static void apply_sample(struct process_stats *process, struct gil *gil,
 			&(struct transition){ gil, thread, event->time });
 }
 
-/* A hold is named after the majority of its samples (Boyer-Moore voting). */
-static void apply_function(struct process_stats *process, struct gil *gil,
-			   const struct gil_event *event)
+static void apply_stack(const struct process_stats *process, struct gil *gil,
+			const struct gil_event *event)
 {
-	struct function_stats *function =
-		gil_stats_get_function(process, event->name);
+	struct thread_stats *thread =
+		gil_stats_find_thread(process, event->tid);
 
-	if (!function)
-		return;
-	function->time += sample_weight(event);
-	if (!event->sample.stable || !gil->holder)
-		return;
-	if (!gil->votes)
-		gil->function = function;
-	gil->votes += gil->function == function ? 1 : -1;
+	process->stats->paths.flaws[event->flaw]++;
+	if (thread && !thread->ended)
+		charge_note_stack(gil, thread, event);
 }
 
 static void apply_transition(struct process_stats *process, struct gil *gil,
@@ -174,6 +174,7 @@ static void apply_transition(struct process_stats *process, struct gil *gil,
 
 	if (!step.thread)
 		return;
+	gil->requested |= event->is_forced;
 	if (event->kind == GIL_TAKE)
 		transition_take(&step);
 	else if (event->kind == GIL_DROP)
@@ -187,8 +188,9 @@ static void update_gil(struct process_stats *process, struct gil *gil,
 {
 	if (event->kind == GIL_SAMPLE)
 		apply_sample(process, gil, event);
-	else if (event->kind == GIL_FUNCTION)
-		apply_function(process, gil, event);
+	else if (event->kind == GIL_HOLDER_STACK ||
+		 event->kind == GIL_WAITER_STACK)
+		apply_stack(process, gil, event);
 	else if (event->kind != GIL_HOLDER)
 		apply_transition(process, gil, event);
 	else if (!gil->known)
@@ -230,4 +232,45 @@ void analyse_event(struct gil_stats *stats, const struct gil_event *event)
 		start_process(stats, event);
 	else if ((process = gil_stats_find_running(stats, event->pid)))
 		update_process(process, event);
+}
+
+/* Whether the event would leave the statistics of this GIL as they are. */
+static bool is_repetition(const struct gil *gil,
+			  const struct thread_stats *thread,
+			  const struct gil_event *event)
+{
+	switch (event->kind) {
+	case GIL_WAIT:
+		return thread && thread->waits_for == gil &&
+		       gil->holder != thread;
+	case GIL_SAMPLE:
+		return gil->known &&
+		       event->sample.switches == gil->sampled_switches &&
+		       event->tid == (gil->holder ? gil->holder->tid : 0);
+	case GIL_HOLDER_STACK:
+		return !event->flaw && thread &&
+		       event->stack == thread->hold_stack &&
+		       (gil->holder != thread || gil->hold_is_sampled);
+	default:
+		return false;
+	}
+}
+
+bool analyse_condense(const struct gil_stats *stats, struct gil_event *event)
+{
+	const struct process_stats *process =
+		gil_stats_find_running(stats, event->pid);
+
+	if (!process)
+		return true;
+
+	const struct thread_stats *thread =
+		gil_stats_find_thread(process, event->tid);
+	const struct gil *gil = &process->gils[event->gil];
+
+	if (event->kind == GIL_THREAD_NAME)
+		return thread && strcmp(thread->name, event->name) != 0;
+	event->is_forced = event->kind == GIL_DROP && gil->holder == thread &&
+			   gil->requested;
+	return !is_repetition(gil, thread, event);
 }

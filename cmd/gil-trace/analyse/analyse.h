@@ -10,4 +10,10 @@
  */
 void analyse_event(struct gil_stats *stats, const struct gil_event *event);
 
+/*
+ * Prepare an event, which has yet to be analysed, for a recording. Returns
+ * false if a replay gives the same statistics without it.
+ */
+bool analyse_condense(const struct gil_stats *stats, struct gil_event *event);
+
 #endif

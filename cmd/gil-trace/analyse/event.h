@@ -8,10 +8,16 @@
 
 #include <sys/types.h>
 
-#include "lib/base/base.h"
+#include "cmd/gil-trace/cpython/stack-table.h"
 
 enum {
 	GILS_MAX = 32, /* in one process; each sub-interpreter may have one */
+};
+
+/* The number that a launcher such as mpirun has given a process. */
+struct rank {
+	bool is_known;
+	uint32_t number;
 };
 
 /* What is known about a Python when tracing of it starts. */
@@ -22,6 +28,7 @@ struct process_info {
 	bool unreadable;     /* we may not read its memory */
 	bool unknown_layout; /* we cannot interpret its memory */
 	char command[128];
+	struct rank rank;
 };
 
 /* What is known only when tracing of a Python ends. */
@@ -41,13 +48,14 @@ enum gil_event_kind {
 	GIL_THREAD_END,	   /* tid */
 
 	/* The others concern one GIL. GILs are numbered as they are found. */
-	GIL_FOUND,    /* the time is 0 if the GIL is as old as the process */
-	GIL_TAKE,     /* tid */
-	GIL_DROP,     /* tid */
-	GIL_WAIT,     /* tid; sent each time that the thread goes to sleep */
-	GIL_HOLDER,   /* tid, or 0 for nobody, has held it since the start */
-	GIL_SAMPLE,   /* tid or 0, sample */
-	GIL_FUNCTION, /* name of the holder's function, sample */
+	GIL_FOUND,  /* the time is 0 if the GIL is as old as the process */
+	GIL_TAKE,   /* tid */
+	GIL_DROP,   /* tid, is_forced */
+	GIL_WAIT,   /* tid; sent each time that the thread goes to sleep */
+	GIL_HOLDER, /* tid, or 0 for nobody, has held it since the start */
+	GIL_SAMPLE, /* tid or 0, sample */
+	GIL_HOLDER_STACK, /* tid, stack, flaw */
+	GIL_WAITER_STACK, /* the same; sent once in a wait at most */
 };
 
 /* The strings and structs that an event points to stay the sender's. */
@@ -59,12 +67,14 @@ struct gil_event {
 	int64_t count;
 	const char *name;
 	bool is_python_name; /* from the threading module, not the kernel */
+	bool is_forced; /* stands in for repeated waits, which are not saved */
+	uint32_t stack; /* in the table of the statistics' paths */
+	enum stack_flaw flaw;
 	const struct process_info *info;
 	const struct process_totals *totals;
 	struct {
 		int64_t interval;  /* since the previous sample */
 		uint64_t switches; /* CPython's own count */
-		bool stable;	   /* the holder did not change while we read */
 	} sample;
 };
 

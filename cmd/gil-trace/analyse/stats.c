@@ -104,6 +104,7 @@ void gil_stats_init(struct gil_stats *stats, struct timeline *timeline,
 		.threads = { THREADS_MAX, weigh_thread, unlink_thread },
 		.functions = { FUNCTIONS_MAX, weigh_function, unlink_function },
 	};
+	paths_init(&stats->paths);
 }
 
 void gil_stats_free(struct gil_stats *stats)
@@ -111,6 +112,7 @@ void gil_stats_free(struct gil_stats *stats)
 	table_free(&stats->processes);
 	table_free(&stats->threads);
 	table_free(&stats->functions);
+	paths_free(&stats->paths);
 }
 
 struct process_stats *gil_stats_add_process(struct gil_stats *stats, pid_t pid)
@@ -122,6 +124,8 @@ struct process_stats *gil_stats_add_process(struct gil_stats *stats, pid_t pid)
 		return NULL;
 	process->stats = stats;
 	process->pid = pid;
+	process->timeline_pid = timeline_choose_pid(stats->timeline, pid);
+	process->host = stats->host;
 	process->next_running = stats->running;
 	return stats->running = process;
 }
@@ -170,26 +174,46 @@ struct thread_stats *gil_stats_get_thread(struct process_stats *process,
 	return process->threads = thread;
 }
 
+static void name_function(struct function_stats *function)
+{
+	function->name =
+		stack_table_describe(&function->process->stats->paths.table,
+				     (struct profile_frame){ function->index });
+}
+
 struct function_stats *gil_stats_get_function(struct process_stats *process,
-					      const char *name)
+					      uint32_t index)
 {
 	struct function_stats *function = process->functions;
 
-	while (function && strcmp(function->name, name) != 0)
+	while (function && function->index != index)
 		function = function->next;
 	if (function)
 		return function;
-
-	const size_t size = strlen(name) + 1;
-
-	function =
-		table_add(&process->stats->functions, sizeof *function + size);
+	function = table_add(&process->stats->functions, sizeof *function);
 	if (!function)
 		return NULL;
 	function->process = process;
-	memcpy(function->name, name, size);
+	function->index = index;
+	name_function(function);
 	function->next = process->functions;
 	return process->functions = function;
+}
+
+struct frame_text gil_stats_title(const struct process_stats *process)
+{
+	struct frame_text title = { "" };
+	size_t length = 0;
+
+	if (process->info.rank.is_known)
+		length = (size_t)snprintf(
+			title.text, sizeof title.text,
+			"rank %u on %.64s: ", process->info.rank.number,
+			profile_string(&process->stats->paths.table.profile,
+				       process->host));
+	snprintf(title.text + length, sizeof title.text - length, "%s",
+		 process->info.command);
+	return title;
 }
 
 static int by_falling_share(const void *first, const void *second)
@@ -221,7 +245,7 @@ static int by_rising_time(const void *first, const void *second)
 	const struct function_stats *a = row_in(first), *b = row_in(second);
 
 	return a->time != b->time ? ORDER(a->time, b->time)
-				  : strcmp(b->name, a->name);
+				  : strcmp(b->name.text, a->name.text);
 }
 
 /* Each process's lists are rebuilt by pushing rows in rising order. */
@@ -247,6 +271,9 @@ void gil_stats_sort(struct gil_stats *stats)
 		thread->next = thread->process->threads;
 		thread->process->threads = thread;
 	}
+	/* A file that was found later may call for a longer path. */
+	for (size_t i = 0; i < stats->functions.rows.count; i++)
+		name_function(stats->functions.rows.list[i]);
 	array_sort(&stats->functions.rows, by_rising_time);
 	for (size_t i = 0; i < stats->functions.rows.count; i++) {
 		struct function_stats *function = stats->functions.rows.list[i];

@@ -9,6 +9,7 @@
 
 #include "cmd/gil-trace/analyse/event.h"
 #include "cmd/gil-trace/analyse/histogram.h"
+#include "cmd/gil-trace/analyse/paths.h"
 #include "cmd/gil-trace/analyse/table.h"
 #include "cmd/gil-trace/analyse/timeline.h"
 
@@ -31,8 +32,9 @@ struct share {
 struct function_stats {
 	struct function_stats *next;
 	struct process_stats *process;
-	int64_t time; /* an estimate, from samples of the holder */
-	char name[];
+	int64_t time;	/* an estimate, from samples of the holder */
+	uint32_t index; /* in the stack table */
+	struct frame_text name;
 };
 
 struct thread_stats {
@@ -45,7 +47,13 @@ struct thread_stats {
 	int64_t held[COLUMNS], waited[COLUMNS];
 	struct share blockers[BLOCKERS_MAX];
 
+	/* Where it was last seen holding and waiting; see charge.c. */
+	uint32_t hold_stack, wait_stack;
+	int64_t held_in_stack;
+	uint32_t profile_number; /* its index in the paths' profile, plus 1 */
+
 	/* The wait that is in progress. */
+	bool wait_is_sampled;
 	struct thread_stats *next_waiter;
 	struct gil *waits_for;
 	int64_t waiting_since;
@@ -73,7 +81,9 @@ struct gil {
 	uint64_t sampled_switches; /* CPython's count at the last sample */
 	bool requested; /* a waiter has timed out, so the drop will be forced */
 	const struct function_stats *function; /* seen in most samples */
-	int votes;			       /* that function's lead */
+	int64_t votes;			       /* that function's lead */
+	bool hold_is_sampled;
+	int64_t charged_until;
 };
 
 /* One program in one process. */
@@ -91,6 +101,9 @@ struct process_stats {
 	size_t gil_count;
 	struct function_stats *functions;
 	struct hold longest[LONGEST_HOLDS];
+	uint32_t profile_number; /* its index in the paths' profile, plus 1 */
+	uint32_t host;		 /* a string of the stack table */
+	pid_t timeline_pid; /* differs from pid if another recording has that */
 };
 
 struct gil_stats {
@@ -101,6 +114,8 @@ struct gil_stats {
 	struct table processes; /* of struct process_stats, oldest first */
 	struct table threads, functions;
 	struct process_stats *running;
+	struct paths paths;
+	uint32_t host; /* of the events that are arriving */
 };
 
 void gil_stats_init(struct gil_stats *stats, struct timeline *timeline,
@@ -121,7 +136,10 @@ struct thread_stats *gil_stats_find_thread(const struct process_stats *process,
 struct thread_stats *gil_stats_get_thread(struct process_stats *process,
 					  pid_t tid);
 struct function_stats *gil_stats_get_function(struct process_stats *process,
-					      const char *name);
+					      uint32_t index);
+
+/* A process's command, after its rank and host if it has a rank. */
+struct frame_text gil_stats_title(const struct process_stats *process);
 
 /* Take a process off the list of running ones. */
 void gil_stats_retire(struct process_stats *process);

@@ -2,6 +2,7 @@
 
 #include "lib/base/clock.h"
 #include "lib/base/path.h"
+#include "lib/proc/process.h"
 
 enum {
 	EPOCH_TRIES = 16,
@@ -11,7 +12,7 @@ enum {
  * Being preempted between reading the two clocks would shift the whole
  * timeline, so take the quickest of several tries.
  */
-static int64_t find_epoch(void)
+int64_t timeline_find_epoch(void)
 {
 	int64_t epoch = 0, narrowest = INT64_MAX;
 
@@ -38,7 +39,7 @@ int timeline_open(struct timeline *timeline, const char *path)
 				 stamp_now("gil-trace-%Y%m%d-%H%M%S").text) ||
 			    outfile_create_new(file, stem, ".json"))
 		return STATUS_FAILURE;
-	timeline->epoch = find_epoch();
+	timeline->epoch = timeline_find_epoch();
 	chrome_begin(&timeline->chrome, file->stream);
 	return 0;
 }
@@ -49,6 +50,18 @@ int timeline_commit(struct timeline *timeline)
 		return 0;
 	chrome_finish(&timeline->chrome);
 	return outfile_commit(&timeline->file);
+}
+
+pid_t timeline_choose_pid(struct timeline *timeline, pid_t pid)
+{
+	const uint32_t first = hash_get(&timeline->pid_sources, (uint64_t)pid);
+
+	if (!first && timeline->source)
+		hash_set(&timeline->pid_sources, (uint64_t)pid,
+			 timeline->source);
+	return first && first != timeline->source
+		       ? PID_LIMIT + ++timeline->renumbered
+		       : pid;
 }
 
 /* Dates are whole microseconds, because a reader's doubles have no digits for

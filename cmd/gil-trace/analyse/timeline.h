@@ -7,6 +7,7 @@
 
 #include <sys/types.h>
 
+#include "lib/base/hash.h"
 #include "lib/base/outfile.h"
 #include "lib/format/chrome.h"
 
@@ -14,11 +15,24 @@ struct timeline {
 	struct outfile file;
 	int64_t epoch; /* add this to a monotonic time to get the date */
 	struct chrome chrome;
+
+	/* When recordings are merged: the number, from 1, of the current one.
+	 */
+	uint32_t source;
+	struct hash pid_sources; /* which of them first had each pid */
+	pid_t renumbered;
 };
 
 /* If the path is NULL, the file gets a new name with the date and time. */
 int timeline_open(struct timeline *timeline, const char *path);
 int timeline_commit(struct timeline *timeline);
+
+/* What to add to a time on the monotonic clock to get the date. */
+int64_t timeline_find_epoch(void);
+
+/* The pid itself, unless an earlier recording had it; then one that none has.
+ */
+pid_t timeline_choose_pid(struct timeline *timeline, pid_t pid);
 
 /* The function may be NULL. */
 void timeline_add_span(struct timeline *timeline, const char *name, pid_t pid,

@@ -1,5 +1,6 @@
 #include "cmd/gil-trace/analyse/transitions.h"
 
+#include "cmd/gil-trace/analyse/charge.h"
 #include "lib/base/clock.h"
 
 enum {
@@ -9,11 +10,6 @@ enum {
 	 */
 	RETURN_MAX = 2000000,
 };
-
-static int64_t later_of(int64_t a, int64_t b)
-{
-	return a > b ? a : b;
-}
 
 static void halve_columns(int64_t *columns)
 {
@@ -104,6 +100,9 @@ static void end_hold(const struct transition *step)
 	struct thread_stats *thread = step->thread;
 	struct process_stats *process = thread->process;
 	const int64_t length = later_of(step->time - gil->since, 0);
+
+	charge_hold(gil, step->time);
+
 	struct hold *ranked =
 		table_find_lighter(process->longest, LONGEST_HOLDS,
 				   sizeof *ranked, weigh_hold, length);
@@ -115,9 +114,10 @@ static void end_hold(const struct transition *step)
 	gil->held += length;
 	histogram_add(&thread->holds, length);
 	add_to_columns(process->stats, thread->held, gil->since, step->time);
-	timeline_add_span(process->stats->timeline, "hold_gil", process->pid,
-			  thread->tid, gil->since, step->time,
-			  gil->function ? gil->function->name : NULL);
+	timeline_add_span(process->stats->timeline, "hold_gil",
+			  process->timeline_pid, thread->tid, gil->since,
+			  step->time,
+			  gil->function ? gil->function->name.text : NULL);
 }
 
 static void leave_queue(struct thread_stats *thread)
@@ -140,13 +140,18 @@ static void end_wait(const struct transition *step)
 
 	if (thread->waits_for != step->gil)
 		return;
+	/* A wait can end within a hold that is only sampled. */
+	if (process->stats->sampled && step->gil->holder)
+		charge_hold(step->gil, step->time);
 	leave_queue(thread);
+	charge_wait(thread, step->time);
 	histogram_add(&thread->waits,
 		      later_of(step->time - thread->waiting_since, 0));
 	add_to_columns(process->stats, thread->waited, thread->waiting_since,
 		       step->time);
-	timeline_add_span(process->stats->timeline, "take_gil", process->pid,
-			  thread->tid, thread->waiting_since, step->time, NULL);
+	timeline_add_span(process->stats->timeline, "take_gil",
+			  process->timeline_pid, thread->tid,
+			  thread->waiting_since, step->time, NULL);
 }
 
 /* A thread that comes straight back has been waiting since its forced drop. */
@@ -164,6 +169,7 @@ static void join_queue(const struct transition *step)
 	thread->waiting_since =
 		was_forced_out(step) ? thread->forced_out : step->time;
 	thread->forced_out = 0;
+	thread->wait_is_sampled = false;
 	thread->waits_for = step->gil;
 	thread->next_waiter = step->gil->waiters;
 	step->gil->waiters = thread;
@@ -178,7 +184,8 @@ static void set_holder(struct gil *gil, struct thread_stats *thread,
 	gil->serial++;
 	gil->requested = false;
 	gil->function = NULL;
-	gil->votes = 0;
+	gil->votes = gil->charged_until = 0;
+	gil->hold_is_sampled = false;
 }
 
 void transition_take(const struct transition *step)

@@ -8,27 +8,38 @@ enum {
 	NEWEST = 15, /* the newest release whose layout is known */
 	DEBUG_WORDS = 96,
 	DEBUG_FREE_THREADED = 2, /* same index in every _Py_DebugOffsets */
+	/* These words keep their distance from the one that they follow. */
+	OWNER_AFTER_INSTRUCTION = 2,
+	COPY_AFTER_INSTRUCTION = 4,
+	COPIES_AFTER_BYTECODE = 1,
 	OFFSET_MAX = 1 << 15,
 };
 
 /* clang-format off */
 #define OLD_STRINGS .object_type = 8, .str_length = 16, .str_state = 32,       \
-	.str_ascii_size = 48, .str_compact_size = 72, .str_kind_shift = 2
+	.str_ascii_size = 48, .str_compact_size = 72, .str_kind_shift = 2,     \
+	.bytes_length = 16
 #define OLD_FRAMES .thread_id = 176, .frame = 24, .cframe_frame = -1,          \
 	.frame_previous = 24, .frame_code = 32
-#define OLD_CODE .code_name = 112, .code_file = 104, .code_line = 40
+#define OLD_CODE .code_name = 112, .code_file = 104, .code_line = 40,          \
+	.code_lines = 120
 
 /* From 3.13 on, CPython publishes its layout; see read_debug_offsets(). */
 static const struct layout layouts[FIRST_WITH_DEBUG_OFFSETS] = {
 	[7] = { OLD_STRINGS, OLD_FRAMES, .gil_from = 1024, .gil_range = 384,
-		.code_name = 104, .code_file = 96, .code_line = 36 },
-	[8] = { OLD_STRINGS, OLD_FRAMES, OLD_CODE, .gil_from = 1024, .gil_range = 384 },
-	[9] = { OLD_STRINGS, OLD_FRAMES, OLD_CODE, .gil_from = 256, .gil_range = 256 },
-	[10] = { OLD_STRINGS, OLD_FRAMES, OLD_CODE, .gil_from = 256, .gil_range = 256 },
+		.code_name = 104, .code_file = 96, .code_line = 36,
+		.code_lines = 112, .frame_instruction = 104 },
+	[8] = { OLD_STRINGS, OLD_FRAMES, OLD_CODE, .gil_from = 1024, .gil_range = 384,
+		.frame_instruction = 104 },
+	[9] = { OLD_STRINGS, OLD_FRAMES, OLD_CODE, .gil_from = 256, .gil_range = 256,
+		.frame_instruction = 104 },
+	[10] = { OLD_STRINGS, OLD_FRAMES, OLD_CODE, .gil_from = 256, .gil_range = 256,
+		.frame_instruction = 96 },
 	[11] = { OLD_STRINGS, .gil_from = 256, .gil_range = 256,
 		.thread_id = 152, .frame = 56, .cframe_frame = 8,
 		.frame_previous = 48, .frame_code = 32,
 		.code_name = 128, .code_file = 112, .code_line = 72,
+		.frame_instruction = 56, .code_lines = 136, .code_bytecode = 184,
 		.type_cached_keys = 872 },
 	[12] = { .gil_from = 64 << 10, .gil_range = 32 << 10,
 		.object_type = 8, .str_length = 16, .str_state = 32,
@@ -36,6 +47,8 @@ static const struct layout layouts[FIRST_WITH_DEBUG_OFFSETS] = {
 		.thread_id = 136, .frame = 56, .cframe_frame = 0,
 		.frame_previous = 8, .frame_code = 0,
 		.code_name = 128, .code_file = 112, .code_line = 68,
+		.frame_instruction = 56, .code_lines = 136, .code_bytecode = 192,
+		.frame_owner = 70, .bytes_length = 16,
 		.type_cached_keys = 880 },
 };
 /* clang-format on */
@@ -46,10 +59,14 @@ static const struct debug_index {
 	uint8_t frame, thread_id, previous, code;
 	uint8_t file, name, line;
 	uint8_t type, state, length, ascii_size;
+	uint8_t instruction, lines, bytecode, bytes_length;
 } debug_indexes[NEWEST - FIRST_WITH_DEBUG_OFFSETS + 1] = {
-	{ 5, 8, 15, 18, 23, 24, 29, 30, 35, 37, 39, 45, 68, 69, 70 }, /* 3.13 */
-	{ 5, 8, 16, 19, 26, 27, 32, 33, 40, 42, 44, 51, 78, 79, 80 }, /* 3.14 */
-	{ 5, 8, 16, 19, 26, 30, 40, 41, 48, 50, 52, 59, 90, 91, 92 }, /* 3.15 */
+	{ 5, 8, 15, 18, 23, 24, 29, 30, 35, 37, 39, 45, 68, 69, 70, 31, 38, 43,
+	  65 }, /* 3.13 */
+	{ 5, 8, 16, 19, 26, 27, 32, 33, 40, 42, 44, 51, 78, 79, 80, 34, 43, 48,
+	  75 }, /* 3.14 */
+	{ 5, 8, 16, 19, 26, 30, 40, 41, 48, 50, 52, 59, 90, 91, 92, 42, 51, 56,
+	  87 }, /* 3.15 */
 };
 
 /* A pre-release or a patched build may have the words in other places. */
@@ -107,7 +124,19 @@ static bool read_debug_offsets(struct python *python, const struct elf *elf,
 		.str_kind_shift =
 			python->free_threaded && python->minor >= 14 ? 8 : 2,
 		.type_cached_keys = python->minor >= 15 ? 888 : 880,
+		.frame_instruction = (uint16_t)word[at->instruction],
+		.frame_owner = (uint16_t)
+			word[at->instruction + OWNER_AFTER_INSTRUCTION],
+		.code_lines = (uint16_t)word[at->lines],
+		.code_bytecode = (uint16_t)word[at->bytecode],
+		.bytes_length = (uint16_t)word[at->bytes_length],
 	};
+	if (python->free_threaded && python->minor >= 14) {
+		python->layout.frame_copy = (uint16_t)
+			word[at->instruction + COPY_AFTER_INSTRUCTION];
+		python->layout.code_copies =
+			(uint16_t)word[at->bytecode + COPIES_AFTER_BYTECODE];
+	}
 	return true;
 }
 

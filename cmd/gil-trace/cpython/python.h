@@ -18,6 +18,10 @@ struct layout {
 	uint16_t object_type, type_cached_keys;
 	uint8_t str_kind_shift;
 	int8_t cframe_frame; /* -1 unless `frame` points to a _PyCFrame */
+	uint16_t frame_instruction, frame_owner;
+	uint16_t code_lines, code_bytecode, bytes_length;
+	/* For the threads' own copies of the bytecode; 0 if there are none. */
+	uint16_t frame_copy, code_copies;
 };
 
 /* From 3.13 on, CPython publishes the offsets that lead to the main GIL. */

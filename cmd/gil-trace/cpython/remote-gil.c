@@ -1,9 +1,6 @@
 #include "cmd/gil-trace/cpython/remote-gil.h"
 
-#include <stdio.h>
 #include <stdlib.h>
-
-#include "lib/base/path.h"
 
 #define INTERVAL_MAX UINT64_C(100000000000) /* microseconds */
 
@@ -12,8 +9,6 @@ enum {
 	STATE_WORDS = sizeof(struct gil_state) / 8,
 	INTERPRETER_REACH = 128 << 10, /* the highest offset of its GIL */
 	INTERPRETERS_MAX = 1024,
-	FRAMES_MAX = 4,
-	TAG_BITS = 3, /* of a reference on the stack, from 3.14 */
 };
 
 static bool is_plausible(const struct gil_state *state)
@@ -132,53 +127,4 @@ void remote_gil_is_off(const struct remote *remote, bool *off)
 
 	if (remote_read(remote, remote->enabled_flag, &enabled, sizeof enabled))
 		*off = enabled != INT32_MAX;
-}
-
-pid_t remote_holder(struct remote *remote, const struct gil_state *state)
-{
-	return remote_tid(
-		remote,
-		remote_word(remote,
-			    state->holder + remote->python->layout.thread_id));
-}
-
-static bool describe_code(const struct remote *remote, uint64_t code, char *out,
-			  size_t size)
-{
-	const struct layout *layout = &remote->python->layout;
-	char name[80], file[64];
-
-	if (!remote_has_type(remote, code, remote->python->code_type) ||
-	    !remote_string(remote,
-			   remote_word(remote, code + layout->code_name), name,
-			   sizeof name) ||
-	    !remote_string(remote,
-			   remote_word(remote, code + layout->code_file), file,
-			   sizeof file))
-		return false;
-	snprintf(out, size, "%s (%s:%d)", name, path_base(file),
-		 (int32_t)remote_word(remote, code + layout->code_line));
-	return true;
-}
-
-bool remote_function(const struct remote *remote, const struct gil_state *state,
-		     char *out, size_t size)
-{
-	const struct layout *layout = &remote->python->layout;
-	uint64_t frame = remote_word(remote, state->holder + layout->frame);
-
-	if (layout->cframe_frame >= 0)
-		frame = remote_word(remote,
-				    frame + (uint64_t)layout->cframe_frame);
-	/* The frames through which C calls Python have no code. */
-	for (int i = 0; frame && i < FRAMES_MAX; i++) {
-		if (describe_code(
-			    remote,
-			    remote_word(remote, frame + layout->frame_code) &
-				    ~(uint64_t)TAG_BITS,
-			    out, size))
-			return true;
-		frame = remote_word(remote, frame + layout->frame_previous);
-	}
-	return false;
 }

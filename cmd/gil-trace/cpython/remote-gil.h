@@ -1,7 +1,6 @@
 /*
- * Finds and reads the GILs in a running CPython, and the function that a holder
- * is running. A GIL is identified by `cond`, the address of its first condition
- * variable.
+ * Finds and reads the GILs in a running CPython. A GIL is identified by `cond`,
+ * the address of its first condition variable.
  */
 #ifndef GIL_REMOTE_GIL_H
 #define GIL_REMOTE_GIL_H
@@ -26,12 +25,5 @@ bool remote_read_gil(struct remote *remote, uint64_t cond,
 
 /* For a free-threaded build. *off is left alone if the flag cannot be read. */
 void remote_gil_is_off(const struct remote *remote, bool *off);
-
-/* The holder's thread id, or 0. */
-pid_t remote_holder(struct remote *remote, const struct gil_state *state);
-
-/* Describe the holder's innermost function as "name (file:line)". */
-bool remote_function(const struct remote *remote, const struct gil_state *state,
-		     char *out, size_t size);
 
 #endif

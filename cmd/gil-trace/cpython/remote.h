@@ -21,7 +21,7 @@ struct remote {
 	/* A cache of thread ids, in the process's pid namespace and in ours. */
 	struct {
 		pid_t inner, outer;
-	} tids[32];
+	} tids[256];
 };
 
 /* Opening fails with false and errno. A zeroed remote may be closed. */

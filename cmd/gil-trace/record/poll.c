@@ -5,6 +5,7 @@
 #include "cmd/gil-trace/cpython/remote-gil.h"
 #include "cmd/gil-trace/record/calls.h"
 #include "cmd/gil-trace/record/lifecycle.h"
+#include "cmd/gil-trace/record/stacks.h"
 #include "cmd/gil-trace/record/thread-names.h"
 
 /* Seconds between searches for the main GIL of a Python that is starting. */
@@ -15,22 +16,25 @@ struct gil_sample {
 	int64_t time;
 	bool stable; /* the state was the same before and after that time */
 	pid_t holder;
-	char function[160];
+	struct stack_sample stack;
 };
 
-static bool read_sample(struct remote *remote, uint64_t cond, bool want_holder,
-			bool want_function, struct gil_sample *sample)
+/* The holder's stack is read only if a table is given. */
+static bool read_sample(struct target *target, size_t gil, bool want_holder,
+			struct stack_table *table, struct gil_sample *sample)
 {
+	struct remote *remote = &target->remote;
+	const uint64_t cond = target->gils[gil];
 	struct gil_state after;
 
 	*sample = (struct gil_sample){ 0 };
 	if (!remote_read_gil(remote, cond, &sample->state))
 		return false;
-	if (sample->state.locked && want_holder)
-		sample->holder = remote_holder(remote, &sample->state);
-	if (sample->state.locked && want_function)
-		remote_function(remote, &sample->state, sample->function,
-				sizeof sample->function);
+	if (sample->state.locked && table)
+		sample->stack = remote_stack(remote, &target->stacks, table,
+					     sample->state.holder);
+	if (sample->state.locked && (want_holder || table))
+		sample->holder = remote_state_tid(remote, sample->state.holder);
 	sample->time = clock_now();
 	sample->stable = remote_read_gil(remote, cond, &after) &&
 			 !memcmp(&after, &sample->state, sizeof after);
@@ -57,14 +61,15 @@ static void emit_sample(const struct targets *targets,
 		sample->holder,
 		gil,
 		.sample = { sample->time - target->last_poll,
-			    sample->state.switches, sample->stable },
+			    sample->state.switches },
 	};
 
 	if (sampling || reveals_holder(target, gil, sample))
 		targets_emit(targets, &event);
-	event.kind = GIL_FUNCTION;
-	event.name = sample->function;
-	if (sample->function[0])
+	event.kind = GIL_HOLDER_STACK;
+	event.stack = sample->stack.index;
+	event.flaw = sample->stack.flaw;
+	if (event.stack || event.flaw)
 		targets_emit(targets, &event);
 }
 
@@ -102,14 +107,18 @@ void poll_target(struct targets *targets, struct probes *probes,
 		 */
 		if (!want_holder && !want_functions && target->remote.modules)
 			continue;
-		if (!read_sample(&target->remote, target->gils[i], want_holder,
-				 want_functions, &sample))
+		if (!read_sample(target, i, want_holder,
+				 want_functions ? &targets->stats->paths.table
+						: NULL,
+				 &sample))
 			return;
 		/* Events are in time order, so earlier records go first. */
 		lifecycle_drain(targets, probes, sample.time);
 		if (target->gone)
 			return;
 		emit_sample(targets, target, i, &sample);
+		if (want_functions)
+			stacks_sample_waiters(targets, target, i, sample.time);
 	}
 	target->last_poll = sample.time;
 	if (target->image.python.free_threaded)

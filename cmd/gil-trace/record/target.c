@@ -6,6 +6,7 @@
 #include "cmd/gil-trace/analyse/analyse.h"
 #include "cmd/gil-trace/cpython/examine.h"
 #include "cmd/gil-trace/cpython/procfs.h"
+#include "cmd/gil-trace/record/launcher.h"
 
 enum {
 	WARNINGS_MAX = 5,
@@ -38,6 +39,7 @@ void targets_free_gone(struct targets *targets)
 		if (target->gone) {
 			*link = target->next;
 			remote_close(&target->remote);
+			stack_cache_clear(&target->stacks);
 			probe_set_release(target->probes);
 			free(target);
 		} else {
@@ -70,7 +72,8 @@ void target_begin(struct targets *targets, struct target *target, int64_t time)
 	struct process_info info = { .minor = python->minor,
 				     .free_threaded = python->free_threaded,
 				     .attached = target->attached,
-				     .unknown_layout = !python->has_layout };
+				     .unknown_layout = !python->has_layout,
+				     .rank = launcher_read(target->pid).rank };
 
 	if (info.unknown_layout)
 		target->remote = (struct remote){ python, target->pid, -1 };

@@ -8,7 +8,7 @@
 #define GIL_TARGET_H
 
 #include "cmd/gil-trace/analyse/stats.h"
-#include "cmd/gil-trace/cpython/remote.h"
+#include "cmd/gil-trace/cpython/remote-stack.h"
 #include "cmd/gil-trace/probe/probes.h"
 
 struct target {
@@ -26,6 +26,8 @@ struct target {
 	struct process_totals totals;
 	struct remote remote;
 	int64_t last_poll, next_gil_search;
+	struct stack_cache stacks;
+	int64_t next_state_listing;
 
 	/* Each GIL is known by the address of its first condition variable. */
 	uint64_t gils[GILS_MAX];

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "cmd/gil-trace/report/culprits.h"
+
 static void write_seconds(struct json *json, const char *key, int64_t ns,
 			  bool measured)
 {
@@ -71,7 +73,7 @@ static void write_lists(struct json *json, const struct gil_stats *stats,
 		write_seconds(json, "start_s", h->start - stats->start, true);
 		write_seconds(json, "hold_s", h->length, true);
 		json_string(json, "function",
-			    h->function ? h->function->name : NULL);
+			    h->function ? h->function->name.text : NULL);
 		write_shares(json, "victims", h->victims, VICTIMS_MAX,
 			     stats->sampled);
 		json_end(json);
@@ -82,7 +84,7 @@ static void write_lists(struct json *json, const struct gil_stats *stats,
 	for (const struct function_stats *f = process->functions; f;
 	     f = f->next) {
 		json_object(json, NULL);
-		json_string(json, "function", f->name);
+		json_string(json, "function", f->name.text);
 		write_seconds(json, "estimated_hold_s", f->time, true);
 		json_end(json);
 	}
@@ -147,6 +149,10 @@ void gil_json_write_findings(struct json *json, const struct findings *findings)
 	json_integer(json, "untraced_processes", findings->untraced);
 	json_integer(json, "omitted_processes", stats->processes.evicted);
 	json_integer(json, "omitted_threads", stats->threads.evicted);
+	json_integer(json, "torn_stacks", stats->paths.flaws[STACK_TORN]);
+	json_integer(json, "cut_stacks", stats->paths.flaws[STACK_CUT]);
+	if (!stats->paths.table.profile.failed)
+		culprits_write_json(json, &stats->paths);
 	json_array(json, "processes");
 	for (size_t i = 0; i < stats->processes.rows.count; i++)
 		write_process(json, findings, stats->processes.rows.list[i]);

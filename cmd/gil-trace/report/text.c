@@ -155,7 +155,7 @@ static void print_hold(const struct section *section, const struct hold *hold)
 	       time_text(hold->length, section->sampled).text,
 	       thread_text(section, hold->tid).text,
 	       hold->function ? " in " : "",
-	       hold->function ? hold->function->name : "");
+	       hold->function ? hold->function->name.text : "");
 	for (size_t i = 0; i <= VICTIMS_SHOWN && hold->victims[i].time; i++)
 		end = stpcpy(
 			stpcpy(end, i ? ", " : ""),
@@ -180,7 +180,7 @@ static void print_holders(const struct section *section)
 	for (const struct function_stats *f = process->functions;
 	     f && count++ < FUNCTIONS_SHOWN; f = f->next)
 		report(section->out, "  %9s  %s", time_text(f->time, true).text,
-		       f->name);
+		       f->name.text);
 }
 
 static char column_mark(const struct thread_stats *thread, size_t column,
@@ -253,7 +253,7 @@ static void print_process(const struct section *section)
 
 	report(section->out, "Process %d, Python 3.%d%s: %s", process->pid,
 	       process->info.minor, process->info.free_threaded ? "t" : "",
-	       process->info.command);
+	       gil_stats_title(process).text);
 	if (verdict == VERDICT_GIL_OFF) {
 		report(section->out,
 		       "  This is a free-threaded build, and its GIL is off.");
@@ -327,6 +327,11 @@ static void print_method_summary(FILE *out, const struct findings *findings)
 	if (stats->lost)
 		report(out,
 		       "Holds and waits around the lost events are left out.");
+	if (stats->paths.flaws[STACK_TORN])
+		report(out,
+		       "Samples left out because the stack changed while it was read: %" PRId64
+		       ".",
+		       stats->paths.flaws[STACK_TORN]);
 	if (findings->untraced)
 		report(out, "%" PRId64 " Python processes could not be traced.",
 		       findings->untraced);
@@ -378,6 +383,11 @@ void gil_report_warn_if_partial(const struct findings *findings)
 			"the report leaves out %" PRId64
 			" brief processes and %" PRId64 " brief threads",
 			stats->processes.evicted, stats->threads.evicted);
+	if (stats->paths.flaws[STACK_CUT])
+		warning_partial(
+			"%" PRId64
+			" sampled stacks lack frames, because they were too deep or too many",
+			stats->paths.flaws[STACK_CUT]);
 	if (unreadable)
 		warning_partial(
 			"function names and sub-interpreters are missing, because this user may not read the memory of process %d",

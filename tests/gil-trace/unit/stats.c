@@ -213,15 +213,22 @@ TEST(new_function_evicts_the_lightest_that_no_hold_names)
 	struct process_stats *process = play("1T0 1D5", 10);
 	char name[16];
 
-	process->longest[0].function = gil_stats_get_function(process, "named");
-	for (int i = 0; i < 2 * FUNCTIONS_MAX; i++) {
+	for (int i = -1; i < 2 * FUNCTIONS_MAX; i++) {
 		snprintf(name, sizeof name, "f%d", i);
-		gil_stats_get_function(process, name)->time = i ? 1 : MS;
+
+		struct function_stats *function = gil_stats_get_function(
+			process, stack_table_add_function(&stats.paths.table,
+							  name, "", 1));
+
+		if (i < 0)
+			process->longest[0].function = function;
+		else
+			function->time = i ? 1 : MS;
 	}
 	gil_stats_sort(&stats);
 	ck_assert_uint_eq(stats.functions.rows.count, FUNCTIONS_MAX);
-	assert_same(process->functions->name, "f0");
-	assert_same(process->longest[0].function->name, "named");
+	assert_same(process->functions->name.text, "f0");
+	assert_same(process->longest[0].function->name.text, "f-1");
 	gil_stats_free(&stats);
 }
 

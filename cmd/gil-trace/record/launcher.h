@@ -1,0 +1,15 @@
+/* Reads what mpirun, srun or torchrun has told a process about its place in a
+ * job. */
+#ifndef GIL_LAUNCHER_H
+#define GIL_LAUNCHER_H
+
+#include "cmd/gil-trace/analyse/event.h"
+
+struct placement {
+	struct rank rank;
+	bool has_peers; /* the launcher says that it started other ranks too */
+};
+
+struct placement launcher_read(pid_t pid);
+
+#endif

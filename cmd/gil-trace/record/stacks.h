@@ -1,0 +1,14 @@
+/* Samples the stacks of the threads that hold a GIL and that wait for it. */
+#ifndef GIL_STACKS_H
+#define GIL_STACKS_H
+
+#include "cmd/gil-trace/record/target.h"
+
+/*
+ * Send the stacks of the waiters that have not been seen in their present wait.
+ * The records up to this time must have been drained.
+ */
+void stacks_sample_waiters(const struct targets *targets, struct target *target,
+			   size_t gil, int64_t time);
+
+#endif
