@@ -73,6 +73,9 @@ static const struct option options[] = {
 	  SET(output.threads) },
 	{ "split-tiers", NULL, "list a function once for each JIT tier",
 	  SET(split_tiers) },
+	{ "no-source-maps", NULL,
+	  "show generated code, not its original source",
+	  SET(output.no_source_maps) },
 	{ "html", "FILE", "flame graph page (default: in the output folder)",
 	  SET(output.html) },
 	{ "folded", "FILE", "also write folded stacks, as for flamegraph.pl",
@@ -153,6 +156,7 @@ static int run(struct d8_settings *settings, const char **operands,
 	const char *const *command = perf_args_split(operands, perf_args);
 	struct supervisor sv;
 
+	settings->output.is_fresh = !settings->report;
 	message_set_quiet(settings->output.quiet);
 	if (strvec_check(perf_args))
 		return STATUS_FAILURE;

@@ -23,7 +23,8 @@ struct output_settings {
 	const char *json, *folded, *html;
 	struct strvec threads;
 	double fail_over; /* a percentage, or NaN */
-	bool quiet;
+	bool quiet, no_source_maps;
+	bool is_fresh; /* the report is on runs that we have just recorded */
 };
 
 struct d8_settings {

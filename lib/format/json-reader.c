@@ -180,6 +180,11 @@ static bool take_word(struct json_reader *r, const char *word)
 	return true;
 }
 
+bool json_read_null(struct json_reader *r)
+{
+	return peek(r) && take_word(r, "null");
+}
+
 /* NOLINTNEXTLINE(misc-no-recursion): JSON_DEPTH_MAX bounds it. */
 void json_read_skip(struct json_reader *r)
 {

@@ -38,6 +38,9 @@ int64_t json_read_integer(struct json_reader *reader, int64_t min, int64_t max);
 /* U+0000 and unpaired surrogates become U+FFFD. */
 const char *json_read_string(struct json_reader *reader);
 
+/* Step past the next value only if it is null. */
+bool json_read_null(struct json_reader *reader);
+
 void json_read_skip(struct json_reader *reader);
 
 /* Check that nothing but white space is left. False after any fault. */

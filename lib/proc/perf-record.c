@@ -185,6 +185,18 @@ static bool decode_lost(struct perf_record *record, struct cursor *c,
 	return true;
 }
 
+static bool decode_switch(struct perf_record *record, struct cursor *c,
+			  uint64_t sample_type)
+{
+	const uint16_t misc = c->raw->head.misc;
+
+	record->goes_to_sleep = misc & PERF_RECORD_MISC_SWITCH_OUT &&
+				!(misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT);
+	set_ids(record, take_if(c, sample_type & PERF_SAMPLE_TID));
+	record->time = take_if(c, sample_type & PERF_SAMPLE_TIME);
+	return c->at <= c->end;
+}
+
 bool perf_record_decode(struct perf_record *record, const union perf_raw *raw,
 			const struct perf_event_attr *attr)
 {
@@ -208,6 +220,8 @@ bool perf_record_decode(struct perf_record *record, const union perf_raw *raw,
 	case PERF_RECORD_LOST:
 	case PERF_RECORD_LOST_SAMPLES:
 		return decode_lost(record, &c, attr->sample_type);
+	case PERF_RECORD_SWITCH:
+		return decode_switch(record, &c, attr->sample_type);
 	default:
 		return false;
 	}

@@ -52,8 +52,9 @@ struct perf_record {
 		struct perf_sample sample;
 		struct perf_mmap mmap;
 		struct perf_comm comm;
-		uint32_t parent; /* the parent's pid, in FORK and EXIT */
-		uint64_t lost;	 /* the count, in LOST and LOST_SAMPLES */
+		uint32_t parent;    /* the parent's pid, in FORK and EXIT */
+		uint64_t lost;	    /* the count, in LOST and LOST_SAMPLES */
+		bool goes_to_sleep; /* in SWITCH: out, and not preempted */
 	};
 };
 

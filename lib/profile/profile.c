@@ -5,19 +5,37 @@
 
 #include "lib/base/message.h"
 
-int profile_init(struct profile *profile, const struct profile_type *type)
+static void add_roots(struct profile *profile)
 {
-	*profile = (struct profile){ type, .has_times = true, .runs = 1 };
-
 	const struct profile_function root = {
 		.name = profile_intern_string(profile, "all"),
 	};
 
-	profile->failed =
+	profile->failed |=
 		!array_push(&profile->functions, root) ||
 		!array_push(&profile->frames, (struct profile_frame){ 0 }) ||
 		!array_push(&profile->stacks, (struct profile_stack){ 0 });
+}
+
+int profile_init(struct profile *profile, const struct profile_type *type)
+{
+	*profile = (struct profile){ type, .has_times = true, .runs = 1 };
+	add_roots(profile);
 	return profile_check(profile);
+}
+
+void profile_move_stacks(struct profile *profile, struct profile *old)
+{
+	*old = (struct profile){ .functions = profile->functions,
+				 .frames = profile->frames,
+				 .stacks = profile->stacks };
+	memset(&profile->functions, 0, sizeof profile->functions);
+	memset(&profile->frames, 0, sizeof profile->frames);
+	memset(&profile->stacks, 0, sizeof profile->stacks);
+	hash_free(&profile->function_index);
+	hash_free(&profile->frame_index);
+	hash_free(&profile->stack_index);
+	add_roots(profile);
 }
 
 int profile_check(const struct profile *profile)

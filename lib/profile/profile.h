@@ -146,6 +146,13 @@ int profile_init(struct profile *profile, const struct profile_type *type);
 int profile_check(const struct profile *profile);
 void profile_destroy(struct profile *profile);
 
+/*
+ * Move the functions, frames and stacks into a profile that holds nothing else,
+ * for the caller to destroy. The caller interns them anew, and updates the
+ * samples.
+ */
+void profile_move_stacks(struct profile *profile, struct profile *old);
+
 uint32_t profile_intern_string(struct profile *profile, const char *text);
 const char *profile_string(const struct profile *profile, uint32_t number);
 

@@ -12,7 +12,7 @@ enum {
 	NAME_WIDTH = 60,
 };
 
-static bool is_main(const struct profile *profile, size_t thread)
+bool thread_is_main(const struct profile *profile, size_t thread)
 {
 	const struct profile_thread *t = &profile->threads.list[thread];
 
@@ -47,7 +47,7 @@ static int list_groups(group_list *groups, const struct totals *totals)
 		const struct profile_thread *t = &profile->threads.list[i];
 		const struct group group = {
 			profile->processes.list[t->process].name, t->name,
-			is_main(profile, i), t->tid
+			thread_is_main(profile, i), t->tid
 		};
 		const uint64_t key = key_of_pair(
 			group.program, group.is_main ? 0 : group.name + 1);
@@ -124,7 +124,7 @@ static bool is_chosen(const struct profile *profile, size_t thread,
 	const char *rest = choice;
 	uint64_t tid;
 
-	if (!strcmp(choice, "main") && is_main(profile, thread))
+	if (!strcmp(choice, "main") && thread_is_main(profile, thread))
 		return true;
 	if (scan_number(&rest, UINT32_MAX, &tid) && !*rest && tid == t->tid)
 		return true;
@@ -211,7 +211,7 @@ void threads_write_json(struct json *json, const struct totals *totals)
 		json_integer(json, "pid", process->pid);
 		json_string(json, "process",
 			    profile_string(profile, process->name));
-		json_bool(json, "main", is_main(profile, i));
+		json_bool(json, "main", thread_is_main(profile, i));
 		json_integer(json, "run", process->run + 1);
 		json_integer(json, "samples", (int64_t)tally.samples);
 		json_number(json, "share", totals_share(totals, tally));

@@ -6,6 +6,8 @@
 #include "lib/format/json.h"
 #include "lib/profile/totals.h"
 
+bool thread_is_main(const struct profile *profile, size_t thread);
+
 /*
  * Drop the samples of all threads but those that one of the choices names. A
  * choice is a thread's name, its id, or "main" for each process's main thread.

@@ -1,11 +1,13 @@
 /* What d8-perf reads. */
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "cmd/d8-perf/read/cpuprofile.h"
 #include "cmd/d8-perf/read/perf-input.h"
 #include "cmd/d8-perf/record/relocate.h"
 #include "cmd/d8-perf/report/tables.h"
+#include "cmd/d8-perf/sourcemap/apply.h"
 #include "cmd/d8-perf/symbol/demangle.h"
 #include "cmd/d8-perf/symbol/symfile.h"
 #include "cmd/d8-perf/v8/jitdump.h"
@@ -24,9 +26,12 @@ static void report_and_free(FILE *sink, int status)
 {
 	struct totals totals = { 0 };
 	struct diff diff = { 0 };
+	stretch_list blocked = { 0 };
 
-	if (!status && !totals_compute(&totals, &analysis.profile)) {
-		tables_print(sink, &analysis, &totals);
+	if (!status && !source_maps_apply(&analysis, MAPS_IGNORE) &&
+	    !totals_compute(&totals, &analysis.profile) &&
+	    !blocked_find(&blocked, &analysis)) {
+		tables_print(sink, &analysis, &totals, &blocked);
 		pprof_write(sink, &totals);
 		folded_write(sink, &totals);
 		if (!diff_make(&diff, &totals, &totals)) {
@@ -38,6 +43,7 @@ static void report_and_free(FILE *sink, int status)
 							 &analysis.profile },
 						 1 });
 	}
+	free(blocked.list);
 	diff_free(&diff);
 	totals_free(&totals);
 	analysis_free(&analysis);
@@ -64,7 +70,7 @@ static uint32_t begin_run(enum input_format format, enum profile_unit unit)
 {
 	struct profile *profile = &analysis.profile;
 
-	analysis_begin_run(&analysis, (struct run_description){ "", format,
+	analysis_begin_run(&analysis, (struct run_description){ "fuzz", format,
 								"fuzz", unit });
 	return profile_intern_thread(
 		profile, profile_add_process(profile, 0, ""), 0, "");
@@ -94,12 +100,63 @@ void fuzz_folded(const struct input *in)
 	fclose(file);
 }
 
+/* Report on a few functions of the script fuzz.js, on a few of their lines. */
+static void report_on_script(FILE *sink, enum map_use use)
+{
+	struct profile *profile = &analysis.profile;
+	const uint32_t thread = begin_run(FORMAT_CPUPROFILE, UNIT_NANOSECONDS);
+	uint32_t stack = 0;
+
+	for (uint32_t i = 0; i < 12; i++) {
+		const struct call_frame frame = { "a", "fuzz.js", 1 + i % 3,
+						  1 + i };
+		const uint32_t function =
+			function_of_call_frame(profile, frame);
+		const struct position position = {
+			profile->functions.list[function].file, 1 + i % 4, i / 2
+		};
+
+		stack = profile_intern_stack(
+			profile, stack,
+			analysis_add_frame(&analysis, function, position));
+		profile_append_sample(profile, (struct profile_sample){
+						       i, 1, thread, stack });
+	}
+	report_and_free(sink, source_maps_apply(&analysis, use));
+}
+
+static void save(const char *path, const void *bytes, size_t size)
+{
+	FILE *file = fopen(path, "w");
+
+	fwrite(bytes, 1, size, file);
+	fclose(file);
+}
+
+/* The input is a script, and after its first form feed the map beside it. */
+void fuzz_source_map(const struct input *in)
+{
+	const size_t script = strcspn(in->text, "\f");
+	const size_t map = script + (script < in->size);
+
+	save("fuzz.js", in->text, script);
+	save("fuzz.js.map", in->text + map, in->size - map);
+	report_on_script(in->sink, MAPS_SAVE);
+}
+
+void fuzz_saved_maps(const struct input *in)
+{
+	save("fuzz" MAPS_EXTENSION, in->text, in->size);
+	report_on_script(in->sink, MAPS_READ);
+}
+
 static bool name_code(void *dump_fd, const struct code *code)
 {
 	line_table table = { 0 };
 
 	function_of_code(&analysis.profile, code->name, code->address % 2);
-	line_table_read(&table, *(int *)dump_fd, code->lines, code->name);
+	line_table_read(&table, *(int *)dump_fd, code->lines,
+			&analysis.profile);
 	line_table_find(&table, code->size / 2);
 	free(table.list);
 	return true;

@@ -15,6 +15,8 @@ static const struct {
 	{ "jitdump", fuzz_jitdump },
 	{ "cpuprofile", fuzz_cpuprofile },
 	{ "folded", fuzz_folded },
+	{ "source-map", fuzz_source_map },
+	{ "saved-maps", fuzz_saved_maps },
 	{ "perf-map", fuzz_perf_map },
 	{ "symbols", fuzz_symbols },
 	{ "elf", fuzz_elf },

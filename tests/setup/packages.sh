@@ -74,6 +74,7 @@ need_group() {
 		need_program socat
 		need_program chromium
 		need_program go golang-go
+		need_program esbuild
 		need_program npm
 		;;
 	lint)

@@ -5,8 +5,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "cmd/d8-perf/read/target-file.h"
 #include "cmd/d8-perf/v8/kinds.h"
-#include "lib/base/clock.h"
 #include "lib/base/message.h"
 
 static int begin_first_run(struct analysis *analysis,
@@ -26,8 +26,7 @@ static int begin_first_run(struct analysis *analysis,
 	analysis->rate_hz = NAN;
 	/* The run began no later than this. A jitdump has the exact date. */
 	if (!stat(run.path, &st))
-		analysis->date =
-			st.st_mtim.tv_sec * NS_PER_SECOND + st.st_mtim.tv_nsec;
+		analysis->date = modification_time(&st);
 	return 0;
 }
 
@@ -52,6 +51,31 @@ int analysis_begin_run(struct analysis *analysis, struct run_description run)
 	return 0;
 }
 
+struct position analysis_position(const struct analysis *analysis,
+				  uint32_t frame)
+{
+	const struct profile *profile = &analysis->profile;
+	const struct profile_frame *f = &profile->frames.list[frame];
+
+	if (frame < analysis->positions.count)
+		return analysis->positions.list[frame];
+	return (struct position){ profile->functions.list[f->function].file,
+				  f->line };
+}
+
+void analysis_fill_positions(struct analysis *analysis)
+{
+	struct profile *profile = &analysis->profile;
+
+	while (!profile->failed &&
+	       analysis->positions.count < profile->frames.count) {
+		const struct position position = analysis_position(
+			analysis, (uint32_t)analysis->positions.count);
+
+		profile->failed = !array_push(&analysis->positions, position);
+	}
+}
+
 uint32_t analysis_add_frame(struct analysis *analysis, uint32_t function,
 			    struct position position)
 {
@@ -60,15 +84,29 @@ uint32_t analysis_add_frame(struct analysis *analysis, uint32_t function,
 		position.file != profile->functions.list[function].file;
 	const struct profile_frame frame = { function,
 					     is_inlined ? 0 : position.line };
-	bool ok = true;
 
-	while (ok && analysis->positions.count < profile->frames.count)
-		ok = array_push(&analysis->positions, (struct position){ 0 });
-	if (ok && array_push(&analysis->positions, position) &&
+	analysis_fill_positions(analysis);
+	if (!profile->failed && array_push(&analysis->positions, position) &&
 	    array_push(&profile->frames, frame))
 		return (uint32_t)profile->frames.count - 1;
 	profile->failed = true;
 	return 0;
+}
+
+void analysis_add_original(struct analysis *analysis, uint32_t file,
+			   const char *text)
+{
+	const uint32_t number = names_add(&analysis->texts, text, SIZE_MAX);
+
+	analysis->profile.failed |=
+		analysis->texts.failed ||
+		(number && !hash_set(&analysis->originals, file, number));
+}
+
+const char *analysis_original(const struct analysis *analysis, uint32_t file)
+{
+	return names_get(&analysis->texts,
+			 hash_get(&analysis->originals, file));
 }
 
 void analysis_add_idle(struct analysis *analysis, uint32_t thread, int64_t time)
@@ -84,5 +122,7 @@ void analysis_free(struct analysis *analysis)
 	strvec_free(&analysis->paths);
 	free(analysis->positions.list);
 	free(analysis->idle_moments.list);
+	names_free(&analysis->texts);
+	hash_free(&analysis->originals);
 	*analysis = (struct analysis){ 0 };
 }

@@ -54,6 +54,13 @@ struct analysis {
 	struct strvec paths; /* of each run; its .maps file is named after it */
 	ARRAY(struct position) positions; /* by frame; later frames have none */
 	ARRAY(struct idle_moment) idle_moments;
+	/*
+	 * The texts of original sources. They stay out of the profile until the
+	 * page is written, since pprof's file gets all of the profile's
+	 * strings.
+	 */
+	struct names texts;
+	struct hash originals; /* from a file to its number in texts */
 	/* Its keys are the indexes of child processes that wrote no jitdump. */
 	struct hash children_without_dump;
 };
@@ -76,6 +83,19 @@ int analysis_begin_run(struct analysis *analysis, struct run_description run);
  */
 uint32_t analysis_add_frame(struct analysis *analysis, uint32_t function,
 			    struct position position);
+
+struct position analysis_position(const struct analysis *analysis,
+				  uint32_t frame);
+
+/* Give every frame its entry in positions. */
+void analysis_fill_positions(struct analysis *analysis);
+
+/* Keep the text of a file that a source map names. The text is copied. */
+void analysis_add_original(struct analysis *analysis, uint32_t file,
+			   const char *text);
+
+/* Returns "" if the file's text was not kept. */
+const char *analysis_original(const struct analysis *analysis, uint32_t file);
 
 /*
  * Note that a thread was idle at a time on the samples' clock, in any order.

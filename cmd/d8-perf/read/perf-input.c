@@ -50,6 +50,7 @@ struct work {
 	struct hash guesses;  /* for each thread, the stacks searched so far */
 	struct hash jit_pids; /* from a pid to LACKS_DUMP or HAS_DUMP */
 	ARRAY(uint32_t) pids; /* those that mapped anonymous code */
+	struct hash sampled;  /* the ids of the threads that have samples */
 	struct hash children; /* the pids that a recorded process forked */
 	uint32_t owner;	      /* the pid of the jitdump that is being read */
 	const char *dump_path;
@@ -124,7 +125,9 @@ static void add_mapping(struct work *w, const struct perf_record *record)
 static void add_to_map(struct work *w, const struct perf_record *record)
 {
 	w->map.failed |= !thread_names_add(&w->names, record);
-	if (record->type == PERF_RECORD_MMAP) {
+	if (record->type == PERF_RECORD_SAMPLE) {
+		w->map.failed |= !hash_set(&w->sampled, record->tid, true);
+	} else if (record->type == PERF_RECORD_MMAP) {
 		add_mapping(w, record);
 	} else if (record->type == PERF_RECORD_COMM && record->comm.is_exec) {
 		addrmap_add_process(&w->map, record->pid, 0, record->time);
@@ -266,6 +269,20 @@ static void add_sample(struct work *w, const struct perf_record *record)
 				      record->sample.period, thread, stack });
 }
 
+/* A main thread that gives up its processor has most likely gone idle. */
+static void add_switch(struct work *w, const struct perf_record *record)
+{
+	/* A thread that has no samples is to stay out of the profile. */
+	if (record->goes_to_sleep && record->tid == record->pid &&
+	    hash_get(&w->sampled, record->pid))
+		analysis_add_idle(
+			w->analysis,
+			profile_intern_thread(&w->analysis->profile,
+					      find_process(w, record->pid),
+					      record->tid, NULL),
+			(int64_t)(record->time & INT64_MAX));
+}
+
 static int begin_run(struct work *w)
 {
 	const struct perf_event_attr *attr = w->file.attr;
@@ -321,6 +338,8 @@ static int read_both_passes(struct work *w)
 	for (perffile_rewind(&w->file); next_record(w, 2, &record);)
 		if (record.type == PERF_RECORD_SAMPLE)
 			add_sample(w, &record);
+		else if (record.type == PERF_RECORD_SWITCH)
+			add_switch(w, &record);
 	if (!task_continue(w->task, ACTIVITY, w->share_done))
 		return fail("the report was called off");
 	if (w->map.failed)
@@ -335,8 +354,7 @@ int perf_input_analyse(struct analysis *analysis,
 		       const struct perf_input *input, struct task *task)
 {
 	struct work w = { analysis, input, task, .map = { input->folder, task },
-			  .stacks = { &analysis->profile, &w.map,
-				      input->split_tiers } };
+			  .stacks = { analysis, &w.map, input->split_tiers } };
 	const char *fault = perffile_open(&w.file, input->data);
 	const int status = fault ? fail("%s is %s", input->data, fault)
 				 : read_both_passes(&w);
@@ -348,6 +366,7 @@ int perf_input_analyse(struct analysis *analysis,
 	hash_free(&w.processes);
 	hash_free(&w.guesses);
 	hash_free(&w.jit_pids);
+	hash_free(&w.sampled);
 	hash_free(&w.children);
 	free(w.pids.list);
 	return status;

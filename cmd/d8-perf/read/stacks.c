@@ -1,6 +1,7 @@
 #include "cmd/d8-perf/read/stacks.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "cmd/d8-perf/v8/v8-names.h"
@@ -15,7 +16,7 @@ uint32_t stacks_add_lines(struct stack_builder *b, const char *dump_path,
 
 	if (array_push(&b->lines, lines))
 		return (uint32_t)b->lines.count;
-	b->profile->failed = true;
+	b->analysis->profile.failed = true;
 	return 0;
 }
 
@@ -24,11 +25,12 @@ static uint32_t add_function(struct stack_builder *b, size_t code_id)
 	const struct code_name *code = &b->map->code_names.list[code_id];
 
 	if (code_id == CODE_UNKNOWN)
-		return function_of_placeholder(b->profile, UNKNOWN_FUNCTION);
-	return code->file
-		       ? function_of_symbol(b->profile, code->name, code->file)
-		       : function_of_code(b->profile, code->name,
-					  b->split_tiers);
+		return function_of_placeholder(&b->analysis->profile,
+					       UNKNOWN_FUNCTION);
+	return code->file ? function_of_symbol(&b->analysis->profile,
+					       code->name, code->file)
+			  : function_of_code(&b->analysis->profile, code->name,
+					     b->split_tiers);
 }
 
 static uint32_t find_function(struct stack_builder *b, uint32_t code_id)
@@ -37,18 +39,18 @@ static uint32_t find_function(struct stack_builder *b, uint32_t code_id)
 		const uint32_t function = add_function(b, b->functions.count);
 
 		if (!array_push(&b->functions, function)) {
-			b->profile->failed = true;
+			b->analysis->profile.failed = true;
 			return 0;
 		}
 	}
 	return b->functions.list[code_id];
 }
 
-static uint32_t find_line(struct stack_builder *b,
-			  const struct location *location)
+static const struct line_start *find_line(struct stack_builder *b,
+					  const struct location *location)
 {
 	if (!location->lines)
-		return 0;
+		return NULL;
 
 	struct code_lines *lines = &b->lines.list[location->lines - 1];
 
@@ -58,13 +60,38 @@ static uint32_t find_line(struct stack_builder *b,
 
 		lines->is_read = true;
 		if (fd < 0)
-			return 0;
-		b->profile->failed |= !line_table_read(
-			&lines->table, fd, lines->place,
-			b->map->code_names.list[location->code_id].name);
+			return NULL;
+		line_table_read(&lines->table, fd, lines->place,
+				&b->analysis->profile);
 		close(fd);
 	}
 	return line_table_find(&lines->table, location->offset);
+}
+
+/* Code that V8 compiled again has the same positions, and so shares frames. */
+static uint32_t intern_frame(struct stack_builder *b, uint32_t function,
+			     const struct line_start *start)
+{
+	struct analysis *analysis = b->analysis;
+
+	if (!start)
+		return profile_intern_frame(&b->analysis->profile, function, 0);
+
+	const struct position position = { start->file, start->line,
+					   start->column };
+	uint64_t key = key_of_pair(function, position.file) * GOLDEN_RATIO +
+		       key_of_pair(position.column, position.line);
+	uint32_t frame;
+
+	/* Where two frames have one hash, the later takes the next key. */
+	for (; (frame = hash_get(&b->frames, key)); key++)
+		if (analysis->profile.frames.list[frame].function == function &&
+		    !memcmp(&analysis->positions.list[frame], &position,
+			    sizeof position))
+			return frame;
+	frame = analysis_add_frame(analysis, function, position);
+	analysis->profile.failed |= frame && !hash_set(&b->frames, key, frame);
+	return frame;
 }
 
 static uint32_t find_frame(struct stack_builder *b, uint32_t pid,
@@ -73,9 +100,9 @@ static uint32_t find_frame(struct stack_builder *b, uint32_t pid,
 	struct location *location = addrmap_find(b->map, pid, address, time);
 
 	if (!location->memo)
-		location->memo = profile_intern_frame(
-			b->profile, find_function(b, location->code_id),
-			find_line(b, location));
+		location->memo =
+			intern_frame(b, find_function(b, location->code_id),
+				     find_line(b, location));
 	return location->memo;
 }
 
@@ -107,7 +134,8 @@ static size_t find_frames(struct stack_builder *b,
 	/* Code without frame pointers leaves junk at the outer end of a chain.
 	 */
 	while (depth > 1 &&
-	       b->profile->frames.list[frames[depth - 1]].function == unknown)
+	       b->analysis->profile.frames.list[frames[depth - 1]].function ==
+		       unknown)
 		depth--;
 	if (!depth)
 		frames[depth++] = find_frame(
@@ -115,8 +143,10 @@ static size_t find_frames(struct stack_builder *b,
 			sample->address, record->time);
 	else if (depth == b->stack_limit)
 		frames[depth++] = profile_intern_frame(
-			b->profile,
-			function_of_placeholder(b->profile, CUT_FUNCTION), 0);
+			&b->analysis->profile,
+			function_of_placeholder(&b->analysis->profile,
+						CUT_FUNCTION),
+			0);
 	return depth;
 }
 
@@ -129,12 +159,12 @@ uint32_t stacks_build(struct stack_builder *b, const struct perf_record *record)
 	 */
 	for (uint32_t *last = b->last_path; depth--; stack = *last++) {
 		const struct profile_stack *known =
-			&b->profile->stacks.list[*last];
+			&b->analysis->profile.stacks.list[*last];
 
 		if (!*last || known->caller != stack ||
 		    known->frame != frames[depth])
-			*last = profile_intern_stack(b->profile, stack,
-						     frames[depth]);
+			*last = profile_intern_stack(&b->analysis->profile,
+						     stack, frames[depth]);
 	}
 	return stack;
 }
@@ -145,5 +175,6 @@ void stacks_free(struct stack_builder *builder)
 		free(builder->lines.list[--builder->lines.count].table.list);
 	free(builder->lines.list);
 	free(builder->functions.list);
+	hash_free(&builder->frames);
 	names_free(&builder->dump_paths);
 }

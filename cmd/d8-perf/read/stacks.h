@@ -2,10 +2,10 @@
 #ifndef D8_STACKS_H
 #define D8_STACKS_H
 
+#include "cmd/d8-perf/read/analysis.h"
 #include "cmd/d8-perf/symbol/addrmap.h"
 #include "cmd/d8-perf/v8/line-table.h"
 #include "lib/proc/perf-record.h"
-#include "lib/profile/profile.h"
 
 enum {
 	CHAIN_MAX = 8192, /* more frames than a record has room for */
@@ -21,14 +21,15 @@ struct code_lines {
 
 /* To make one, zero it and set the first four members. */
 struct stack_builder {
-	struct profile *profile; /* running out of memory is remembered there */
-	struct addrmap *map;	 /* sealed before the first stack is built */
+	struct analysis *analysis; /* its profile remembers a lack of memory */
+	struct addrmap *map;	   /* sealed before the first stack is built */
 	bool split_tiers;
 	uint32_t stack_limit; /* a chain this long has been cut */
 
 	ARRAY(uint32_t) functions; /* for each code id of the map */
 	ARRAY(struct code_lines) lines;
 	struct names dump_paths;
+	struct hash frames; /* those that have a position, by a hash of it */
 	uint32_t last_path[CHAIN_MAX]; /* the last stack built at each depth */
 };
 

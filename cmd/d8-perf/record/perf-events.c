@@ -78,6 +78,7 @@ make_preferred_attr(const struct sampling_settings *settings)
 	attr.exclude_callchain_kernel = attr.exclude_kernel;
 	attr.exclude_hv = 0;
 	attr.read_format = FORMAT_LOST;
+	attr.context_switch = 1; /* shows when the event loop goes idle */
 	attr.inherit = !settings->no_inherit;
 	attr.enable_on_exec = !settings->scoped;
 	attr.disabled = attr.sample_id_all = attr.build_id = 1;
@@ -114,11 +115,13 @@ static void close_events(struct perf_events *events)
 static int open_events(struct perf_events *events, pid_t pid)
 {
 	const size_t per_ring = events->events_per_ring;
-	const struct perf_event_attr attrs[] = {
+	struct perf_event_attr attrs[] = {
 		per_ring > 1 ? events->attr : perf_events_describe(events),
 		make_tracker(events),
 	};
 
+	/* If there is a tracker, it alone records the context switches. */
+	attrs[0].context_switch &= per_ring == 1;
 	close_events(events);
 	for (size_t i = 0; i < per_ring * events->rings.count; i++) {
 		const int fd = ring_add_event(&events->rings.list[i / per_ring],
@@ -154,6 +157,8 @@ static bool fall_back(struct perf_event_attr *attr, int error,
 		attr->build_id = 0;
 	} else if (error == EINVAL && attr->sample_max_stack) {
 		attr->sample_max_stack = 0;
+	} else if (error == EINVAL && attr->context_switch) {
+		attr->context_switch = 0;
 	} else if (!names_event(settings) && attr->type == PERF_TYPE_HARDWARE) {
 		attr->type = PERF_TYPE_SOFTWARE;
 		attr->config = PERF_COUNT_SW_CPU_CLOCK;

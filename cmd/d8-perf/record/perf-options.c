@@ -160,4 +160,6 @@ void perf_options_add_control(struct strvec *argv,
 	strvec_add(argv, "--control=fd:%d,%d", control->command[0],
 		   control->ack[1]);
 	strvec_add(argv, "--delay=-1");
+	/* Context switches show when the event loop goes idle. */
+	strvec_add(argv, "--switch-events");
 }

@@ -2,10 +2,12 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 
 #include "cmd/d8-perf/report/sources.h"
 #include "cmd/d8-perf/report/tables.h"
 #include "cmd/d8-perf/report/warnings.h"
+#include "cmd/d8-perf/sourcemap/apply.h"
 #include "lib/base/message.h"
 #include "lib/base/path.h"
 #include "lib/profile/diff-report.h"
@@ -48,6 +50,7 @@ void results_close(struct results *results)
 	json_discard(&results->json);
 	outfile_discard(&results->folded);
 	outfile_discard(&results->page);
+	free(results->blocked.list);
 	diff_free(&results->diff);
 	totals_free(&results->totals);
 	totals_free(&results->baseline_totals);
@@ -67,8 +70,7 @@ static int write_page(struct results *results,
 {
 	struct analysis *analysis = subject->analysis;
 	struct profile *profile = &analysis->profile;
-	const size_t modified =
-		sources_add(profile, &results->totals, analysis->date);
+	const size_t modified = sources_add(analysis, &results->totals);
 	struct strvec notes = { 0 };
 
 	tables_describe_sampling(&notes, analysis, &results->totals);
@@ -121,9 +123,15 @@ static int write_files(struct results *results,
 }
 
 static int sum(struct totals *totals, struct analysis *analysis,
-	       const struct output_settings *settings)
+	       const struct output_settings *settings, bool is_fresh)
 {
-	return threads_select(&analysis->profile, settings->threads.list) ||
+	const enum map_use use = settings->no_source_maps ? MAPS_IGNORE
+				 : is_fresh		  ? MAPS_SAVE
+							  : MAPS_READ;
+
+	/* The maps come first, so that what is saved covers every thread. */
+	return source_maps_apply(analysis, use) ||
+	       threads_select(&analysis->profile, settings->threads.list) ||
 	       totals_compute(totals, &analysis->profile);
 }
 
@@ -137,7 +145,8 @@ static int compare(struct results *results, struct analysis *baseline,
 				       analysis->profile.label),
 			profile_string(&baseline->profile,
 				       baseline->profile.label));
-	if (sum(&results->baseline_totals, baseline, results->settings) ||
+	if (sum(&results->baseline_totals, baseline, results->settings,
+		false) ||
 	    diff_make(&results->diff, &results->baseline_totals,
 		      &results->totals))
 		return STATUS_FAILURE;
@@ -152,7 +161,9 @@ int results_write(struct results *results,
 	const struct output_settings *settings = results->settings;
 	const struct analysis *analysis = subject->analysis;
 
-	if (sum(&results->totals, subject->analysis, settings))
+	if (sum(&results->totals, subject->analysis, settings,
+		settings->is_fresh) ||
+	    blocked_find(&results->blocked, subject->analysis))
 		return STATUS_FAILURE;
 	results->is_summed = true;
 
@@ -163,7 +174,8 @@ int results_write(struct results *results,
 		diff_print(results->out, &results->diff);
 	else if (!subject->baseline && !settings->quiet &&
 		 results->totals.all.samples)
-		status = tables_print(results->out, analysis, &results->totals);
+		status = tables_print(results->out, analysis, &results->totals,
+				      &results->blocked);
 	warn_of_gaps(analysis, &results->totals, subject->is_scoped);
 	status |= write_files(results, subject);
 	if (results->page.path[0] && !means_stdout(results->page.path))
@@ -209,7 +221,8 @@ int results_write_json(struct results *results, const struct analysis *analysis)
 	else
 		json_string(json, "comparison", NULL);
 	if (results->is_summed)
-		return tables_write_json(json, analysis, &results->totals);
+		return tables_write_json(json, analysis, &results->totals,
+					 &results->blocked);
 	json_string(json, "report", NULL);
 	return 0;
 }

@@ -3,6 +3,7 @@
 #define D8_RESULTS_H
 
 #include "cmd/d8-perf/read/analysis.h"
+#include "cmd/d8-perf/report/blocked.h"
 #include "cmd/d8-perf/settings.h"
 #include "lib/format/json.h"
 #include "lib/profile/diff.h"
@@ -16,6 +17,7 @@ struct results {
 		pprof; /* path is "" unless it was written */
 	bool is_summed, is_compared, is_over_limit;
 	struct totals totals, baseline_totals;
+	stretch_list blocked;
 	struct diff diff;
 };
 
@@ -42,7 +44,8 @@ int results_open(struct results *results,
 int results_protect(const struct output_settings *settings,
 		    const char *const *inputs);
 
-/* Apply --thread, write the files, and print the tables and warnings. */
+/* Apply source maps and --thread, write the files, and print the tables and
+ * warnings. */
 int results_write(struct results *results,
 		  const struct results_subject *subject);
 

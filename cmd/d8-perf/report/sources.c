@@ -1,54 +1,42 @@
 #include "cmd/d8-perf/report/sources.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
+#include <string.h>
 
-#include "lib/base/clock.h"
-#include "lib/base/path.h"
-#include "lib/base/text.h"
+#include "cmd/d8-perf/read/target-file.h"
 
 enum {
-	FILE_SIZE_MAX = 32 << 20,
 	TOTAL_SIZE_MAX = 128 << 20,
 };
 
-/* Returns the size of the text, which is 0 if it cannot be had. */
-static size_t add_source(struct profile *profile, uint32_t file)
+size_t sources_add(struct analysis *analysis, const struct totals *totals)
 {
-	size_t size = 0;
-	char *text = file_read_all(open_plain(profile_string(profile, file)),
-				   FILE_SIZE_MAX, &size);
-
-	if (text)
-		profile_add_source(profile, file, skip_byte_order_mark(text));
-	free(text);
-	return size;
-}
-
-size_t sources_add(struct profile *profile, const struct totals *totals,
-		   int64_t date)
-{
+	struct profile *profile = &analysis->profile;
 	uint32_t *order = totals_rank(totals, BY_CHARGED);
 	struct hash seen = { 0 };
 	size_t size = 0, modified = 0;
-	struct stat st;
 
 	for (const uint32_t *f = order; f && *f && size < TOTAL_SIZE_MAX; f++) {
-		const struct profile_function function =
-			profile->functions.list[*f];
-		const char *path = profile_string(profile, function.file);
+		const uint32_t file = profile->functions.list[*f].file;
+		const char *text = analysis_original(analysis, file);
+		struct target_file read = { 0 };
 
-		if (!function.line || hash_get(&seen, function.file))
+		if (!(*text || profile->functions.list[*f].line) ||
+		    hash_get(&seen, file))
 			continue;
-		profile->failed |= !hash_set(&seen, function.file, true);
-		/* A file of /proc has a size of 0, and reading it may block. */
-		if (stat(path, &st) || !st.st_size)
-			continue;
-		if (st.st_mtim.tv_sec * NS_PER_SECOND + st.st_mtim.tv_nsec >
-		    date)
+		profile->failed |= !hash_set(&seen, file, true);
+		if (!*text)
+			read = target_file_read(analysis->root,
+						profile_string(profile, file),
+						SOURCE_SIZE_MAX);
+		if (read.size && read.modified > analysis->date)
 			modified++;
-		else
-			size += add_source(profile, function.file);
+		else if (read.text)
+			text = read.text;
+		if (*text)
+			profile_add_source(profile, file, text);
+		size += strlen(text);
+		free(read.text);
 	}
 	profile->failed |= !order;
 	hash_free(&seen);

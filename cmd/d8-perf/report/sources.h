@@ -3,14 +3,15 @@
 #ifndef D8_SOURCES_H
 #define D8_SOURCES_H
 
+#include "cmd/d8-perf/read/analysis.h"
 #include "lib/profile/totals.h"
 
 /*
- * Give the profile the text of each sampled script that can be read here. A
- * file that was modified after the date, in ns since 1970, may no longer match
- * its line numbers, and is left out. Returns the number of those.
+ * Give the profile the text of each sampled file: the one that came with its
+ * source map, or else the one that can be read here. A file that was modified
+ * after the recording began may no longer match its line numbers, and is left
+ * out. Returns the number of those.
  */
-size_t sources_add(struct profile *profile, const struct totals *totals,
-		   int64_t date);
+size_t sources_add(struct analysis *analysis, const struct totals *totals);
 
 #endif

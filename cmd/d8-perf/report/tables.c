@@ -205,7 +205,7 @@ static int print_by_total(FILE *out, const struct totals *totals)
 }
 
 int tables_print(FILE *out, const struct analysis *analysis,
-		 const struct totals *totals)
+		 const struct totals *totals, const stretch_list *blocked)
 {
 	struct strvec lines = { 0 };
 
@@ -213,6 +213,7 @@ int tables_print(FILE *out, const struct analysis *analysis,
 		return STATUS_FAILURE;
 	if (table_print_own_functions(out, totals))
 		return STATUS_FAILURE;
+	blocked_print(out, blocked, totals);
 	tables_describe_sampling(&lines, analysis, totals);
 	for (size_t i = 0; i < lines.count; i++)
 		report(out, "%s", lines.list[i]);
@@ -225,7 +226,7 @@ int tables_print(FILE *out, const struct analysis *analysis,
 }
 
 int tables_write_json(struct json *json, const struct analysis *analysis,
-		      const struct totals *totals)
+		      const struct totals *totals, const stretch_list *blocked)
 {
 	const struct profile *profile = &analysis->profile;
 	const struct shortfalls shortfalls = sum_shortfalls(totals);
@@ -250,6 +251,7 @@ int tables_write_json(struct json *json, const struct analysis *analysis,
 				  totals->kinds[kind]);
 	json_end(json);
 	threads_write_json(json, totals);
+	blocked_write_json(json, blocked, totals);
 
 	const int status = table_write_functions(json, totals);
 

@@ -2,7 +2,7 @@
 #ifndef D8_TABLES_H
 #define D8_TABLES_H
 
-#include "cmd/d8-perf/read/analysis.h"
+#include "cmd/d8-perf/report/blocked.h"
 #include "lib/base/strvec.h"
 #include "lib/format/json.h"
 #include "lib/profile/totals.h"
@@ -13,10 +13,10 @@ void tables_describe_sampling(struct strvec *lines,
 			      const struct totals *totals);
 
 int tables_print(FILE *out, const struct analysis *analysis,
-		 const struct totals *totals);
+		 const struct totals *totals, const stretch_list *blocked);
 
 /* Add the object "report". */
 int tables_write_json(struct json *json, const struct analysis *analysis,
-		      const struct totals *totals);
+		      const struct totals *totals, const stretch_list *blocked);
 
 #endif

@@ -6,7 +6,7 @@
 #ifndef D8_LINE_TABLE_H
 #define D8_LINE_TABLE_H
 
-#include "lib/base/array.h"
+#include "lib/profile/profile.h"
 
 enum {
 	LINE_TABLE_SIZE_MAX = 64 << 20, /* bytes; a larger table is not used */
@@ -21,20 +21,21 @@ struct line_table_place {
 
 struct line_start {
 	uint32_t offset; /* in the code */
-	uint32_t line;	 /* 0 for code that was inlined from another file */
+	uint32_t file; /* a string of the profile; inlined code may have any */
+	uint32_t line, column;
 };
 
 typedef ARRAY(struct line_start) line_table;
 
 /*
- * Read a table into an empty one, which the caller frees. V8's name for the
- * code, "JS:*f /a.js:1:2", says which file the code is in. A damaged table is
- * read as far as it goes. Returns false only for lack of memory.
+ * Read a table into an empty one, which the caller frees. A damaged table is
+ * read as far as it goes. Lack of memory is remembered in the profile.
  */
-bool line_table_read(line_table *table, int fd, struct line_table_place place,
-		     const char *code_name);
+void line_table_read(line_table *table, int fd, struct line_table_place place,
+		     struct profile *profile);
 
-/* The line of the instruction at an offset in the code, or 0. */
-uint32_t line_table_find(const line_table *table, uint64_t offset);
+/* The entry that covers an offset in the code, or NULL. */
+const struct line_start *line_table_find(const line_table *table,
+					 uint64_t offset);
 
 #endif

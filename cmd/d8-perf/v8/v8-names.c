@@ -60,15 +60,11 @@ static char *find_script(char *text)
 	return strrchr(text, ' ');
 }
 
-/* V8 names an ES module by its URL. Turn a file URL into a path, in place. */
-static char *decode_url(char *url)
+char *url_unescape(char *url)
 {
-	if (!starts_with(url, "file:///"))
-		return url;
-
 	char *out = url;
 
-	for (const char *in = url + strlen("file://"); *in; in++) {
+	for (const char *in = url; *in; in++) {
 		char digits[3] = { 0 };
 		const char *rest = digits;
 		uint64_t byte;
@@ -86,6 +82,17 @@ static char *decode_url(char *url)
 	return url;
 }
 
+uint32_t file_of_script(struct profile *profile, const char *name)
+{
+	const bool is_url = starts_with(name, "file:///");
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof path, "%s",
+		 name + (is_url ? strlen("file://") : 0));
+	return profile_intern_string(profile,
+				     is_url ? url_unescape(path) : path);
+}
+
 /* Cut " FILE:LINE:COLUMN" or " FILE:LINE" off the text, into the function. */
 static void cut_position(struct profile *profile, char *text,
 			 struct profile_function *f)
@@ -99,7 +106,7 @@ static void cut_position(struct profile *profile, char *text,
 	char *space = find_script(text);
 
 	if (space) {
-		f->file = profile_intern_string(profile, decode_url(space + 1));
+		f->file = file_of_script(profile, space + 1);
 		*space = '\0';
 	}
 }
@@ -201,19 +208,17 @@ static enum kind kind_of_call_frame(struct call_frame frame)
 uint32_t function_of_call_frame(struct profile *profile,
 				struct call_frame frame)
 {
-	char url[PATH_MAX], name[NAME_SIZE];
+	char name[NAME_SIZE];
 
-	snprintf(url, sizeof url, "%s", frame.url);
 	snprintf(name, sizeof name, "%s",
 		 *frame.name ? frame.name : "(anonymous)");
-	return intern(
-		profile,
-		(struct profile_function){
-			.file = profile_intern_string(profile, decode_url(url)),
-			.line = frame.line,
-			.column = frame.column,
-			.kind = kind_of_call_frame(frame) },
-		name);
+	return intern(profile,
+		      (struct profile_function){
+			      .file = file_of_script(profile, frame.url),
+			      .line = frame.line,
+			      .column = frame.column,
+			      .kind = kind_of_call_frame(frame) },
+		      name);
 }
 
 uint32_t function_of_label(struct profile *profile, char *label)
@@ -241,4 +246,12 @@ bool function_is_unnamed(const struct profile *profile, uint32_t function)
 
 	return f->kind >= KIND_NATIVE &&
 	       *profile_string(profile, f->name) == '[';
+}
+
+bool function_is_in_program(const struct profile *profile, uint32_t function)
+{
+	const struct profile_function *f = &profile->functions.list[function];
+
+	return profile->type->kinds[f->kind].is_own && f->file &&
+	       !starts_with(profile_string(profile, f->file), "node:");
 }

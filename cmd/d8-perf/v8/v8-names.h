@@ -43,6 +43,16 @@ uint32_t function_of_placeholder(struct profile *profile, const char *name);
  */
 bool function_is_unnamed(const struct profile *profile, uint32_t function);
 
+/* Whether a function is JavaScript from a script that is not node's own. */
+bool function_is_in_program(const struct profile *profile, uint32_t function);
+
+/* Intern a script's name. V8 names an ES module by a URL; this gives its path.
+ */
+uint32_t file_of_script(struct profile *profile, const char *name);
+
+/* Replace each "%XX" by its byte, in place. Returns the text. */
+char *url_unescape(char *url);
+
 /*
  * Whether the jitdump's line table for this entry is of machine code. For its
  * baseline compiler, V8 writes the offsets of the bytecode instead.

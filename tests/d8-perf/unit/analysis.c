@@ -2,6 +2,7 @@
 #include "cmd/d8-perf/read/perf-input.h"
 
 #include "cmd/d8-perf/read/perffile.h"
+#include "cmd/d8-perf/report/blocked.h"
 #include "cmd/d8-perf/symbol/symbols.h"
 #include "cmd/d8-perf/v8/v8-names.h"
 #include "lib/base/clock.h"
@@ -415,4 +416,57 @@ TEST(thread_has_its_latest_name_and_a_process_that_of_its_program)
 	assert_same(profile_string(p, p->threads.list[0].name), "renamed");
 	assert_same(profile_string(p, p->processes.list[0].name), "node");
 	assert_same(profile_string(p, p->processes.list[1].name), "node");
+}
+
+enum {
+	SLEEPS = PERF_RECORD_MISC_SWITCH_OUT,
+	PREEMPTED = SLEEPS | PERF_RECORD_MISC_SWITCH_OUT_PREEMPT,
+};
+
+/* The thread runs for 60 ms, leaves its processor, and runs for 70 ms more. */
+static const struct {
+	const char *name;
+	uint16_t misc; /* of the context switch; 0 if none are recorded */
+	uint64_t pause_us, address_before;
+	const char *lengths_us;
+} pauses[] = {
+	{ "idle", SLEEPS, 1000, 0x1010, "70000 60000 " },
+	{ "preempted", PREEMPTED, 30000, 0x1010, "160000 " },
+	{ "short wait in JavaScript", SLEEPS, 200, 0x1010, "130200 " },
+	{ "short sleep in the event loop", SLEEPS, 200, 0x5000,
+	  "70000 60000 " },
+	{ "long pause without records", 0, 30000, 0x1010, "70000 60000 " },
+	{ "jitter without records", 0, 200, 0x5000, "130200 " },
+};
+
+TEST_ROWS(only_going_idle_ends_a_blocked_stretch, pauses)
+{
+	stretch_list blocked = { 0 };
+	char lengths[64] = "", *at = lengths;
+	uint64_t time = 1000;
+
+	begin();
+	if (pauses[row].misc) {
+		put_record(PERF_RECORD_SWITCH, SLEEPS,
+			   WORD_LIST(PAIR(7, 7), 500));
+		put_record(PERF_RECORD_SWITCH, pauses[row].misc,
+			   WORD_LIST(PAIR(7, 7), 59950000));
+	}
+	for (int i = 0; i < 1300; i++, time += 100000) {
+		const uint64_t address =
+			i == 599 ? pauses[row].address_before : 0x1010;
+
+		time += i == 600 ? pauses[row].pause_us * 1000 : 0;
+		put_sample(7, time, address, address);
+	}
+	end();
+	fold();
+	ck_assert(!blocked_find(&blocked, &analysis));
+	for (size_t i = 0; i < blocked.count; i++)
+		at += sprintf(
+			at, "%d ",
+			(int)((blocked.list[i].end - blocked.list[i].start) /
+			      1000));
+	assert_same(lengths, pauses[row].lengths_us);
+	free(blocked.list);
 }
