@@ -107,7 +107,7 @@ function loadSamples(raw, stacks) {
     endTime = Math.max(endTime, time[i] + (isTime ? weight[i] : 0));
   }
   const kindOfLeaf = Uint8Array.from(stackOfLeaf, stack => stacks.kind[stack]);
-  return {first, leaf, weight, time, stackOfLeaf, kindOfLeaf, endTime};
+  return {first, leaf, weight, time, stackOfLeaf: Int32Array.from(stackOfLeaf), kindOfLeaf, endTime};
 }
 
 /** A thread's key is its tid, with a suffix if the tid repeats. @param {ProfileData} raw */

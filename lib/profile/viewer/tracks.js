@@ -61,16 +61,27 @@ function fillBuckets(layers, {samples, unit}, thread, layer) {
   }
 }
 
-/** @type {(canvas: HTMLCanvasElement, threads: Profile['threads']) => void} */
-function drawActivity(canvas, threads) {
-  const {profile} = scene, {clientWidth: width, clientHeight: height} = canvas;
-  const pen = penFor(canvas), count = Math.ceil(width / BUCKET_WIDTH);
-  const colors = stripProfiles.length ? stripProfiles.map(({stripColor}) => stripColor) :
-      profile.kinds.map(({color}) => color);
+/** @type {(threads: Profile['threads'], colors: number[], count: number) => Float64Array[]} */
+function fillLayers(threads, colors, count) {
   const layers = colors.map(() => new Float64Array(count)), keys = new Set(threads.map(({key}) => key));
   stripProfiles.forEach((other, layer) => other.threads.forEach(
       ({key, index}) => keys.has(key) && fillBuckets(layers, other, index, layer)));
-  if (!stripProfiles.length) for (const {index} of threads) fillBuckets(layers, profile, index);
+  if (!stripProfiles.length) for (const {index} of threads) fillBuckets(layers, scene.profile, index);
+  return layers;
+}
+
+/** @type {WeakMap<HTMLCanvasElement, Float64Array[]>} each track's layers for the whole time */
+const wholeLayers = new WeakMap();
+
+/** @type {(canvas: HTMLCanvasElement, threads: Profile['threads']) => void} */
+function drawActivity(canvas, threads) {
+  const {profile, shown} = scene, {clientWidth: width, clientHeight: height} = canvas;
+  const pen = penFor(canvas), count = Math.ceil(width / BUCKET_WIDTH);
+  const colors = stripProfiles.length ? stripProfiles.map(({stripColor}) => stripColor) :
+      profile.kinds.map(({color}) => color);
+  const isWhole = !shown[0] && shown[1] === duration, known = isWhole ? wholeLayers.get(canvas) : undefined;
+  const layers = known?.[0].length === count ? known : fillLayers(threads, colors, count);
+  if (isWhole) wholeLayers.set(canvas, layers);
 
   // A thread's track is full when it is busy, and any other track at its peak.
   const sums = new Float64Array(count);

@@ -61,32 +61,40 @@ function buildTree({stacks, funcs, kinds, firstStandIn}, ownOnly) {
 const treeOf = (profile, ownOnly) => profile.trees[+ownOnly] ??= buildTree(profile, ownOnly);
 
 /**
+ * Adds the samples of a thread in an interval to their leaves, and returns their
+ * weight and their number. A span counts for the part that is in the interval.
+ * @type {(byLeaf: Float64Array, profile: Profile, thread: number, from: number, to: number) => number[]}
+ */
+function weighThread(byLeaf, {samples: {first, time, weight, leaf}, hasSpans}, thread, from, to) {
+  const sums = new Float64Array(2);
+  for (let i = first[thread], end = first[thread + 1]; i < end; i++) {
+    const start = time[i];
+    if (start >= to || !hasSpans && start < from) continue;
+    const part = hasSpans ? Math.min(start + weight[i], to) - Math.max(start, from) : weight[i];
+    if (part <= 0) continue;
+    byLeaf[leaf[i]] += part;
+    sums[0] += part;
+    sums[1]++;
+  }
+  return [...sums];
+}
+
+/**
  * Weighs the samples of the chosen threads in an interval. `byThread` covers
- * the other threads too. A span counts for the part that is in the interval.
+ * the other threads too.
  * @param {Profile} profile @param {Uint8Array} isChosen @param {Interval} interval
  */
-function weighSamples({samples, threads, kinds, hasSpans}, isChosen, [from, to]) {
-  const {first, time, weight, leaf, stackOfLeaf, kindOfLeaf} = samples;
-  const byLeaf = new Float64Array(stackOfLeaf.length), byThread = new Float64Array(threads.length);
-  const byKind = new Float64Array(kinds.length);
+function weighSamples(profile, isChosen, [from, to]) {
+  const {samples: {stackOfLeaf, kindOfLeaf}, threads, kinds} = profile;
+  const byLeaf = new Float64Array(stackOfLeaf.length), ignored = new Float64Array(byLeaf.length);
+  const byThread = new Float64Array(threads.length), byKind = new Float64Array(kinds.length);
   let count = 0;
-  // A loop in a small function of its own is compiled sooner, and stays compiled.
-  /** @type {(begin: number, end: number, counts: boolean) => number} */
-  function weighThread(begin, end, counts) {
-    let sum = 0;
-    for (let i = begin; i < end; i++) {
-      const part = hasSpans ? Math.min(time[i] + weight[i], to) - Math.max(time[i], from) :
-          time[i] >= from && time[i] < to ? weight[i] : 0;
-      if (part <= 0) continue;
-      sum += part;
-      if (!counts) continue;
-      byLeaf[leaf[i]] += part;
-      count++;
-    }
-    return sum;
+  for (const {index} of threads) {
+    const [weight, samples] = weighThread(isChosen[index] ? byLeaf : ignored, profile, index, from, to);
+    byThread[index] = weight;
+    count += isChosen[index] && samples;
   }
-  threads.forEach(({index}) => byThread[index] = weighThread(first[index], first[index + 1], !!isChosen[index]));
-  byLeaf.forEach((sum, i) => byKind[kindOfLeaf[i]] += stackOfLeaf[i] && sum);
+  for (let leaf = 0; leaf < byLeaf.length; leaf++) if (stackOfLeaf[leaf]) byKind[kindOfLeaf[leaf]] += byLeaf[leaf];
   return {byLeaf, byThread, byKind, count};
 }
 
@@ -117,27 +125,40 @@ class SubtreeSums {
   }
 }
 
-/** @type {(count: number, nodeTotal: Float64Array, tree: Tree) => Float64Array} */
+/** @type {(count: number, nodeTotal: Float64Array, tree: Tree) => Float64Array} as SubtreeSums does */
 function sumByFunction(count, nodeTotal, {func, end}) {
-  const totals = new SubtreeSums(count, nodeTotal, end), {sums} = totals;
-  for (let node = 0; node < func.length; node++) totals.add(func[node], node);
+  const sums = new Float64Array(count), countedUpTo = new Int32Array(count);
+  for (let node = 0; node < func.length; node++) {
+    if (node < countedUpTo[func[node]]) continue;
+    sums[func[node]] += nodeTotal[node];
+    countedUpTo[func[node]] = end[node];
+  }
   return sums;
 }
 
 /** @param {Profile} profile @param {Tree} tree @param {Weights} weights */
-function tallyTree({funcs, samples}, tree, {byLeaf}) {
+function tallyTree({funcs, samples: {stackOfLeaf}}, tree, {byLeaf}) {
   const nodeTotal = new Float64Array(tree.func.length), self = new Float64Array(funcs.length);
-  /** @type {number[]} the nodes that have self weight */
-  const leaves = [];
-  samples.stackOfLeaf.forEach((stack, leaf) => {
-    const node = tree.nodeOfStack[stack];
-    if (byLeaf[leaf] && !nodeTotal[node]) leaves.push(node);
+  const nodes = new Int32Array(byLeaf.length), {nodeOfStack, func} = tree;
+  let count = 0;
+  for (let leaf = 0; leaf < byLeaf.length; leaf++) {
+    const node = nodeOfStack[stackOfLeaf[leaf]];
+    if (byLeaf[leaf] > 0 && nodeTotal[node] === 0) nodes[count++] = node;
     nodeTotal[node] += byLeaf[leaf];
-    self[tree.func[node]] += byLeaf[leaf];
-  });
-  const leafSelf = leaves.map(node => nodeTotal[node]);
+    self[func[node]] += byLeaf[leaf];
+  }
+  // The leaves are the nodes that have self weight.
+  const leaves = nodes.subarray(0, count), leafSelf = new Float64Array(count);
+  for (let i = 0; i < count; i++) leafSelf[i] = nodeTotal[leaves[i]];
   const total = sumByFunction(funcs.length, sumSubtrees(nodeTotal, tree.parent), tree);
   return {tree, nodeTotal, leaves, leafSelf, self, total, all: nodeTotal[0]};
+}
+
+/** @type {(list: Int32Array, value: number) => number[]} the places of a value, from 1 */
+function placesOf(list, value) {
+  const places = [];
+  for (let at = 0; (at = list.indexOf(value, at + 1)) > 0;) places.push(at);
+  return places;
 }
 
 /** The weight of the calls to and from a function, by the other function.
@@ -145,11 +166,12 @@ function tallyTree({funcs, samples}, tree, {byLeaf}) {
 function weighCalls({tree, nodeTotal, self}, func) {
   const callers = new SubtreeSums(self.length, nodeTotal, tree.end);
   const callees = new SubtreeSums(self.length, nodeTotal, tree.end);
-  for (let node = 1; node < nodeTotal.length; node++) {
-    const caller = tree.func[tree.parent[node]];
-    if (tree.func[node] === func) callers.add(caller, node);
-    if (caller === func) callees.add(tree.func[node], node);
+  const children = [];
+  for (const node of placesOf(tree.func, func)) {
+    callers.add(tree.func[tree.parent[node]], node);
+    for (let child = node + 1; child < tree.end[node]; child = tree.end[child]) children.push(child);
   }
+  for (const node of Int32Array.from(children).sort()) callees.add(tree.func[node], node);
   return {callers: callers.sums, callees: callees.sums};
 }
 
@@ -157,13 +179,18 @@ function weighCalls({tree, nodeTotal, self}, func) {
     Map<number, {self: number, total: number}>} by line; line 0 is unknown */
 function weighLines({stacks, frames, samples}, tree, {byLeaf}, func) {
   const count = frames.func.length, self = new Float64Array(count), lines = new Map();
-  const byStack = stacks.scratch.fill(0);
-  samples.stackOfLeaf.forEach((stack, leaf) => self[tree.frameOfStack[stack]] += byStack[stack] = byLeaf[leaf]);
+  const byStack = stacks.scratch.fill(0), {stackOfLeaf} = samples, {frameOfStack} = tree;
+  for (let leaf = 0; leaf < byLeaf.length; leaf++) {
+    byStack[stackOfLeaf[leaf]] = byLeaf[leaf];
+    self[frameOfStack[stackOfLeaf[leaf]]] += byLeaf[leaf];
+  }
   const totals = new SubtreeSums(count, sumSubtrees(byStack, stacks.parent), stacks.end);
-  for (let stack = 1; stack < stacks.count; stack++)
-    if (stacks.func[stack] === func) totals.add(stacks.frame[stack], stack);
-  totals.sums.forEach((total, frame) => {
-    if (total) lines.set(frames.line[frame], {self: self[frame], total});
-  });
+  const funcFrames = new Set();
+  for (const stack of placesOf(stacks.func, func)) {
+    totals.add(stacks.frame[stack], stack);
+    funcFrames.add(stacks.frame[stack]);
+  }
+  for (const frame of funcFrames)
+    if (totals.sums[frame]) lines.set(frames.line[frame], {self: self[frame], total: totals.sums[frame]});
   return lines;
 }

@@ -56,8 +56,10 @@ const chosenThreads = cached((/** @type {Profile} */ profile, /** @type {string}
 });
 
 /** @type {(profile: Profile, isChosen: Uint8Array, from: number, to: number) => Weights} */
-const weightsOf = cached((profile, isChosen, from, to) => weighSamples(profile, isChosen, [from, to]));
-const tallyOf = cached(tallyTree);
+const weigh = (profile, isChosen, from, to) => weighSamples(profile, isChosen, [from, to]);
+
+// People keep coming back to the whole time, so its sums have a cache of their own.
+const [wholeTime, partOfTime] = [0, 1].map(() => ({weightsOf: cached(weigh), tallyOf: cached(tallyTree)}));
 
 /** @param {View} view */
 function buildScene(view) {
@@ -68,6 +70,7 @@ function buildScene(view) {
   const range = profile.hasTimes ? parseInterval(view.range) : undefined;
   const [from, to] = profile.hasTimes ? range ?? shown : [0, Infinity];
   const isChosen = chosenThreads(profile, view.threads);
+  const {weightsOf, tallyOf} = !from && to >= duration ? wholeTime : partOfTime;
   const weights = weightsOf(profile, isChosen, from, to);
   const tally = tallyOf(profile, treeOf(profile, ownOnly), weights);
   const changes = profile.hasBaseline ? changesOf(profile, ownOnly) : undefined;
