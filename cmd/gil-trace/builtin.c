@@ -4,6 +4,7 @@
 
 #include "cmd/gil-trace/cpython/examine.h"
 #include "cmd/gil-trace/probe/calibrate.h"
+#include "cmd/gil-trace/record/children.h"
 #include "cmd/gil-trace/record/setup.h"
 #include "cmd/gil-trace/record/tracer.h"
 #include "cmd/gil-trace/report/culprits.h"
@@ -56,9 +57,15 @@ static int check_targets(struct builtin *b)
 		return program_find(path, settings->command[0], NULL)
 			       ? 0
 			       : program_fail(settings->command[0]);
-	for (size_t i = 0; i < settings->pids.count; i++)
-		if (!examine_process(settings->pids.list[i], &image, &problem))
+	for (size_t i = 0; i < settings->pids.count; i++) {
+		const pid_t pid = settings->pids.list[i];
+
+		if (!examine_process(pid, &image, &problem) &&
+		    (settings->no_children ||
+		     !examine_found_other_program(&image) ||
+		     !children_include_python(pid)))
 			return problem_fail(&problem);
+	}
 	return settings->pids.count ? 0 : find_pythons(&b->found);
 }
 
@@ -86,13 +93,16 @@ static bool try_method(struct builtin *b, enum method method,
 	if (b->settings->command)
 		return setup_child(targets, probes, b->workload.pid, problem);
 	for (size_t i = 0; i < pids->count; i++) {
-		if (setup_running(targets, probes, pids->list[i], problem))
+		if (setup_running(targets, probes, pids->list[i], true,
+				  problem))
 			attached++;
 		else if (!b->found.count)
 			return false;
 	}
 	targets->untraced = (int64_t)(pids->count - attached);
-	return attached;
+	if (b->found.count || b->settings->no_children)
+		return attached;
+	return children_attach(targets, probes, problem);
 }
 
 static int choose_method(struct builtin *b)

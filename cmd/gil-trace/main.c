@@ -15,6 +15,8 @@
 static const struct option options[] = {
 	{ "pid", "PID,...", "processes to trace (default: every Python found)",
 	  SET(pid_list), .script = true },
+	{ "no-children", NULL, "leave out the children that --pid already has",
+	  SET(no_children) },
 	{ "duration", "SECONDS", "how long to trace (default 0: until stopped)",
 	  SET(duration), .min = INT32_MIN, .script = true },
 	{ "timeout", "SECONDS", "another name for --duration", SET(duration) },
@@ -82,6 +84,8 @@ static int check_settings(struct gil_settings *settings)
 
 	if (command && settings->pid_list)
 		return fail_usage("give --pid or a command, not both");
+	if (settings->no_children && !settings->pid_list)
+		return fail_usage("--no-children needs --pid");
 	if (command && !command[0][strspn(command[0], "0123456789,")])
 		return fail_usage(
 			"%s is not a command; a process goes after --pid",

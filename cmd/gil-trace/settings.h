@@ -7,7 +7,7 @@
 struct gil_settings {
 	const char *pid_list, *backend, *method, *output, *json;
 	double duration; /* 0 or less: until stopped */
-	bool no_timeline, no_names, quiet;
+	bool no_timeline, no_names, no_children, quiet;
 	struct pids pids;	    /* parsed from pid_list; may be empty */
 	const char *const *command; /* or NULL */
 };

@@ -24,7 +24,7 @@ enum {
  * For a test that runs each row of a table with each of the first `count`
  * methods: the table's index is row / count, and the method's is row % count.
  */
-static const char *with_method(const char *name, int row, int count)
+static inline const char *with_method(const char *name, int row, int count)
 {
 	static char labels[256][64];
 	static size_t used;
@@ -37,7 +37,7 @@ static const char *with_method(const char *name, int row, int count)
 }
 
 /* For suite_prepare(). The exact methods need root and debug registers. */
-static const char *need_exact_methods(void)
+static inline const char *need_exact_methods(void)
 {
 	/* NOLINTNEXTLINE(cert-env33-c): run() works only inside a test. */
 	if (system("profbox --doctor 2>&1 | grep -qE 'the (uprobe|breakpoint) method'"))
@@ -45,7 +45,8 @@ static const char *need_exact_methods(void)
 	return "it needs uprobes, and so root, and hardware breakpoints; see profbox --doctor";
 }
 
-static struct run *start_tracing(const char *method, const struct run *target)
+static inline struct run *start_tracing(const char *method,
+					const struct run *target)
 {
 	struct run *r =
 		start(TRACE "--method %s --pid %d", method, target->pid);
@@ -58,7 +59,7 @@ static struct run *start_tracing(const char *method, const struct run *target)
  * After a trace of "truth", check that each witness ran only inside its holds.
  * Returns the names that the timeline gives the witnesses.
  */
-static const char *check_witnesses(void)
+static inline const char *check_witnesses(void)
 {
 	assert_same(
 		shell("jq -c '[.lost_events, .estimated, (.processes | length >= 3)]' j"),
@@ -71,7 +72,7 @@ static const char *check_witnesses(void)
  * After a trace of "planted", the seconds by which the reported length of its
  * long hold differs from the length that the program printed.
  */
-static double planted_hold_error(const struct run *r)
+static inline double planted_hold_error(const struct run *r)
 {
 	const char *text = shell(
 		"jq --argjson real %f '.processes[0].longest_holds[] | select(.function // \"\" | startswith(\"hog\")) | select(.hold_s > 0.1)"
@@ -86,7 +87,7 @@ static double planted_hold_error(const struct run *r)
 }
 
 /* The names of the longest hold's victims as a JSON array, or "null". */
-static const char *victims_of_longest_hold(void)
+static inline const char *victims_of_longest_hold(void)
 {
 	return shell(
 		"jq -c '.processes[0] | . as $p | .longest_holds[0].victims | if . then map(.tid as $t | $p.threads[] | select(.tid == $t).name) | sort else . end' j");

@@ -154,6 +154,32 @@ def lopsided() -> None:
         time.sleep(0.05)
 
 
+def service() -> None:
+    """Until stopped: a master, and two forked workers with a pool of four threads."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    for _ in range(2):
+        reader, writer = os.pipe()
+        if not os.fork():
+            pool = ThreadPoolExecutor(4, "a pool whose name is longer than any column of the report is wide")
+            for _ in range(4):
+                pool.submit(spin, 1e9)
+            os.write(writer, b"x")
+            time.sleep(1e6)
+        os.read(reader, 1)
+    print("ready", flush=True)
+    time.sleep(1e6)
+
+
+def requests() -> None:
+    """A thread for each of 85 requests."""
+    done = threading.Event()
+    for _ in range(85):
+        threading.Thread(target=done.wait).start()
+    time.sleep(1)
+    done.set()
+
+
 def forks() -> None:
     """Fork and start threads until there is a file called stop."""
     print("ready", flush=True)
@@ -194,7 +220,7 @@ def interpreters() -> None:
 
 PROGRAMS: List[Callable[[], None]] = [
     truth, spawned, lingers, planted, stuck, contended, lopsided, forks, rushes, floods,
-    rivals, interpreters,
+    rivals, interpreters, service, requests,
 ]
 BY_NAME: Dict[str, Callable[[], None]] = {program.__name__: program for program in PROGRAMS}
 

@@ -12,6 +12,7 @@
 
 enum {
 	GILS_MAX = 32, /* in one process; each sub-interpreter may have one */
+	THREAD_NAME_SIZE = 256,
 };
 
 /* The number that a launcher such as mpirun has given a process. */

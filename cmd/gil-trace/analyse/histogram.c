@@ -44,6 +44,18 @@ void histogram_add(struct histogram *histogram, int64_t length)
 			histogram->buckets[i] -= histogram->buckets[i] / 2;
 }
 
+void histogram_merge(struct histogram *sum, const struct histogram *part)
+{
+	sum->count += part->count;
+	sum->total += part->total;
+	if (part->longest > sum->longest)
+		sum->longest = part->longest;
+	for (size_t i = 0; i < HISTOGRAM_BUCKETS; i++)
+		if (__builtin_add_overflow(sum->buckets[i], part->buckets[i],
+					   &sum->buckets[i]))
+			sum->buckets[i] = UINT32_MAX;
+}
+
 int64_t histogram_percentile(const struct histogram *histogram,
 			     unsigned percent)
 {

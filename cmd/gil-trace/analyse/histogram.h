@@ -16,6 +16,7 @@ struct histogram {
 };
 
 void histogram_add(struct histogram *histogram, int64_t length);
+void histogram_merge(struct histogram *sum, const struct histogram *part);
 
 /* The length that this percentage of the durations do not exceed. */
 int64_t histogram_percentile(const struct histogram *histogram,

@@ -42,7 +42,7 @@ struct thread_stats {
 	struct process_stats *process;
 	pid_t tid;
 	bool ended, has_python_name;
-	char name[64];
+	char name[THREAD_NAME_SIZE];
 	struct histogram holds, waits;
 	int64_t held[COLUMNS], waited[COLUMNS];
 	struct share blockers[BLOCKERS_MAX];

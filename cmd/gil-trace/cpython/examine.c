@@ -46,6 +46,7 @@ bool examine_process(pid_t pid, struct image *image, struct problem *problem)
 {
 	char command[64] = "";
 
+	*image = (struct image){ 0 };
 	if (process_start_time(pid) < 0)
 		return problem_set(problem, "check the pid",
 				   "there is no process %d", pid);
@@ -66,6 +67,13 @@ bool examine_process(pid_t pid, struct image *image, struct problem *problem)
 		return problem_set(problem, SUPPORTED,
 				   "process %d is a 32-bit program", pid);
 	process_describe(pid, command, sizeof command);
-	return problem_set(problem, "give the pid of the interpreter itself",
-			   "process %d (%s) is not CPython", pid, command);
+	return problem_set(
+		problem,
+		"give the pid of a Python, or of a process that has started one",
+		"process %d (%s) is not CPython", pid, command);
+}
+
+bool examine_found_other_program(const struct image *image)
+{
+	return image->program.end && !image->python.found;
 }

@@ -15,4 +15,8 @@ bool explain_unsupported(pid_t pid, const struct python *python,
 			 struct problem *problem);
 bool explain_missing_libc(pid_t pid, struct problem *problem);
 
+/* After examine_process() has failed: whether it read a program, but no Python.
+ */
+bool examine_found_other_program(const struct image *image);
+
 #endif

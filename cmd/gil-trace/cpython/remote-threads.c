@@ -187,7 +187,7 @@ void remote_thread_names(struct remote *remote,
 	for (uint64_t i = 0; i < active.count; i++) {
 		const pid_t tid = remote_tid(
 			remote, read_ident(remote, key_at(remote, &active, i)));
-		char name[64];
+		char name[256];
 
 		if (tid &&
 		    remote_string(remote,

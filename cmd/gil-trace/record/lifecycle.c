@@ -34,6 +34,7 @@ void lifecycle_exec(struct targets *targets, struct target *old, int64_t time)
 	struct target *next = targets_add(targets, old->pid);
 
 	if (next) {
+		next->named = old->named;
 		next->attached = old->attached;
 		if (targets->method == METHOD_UPROBE)
 			next->probes = probe_set_share(old->probes);
@@ -77,7 +78,7 @@ static void handle_unknown_pid(struct targets *targets,
 					: NULL;
 
 	if (target)
-		target->attached = true;
+		target->named = target->attached = true;
 }
 
 static void handle_record(void *context, const struct record *record)

@@ -70,19 +70,27 @@ static bool set_up(struct targets *targets, struct probes *probes,
 		       "this user may not read the memory of the process");
 }
 
+static bool examine_and_set_up(struct targets *targets, struct probes *probes,
+			       struct target *target, struct problem *problem)
+{
+	if (!examine_process(target->pid, &target->image, problem))
+		return examine_found_other_program(&target->image);
+	target->attached = true;
+	return set_up(targets, probes, target, problem);
+}
+
 bool setup_running(struct targets *targets, struct probes *probes, pid_t pid,
-		   struct problem *problem)
+		   bool named, struct problem *problem)
 {
 	struct target *target = targets_add(targets, pid);
 
 	if (!target)
 		return explain_no_memory(problem);
-	target->attached = true;
+	target->named = named;
 	/* Follow before examining, or an exec in between would go unnoticed. */
 	if ((targets->method == METHOD_SAMPLE ||
 	     probes_follow(probes, pid, problem)) &&
-	    examine_process(pid, &target->image, problem) &&
-	    set_up(targets, probes, target, problem))
+	    examine_and_set_up(targets, probes, target, problem))
 		return true;
 	target_end(targets, target, clock_now());
 	return false;

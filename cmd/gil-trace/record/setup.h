@@ -4,9 +4,12 @@
 
 #include "cmd/gil-trace/record/target.h"
 
-/* Trace a Python that is already running. */
+/*
+ * Follow a process that is already running, and trace it if it is a Python.
+ * `named` says that tracing is to last as long as the process, Python or not.
+ */
 bool setup_running(struct targets *targets, struct probes *probes, pid_t pid,
-		   struct problem *problem);
+		   bool named, struct problem *problem);
 
 /* Follow our own child, which is still held before its exec. */
 bool setup_child(struct targets *targets, struct probes *probes, pid_t pid,

@@ -16,9 +16,10 @@ struct target {
 	pid_t pid;
 	struct image image;
 	struct probe_set *probes;
-	bool attached;		  /* the user named its process */
-	bool setup_done;	  /* it has its probes, or never will */
-	bool gone;		  /* it is freed at the end of this tick */
+	bool named;	 /* tracing lasts as long as its process does */
+	bool attached;	 /* its process ran Python before we came */
+	bool setup_done; /* it has its probes, or never will */
+	bool gone;	 /* it is freed at the end of this tick */
 	int64_t next_libc_search; /* 0 until a search has failed */
 
 	/* The rest is used once target_begin() has set stats. */

@@ -65,7 +65,7 @@ bool tracer_is_idle(const struct tracer *tracer)
 	const struct target *target = tracer->targets.first;
 
 	/* Do not wait for a daemon that a Python has left behind. */
-	while (target && !target->attached && !target->image.python.found)
+	while (target && !target->named && !target->image.python.found)
 		target = target->next;
 	return !target;
 }

@@ -1,6 +1,9 @@
 #include "cmd/gil-trace/report/json.h"
 
 #include <math.h>
+#include <stdlib.h>
+
+#include "cmd/gil-trace/analyse/pools.h"
 
 #include "cmd/gil-trace/report/culprits.h"
 
@@ -47,6 +50,8 @@ static void write_thread(struct json *json, const struct thread_stats *thread,
 	json_object(json, NULL);
 	json_integer(json, "tid", thread->tid);
 	json_string(json, "name", thread->name[0] ? thread->name : NULL);
+	json_string(json, "pool",
+		    thread->name[0] ? pool_name_of(thread).text : NULL);
 	write_histogram(json, "hold", &thread->holds, sampled);
 	if (sampled)
 		json_string(json, "wait", NULL);
@@ -57,6 +62,30 @@ static void write_thread(struct json *json, const struct thread_stats *thread,
 	json_end(json);
 }
 
+static void write_pools(struct json *json, const struct process_stats *process,
+			bool sampled)
+{
+	const pool_list pools = pools_sum(process);
+
+	json_array(json, "pools");
+	for (size_t i = 0; i < pools.count; i++) {
+		const struct pool *pool = &pools.list[i];
+
+		json_object(json, NULL);
+		json_string(json, "name",
+			    pool->name.text[0] ? pool->name.text : NULL);
+		json_integer(json, "threads", pool->threads);
+		write_histogram(json, "hold", &pool->holds, sampled);
+		if (sampled)
+			json_string(json, "wait", NULL);
+		else
+			write_histogram(json, "wait", &pool->waits, false);
+		json_end(json);
+	}
+	json_end(json);
+	free(pools.list);
+}
+
 static void write_lists(struct json *json, const struct gil_stats *stats,
 			const struct process_stats *process)
 {
@@ -64,6 +93,7 @@ static void write_lists(struct json *json, const struct gil_stats *stats,
 	for (const struct thread_stats *t = process->threads; t; t = t->next)
 		write_thread(json, t, stats->sampled);
 	json_end(json);
+	write_pools(json, process, stats->sampled);
 
 	json_array(json, "longest_holds");
 	for (const struct hold *h = process->longest;

@@ -1,8 +1,10 @@
 #include "cmd/gil-trace/report/text.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "cmd/gil-trace/analyse/pools.h"
 #include "lib/base/clock.h"
 #include "lib/base/message.h"
 
@@ -22,7 +24,7 @@ struct section {
 };
 
 struct text {
-	char text[96];
+	char text[THREAD_NAME_SIZE + 32];
 };
 
 static struct text time_text(int64_t ns, bool estimate)
@@ -46,53 +48,67 @@ static struct text thread_text(const struct section *section, pid_t tid)
 	return text;
 }
 
-static void print_histogram(const struct section *section, const char *who,
-			    const char *what, const struct histogram *histogram)
+static void print_histogram(const struct section *section, const char *what,
+			    const struct histogram *histogram, const char *who)
 {
-	if (!histogram->count)
-		report(section->out, "  %-24.24s %-6s %9s %8d", who, what,
-		       "never", 0);
-	else
-		report(section->out,
-		       "  %-24.24s %-6s %9s %8" PRId64 " %8s %8s %8s", who,
-		       what, time_text(histogram->total, false).text,
-		       histogram->count,
-		       time_text(histogram_percentile(histogram, 50), false)
-			       .text,
-		       time_text(histogram_percentile(histogram, 99), false)
-			       .text,
-		       time_text(histogram->longest, false).text);
+	const bool sampled = section->sampled;
+	char details[40] = "";
+
+	if (histogram->count && !sampled)
+		snprintf(details, sizeof details, "%8" PRId64 " %8.8s %8.8s",
+			 histogram->count,
+			 time_text(histogram_percentile(histogram, 50), false)
+				 .text,
+			 time_text(histogram_percentile(histogram, 99), false)
+				 .text);
+	report(section->out, "  %-6s %9s %*s %8s%s%s", what,
+	       histogram->count ? time_text(histogram->total, sampled).text
+				: "never",
+	       sampled ? 0 : 26, details,
+	       histogram->count ? time_text(histogram->longest, sampled).text
+				: "",
+	       who[0] ? "  " : "", who);
+}
+
+/* The name comes last, where no length of it can disturb the columns. */
+static void print_times(const struct section *section, const char *who,
+			const struct histogram *holds,
+			const struct histogram *waits)
+{
+	print_histogram(section, "held", holds, who);
+	if (!section->sampled)
+		print_histogram(section, "waited", waits, "");
+}
+
+static void print_pool(const struct section *section, const struct pool *pool)
+{
+	struct text who = thread_text(section, pool->first->tid);
+
+	if (pool->threads > 1)
+		snprintf(who.text, sizeof who.text, "%d threads %s",
+			 pool->threads,
+			 pool->name.text[0] ? pool->name.text
+					    : "without a name");
+	print_times(section, who.text, &pool->holds, &pool->waits);
 }
 
 static void print_threads(const struct section *section)
 {
-	const struct thread_stats *t = section->process->threads;
-	int count = 0;
+	const pool_list pools = pools_sum(section->process);
 
 	report(section->out, "%s", "");
 	if (section->sampled)
-		report(section->out, "  %-31s %9s %8s",
-		       "Thread (waits are not measured)", "held", "longest");
+		report(section->out, "  %16s  %8s  %s", "time", "max",
+		       "Thread or pool (waits are not measured)");
 	else
-		report(section->out, "  %-31s %9s %8s %8s %8s %8s", "Thread",
-		       "time", "count", "p50", "p99", "max");
-	for (; t && count < THREADS_SHOWN; t = t->next, count++) {
-		const struct text who = thread_text(section, t->tid);
-
-		if (section->sampled) {
-			report(section->out, "  %-31.31s %9s %8s", who.text,
-			       time_text(t->holds.total, true).text,
-			       time_text(t->holds.longest, true).text);
-		} else {
-			print_histogram(section, who.text, "held", &t->holds);
-			print_histogram(section, "", "waited", &t->waits);
-		}
-	}
-	for (count = 0; t; t = t->next)
-		count++;
-	if (count)
-		report(section->out, "  and %d more, which --json lists",
-		       count);
+		report(section->out, "  %16s %8s %8s %8s %8s  %s", "time",
+		       "count", "p50", "p99", "max", "Thread or pool");
+	for (size_t i = 0; i < pools.count && i < THREADS_SHOWN; i++)
+		print_pool(section, &pools.list[i]);
+	if (pools.count > THREADS_SHOWN)
+		report(section->out, "  and %zu more, which --json lists",
+		       pools.count - THREADS_SHOWN);
+	free(pools.list);
 }
 
 static void print_heading(const struct section *section, const char *heading)
@@ -217,8 +233,8 @@ static void print_strips(const struct section *section)
 
 		for (size_t i = 0; i < COLUMNS && (int64_t)i < used; i++)
 			marks[i] = column_mark(t, i, stats->column_width);
-		report(section->out, "  %-24.24s |%s|",
-		       thread_text(section, t->tid).text, marks);
+		report(section->out, "  |%s| %s", marks,
+		       thread_text(section, t->tid).text);
 	}
 }
 
