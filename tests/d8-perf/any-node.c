@@ -106,3 +106,14 @@ TEST_STRINGS(scope_keeps_only_the_marked_part, backends)
 		shell("grep -c otherFunction out/j || :; jq '.report.unnamed.share < 0.2' out/j"),
 		"0\ntrue");
 }
+
+/* V8 damages a script's name in its line tables if node made it from a relative
+ * path. */
+TEST(main_script_has_lines_however_it_is_named)
+{
+	shell("cp $TESTS/workloads/lines.js .; d8-perf --backend builtin --skip-pprof --json j" LOW_RATE
+	      "\"$(command -v \"${TEST_NODE:-node}\")\" lines.js spin");
+	assert_same(
+		shell("jq '.report.functions[] | select(.name == \"spinInWorker\") | .lines[0].line' j"),
+		shell("grep -n 'the spinning line' lines.js | cut -d: -f1"));
+}

@@ -155,8 +155,8 @@ static bool name_code(void *dump_fd, const struct code *code)
 	line_table table = { 0 };
 
 	function_of_code(&analysis.profile, code->name, code->address % 2);
-	line_table_read(&table, *(int *)dump_fd, code->lines,
-			&analysis.profile);
+	line_table_read(&table, *(int *)dump_fd, code->lines, &analysis.profile,
+			(struct table_code){ code->name });
 	line_table_find(&table, code->size / 2);
 	free(table.list);
 	return true;

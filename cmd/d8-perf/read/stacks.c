@@ -55,14 +55,19 @@ static const struct line_start *find_line(struct stack_builder *b,
 	struct code_lines *lines = &b->lines.list[location->lines - 1];
 
 	if (!lines->is_read) {
+		struct profile *profile = &b->analysis->profile;
+		const uint32_t function = find_function(b, location->code_id);
+		const struct table_code code = {
+			b->map->code_names.list[location->code_id].name,
+			profile->functions.list[function].file
+		};
 		const int fd =
 			open_plain(names_get(&b->dump_paths, lines->dump));
 
 		lines->is_read = true;
 		if (fd < 0)
 			return NULL;
-		line_table_read(&lines->table, fd, lines->place,
-				&b->analysis->profile);
+		line_table_read(&lines->table, fd, lines->place, profile, code);
 		close(fd);
 	}
 	return line_table_find(&lines->table, location->offset);

@@ -1,14 +1,21 @@
 #include "cmd/d8-perf/v8/line-table.h"
 
+#include <ctype.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "cmd/d8-perf/v8/v8-names.h"
 
+/* node 18 writes this in place of the file name of the entry before. */
+#define SAME_FILE "\377"
+
 enum {
 	/* V8 adds this to each address, for the ELF header of perf inject. */
 	ADDRESS_BIAS = 64,
+	CODE_OFFSET_MAX = 256 << 20,
+	FREED_BYTES = 16, /* what free() overwrites at the start of a block */
 };
 
 /* The start of a JIT_CODE_DEBUG_INFO record. */
@@ -23,55 +30,133 @@ struct table_entry {
 	uint32_t line, column;
 };
 
-/* The bytes are followed by a NUL. */
-static bool parse(line_table *table, const char *bytes, size_t size,
-		  struct profile *profile)
+/* One table in memory, and the code that it describes. */
+struct reader {
+	struct profile *profile;
+	struct table_code code;
+	size_t script_end; /* in the code's name, before ":LINE:COLUMN" */
+	uint64_t first_address;
+	const char *at, *end; /* there is a NUL at the end */
+};
+
+/* node 18 writes no column. */
+static size_t find_script_end(const char *name)
+{
+	size_t end = strlen(name);
+
+	for (int i = 0; i < 2; i++) {
+		size_t digits = end;
+
+		while (digits && isdigit((uint8_t)name[digits - 1]))
+			digits--;
+		if (digits && digits < end && name[digits - 1] == ':')
+			end = digits - 1;
+	}
+	return end;
+}
+
+/* Whether a file name of this length may be the code's own, but for its start.
+ */
+static bool ends_like_own_script(const struct reader *r, size_t length)
+{
+	const size_t tail = length > FREED_BYTES ? length - FREED_BYTES : 0;
+
+	return length < r->script_end &&
+	       r->code.name[r->script_end - length - 1] == ' ' &&
+	       !memcmp(r->at + length - tail,
+		       r->code.name + r->script_end - tail, tail);
+}
+
+static bool is_entry(const struct reader *r, const char *at)
+{
+	struct table_entry entry;
+
+	if (r->end - at < (ptrdiff_t)sizeof entry)
+		return false;
+	memcpy(&entry, at, sizeof entry);
+	return entry.address - r->first_address < CODE_OFFSET_MAX;
+}
+
+/*
+ * Before node 26, V8 often frees a file's name before it writes it, as for the
+ * program's main script. The name then starts with malloc's pointers, which
+ * have NULs in them, so it ends only at the NUL that the next entry follows.
+ * Returns its length, or SIZE_MAX if no NUL fits.
+ */
+static size_t measure_name(const struct reader *r, bool is_last)
+{
+	for (const char *nul = r->at; nul < r->end && nul - r->at < PATH_MAX;
+	     nul++) {
+		nul += strlen(nul);
+		if (is_last ? ends_like_own_script(r, (size_t)(nul - r->at))
+			    : is_entry(r, nul + 1))
+			return (size_t)(nul - r->at);
+	}
+	return SIZE_MAX;
+}
+
+/* Returns the entry's file, or 0 if it is unknown, and steps past its name. */
+static uint32_t read_file(struct reader *r, uint32_t previous, bool is_last)
+{
+	const size_t length = measure_name(r, is_last);
+	uint32_t file = 0;
+
+	if (!strcmp(r->at, SAME_FILE))
+		file = previous;
+	else if (length == SIZE_MAX || length == strlen(r->at))
+		file = file_of_script(r->profile, r->at);
+	else if (ends_like_own_script(r, length))
+		file = r->code.file;
+	r->at = length == SIZE_MAX ? r->end : r->at + length + 1;
+	return file;
+}
+
+static bool parse(line_table *table, struct reader *r)
 {
 	struct table_header header;
 	struct table_entry entry;
-	size_t at = sizeof header;
-	uint64_t last_offset = 0;
-	const char *last_name = "";
-	uint32_t file = 0;
+	struct line_start start = { 0 };
 
-	memcpy(&header, bytes, sizeof header);
-	while (header.entry_count-- && at + sizeof entry < size) {
-		const char *name = bytes + at + sizeof entry;
+	memcpy(&header, r->at, sizeof header);
+	r->at += sizeof header;
+	r->first_address = header.code_address + ADDRESS_BIAS;
+	while (header.entry_count-- &&
+	       r->end - r->at > (ptrdiff_t)sizeof entry) {
+		memcpy(&entry, r->at, sizeof entry);
+		r->at += sizeof entry;
+		start.file = read_file(r, start.file, !header.entry_count);
 
-		memcpy(&entry, bytes + at, sizeof entry);
-		at += sizeof entry + strlen(name) + 1;
+		const uint64_t offset = entry.address - r->first_address;
 
-		const uint64_t offset =
-			entry.address - header.code_address - ADDRESS_BIAS;
-
-		if (offset < last_offset || offset > UINT32_MAX)
+		if (offset < start.offset || offset >= CODE_OFFSET_MAX)
 			continue;
-		last_offset = offset;
-		if (strcmp(name, last_name) != 0)
-			file = file_of_script(profile, name);
-		last_name = name;
-		if (!array_push(table, (struct line_start){ (uint32_t)offset,
-							    file, entry.line,
-							    entry.column }))
+		start = (struct line_start){ (uint32_t)offset, start.file,
+					     entry.line, entry.column };
+		if (!array_push(table, start))
 			return false;
 	}
 	return true;
 }
 
 void line_table_read(line_table *table, int fd, struct line_table_place place,
-		     struct profile *profile)
+		     struct profile *profile, struct table_code code)
 {
 	if (place.size < sizeof(struct table_header) ||
 	    place.size > LINE_TABLE_SIZE_MAX)
 		return;
 
 	char *bytes = calloc(1, (size_t)place.size + 1);
-	const bool ok = bytes && (pread(fd, bytes, place.size, place.offset) !=
-					  (ssize_t)place.size ||
-				  parse(table, bytes, place.size, profile));
 
+	if (!bytes)
+		profile->failed = true;
+	else if (pread(fd, bytes, place.size, place.offset) ==
+		 (ssize_t)place.size)
+		profile->failed |= !parse(
+			table, &(struct reader){ profile, code,
+						 find_script_end(code.name),
+						 .at = bytes,
+						 .end = bytes + place.size });
 	free(bytes);
-	profile->failed |= !ok;
 }
 
 const struct line_start *line_table_find(const line_table *table,

@@ -27,12 +27,18 @@ struct line_start {
 
 typedef ARRAY(struct line_start) line_table;
 
+/* The code that a table describes. */
+struct table_code {
+	const char *name; /* V8's, as in "JS:*f /a.js:1:2" */
+	uint32_t file;	  /* that of its function */
+};
+
 /*
  * Read a table into an empty one, which the caller frees. A damaged table is
  * read as far as it goes. Lack of memory is remembered in the profile.
  */
 void line_table_read(line_table *table, int fd, struct line_table_place place,
-		     struct profile *profile);
+		     struct profile *profile, struct table_code code);
 
 /* The entry that covers an offset in the code, or NULL. */
 const struct line_start *line_table_find(const line_table *table,

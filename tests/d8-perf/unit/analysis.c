@@ -418,6 +418,56 @@ TEST(thread_has_its_latest_name_and_a_process_that_of_its_program)
 	assert_same(profile_string(p, p->processes.list[1].name), "node");
 }
 
+#define BYTES(text) text, sizeof text
+#define FREED "\37B\1\0\0\0\0\0i&\33\317%\211\276\0"
+
+/* Each row has the file name of the first entry, and that of the other two. */
+static const struct {
+	const char *name, *first;
+	size_t first_size;
+	const char *rest;
+	size_t rest_size;
+	const char *lines;
+} file_names[] = {
+	{ "freed", BYTES(FREED "main.js"), BYTES(FREED "main.js"),
+	  "11 12 13 " },
+	{ "repeated, as in node 18", BYTES("/srv/my/service/main.js"),
+	  BYTES("\377"), "11 12 13 " },
+	{ "freed, of another file", BYTES(FREED "util.js"),
+	  BYTES("/srv/my/service/main.js"), "12 13 " },
+};
+
+TEST_ROWS(lines_survive_v8s_odd_file_names, file_names)
+{
+	const char name[32] = "JS:*f /srv/my/service/main.js:1";
+	const size_t size = 32 + 3 * 16 + file_names[row].first_size +
+			    2 * file_names[row].rest_size;
+	char lines[32] = "", *at = lines;
+
+	begin();
+	fwrite((const uint64_t[]){ PAIR(2, (uint32_t)size), 3, 0x2000, 3 }, 32,
+	       1, dump);
+	for (uint32_t i = 0; i < 3; i++) {
+		fwrite((const uint64_t[]){ 0x2000 + 64 + 16 * i,
+					   PAIR(11 + i, 1) },
+		       16, 1, dump);
+		fwrite(i ? file_names[row].rest : file_names[row].first,
+		       i ? file_names[row].rest_size
+			 : file_names[row].first_size,
+		       1, dump);
+		put_sample(7, 5, 0x2000 + 16 * i, 0x1010);
+	}
+	fwrite((const uint64_t[]){ PAIR(0, 88), 3, 0, 0x2000, 0x2000, 0x100,
+				   0 },
+	       56, 1, dump);
+	fwrite(name, sizeof name, 1, dump);
+	end();
+	fold();
+	for (size_t i = 0; i < totals.lines.count; i++)
+		at += sprintf(at, "%u ", totals.lines.list[i].line);
+	assert_same(lines, file_names[row].lines);
+}
+
 enum {
 	SLEEPS = PERF_RECORD_MISC_SWITCH_OUT,
 	PREEMPTED = SLEEPS | PERF_RECORD_MISC_SWITCH_OUT_PREEMPT,
