@@ -107,13 +107,13 @@ static bool continues(const struct finder *f, const struct profile_sample *a,
 	/* Without records of context switches, any pause may be a sleep. */
 	if (f->analysis->idle_moments.count ? !was_idle : pause < WAIT_MAX)
 		return true;
-	return profile_own_frame(profile, a->stack) &&
-	       profile_own_frame(profile, b->stack) &&
-	       pause < (profile->stacks.list[a->stack].kind == KIND_GC ||
-					profile->stacks.list[b->stack].kind ==
-						KIND_GC
-				? GC_WAIT_MAX
-				: WAIT_MAX);
+
+	const bool is_in_gc = profile->stacks.list[a->stack].kind == KIND_GC ||
+			      profile->stacks.list[b->stack].kind == KIND_GC;
+
+	return pause < (double)(is_in_gc ? GC_WAIT_MAX : WAIT_MAX) &&
+	       profile_own_frame(profile, a->stack) &&
+	       profile_own_frame(profile, b->stack);
 }
 
 /* Blame the program's line that called into node, if there is such a line. */
