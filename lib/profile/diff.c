@@ -15,6 +15,9 @@
  */
 #define FALSE_ALARM_RATE 0.005
 
+/* The same for a change of the whole that changed functions account for. */
+#define EXPLAINED_ALARM_RATE 0.05
+
 /* A smaller share of the whole is no change, however sure we are of it. */
 #define SMALLEST_SHARE 0.01
 
@@ -80,10 +83,10 @@ struct judge {
 /*
  * The false alarms are shared out among the functions by their weight (a
  * weighted Bonferroni correction), so that thousands of rare functions do not
- * hide a change in a hot one.
+ * hide a change in a hot one. Returns the p-value.
  */
-static void judge_change(const struct judge *judge, struct change *change,
-			 double *old, double *new)
+static double judge_change(const struct judge *judge, struct change *change,
+			   double *old, double *new)
 {
 	struct welch test =
 		welch_of((double *[]){ old, new },
@@ -102,13 +105,43 @@ static void judge_change(const struct judge *judge, struct change *change,
 	change->old = test.means[0];
 	change->new = test.means[1];
 	change->noise = sqrt(test.variance);
+
+	const double p = welch_p(&test);
+
 	if (fabs(change->new - change->old) <
 		    SMALLEST_SHARE * judge->whole[0] ||
-	    welch_p(&test) > FALSE_ALARM_RATE * share)
+	    p > FALSE_ALARM_RATE * share)
 		change->verdict = CHANGE_SAME;
 	else
 		change->verdict = change->new > change->old ? CHANGE_SLOWER
 							    : CHANGE_FASTER;
+	return p;
+}
+
+/*
+ * The whole has the noise of every function, so a few runs may prove that one
+ * function changed and yet not prove it of the whole. If functions that changed
+ * account for most of the difference, the whole needs less proof. That adds no
+ * comparison to those that report a change.
+ */
+static void judge_whole(struct diff *diff, const struct judge *judge)
+{
+	struct change *whole = &diff->whole;
+	const double p =
+		judge_change(judge, whole, judge->old.cells, judge->new.cells);
+	const double difference = whole->new - whole->old;
+	double explained = 0;
+
+	for (size_t i = 0; i < diff->functions.count; i++) {
+		const struct change *change = &diff->functions.list[i];
+
+		if (change->verdict != CHANGE_SAME)
+			explained += change->new - change->old;
+	}
+	if (p <= EXPLAINED_ALARM_RATE &&
+	    fabs(difference) >= SMALLEST_SHARE * whole->old &&
+	    explained / difference > 0.5)
+		whole->verdict = difference > 0 ? CHANGE_SLOWER : CHANGE_FASTER;
 }
 
 static double *row_of(const struct judge *judge, const struct run_weights *side,
@@ -201,8 +234,7 @@ int diff_make(struct diff *diff, const struct totals *old,
 			add_functions(diff, &judge);
 
 	if (ok)
-		judge_change(&judge, &diff->whole, judge.old.cells,
-			     judge.new.cells);
+		judge_whole(diff, &judge);
 	if (!diff->noise_is_known)
 		warning("with only one run on a side, the noise between runs is unknown and is assumed to be %.0f%%; measure it with --runs 5",
 			100 * ASSUMED_VARIATION);

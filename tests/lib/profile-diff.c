@@ -253,6 +253,26 @@ TEST_ROWS(whole_is_judged_against_its_noise, wholes)
 	clear();
 }
 
+/* By itself, the whole has a p-value of about 0.01. */
+TEST(whole_is_slower_if_a_changed_function_accounts_for_it)
+{
+	static const uint32_t noisy[] = { 1000, 1200, 800 };
+
+	for (size_t i = 0; i < LENGTH(noisy); i++) {
+		const uint32_t before = begin_run(&old.profile),
+			       after = begin_run(&new.profile);
+
+		add_samples(&old.profile, before, "noisy a.js 1 1", noisy[i]);
+		add_samples(&new.profile, after, "noisy a.js 1 1", noisy[i]);
+		add_samples(&old.profile, before, "f a.js 9 1", 100);
+		add_samples(&new.profile, after, "f a.js 9 1", 800);
+	}
+	compare();
+	ck_assert_int_eq(diff.whole.verdict, CHANGE_SLOWER);
+	ck_assert_int_eq(diff_check_limit(&diff, 10), STATUS_OVER);
+	clear();
+}
+
 TEST(native_code_counts_for_its_caller_and_gone_functions_stay_listed)
 {
 	const uint32_t old_thread = begin_run(&old.profile),
