@@ -198,15 +198,14 @@ static int write_samples(const struct writer *w)
 		const struct profile_sample *s = &profile->samples.list[i];
 		const uint64_t key = key_of_pair(s->thread, s->stack);
 		const uint32_t known = hash_get(&index, key);
+		const struct tally tally = tally_of_sample(profile, s);
 
 		if (known) {
-			groups.list[known - 1].tally.samples++;
-			groups.list[known - 1].tally.weight += s->weight;
+			tally_add(&groups.list[known - 1].tally, tally);
 		} else {
 			ok = array_push(&groups,
-					(struct group){ s->thread,
-							s->stack,
-							{ 1, s->weight } }) &&
+					(struct group){ s->thread, s->stack,
+							tally }) &&
 			     hash_set(&index, key, (uint32_t)groups.count);
 		}
 	}

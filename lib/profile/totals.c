@@ -23,19 +23,17 @@ static uint64_t common_divisor(uint64_t a, uint64_t b)
 static void sum_samples(struct totals *totals)
 {
 	const struct profile *profile = totals->profile;
-	const bool is_counted = profile->unit == UNIT_SAMPLES;
 
 	for (size_t i = 0; i < profile->samples.count; i++) {
 		const struct profile_sample *sample = &profile->samples.list[i];
-		const struct tally one = { is_counted ? sample->weight : 1,
-					   sample->weight };
+		const struct tally one = tally_of_sample(profile, sample);
 
 		tally_add(&totals->all, one);
 		tally_add(&totals->threads[sample->thread], one);
 		tally_add(&totals->stacks[sample->stack], one);
 		totals->period = common_divisor(sample->weight, totals->period);
 	}
-	if (is_counted || !totals->period)
+	if (profile->unit == UNIT_SAMPLES || !totals->period)
 		totals->period = 1;
 }
 

@@ -17,6 +17,15 @@ static inline void tally_add(struct tally *sum, struct tally part)
 	sum->weight += part.weight;
 }
 
+/* A line of folded stacks is one sample here, which stands for many. */
+static inline struct tally tally_of_sample(const struct profile *profile,
+					   const struct profile_sample *sample)
+{
+	return (struct tally){ profile->unit == UNIT_SAMPLES ? sample->weight
+							     : 1,
+			       sample->weight };
+}
+
 struct function_totals {
 	struct tally self;  /* it was running */
 	struct tally total; /* it was on the stack; recursion counts once */
