@@ -145,9 +145,13 @@ static int compare(struct results *results, struct analysis *baseline,
 				       analysis->profile.label),
 			profile_string(&baseline->profile,
 				       baseline->profile.label));
-	if (sum(&results->baseline_totals, baseline, results->settings,
-		false) ||
-	    diff_make(&results->diff, &results->baseline_totals,
+	if (sum(&results->baseline_totals, baseline, results->settings, false))
+		return fail(
+			"cannot use the baseline%s",
+			results->settings->threads.count
+				? "; thread ids differ between runs, so give --thread a name that both sides have"
+				: "");
+	if (diff_make(&results->diff, &results->baseline_totals,
 		      &results->totals))
 		return STATUS_FAILURE;
 	warn_of_unlike_sampling(baseline, analysis);
