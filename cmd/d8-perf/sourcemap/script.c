@@ -134,7 +134,7 @@ static bool index_lines(struct script *script)
 			(size == 3 && (starts_with(in, "\u2028") ||
 				       starts_with(in, "\u2029")));
 
-		*out++ = size == 1 ? *in : '?';
+		*out++ = (char)(size == 1 ? *in : '?');
 		if (size == 4)
 			*out++ = '?';
 		in += size ? size : 1;

@@ -75,3 +75,11 @@ TEST(page_of_a_real_run_agrees_with_the_report)
 		shell("printf %%.2f%%%% $(jq '.report.functions[] | select(.name == \"</script>\").total.share * 100' j)"));
 	assert_has(shell("cat seen"), "hotFunction(500);");
 }
+
+TEST(pprof_counts_each_sample_of_folded_stacks)
+{
+	shell("printf 'a;b 30\\na 10\\n' >p.folded; d8-perf --report p.folded");
+	assert_has(
+		shell("HOME=$PWD go tool pprof -top -sample_index=samples p.pb"),
+		"of 40 total");
+}
