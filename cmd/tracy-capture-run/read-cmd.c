@@ -2,6 +2,7 @@
 
 #include "cmd/tracy-capture-run/export/chrome-json.h"
 #include "cmd/tracy-capture-run/export/serve.h"
+#include "cmd/tracy-capture-run/export/tracy-file.h"
 #include "cmd/tracy-capture-run/needs.h"
 #include "cmd/tracy-capture-run/report/report.h"
 #include "cmd/tracy-capture-run/wire/loopback.h"
@@ -10,17 +11,21 @@
 #include "lib/base/text.h"
 #include "lib/proc/outcome.h"
 
+/* A tracy-capture is used only if the user names one. */
 static int export_tracy(struct supervisor *sv, const struct tracy_settings *s,
 			struct recording *recording, struct outfile *file)
 {
 	char tool[PATH_MAX];
 	struct problem problem;
 
+	if (!s->capture_tool) {
+		if (export_tracy_file(file->stream, file->path, recording))
+			return STATUS_FAILURE;
+		recording_warn(recording);
+		return 0;
+	}
 	if (!find_capture_tool(tool, s->capture_tool, &problem))
-		return fail(
-			"%s; writing a .tracy needs the tracy-capture of %s, named with --capture-tool or on PATH; writing a .json needs no tool",
-			problem.text,
-			release_name(recording->release->protocol).text);
+		return problem_fail(&problem);
 	return serve_to_capture_tool(sv, recording, tool, file,
 				     s->exit_timeout);
 }
@@ -32,7 +37,7 @@ static int convert(struct supervisor *sv, const struct tracy_settings *s,
 	const bool to_tracy = ends_with(to, ".tracy");
 	struct outfile file = { 0 };
 
-	if (!to_tracy && check_named_tool(s->capture_tool))
+	if (check_named_tool(s->capture_tool))
 		return STATUS_FAILURE;
 	if (means_stdout(to))
 		return export_chrome_json(stdout, recording);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "cmd/tracy-capture-run/export/tracy-file.h"
 #include "cmd/tracy-capture-run/needs.h"
 #include "cmd/tracy-capture-run/record/capture.h"
 #include "cmd/tracy-capture-run/record/recorder.h"
@@ -22,6 +23,7 @@ struct session {
 	struct trace_files traces;
 	struct task
 		reading; /* reading the saved recordings to report on them */
+	struct strvec converted; /* the .tracy files made from the recordings */
 	struct json json;
 };
 
@@ -106,7 +108,40 @@ static int report_on(const char *path, struct task *task, FILE *out,
 	return status;
 }
 
-/* The traces are already saved, so a failed report does not fail the run. */
+/* Write a .tracy beside the recording. Returns its path, or NULL. */
+static const char *convert(const char *path, struct task *task,
+			   struct strvec *converted)
+{
+	struct recording *recording = recording_open(path);
+	struct outfile file = { 0 };
+	char stem[PATH_MAX];
+
+	if (!recording)
+		return NULL;
+	recording->task = task;
+
+	const int status =
+		path_format(stem, "%.*s", (int)(strrchr(path, '.') - path),
+			    path) ||
+		outfile_create_new(&file, stem, ".tracy") ||
+		export_tracy_file(file.stream, file.path, recording) ||
+		outfile_commit(&file);
+
+	outfile_discard(&file);
+	recording_close(recording);
+	if (status) {
+		warning("no .tracy was written, but the recording is saved; to try again, use --convert with -o FILE.tracy");
+		return NULL;
+	}
+	strvec_add(converted, "%s", file.path);
+	return strvec_check(converted) ? NULL
+				       : converted->list[converted->count - 1];
+}
+
+/*
+ * The traces are already saved, so a failed report or conversion does not fail
+ * the run.
+ */
 static void report_on_traces(struct session *run)
 {
 	struct json *json = &run->json;
@@ -126,6 +161,12 @@ static void report_on_traces(struct session *run)
 		if (*run->tool || run->reading.cancelled || !needs_reading ||
 		    report_on(path, &run->reading, out, json))
 			json_string(json, "report", NULL);
+		json_string(json, "converted",
+			    *run->tool || run->settings->no_convert ||
+					    run->reading.cancelled
+				    ? NULL
+				    : convert(path, &run->reading,
+					      &run->converted));
 		json_end(json);
 	}
 	json_end(json);
@@ -151,6 +192,8 @@ static int print_results(struct session *run, int outcome)
 	if (run->target.workload.timed_out)
 		note("%s %s", run->target.workload.name,
 		     child_ending(&run->target.workload).text);
+	for (size_t i = 0; i < run->converted.count; i++)
+		result("converted: %s", run->converted.list[i]);
 	for (size_t i = 0; i < count; i++)
 		result("trace: %s", run->traces.saved.list[i]);
 	return outcome;
@@ -208,6 +251,7 @@ int tracy_record_cmd(const struct tracy_settings *s, const char *const *argv)
 	json_discard(&run.json);
 	supervisor_close(&sv);
 	strvec_free(&run.traces.saved);
+	strvec_free(&run.converted);
 	programs_free(&run.target.programs);
 	return status;
 }

@@ -8,7 +8,7 @@ struct tracy_settings {
 	const char *output_dir, *name, *address, *capture_tool, *backend, *json;
 	int64_t port;
 	double exit_timeout, timeout;
-	bool attach, quiet;
+	bool attach, no_convert, quiet;
 
 	/* These options work on an existing recording. */
 	const char *report, *convert, *to, *replay;

@@ -6,10 +6,12 @@
 
 #include "cmd/tracy-capture-run/export/chrome-json.h"
 #include "cmd/tracy-capture-run/export/replay.h"
+#include "cmd/tracy-capture-run/export/tracy-file.h"
 #include "cmd/tracy-capture-run/record/capture-tool.h"
 #include "cmd/tracy-capture-run/record/queries.h"
 #include "cmd/tracy-capture-run/report/report.h"
 #include "tests/fuzz/fuzz.h"
+#include "tests/tracy-capture-run/tracy-content.h"
 
 enum {
 	OUT_SIZE = 4096,
@@ -95,6 +97,27 @@ static void play_to_viewer(struct recording *recording)
 		raise(sv.stop_signal);
 }
 
+/* Whatever the recording holds, a .tracy that is written must be whole. */
+static void convert_to_tracy(struct recording *recording, int64_t from,
+			     int64_t to)
+{
+	FILE *file = tmpfile();
+
+	recording->from = from;
+	recording->to = to;
+	recording_rewind(recording);
+	if (!export_tracy_file(file, "fuzz.tracy", recording)) {
+		rewind(file);
+
+		const byte_array content = tracy_content(file);
+
+		if (!tracy_content_is_whole(&content))
+			abort();
+		free(content.list);
+	}
+	fclose(file);
+}
+
 void fuzz_tracy_recording(const struct input *in)
 {
 	struct recording *recording = recording_open(in->path);
@@ -106,6 +129,8 @@ void fuzz_tracy_recording(const struct input *in)
 	export_chrome_json(in->sink, recording);
 	recording_rewind(recording);
 	play_to_viewer(recording);
+	convert_to_tracy(recording, 0, INT64_MAX);
+	convert_to_tracy(recording, 2000, 3000);
 	recording_close(recording);
 }
 

@@ -61,7 +61,7 @@ TEST(built_in_recorder_works)
 		    "/bin/tracy-capture-run --port 8086 /bin/tracy-capture-run --replay r")
 			->err,
 		" 1605 zones in ");
-	shell("test -s .tracy/*.tracyrec");
+	shell("test -s .tracy/*.tracyrec; test -s .tracy/*.tracy");
 }
 
 TEST(utrace_gather_works)

@@ -32,7 +32,7 @@ TEST_STRINGS(replayed_recording_is_recorded_the_same, versions)
 		"echo " RECORD "--port 8086 tracy-capture-run --replay " DATA
 		"%s.tracyrec",
 		versions[row]));
-	shell("tracy-capture-run --convert .tracy/* -o again.json; tracy-capture-run --convert " DATA
+	shell("tracy-capture-run --convert .tracy/*.tracyrec -o again.json; tracy-capture-run --convert " DATA
 	      "%s.tracyrec -o - | cmp - again.json",
 	      versions[row]);
 }
@@ -62,15 +62,15 @@ TEST(without_the_tool_or_after_a_mismatch_auto_uses_builtin)
 		assert_has(r->err, "work  zones.c:");
 		assert_same(shell("jq -r .backend j"), "builtin");
 	}
-	assert_same(shell("ls .tracy | cut -d. -f2- | xargs"),
-		    "tracyrec tracyrec");
+	assert_same(shell("ls .tracy | cut -d. -f2- | sort | xargs"),
+		    "tracy tracy tracyrec tracyrec");
 }
 
 TEST(quiet_prints_only_the_path)
 {
 	const struct run *r = run(
 		RECORD
-		"--quiet --port 8086 sh -c \"tracy-capture-run --replay " DATA
+		"--quiet --no-convert --port 8086 sh -c \"tracy-capture-run --replay " DATA
 		"0.13.1.tracyrec 2>said\"");
 
 	assert_same(
@@ -146,8 +146,8 @@ static const struct refusal refusals[] = {
 	{ "--convert r -o no/t.json", 1, "cannot create no/t.json" },
 	{ "--convert same.json -o same.json", 1, "is the recording itself" },
 	{ "--convert r -o t.tracy --capture-tool typo", 1,
-	  "needs the tracy-capture of Tracy 0.14" },
-	{ "--convert r -o t.tracy", 1,
+	  "cannot use --capture-tool typo" },
+	{ "--convert r -o t.tracy --capture-tool tracy-capture", 1,
 	  "is from Tracy 0.13, but the recording needs the tracy-capture of Tracy 0.14" },
 	{ "--convert r -o t.json --capture-tool typo", 1,
 	  "cannot use --capture-tool typo" },
@@ -227,7 +227,7 @@ TEST(on_demand_client_that_we_launched_is_said_to_lose_zones)
 		run(RECORD "--quiet --port 8086 tracy-capture-run --replay r")
 			->err,
 		"built with TRACY_ON_DEMAND");
-	assert_has(run("tracy-capture-run --report .tracy/*")->err,
+	assert_has(run("tracy-capture-run --report .tracy/*.tracyrec")->err,
 		   "built with TRACY_ON_DEMAND");
 	/*
 	 * A recording made with --attach gets no warning about earlier zones.

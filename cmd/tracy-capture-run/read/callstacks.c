@@ -66,6 +66,7 @@ size_t address_frames(const struct recording *recording,
 		} else if (item.type->role == ROLE_SUBFRAME) {
 			frame.line = read32(item.bytes + AT_FIRST);
 			frame.symbol = read64(item.bytes + AT_SYMBOL);
+			frame.symbol_size = read32(item.bytes + AT_SYMBOL_SIZE);
 			frames[count++] = frame;
 		}
 	}

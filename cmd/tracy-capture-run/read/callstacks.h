@@ -24,7 +24,7 @@ void callstacks_free(struct callstacks *stacks);
 struct stack_frame {
 	uint64_t address, symbol;
 	struct tail function, file, image;
-	uint32_t line;
+	uint32_t line, symbol_size;
 };
 
 /*

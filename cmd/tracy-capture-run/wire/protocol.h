@@ -197,6 +197,7 @@ enum {
 	AT_LOCATION_LINE = 25,
 	AT_SUBFRAME_COUNT = 9,
 	AT_SYMBOL = 5,
+	AT_SYMBOL_SIZE = 13,
 	AT_MEMORY_ADDRESS = 13, /* in a MEMORY_DISCARD, the pool's name */
 	AT_MEMORY_SIZE = 21,	/* 48 bits */
 	AT_GPU_THREAD = 9, /* of a zone's begin or end, as are the next two */

@@ -43,6 +43,8 @@ static const struct {
 	  "*.tracyrec", true },
 	{ "tracy-capture-run --convert rec -o o/$$-timeline.json" JSON,
 	  "*timeline.json", true },
+	{ "tracy-capture-run --convert rec -o o/$$.tracy" JSON, "*.tracy",
+	  true },
 	{ "tracy-capture-run --report rec" JSON, "*.json", true },
 	{ "utrace-gather gather_all --traces-list list --traces-dir . --results o --alias a --loops 2 --settle 0.01 --kmsg /dev/null" JSON
 	  "--launcher 'puppet append %MESA_GPU_TRACEFILE 0,0,0,start_x, warn'",

@@ -97,7 +97,7 @@ TEST_LABELLED(attaching_leaves_the_program_running, CLIENTS, client_name(row))
 	assert_has(r->out, "late  zones.c");
 	assert_same(
 		shell("jq -c '.traces[0].report | [.end, .program]' j; ls .tracy | cut -d- -f3"),
-		"[\"stopped\",\"zones\"]\nzones.tracyrec");
+		"[\"stopped\",\"zones\"]\nzones.tracy\nzones.tracyrec");
 	r = run(RECORD "--attach --timeout 1");
 	/* Only a client that works on demand takes a second recorder. */
 	assert_has(r->status ? r->err : r->out,

@@ -6,7 +6,8 @@
 
 #define TOOL "--capture-tool \"$TRACY_CAPTURE\" "
 #define CAPTURE "tracy-capture-run --backend capture " TOOL
-#define BUILTIN "tracy-capture-run --backend builtin --output-dir rec "
+#define BUILTIN                                                                \
+	"tracy-capture-run --backend builtin --no-convert --output-dir rec "
 #define EXPORT "\"${TRACY_CAPTURE%%/*}\"/tracy-csvexport "
 
 const char *suite_prepare(void)
@@ -126,8 +127,9 @@ TEST(auto_carries_on_after_a_mismatch)
 
 	assert_status(r, 0);
 	assert_has(r->err, " 1234 ");
-	assert_same(shell("ls .tracy | cut -d. -f2-"), "tracyrec");
-	r = run("tracy-capture-run " TOOL "--convert .tracy/* -o t.tracy");
+	assert_same(shell("ls .tracy | cut -d. -f2-"), "tracy\ntracyrec");
+	r = run("tracy-capture-run " TOOL
+		"--convert .tracy/*.tracyrec -o t.tracy");
 	assert_status(r, 1);
 	assert_has(r->err,
 		   "but the recording needs the tracy-capture of Tracy 0.1");
@@ -154,6 +156,32 @@ TEST_STRINGS(conversion_gives_what_a_direct_capture_does, endings)
 	assert_same(describe("t.tracy"), describe(".tracy/*"));
 }
 
+/* Each zone, message and plot point with its time, and the zones' statistics.
+ */
+static const char *digest(const char *trace)
+{
+	return shell(
+		"for mode in -u '-u -p' -m -e; do " EXPORT
+		"$mode %s | cut -d, -f1-5 | sort; done >%s.csv; cksum <%s.csv",
+		trace, trace, trace);
+}
+
+static const char *const recordings[] = {
+	"prlimit --core=0 " BUILTIN
+	"./zones 100000 crash all >said || cp rec/* r",
+	"/usr/bin/python3 $TESTS/workloads/tracy-recording.py long_lived >r",
+};
+
+TEST_STRINGS(our_own_file_equals_a_replay_into_the_tool, recordings)
+{
+	build_clients();
+	shell("%s; tracy-capture-run --convert r -o ours.tracy; tracy-capture-run " TOOL
+	      "--convert r -o theirs.tracy",
+	      recordings[row]);
+	assert_same(digest("ours.tracy"), digest("theirs.tracy"));
+	shell("test $(grep -c ^work, ours.tracy.csv) -ge 40000");
+}
+
 TEST(recording_that_is_cut_or_has_open_zones_converts)
 {
 	build_clients();
@@ -163,6 +191,7 @@ TEST(recording_that_is_cut_or_has_open_zones_converts)
 	assert_has(count_zones(), "outer 200 timed 1 work 1000");
 	shell("for share in 2 3 4 5 6 7 8 9; do head -c $(($(stat -c %%s rec/*) * share / 10)) rec/* >cut;"
 	      "tracy-capture-run " TOOL "--convert cut -o t.tracy; " EXPORT
+	      "t.tracy; tracy-capture-run --convert cut -o t.tracy; " EXPORT
 	      "t.tracy; done");
 }
 

@@ -2,6 +2,7 @@
 #include <lz4.h>
 #include <lz4hc.h>
 
+#include "cmd/tracy-capture-run/export/native/lz4-encode.h"
 #include "cmd/tracy-capture-run/wire/stream.h"
 #include "tests/support/test.h"
 
@@ -53,6 +54,33 @@ TEST_ROWS(chain_of_blocks_decodes_to_what_was_encoded, encoders)
 	}
 	LZ4_freeStream(fast);
 	LZ4_freeStreamHC(tight);
+}
+
+/* Tracy decodes into a buffer that a full block fills exactly. */
+TEST(our_blocks_decode_in_liblz4)
+{
+	size_t total = 0, packed = 0;
+
+	for (int round = 0; round < 300; round++) {
+		const size_t size =
+			round % 3 ? 1 + draw(1U << draw(17)) : LZ4_INPUT_MAX;
+		char *plain = malloc(size), *again = malloc(size);
+
+		fill(plain, size);
+
+		const size_t length =
+			lz4_encode((uint8_t *)plain, size, (uint8_t *)block);
+
+		ck_assert_int_eq(LZ4_decompress_safe(block, again, (int)length,
+						     (int)size),
+				 (int)size);
+		ck_assert(!memcmp(plain, again, size));
+		total += size;
+		packed += length;
+		free(plain);
+		free(again);
+	}
+	ck_assert_uint_lt(packed, total * 3 / 4);
 }
 
 /*
