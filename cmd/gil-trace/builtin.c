@@ -7,8 +7,7 @@
 #include "cmd/gil-trace/record/children.h"
 #include "cmd/gil-trace/record/setup.h"
 #include "cmd/gil-trace/record/tracer.h"
-#include "cmd/gil-trace/report/culprits.h"
-#include "cmd/gil-trace/report/json.h"
+#include "cmd/gil-trace/report/results.h"
 #include "cmd/gil-trace/report/text.h"
 #include "lib/base/message.h"
 #include "lib/base/path.h"
@@ -25,6 +24,8 @@ struct builtin {
 	struct tracer tracer;
 	struct gil_stats stats;
 	struct timeline timeline;
+	struct writer writer;
+	struct results results;
 	struct trace_summary summary;
 };
 
@@ -74,6 +75,22 @@ static const struct pids *chosen_pids(const struct builtin *b)
 	return b->found.count ? &b->found : &b->settings->pids;
 }
 
+static void begin_recording(struct builtin *b, enum method method)
+{
+	const struct origin *origin = &b->settings->origin;
+	struct gilrec_header header = { .sampled = b->stats.sampled,
+					.rank = origin->placement.rank };
+
+	snprintf(header.method, sizeof header.method, "%s",
+		 method_names[method]);
+	memcpy(header.host, origin->host, sizeof header.host);
+	b->stats.host = profile_intern_string(&b->stats.paths.table.profile,
+					      origin->host);
+	b->stats.paths.keeps_times = b->settings->html;
+	b->tracer.targets.writer = &b->writer;
+	gilrec_writer_begin(&b->writer, &b->stats, header);
+}
+
 /*
  * Every pid that the user named must work; of those that we found, one will do.
  */
@@ -90,6 +107,7 @@ static bool try_method(struct builtin *b, enum method method,
 	if (!tracer_open(&b->tracer, method, !b->settings->no_names, &b->stats,
 			 problem))
 		return false;
+	begin_recording(b, method);
 	if (b->settings->command)
 		return setup_child(targets, probes, b->workload.pid, problem);
 	for (size_t i = 0; i < pids->count; i++) {
@@ -168,6 +186,7 @@ static void record(struct builtin *b)
 
 		if (ev.kind == EVENT_STOP_REQUEST && settings->command)
 			child_pass_on(&b->workload, &ev);
+		gilrec_writer_tick(&b->writer);
 		if (clock_now() >= next_progress) {
 			gil_report_progress(&b->stats, clock_now());
 			next_progress = deadline_in(PROGRESS_INTERVAL);
@@ -192,44 +211,61 @@ static struct findings close_tracer(struct tracer *tracer,
 	return findings;
 }
 
-static int save_timeline(struct timeline *timeline, struct strvec *files)
+static int save_recording(struct builtin *b, const struct findings *findings)
 {
-	if (!timeline->file.stream)
-		return 0;
-	if (timeline_commit(timeline))
-		return STATUS_FAILURE;
-	strvec_add(files, "%s", timeline->file.path);
-	return 0;
+	struct gilrec_end end = { (int64_t)(1e9 * b->summary.wall_s),
+				  findings->untraced, findings->event_cost };
+
+	snprintf(end.stopped_by, sizeof end.stopped_by, "%s",
+		 b->summary.stopped_by);
+	return gilrec_writer_commit(&b->writer, chosen_pids(b), end);
 }
 
 static int write_reports(struct builtin *b, struct json *json)
 {
 	const char *const *command = b->settings->command;
-	FILE *out = command ? stderr : json_report_stream(json);
-	struct strvec *files = &b->summary.files;
 	const bool traced = b->stats.processes.rows.count;
-	const bool saved = traced && !save_timeline(&b->timeline, files);
-	const struct findings findings = close_tracer(&b->tracer, &b->stats);
+	bool saved =
+		traced && !timeline_commit(&b->timeline, &b->summary.files);
+	struct results_subject subject = {
+		&b->stats,
+		close_tracer(&b->tracer, &b->stats),
+		&b->summary,
+		chosen_pids(b),
+		.date = b->stats.start + b->timeline.epoch,
+	};
 
-	gil_report_warn_if_partial(&findings);
-	if (!profile_check(&b->stats.paths.table.profile))
-		culprits_print(out, &b->stats.paths);
-	if (traced)
-		gil_report_print(out, &findings);
-	else if (command)
+	if (traced && !save_recording(b, &subject.findings))
+		subject.recording = b->writer.out.path;
+	else if (!traced && command)
 		fail("%s ran no CPython that could be traced",
 		     b->workload.name);
-	else
+	else if (!traced)
 		fail("the process ended before any use of its GIL was seen");
-	if (files->count)
-		report(out, "trace: %s", files->list[0]);
-	gil_json_begin(json, "builtin", chosen_pids(b), &b->summary);
-	gil_json_write_findings(json, &findings);
+	saved &= !gil_results_write(&b->results, &subject, json) &&
+		 subject.recording;
 	if (!command)
-		return json_finish(json, !saved);
+		return gil_results_finish(&b->results, json, !saved);
 	json_workload(json, outcome_summarize(command, &b->workload));
-	return json_finish(json,
-			   outcome_of_workload(b->sv, &b->workload, saved));
+	return gil_results_finish(
+		&b->results, json,
+		outcome_of_workload(b->sv, &b->workload, saved));
+}
+
+static int open_files(struct builtin *b)
+{
+	const struct gil_settings *settings = b->settings;
+
+	if (gil_results_open(&b->results, settings, b->sv) ||
+	    (!settings->no_timeline &&
+	     open_timeline(&b->timeline.file, settings->output,
+			   &settings->origin)))
+		return STATUS_FAILURE;
+	timeline_begin(&b->timeline);
+	return open_recording(&b->writer.out, settings->record,
+			      &b->timeline.file, settings->output) ||
+	       gil_results_protect(&b->results.baseline.paths,
+				   b->writer.out.path);
 }
 
 static int trace(struct builtin *b, struct json *json)
@@ -245,8 +281,7 @@ static int trace(struct builtin *b, struct json *json)
 
 	if (status)
 		return status;
-	if ((!settings->no_timeline &&
-	     timeline_open(&b->timeline, settings->output)) ||
+	if (open_files(b) ||
 	    (command.argv && child_start(b->sv, &b->workload, &command)))
 		return STATUS_FAILURE;
 	ring_raise_descriptor_limit();
@@ -273,6 +308,8 @@ int builtin_trace(struct supervisor *sv, const struct gil_settings *settings,
 	tracer_close(&b.tracer);
 	gil_stats_free(&b.stats);
 	outfile_discard(&b.timeline.file);
+	gilrec_writer_close(&b.writer);
+	gil_results_close(&b.results);
 	strvec_free(&b.summary.files);
 	pids_free(&b.found);
 	return status;

@@ -1,9 +1,11 @@
 /* gil-trace: parse the command line and choose a backend. */
 
+#include <math.h>
 #include <string.h>
 
 #include "cmd/gil-trace/builtin.h"
 #include "cmd/gil-trace/needs.h"
+#include "cmd/gil-trace/report-cmd.h"
 #include "cmd/gil-trace/systrace.h"
 #include "cmd/profbox/applets.h"
 #include "lib/base/message.h"
@@ -22,14 +24,24 @@ static const struct option options[] = {
 	{ "timeout", "SECONDS", "another name for --duration", SET(duration) },
 	{ "output", "FILE", "timeline file (default gil-trace-DATE-TIME.json)",
 	  SET(output), .letter = 'o' },
-	{ "no-timeline", NULL, "print the report, but write no timeline file",
+	{ "no-timeline", NULL, "write no timeline, and no recording beside it",
 	  SET(no_timeline) },
-	{ "no-names", NULL, "do not record which function holds the GIL",
-	  SET(no_names) },
+	{ "record", "FILE", "the recording (default: beside the timeline)",
+	  SET(record) },
+	{ "no-names", NULL, "do not record Python stacks", SET(no_names) },
 	{ "backend", "auto|systrace|builtin",
 	  "which tracer to use (default auto)", SET(backend) },
 	{ "method", "auto|uprobe|breakpoint|sample",
 	  "how the built-in tracer works (default auto)", SET(method) },
+	{ "report", "FILE...", "report on .gilrec files, or folders of them",
+	  SET(reports) },
+	{ "baseline", "FILE", "compare the waiting with this recording's",
+	  SET(baselines) },
+	{ "fail-over", "PERCENT", "exit 3 if waiting grew by more than this",
+	  SET(fail_over) },
+	{ "html", "FILE", "also write flame graphs, as a web page", SET(html) },
+	{ "folded", "FILE", "also write the holders' stacks, in microseconds",
+	  SET(folded) },
 	{ "json", "FILE", "also write the report as JSON; - is stdout",
 	  SET(json) },
 	{ "quiet", NULL, "print only problems and the report", SET(quiet) },
@@ -74,7 +86,55 @@ static const char *find_builtin_request(const struct gil_settings *settings)
 		return "take --method";
 	if (settings->output || settings->no_timeline)
 		return "take -o or --no-timeline";
+	if (settings->record || settings->folded || settings->html ||
+	    settings->baselines.count)
+		return "take --record, --folded, --html or --baseline";
 	return settings->no_names ? "take --no-names" : NULL;
+}
+
+/* An option that only tracing can use, or NULL. */
+static const char *find_tracing_option(const struct gil_settings *settings)
+{
+	if (settings->pid_list || settings->duration != 0)
+		return settings->pid_list ? "pid" : "duration";
+	if (settings->method || strcmp(settings->backend, "auto") != 0)
+		return settings->method ? "method" : "backend";
+	return settings->record	    ? "record"
+	       : settings->no_names ? "no-names"
+				    : NULL;
+}
+
+/* Each output needs a file of its own, and each rank needs its own outputs. */
+static int check_outputs(struct gil_settings *settings)
+{
+	const struct {
+		const char *option, **path;
+		bool may_be_stdout;
+	} outputs[] = {
+		{ "-o", &settings->output },
+		{ "--record", &settings->record },
+		{ "--json", &settings->json, true },
+		{ "--folded", &settings->folded, !settings->command },
+		{ "--html", &settings->html, !settings->command },
+	};
+
+	if (!settings->reports.count)
+		origin_find(&settings->origin);
+	for (size_t i = 0; i < LENGTH(outputs); i++) {
+		const char *path = *outputs[i].path;
+		bool is_shared =
+			means_stdout(path) && !outputs[i].may_be_stdout;
+
+		for (size_t j = i + 1; path && j < LENGTH(outputs); j++)
+			is_shared |= *outputs[j].path &&
+				     !strcmp(path, *outputs[j].path);
+		if (is_shared)
+			return fail_usage("%s needs a file of its own",
+					  outputs[i].option);
+		if (origin_rename(&settings->origin, outputs[i].path))
+			return STATUS_FAILURE;
+	}
+	return 0;
 }
 
 static int check_settings(struct gil_settings *settings)
@@ -94,10 +154,11 @@ static int check_settings(struct gil_settings *settings)
 		return STATUS_USAGE;
 	if (settings->output && settings->no_timeline)
 		return fail_usage("-o and --no-timeline exclude each other");
-	if (settings->output &&
-	    (!strcmp(settings->output, "-") ||
-	     (settings->json && !strcmp(settings->output, settings->json))))
-		return fail_usage("-o needs a file of its own");
+	if (settings->reports.count && find_tracing_option(settings))
+		return fail_usage("--%s has no effect with --report",
+				  find_tracing_option(settings));
+	if (!isnan(settings->fail_over) && !settings->baselines.count)
+		return fail_usage("--fail-over needs --baseline");
 	if (request && !strcmp(settings->backend, "systrace"))
 		return fail_usage("sysTrace cannot %s; use --backend builtin",
 				  request);
@@ -115,6 +176,8 @@ static int trace(struct supervisor *sv, const struct gil_settings *settings,
 
 	if (json_open(json, settings->json))
 		return STATUS_FAILURE;
+	if (settings->reports.count)
+		return gil_report_cmd(sv, settings, json);
 	if (automatic ? find_builtin_request(settings) ||
 				!is_root(sv, &problem) ||
 				!find_systrace(tool, &problem)
@@ -134,16 +197,24 @@ static int trace(struct supervisor *sv, const struct gil_settings *settings,
 
 int gil_trace_main(const char **argv)
 {
-	struct gil_settings settings = { .backend = "auto" };
+	struct gil_settings settings = { .backend = "auto", .fail_over = NAN };
 	struct supervisor sv = { 0 };
 	struct json json = { 0 };
 	int status = options_parse(&gil_trace_usage, argv, &settings);
 
+	/* The operands of --report are recordings, and options may follow them.
+	 */
+	while (status == OPTIONS_PROCEED && settings.reports.count && argv[0]) {
+		strvec_add(&settings.reports, "%s", argv[0]);
+		status = options_parse(&gil_trace_usage, argv, &settings);
+	}
 	if (status != OPTIONS_PROCEED)
 		return status;
 	settings.command = argv[0] ? argv : NULL;
 	message_set_quiet(settings.quiet);
 	status = check_settings(&settings);
+	if (!status)
+		status = check_outputs(&settings);
 	if (!status && !(status = supervisor_open(&sv))) {
 		status = trace(&sv, &settings, &json);
 		json_discard(&json);
@@ -155,5 +226,8 @@ int gil_trace_main(const char **argv)
 	if (sv.stop_signal == SIGHUP && !means_stdout(settings.json))
 		clearerr(stdout);
 	pids_free(&settings.pids);
+	strvec_free(&settings.reports);
+	strvec_free(&settings.baselines);
+	strvec_free(&settings.origin.paths);
 	return status;
 }

@@ -236,7 +236,7 @@ int diff_make(struct diff *diff, const struct totals *old,
 	if (ok)
 		judge_whole(diff, &judge);
 	if (!diff->noise_is_known)
-		warning("with only one run on a side, the noise between runs is unknown and is assumed to be %.0f%%; measure it with --runs 5",
+		warning("with only one run on a side, the noise between runs is unknown and is assumed to be %.0f%%; to measure it, record five runs of each",
 			100 * ASSUMED_VARIATION);
 	array_sort(&diff->functions, by_importance);
 	free(judge.zeros);

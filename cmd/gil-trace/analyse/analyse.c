@@ -268,6 +268,8 @@ bool analyse_condense(const struct gil_stats *stats, struct gil_event *event)
 		gil_stats_find_thread(process, event->tid);
 	const struct gil *gil = &process->gils[event->gil];
 
+	if (event->kind == GIL_THREAD_END)
+		return thread;
 	if (event->kind == GIL_THREAD_NAME)
 		return thread && strcmp(thread->name, event->name) != 0;
 	event->is_forced = event->kind == GIL_DROP && gil->holder == thread &&

@@ -152,15 +152,8 @@ void charge_finish_thread(struct thread_stats *thread)
 void charge_finish_process(const struct process_stats *process)
 {
 	const struct paths *paths = &process->stats->paths;
-	const struct gil *gil = gil_stats_busiest(process);
 
-	if (!process->profile_number || paths->table.profile.failed)
-		return;
-
-	struct process_summary *summary =
-		&paths->processes.list[process->profile_number - 1];
-
-	summary->wall = process->ended - process->started;
-	summary->held = gil->held;
-	summary->contended = gil->contended;
+	if (process->profile_number && !paths->table.profile.failed)
+		paths->processes.list[process->profile_number - 1].wall =
+			process->ended - process->started;
 }

@@ -15,6 +15,13 @@ enum {
 	THREAD_NAME_SIZE = 256,
 };
 
+/* How a process's waits are known. */
+enum wait_source {
+	WAITS_TIMED,
+	WAITS_SAMPLED,
+	WAITS_UNSEEN,
+};
+
 /* The number that a launcher such as mpirun has given a process. */
 struct rank {
 	bool is_known;
@@ -28,6 +35,7 @@ struct process_info {
 	bool attached;	     /* we attached to it, rather than saw it start */
 	bool unreadable;     /* we may not read its memory */
 	bool unknown_layout; /* we cannot interpret its memory */
+	enum wait_source waits;
 	char command[128];
 	struct rank rank;
 };
@@ -40,6 +48,7 @@ struct process_totals {
 	bool outlived_trace;
 };
 
+/* A new kind or field also needs its place in file/gilrec.c. */
 enum gil_event_kind {
 	GIL_EVENTS_LOST,   /* count; concerns every process */
 	GIL_PROCESS_START, /* info; also sent after an exec */
@@ -57,6 +66,7 @@ enum gil_event_kind {
 	GIL_SAMPLE, /* tid or 0, sample */
 	GIL_HOLDER_STACK, /* tid, stack, flaw */
 	GIL_WAITER_STACK, /* the same; sent once in a wait at most */
+	GIL_WAIT_END, /* tid; where holds are sampled, no take ends a wait */
 };
 
 /* The strings and structs that an event points to stay the sender's. */

@@ -104,9 +104,12 @@ void paths_add_span(struct paths *paths, enum measure measure,
 		    struct profile_sample span)
 {
 	struct series *series = &paths->series[measure];
+	const struct profile *profile = &paths->table.profile;
 
-	if (!span.weight)
+	if (profile->failed)
 		return;
+	paths->processes.list[profile->threads.list[span.thread].process]
+		.times[measure] += span.weight;
 	if (series->spans.count >= SPANS_MAX &&
 	    !hash_get(&series->latest, key_of_pair(span.thread, span.stack)))
 		span.stack = 0;

@@ -35,7 +35,8 @@ struct conflict {
 struct process_summary {
 	struct rank rank;
 	uint32_t host; /* a string of the table */
-	int64_t wall, held, contended;
+	int64_t wall;
+	uint64_t times[MEASURES];
 };
 
 struct paths {

@@ -1,7 +1,6 @@
 #include "cmd/gil-trace/analyse/timeline.h"
 
 #include "lib/base/clock.h"
-#include "lib/base/path.h"
 #include "lib/proc/process.h"
 
 enum {
@@ -12,7 +11,7 @@ enum {
  * Being preempted between reading the two clocks would shift the whole
  * timeline, so take the quickest of several tries.
  */
-int64_t timeline_find_epoch(void)
+static int64_t find_epoch(void)
 {
 	int64_t epoch = 0, narrowest = INT64_MAX;
 
@@ -29,27 +28,22 @@ int64_t timeline_find_epoch(void)
 	return epoch;
 }
 
-int timeline_open(struct timeline *timeline, const char *path)
+void timeline_begin(struct timeline *timeline)
 {
-	struct outfile *file = &timeline->file;
-	char stem[PATH_MAX];
-
-	if (path ? outfile_create(file, path)
-		 : path_absolute(stem,
-				 stamp_now("gil-trace-%Y%m%d-%H%M%S").text) ||
-			    outfile_create_new(file, stem, ".json"))
-		return STATUS_FAILURE;
-	timeline->epoch = timeline_find_epoch();
-	chrome_begin(&timeline->chrome, file->stream);
-	return 0;
+	timeline->epoch = find_epoch();
+	if (timeline->file.stream)
+		chrome_begin(&timeline->chrome, timeline->file.stream);
 }
 
-int timeline_commit(struct timeline *timeline)
+int timeline_commit(struct timeline *timeline, struct strvec *files)
 {
 	if (!timeline->file.stream)
 		return 0;
 	chrome_finish(&timeline->chrome);
-	return outfile_commit(&timeline->file);
+	if (outfile_commit(&timeline->file))
+		return STATUS_FAILURE;
+	strvec_add(files, "%s", timeline->file.path);
+	return 0;
 }
 
 pid_t timeline_choose_pid(struct timeline *timeline, pid_t pid)

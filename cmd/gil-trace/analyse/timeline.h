@@ -9,6 +9,7 @@
 
 #include "lib/base/hash.h"
 #include "lib/base/outfile.h"
+#include "lib/base/strvec.h"
 #include "lib/format/chrome.h"
 
 struct timeline {
@@ -23,12 +24,11 @@ struct timeline {
 	pid_t renumbered;
 };
 
-/* If the path is NULL, the file gets a new name with the date and time. */
-int timeline_open(struct timeline *timeline, const char *path);
-int timeline_commit(struct timeline *timeline);
+/* Find the epoch, and start the file if the caller has opened one. */
+void timeline_begin(struct timeline *timeline);
 
-/* What to add to a time on the monotonic clock to get the date. */
-int64_t timeline_find_epoch(void);
+/* The path of a file that was saved is added to the list. */
+int timeline_commit(struct timeline *timeline, struct strvec *files);
 
 /* The pid itself, unless an earlier recording had it; then one that none has.
  */

@@ -8,10 +8,6 @@
 #include "cmd/gil-trace/cpython/remote.h"
 #include "cmd/gil-trace/cpython/stack-table.h"
 
-enum {
-	STACK_DEPTH_MAX = 512, /* the innermost frames are kept */
-};
-
 /* What has been learnt about one process. A zeroed cache is empty. */
 struct stack_cache {
 	struct hash frames; /* the table's frame for an instruction */

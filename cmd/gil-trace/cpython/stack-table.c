@@ -7,6 +7,10 @@
 
 #define SEVERAL_FILES UINT32_MAX
 
+enum {
+	SUFFIX_MAX = 120,
+};
+
 static const struct profile_kind kinds[] = {
 	[CODE_LIBRARY] = { "library", "libraries", 0x86bdea },
 	[CODE_OWN] = { "own", "own code", 0xf7d154, .is_own = true },
@@ -47,6 +51,14 @@ static const char *next_suffix(const char *path)
 	return slash ? slash + 1 : NULL;
 }
 
+/* The most of a path that is ever shown. */
+static const char *longest_suffix(const char *path)
+{
+	const size_t length = strlen(path);
+
+	return length > SUFFIX_MAX ? path + length - SUFFIX_MAX : path;
+}
+
 static void add_suffixes(struct stack_table *table, const char *path,
 			 uint32_t file)
 {
@@ -75,14 +87,16 @@ uint32_t stack_table_add_function(struct stack_table *table, const char *name,
 	};
 
 	if (function.file)
-		add_suffixes(table, file, function.file);
+		add_suffixes(table, longest_suffix(file), function.file);
 	return profile_intern_function(profile, function);
 }
 
 /* Every package has an __init__.py, so that name alone never says enough. */
 static const char *shorten(const struct stack_table *table, uint32_t file)
 {
-	const char *path = profile_string(&table->profile, file), *next;
+	const char *path = longest_suffix(
+			   profile_string(&table->profile, file)),
+		   *next;
 
 	while ((next = next_suffix(path)) && !starts_with(next, "__") &&
 	       hash_get(&table->suffix_files,
@@ -99,7 +113,7 @@ struct frame_text stack_table_describe(const struct stack_table *table,
 	struct frame_text out;
 
 	snprintf(out.text, sizeof out.text,
-		 function->file ? "%.100s (%.140s:%u)" : "%.100s",
+		 function->file ? "%.100s (%s:%u)" : "%.100s",
 		 profile_string(&table->profile, function->name),
 		 shorten(table, function->file),
 		 frame.line ? frame.line : function->line);

@@ -9,7 +9,8 @@
 
 enum {
 	STACKS_MAX = 1 << 18, /* of one recording, counting each caller's too */
-	CODE_NAME_SIZE = 512, /* of a function's name, and of its file's */
+	STACK_DEPTH_MAX = 512, /* the innermost frames are kept */
+	CODE_NAME_SIZE = 512,  /* of a function's name, and of its file's */
 };
 
 enum code_kind {

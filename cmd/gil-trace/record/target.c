@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "cmd/gil-trace/analyse/analyse.h"
 #include "cmd/gil-trace/cpython/examine.h"
 #include "cmd/gil-trace/cpython/procfs.h"
 #include "cmd/gil-trace/record/launcher.h"
@@ -50,7 +49,7 @@ void targets_free_gone(struct targets *targets)
 
 void targets_emit(const struct targets *targets, const struct gil_event *event)
 {
-	analyse_event(targets->stats, event);
+	gilrec_writer_pass_event(targets->writer, targets->stats, event);
 }
 
 void targets_emit_loss(const struct targets *targets, int64_t count)

@@ -9,6 +9,7 @@
 
 #include "cmd/gil-trace/analyse/stats.h"
 #include "cmd/gil-trace/cpython/remote-stack.h"
+#include "cmd/gil-trace/file/writer.h"
 #include "cmd/gil-trace/probe/probes.h"
 
 struct target {
@@ -53,6 +54,7 @@ struct targets {
 	struct target *first;
 	enum method method;
 	struct gil_stats *stats;
+	struct writer *writer;
 	int64_t untraced; /* Pythons that could not be traced */
 };
 
@@ -61,7 +63,7 @@ struct target *targets_find(const struct targets *targets, pid_t pid);
 struct target *targets_add(struct targets *targets, pid_t pid);
 void targets_free_gone(struct targets *targets);
 
-/* Hand an event to the analysis. */
+/* Hand an event to the recording and the analysis. */
 void targets_emit(const struct targets *targets, const struct gil_event *event);
 void targets_emit_loss(const struct targets *targets, int64_t count);
 

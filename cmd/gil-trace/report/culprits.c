@@ -12,7 +12,8 @@ enum {
 	VICTIMS_SHOWN = 2,
 	FRAMES_SHOWN = 6,
 	LISTED_IN_JSON = 10,
-	SMALLEST_PERCENT = 2, /* of what is shown after the first of its kind */
+	SMALLEST_PERCENT = 2, /* that is worth a line of the report */
+	HANDOVER_PERCENT = 10,
 };
 
 /* A stack or a frame, by its index, and its time. */
@@ -170,6 +171,16 @@ static struct path_text describe_path(const struct ranking *r, uint32_t stack)
 	return out;
 }
 
+/* A part of the waiting is no holder's fault: it passes while the GIL is free.
+ */
+static uint64_t total_of(const struct paths *paths, enum measure measure)
+{
+	const uint64_t own = paths->series[measure].total,
+		       waited = paths->series[WAITING].total;
+
+	return measure == BLOCKING && waited > own ? waited : own;
+}
+
 static double percent_of(uint64_t part, uint64_t whole)
 {
 	return 100 * (double)part / (double)whole;
@@ -211,7 +222,8 @@ static void print_parts(FILE *out, const struct ranking *r, struct entry line,
 static void print_lines(FILE *out, const struct ranking *r,
 			enum measure measure)
 {
-	const uint64_t total = r->paths->series[measure].total;
+	const uint64_t total = total_of(r->paths, measure);
+	const uint64_t handover = total - r->paths->series[measure].total;
 	const bool blocks = measure == BLOCKING;
 	struct entry line;
 	int count = 0;
@@ -234,6 +246,10 @@ static void print_lines(FILE *out, const struct ranking *r,
 		report(out,
 		       "%.0f%% was in threads whose stacks had not been sampled yet.",
 		       percent_of(r->stacks[0], total));
+	if (count && percent_of(handover, total) >= HANDOVER_PERCENT)
+		report(out,
+		       "%.0f%% passed while the GIL was free and the waiter had yet to wake up.",
+		       percent_of(handover, total));
 	if (count)
 		report(out, "%s", "");
 }
@@ -331,7 +347,7 @@ static void write_lines(struct json *json, const struct ranking *r,
 		json_number(json, "time_s", (double)line.time / 1e9);
 		json_number(json, "share",
 			    (double)line.time /
-				    (double)r->paths->series[measure].total);
+				    (double)total_of(r->paths, measure));
 		write_parts(json, r, line.index, CALL_PATHS);
 		if (measure == BLOCKING)
 			write_parts(json, r, line.index, VICTIMS);

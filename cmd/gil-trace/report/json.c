@@ -136,6 +136,12 @@ static void write_process(struct json *json, const struct findings *findings,
 	json_object(json, NULL);
 	json_integer(json, "pid", process->pid);
 	json_string(json, "command", process->info.command);
+	json_string(json, "host",
+		    profile_string(&stats->paths.table.profile, process->host));
+	json_number(json, "rank",
+		    process->info.rank.is_known
+			    ? (double)process->info.rank.number
+			    : NAN);
 	json_string(json, "python", version);
 	json_bool(json, "free_threaded", process->info.free_threaded);
 	json_string(json, "bottleneck", verdicts[verdict]);

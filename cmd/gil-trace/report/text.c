@@ -363,8 +363,13 @@ void gil_report_print(FILE *out, const struct findings *findings)
 	const struct gil_stats *stats = findings->stats;
 
 	for (size_t i = 0; i < stats->processes.rows.count; i++) {
-		print_process(&(struct section){ out, stats,
-						 stats->processes.rows.list[i],
+		const struct process_stats *process =
+			stats->processes.rows.list[i];
+
+		if (findings->only_rank.is_known &&
+		    process->info.rank.number != findings->only_rank.number)
+			continue;
+		print_process(&(struct section){ out, stats, process,
 						 stats->sampled });
 		report(out, "%s", "");
 	}

@@ -9,8 +9,9 @@
 struct findings {
 	const struct gil_stats *stats;
 	const char *method;
-	int64_t untraced;   /* Pythons that could not be traced */
-	int64_t event_cost; /* in nanoseconds; 0 if unknown */
+	int64_t untraced;      /* Pythons that could not be traced */
+	int64_t event_cost;    /* in nanoseconds; 0 if unknown */
+	struct rank only_rank; /* if known, the text leaves out other ranks */
 };
 
 /* Whether the GIL is the bottleneck of a process. */

@@ -9,6 +9,7 @@ enum {
 };
 
 static struct timeline timeline;
+static struct strvec files;
 static struct gil_stats stats;
 
 static void send(enum gil_event_kind kind, int64_t time, pid_t pid, pid_t tid)
@@ -262,10 +263,11 @@ TEST(string_is_read_within_bounds_whatever_its_offsets)
 
 TEST(foreign_names_stay_text_in_the_timeline)
 {
-	ck_assert(!timeline_open(&timeline, "t"));
+	ck_assert(!outfile_create(&timeline.file, "t"));
+	timeline_begin(&timeline);
 	timeline_add_span(&timeline, "hold_gil", 1, 2, 1400 - timeline.epoch,
 			  3600 - timeline.epoch, "a\"\n\351");
-	ck_assert(!timeline_commit(&timeline));
+	ck_assert(!timeline_commit(&timeline, &files));
 	assert_same(
 		shell("jq -c '.traceEvents[0] | [.ph, .ts, .dur, .args.function]' t"),
 		"[\"X\",1,2,\"a\\\"\\né\"]");
@@ -274,12 +276,13 @@ TEST(foreign_names_stay_text_in_the_timeline)
 /* A thread can read the clock in the microsecond in which it took the GIL. */
 TEST(span_starts_and_ends_as_a_clock_would_show_it)
 {
-	ck_assert(!timeline_open(&timeline, "t"));
+	ck_assert(!outfile_create(&timeline.file, "t"));
+	timeline_begin(&timeline);
 	timeline_add_span(&timeline, "hold_gil", 1, 2, 7999 - timeline.epoch,
 			  9000 - timeline.epoch, NULL);
 	timeline_add_span(&timeline, "hold_gil", 1, 3, 9500 - timeline.epoch,
 			  9999 - timeline.epoch, NULL);
-	ck_assert(!timeline_commit(&timeline));
+	ck_assert(!timeline_commit(&timeline, &files));
 	assert_same(shell("jq -c '.traceEvents | map([.ts, .dur])' t"),
 		    "[[7,2],[9,0]]");
 }

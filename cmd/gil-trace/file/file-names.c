@@ -1,0 +1,86 @@
+#include "cmd/gil-trace/file/file-names.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "lib/base/clock.h"
+#include "lib/base/path.h"
+#include "lib/base/text.h"
+
+void origin_find(struct origin *origin)
+{
+	origin->placement = launcher_read(getpid());
+	gethostname(origin->host, sizeof origin->host - 1);
+	for (char *slash; (slash = strchr(origin->host, '/'));)
+		*slash = '_';
+}
+
+static bool has_number(const char *text, uint32_t number)
+{
+	while (*(text += strcspn(text, "0123456789"))) {
+		char *end;
+
+		if (strtoull(text, &end, 10) == number)
+			return true;
+		text = end;
+	}
+	return false;
+}
+
+int origin_rename(struct origin *origin, const char **path)
+{
+	const uint32_t rank = origin->placement.rank.number;
+	struct stat st;
+
+	if (!*path || !origin->placement.has_peers || means_stdout(*path) ||
+	    starts_with(*path, "/dev/std") || has_number(*path, rank) ||
+	    (!stat(*path, &st) && !S_ISREG(st.st_mode)))
+		return 0;
+
+	const char *dot = strrchr(path_base(*path), '.');
+
+	if (!dot)
+		dot = strchr(*path, '\0');
+	strvec_add(&origin->paths, "%.*s-%s-rank%u%s", (int)(dot - *path),
+		   *path, origin->host, rank, dot);
+	if (strvec_check(&origin->paths))
+		return STATUS_FAILURE;
+	*path = origin->paths.list[origin->paths.count - 1];
+	return 0;
+}
+
+int open_timeline(struct outfile *timeline, const char *path,
+		  const struct origin *origin)
+{
+	const struct rank *rank = &origin->placement.rank;
+	char name[sizeof(struct stamp) + HOST_NAME_SIZE + 32], stem[PATH_MAX];
+
+	snprintf(name, sizeof name, rank->is_known ? "%s-%s-rank%u" : "%s",
+		 stamp_now("gil-trace-%Y%m%d-%H%M%S").text, origin->host,
+		 rank->number);
+	return path ? outfile_create(timeline, path)
+		    : path_absolute(stem, name) ||
+			       outfile_create_new(timeline, stem, ".json");
+}
+
+int open_recording(struct outfile *recording, const char *path,
+		   const struct outfile *timeline, bool may_replace)
+{
+	const size_t length =
+		strlen(timeline->path) -
+		(ends_with(timeline->path, ".json") ? strlen(".json") : 0);
+	char name[PATH_MAX];
+
+	if (path)
+		return outfile_create(recording, path);
+	if (!timeline->part[0])
+		return 0;
+	if (path_format(name, "%.*s%s", (int)length, timeline->path,
+			may_replace ? GILREC_EXTENSION : ""))
+		return STATUS_FAILURE;
+	return may_replace
+		       ? outfile_create(recording, name)
+		       : outfile_create_new(recording, name, GILREC_EXTENSION);
+}
