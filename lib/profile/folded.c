@@ -160,13 +160,17 @@ int folded_read(struct profile *profile, uint32_t thread, FILE *in,
 	while (!fault && !profile->failed &&
 	       fgets(buffer, FOLDED_LINE_MAX, in)) {
 		const bool is_whole = strchr(buffer, '\n') || feof(in);
-		char *line =
-			trim(number++ ? buffer : skip_byte_order_mark(buffer));
+		char *rest = number++ ? buffer : skip_byte_order_mark(buffer);
 
 		if (!is_whole)
 			fault = "it has NUL bytes or is over 1 MiB long; the file must be UTF-8 text";
-		else if (*line && *line != '#')
-			fault = read_stack(&r, thread, line);
+		/* A carriage return ends a stack too. */
+		while (rest && !fault) {
+			char *line = trim(strsep(&rest, "\r"));
+
+			if (*line && *line != '#')
+				fault = read_stack(&r, thread, line);
+		}
 	}
 	free(buffer);
 	names_free(&r.labels);

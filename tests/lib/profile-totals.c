@@ -98,6 +98,7 @@ static const struct {
 } foldings[] = {
 	{ "clean", "a;b c 2\na 3\n" },
 	{ "CRLF, BOM and stray spaces", "\357\273\277a; b c  2 \r\n\r\n a\t3" },
+	{ "CR alone", "a;b c 2\ra 3\r" },
 	{ "comment, zero and empty frame", "# x\na;;b c 2\nz 0\na 3\n" },
 	{ "no count", "a 1\na;b\n",
 	  "line 2, is no folded stack: it does not end in a space and a whole number" },
