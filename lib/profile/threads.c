@@ -54,15 +54,18 @@ static int list_groups(group_list *groups, const struct totals *totals)
 
 		if (!totals->threads[i].samples)
 			continue;
-		ok = hash_get(&index, key) ||
-		     (array_push(groups, group) &&
-		      hash_set(&index, key, (uint32_t)groups->count));
-		if (ok) {
-			struct group *g =
-				&groups->list[hash_get(&index, key) - 1];
 
-			g->threads++;
-			g->weight += totals->threads[i].weight;
+		size_t place = hash_get(&index, key);
+
+		if (!place || !groups->list) {
+			place = groups->count + 1;
+			ok = array_push(groups, group) &&
+			     hash_set(&index, key, (uint32_t)place);
+		}
+		if (ok) {
+			groups->list[place - 1].threads++;
+			groups->list[place - 1].weight +=
+				totals->threads[i].weight;
 		}
 	}
 	hash_free(&index);

@@ -269,12 +269,11 @@ static void add_sample(struct work *w, const struct perf_record *record)
 				      record->sample.period, thread, stack });
 }
 
-/* A main thread that gives up its processor has most likely gone idle. */
+/* A thread that gives up its processor has most likely gone idle. */
 static void add_switch(struct work *w, const struct perf_record *record)
 {
 	/* A thread that has no samples is to stay out of the profile. */
-	if (record->goes_to_sleep && record->tid == record->pid &&
-	    hash_get(&w->sampled, record->pid))
+	if (record->goes_to_sleep && hash_get(&w->sampled, record->tid))
 		analysis_add_idle(
 			w->analysis,
 			profile_intern_thread(&w->analysis->profile,

@@ -2,10 +2,12 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "cmd/d8-perf/v8/v8-names.h"
 #include "lib/base/clock.h"
 #include "lib/base/message.h"
+#include "lib/base/text.h"
 #include "lib/profile/table.h"
 #include "lib/profile/threads.h"
 
@@ -16,50 +18,72 @@
 
 /*
  * The kernel says that a thread slept, but not whether that was in the event
- * loop. A sleep between two samples of JavaScript is taken for a wait on one of
- * V8's own threads if it is this short. The collector's waits are longer.
+ * loop. A sleep in the middle of a callback is taken for a wait on a lock or on
+ * V8's workers if it is this short, or longer if they are seen to be at work.
  */
 #define WAIT_MAX (NS_PER_MS / 2)
-#define GC_WAIT_MAX (20 * NS_PER_MS)
+#define WORKER_WAIT_MAX (50 * NS_PER_MS)
 
 /* Nothing is known of a thread that has no samples for this long. */
 #define SILENCE_MAX NS_PER_SECOND
 
+/* These stand in an event for the index of a sample. */
 #define IDLE UINT32_MAX
+#define WORKER_RAN (UINT32_MAX - 1)
 
 enum {
 	ROWS_MAX = 5,
 	STRETCHES_MAX = 100,
 };
 
-/* A sample of a main thread, or a moment at which that thread was idle. */
+/* A sample of a process's main thread, or something that happened between two.
+ */
 struct event {
 	int64_t time;
-	uint32_t thread;
-	uint32_t sample; /* its index, or IDLE */
+	uint32_t process;
+	uint32_t sample; /* its index, IDLE or WORKER_RAN */
+};
+
+/* What happened between two samples. */
+struct interval {
+	bool was_idle, worker_ran;
 };
 
 struct finder {
 	const struct analysis *analysis;
 	const struct profile *profile;
-	ARRAY(struct event) events; /* by thread and time */
+	ARRAY(struct event) events; /* by process and time */
 	/* For the stretch in hand, by function and by frame; otherwise 0. */
 	uint64_t *function_weights, *frame_weights;
 };
 
-static int by_thread_and_time(const void *first, const void *second)
+static int by_process_and_time(const void *first, const void *second)
 {
 	const struct event *a = first, *b = second;
 
-	return a->thread != b->thread ? ORDER(a->thread, b->thread)
-	       : a->time != b->time   ? ORDER(a->time, b->time)
-				      : ORDER(b->sample, a->sample);
+	return a->process != b->process ? ORDER(a->process, b->process)
+	       : a->time != b->time	? ORDER(a->time, b->time)
+					: ORDER(b->sample, a->sample);
 }
 
-static bool add_event(struct finder *f, struct event event)
+static bool is_sample(const struct event *event)
 {
-	return !thread_is_main(f->profile, event.thread) ||
-	       array_push(&f->events, event);
+	return event->sample < WORKER_RAN;
+}
+
+/* node calls V8's workers "V8Worker", and d8 "V8 DefaultWorker". */
+static bool add_event(struct finder *f, int64_t time, uint32_t thread,
+		      uint32_t sample)
+{
+	const struct profile_thread *t = &f->profile->threads.list[thread];
+
+	if (!thread_is_main(f->profile, thread)) {
+		if (!strstr(profile_string(f->profile, t->name), "V8"))
+			return true;
+		sample = WORKER_RAN;
+	}
+	return array_push(&f->events,
+			  (struct event){ time, t->process, sample });
 }
 
 static bool list_events(struct finder *f)
@@ -69,15 +93,15 @@ static bool list_events(struct finder *f)
 	for (uint32_t i = 0; ok && i < f->profile->samples.count; i++) {
 		const struct profile_sample *s = &f->profile->samples.list[i];
 
-		ok = add_event(f, (struct event){ s->time, s->thread, i });
+		ok = add_event(f, s->time, s->thread, i);
 	}
 	for (size_t i = 0; ok && i < f->analysis->idle_moments.count; i++) {
 		const struct idle_moment *m =
 			&f->analysis->idle_moments.list[i];
 
-		ok = add_event(f, (struct event){ m->time, m->thread, IDLE });
+		ok = add_event(f, m->time, m->thread, IDLE);
 	}
-	array_sort(&f->events, by_thread_and_time);
+	array_sort(&f->events, by_process_and_time);
 	return ok;
 }
 
@@ -90,11 +114,50 @@ static double duration_of(const struct finder *f,
 	return f->analysis->rate_hz > 0 ? 1e9 / f->analysis->rate_hz : 0;
 }
 
+/* What a stack tells of the callback that is running; nothing if it is broken.
+ */
+struct callback {
+	uint32_t function; /* the outermost of the program's own, or 0 */
+	bool is_absent;	   /* the event loop is running, and no JavaScript */
+};
+
+static struct callback find_callback(const struct profile *profile,
+				     uint32_t stack)
+{
+	struct callback callback = { 0 };
+	const bool has_script = profile_own_frame(profile, stack);
+
+	for (; stack; stack = profile->stacks.list[stack].caller) {
+		const uint32_t function = profile_leaf_function(profile, stack);
+		const char *name = profile_string(
+			profile, profile->functions.list[function].name);
+
+		if (function_is_in_program(profile, function))
+			callback.function = function;
+		else if (!strcmp(name, CUT_FUNCTION))
+			callback.function = 0;
+		else if (!has_script && starts_with(name, "uv_"))
+			callback.is_absent = true;
+	}
+	return callback;
+}
+
+static bool may_be_one_callback(const struct profile *profile, uint32_t first,
+				uint32_t second)
+{
+	const struct callback a = find_callback(profile, first),
+			      b = find_callback(profile, second);
+
+	return !a.is_absent && !b.is_absent &&
+	       (!a.function || !b.function || a.function == b.function) &&
+	       (profile_own_frame(profile, first) ||
+		profile_own_frame(profile, second));
+}
+
 /* Whether a stretch goes on from one sample to the next of the same thread. */
 static bool continues(const struct finder *f, const struct profile_sample *a,
-		      const struct profile_sample *b, bool was_idle)
+		      const struct profile_sample *b, struct interval interval)
 {
-	const struct profile *profile = f->profile;
 	const bool is_kernel = f->analysis->format == FORMAT_PERF_DATA;
 	/* The kernel samples at the end of a period, and V8 at its start. */
 	const double pause = (double)b->time - (double)a->time -
@@ -103,17 +166,14 @@ static bool continues(const struct finder *f, const struct profile_sample *a,
 	if (pause > SILENCE_MAX)
 		return false;
 	if (!is_kernel)
-		return !was_idle;
+		return !interval.was_idle;
 	/* Without records of context switches, any pause may be a sleep. */
-	if (f->analysis->idle_moments.count ? !was_idle : pause < WAIT_MAX)
+	if (f->analysis->idle_moments.count ? !interval.was_idle
+					    : pause < WAIT_MAX)
 		return true;
-
-	const bool is_in_gc = profile->stacks.list[a->stack].kind == KIND_GC ||
-			      profile->stacks.list[b->stack].kind == KIND_GC;
-
-	return pause < (double)(is_in_gc ? GC_WAIT_MAX : WAIT_MAX) &&
-	       profile_own_frame(profile, a->stack) &&
-	       profile_own_frame(profile, b->stack);
+	return pause < (double)(interval.worker_ran ? WORKER_WAIT_MAX
+						    : WAIT_MAX) &&
+	       may_be_one_callback(f->profile, a->stack, b->stack);
 }
 
 /* Blame the program's line that called into node, if there is such a line. */
@@ -134,7 +194,7 @@ static void find_culprit(const struct finder *f, struct stretch *stretch,
 	uint64_t all = 0, most = 0, most_on_line = 0;
 
 	for (const struct event *e = first; e <= last; e++) {
-		if (e->sample == IDLE)
+		if (!is_sample(e))
 			continue;
 
 		const struct profile_sample *s =
@@ -152,7 +212,7 @@ static void find_culprit(const struct finder *f, struct stretch *stretch,
 	}
 	stretch->share = most ? (double)most / (double)all : 0;
 	for (const struct event *e = first; e <= last; e++) {
-		if (e->sample == IDLE)
+		if (!is_sample(e))
 			continue;
 
 		const uint32_t i = blamed_frame(
@@ -179,8 +239,10 @@ static bool add_stretch(stretch_list *stretches, const struct finder *f,
 	if (length < STRETCH_MIN || fabs((double)first->time) + length > 0x1p61)
 		return true;
 
-	struct stretch stretch = { first->time, last->time + (int64_t)rest,
-				   .thread = first->thread };
+	struct stretch stretch = {
+		first->time, last->time + (int64_t)rest,
+		.thread = f->profile->samples.list[first->sample].thread
+	};
 
 	find_culprit(f, &stretch, first, last);
 	return !stretch.function || array_push(stretches, stretch);
@@ -190,20 +252,24 @@ static bool find_stretches(stretch_list *stretches, const struct finder *f)
 {
 	const struct profile_sample *samples = f->profile->samples.list;
 	const struct event *first = NULL, *last = NULL;
+	struct interval interval = { 0 };
 	bool ok = true;
 
 	for (size_t i = 0; ok && i < f->events.count; i++) {
 		const struct event *e = &f->events.list[i];
 
-		if (e->sample == IDLE)
+		interval.was_idle |= e->sample == IDLE;
+		interval.worker_ran |= e->sample == WORKER_RAN;
+		if (!is_sample(e))
 			continue;
-		if (!last || last->thread != e->thread ||
+		if (!last || last->process != e->process ||
 		    !continues(f, &samples[last->sample], &samples[e->sample],
-			       e > last + 1)) {
+			       interval)) {
 			ok = !last || add_stretch(stretches, f, first, last);
 			first = e;
 		}
 		last = e;
+		interval = (struct interval){ 0 };
 	}
 	return ok && (!last || add_stretch(stretches, f, first, last));
 }
