@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "cmd/gil-trace/cpython/examine.h"
-#include "cmd/gil-trace/probe/calibrate.h"
 #include "cmd/gil-trace/record/children.h"
 #include "cmd/gil-trace/record/setup.h"
 #include "cmd/gil-trace/record/tracer.h"
@@ -102,7 +101,7 @@ static bool try_method(struct builtin *b, enum method method,
 	struct probes *probes = &b->tracer.probes;
 	size_t attached = 0;
 
-	gil_stats_init(&b->stats, &b->timeline, method == METHOD_SAMPLE,
+	gil_stats_init(&b->stats, &b->timeline, method_samples_holds(method),
 		       clock_now());
 	if (!tracer_open(&b->tracer, method, !b->settings->no_names, &b->stats,
 			 problem))
@@ -135,13 +134,15 @@ static int choose_method(struct builtin *b)
 		if (try_method(b, method, &problem)) {
 			note("backend: builtin, method %s",
 			     method_names[method]);
-			if (method == METHOD_SAMPLE && previous.remedy)
+			if (method_samples_holds(method) && previous.remedy)
 				problem_warn(&previous);
 			return 0;
 		}
 		tracer_close(&b->tracer);
 		gil_stats_free(&b->stats);
-		previous = problem;
+		/* Advise on breakpoints, which need fewer rights than futex. */
+		if (method != METHOD_FUTEX || !previous.remedy)
+			previous = problem;
 	}
 	return problem_fail(&previous);
 }
@@ -202,10 +203,9 @@ static struct findings close_tracer(struct tracer *tracer,
 {
 	struct findings findings = { stats,
 				     method_names[tracer->targets.method],
-				     tracer->targets.untraced };
+				     tracer->targets.untraced,
+				     tracer->overhead.event_cost };
 
-	if (stats->processes.rows.count && !stats->sampled)
-		findings.event_cost = calibrate_probe_cost(&tracer->probes);
 	tracer_close(tracer);
 	gil_stats_sort(stats);
 	return findings;

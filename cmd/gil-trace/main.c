@@ -31,7 +31,7 @@ static const struct option options[] = {
 	{ "no-names", NULL, "do not record Python stacks", SET(no_names) },
 	{ "backend", "auto|systrace|builtin",
 	  "which tracer to use (default auto)", SET(backend) },
-	{ "method", "auto|uprobe|breakpoint|sample",
+	{ "method", "auto|uprobe|breakpoint|futex|sample",
 	  "how the built-in tracer works (default auto)", SET(method) },
 	{ "report", "FILE...", "report on .gilrec files, or folders of them",
 	  SET(reports) },

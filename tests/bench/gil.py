@@ -56,6 +56,7 @@ TRACERS: dict[str, tuple[Callable[[str], list[str]], str]] = {
     "uprobe --no-names": (ours("--method", "uprobe", "--no-names"), "tracing"),
     "uprobe": (ours("--method", "uprobe"), "tracing"),
     "breakpoint": (ours("--method", "breakpoint"), "tracing"),
+    "futex": (ours("--method", "futex"), "tracing"),
     "sample": (ours("--method", "sample"), "tracing"),
     "nothing": (lambda pid: ["sh", "-c", "echo tracing; exec sleep 1000"], "tracing"),
     "bpftrace": (bpftrace(PROBES), "tracing"),
@@ -140,12 +141,13 @@ def report() -> list[bool]:
     share = median("uprobe --no-names", "pair") / median("bpftrace", "pair")
     rate = median("uprobe", "rate")
     lost = sum(figures["uprobe", "lost"])
-    pipes = median("uprobe", "pipes") < median("bpftrace", "pipes")
-    print(f"  four threads on pipes, an aim: {'beats' if pipes else 'does not beat'} bpftrace")
+    pipes = median("futex", "pipes")
+    print(f"  futex on pipes, an aim: 1.5 times the untraced CPU time {'met' if pipes <= 1.5 else 'missed'}")
     return [
         verdict("CPU-bound threads under 2% slower", median("uprobe", "cpu") < 1.02),
         verdict(f"a drop and take at {share:.2f} of bpftrace's cost, at most 0.7", share <= 0.7),
         verdict(f"{lost:.0f} lost at {rate:,.0f} events a second", not lost and rate >= 200000),
+        verdict("futex beats bpftrace on pipes", pipes < median("bpftrace", "pipes")),
         verdict("under 32 MB", max(figures["uprobe", "peak"]) < 32),
         verdict("attached within 200 ms", median("uprobe", "attach") < 0.2),
     ]

@@ -14,7 +14,8 @@
 #define WITNESSES "MainThread early-0 early-1 laté worker-0 worker-1"
 
 /* The exact methods come first. */
-static const char *const methods[] = { "uprobe", "breakpoint", "sample" };
+static const char *const methods[] = { "uprobe", "breakpoint", "futex",
+				       "sample" };
 
 enum {
 	EXACT_METHODS = 2,

@@ -75,8 +75,7 @@ TEST_STRINGS(planted_hold_has_its_length_function_and_victims, methods)
 	assert_status(r, 0);
 	assert_has(r->err, "MainThread in hog (gil.py:");
 	ck_assert_double_lt(planted_hold_error(r), exact ? 0.01 : 0.1);
-	assert_same(victims_of_longest_hold(),
-		    exact ? "[\"worker-0\",\"worker-1\"]" : "null");
+	assert_same(victims_of_longest_hold(), "[\"worker-0\",\"worker-1\"]");
 }
 
 TEST_STRINGS(container_with_its_own_libc_is_reached, methods)
@@ -208,14 +207,13 @@ TEST(without_perf_events_figures_are_marked_as_estimates)
 	assert_status(r, 0);
 	assert_has(r->err, "--cap-add PERFMON");
 	assert_has(r->err, "The GIL was held ~");
-	assert_has(r->err, "waits are not measured");
-	assert_has(r->err, "probably");
+	assert_has(r->err, "threads waited for it ~");
 	assert_same(
-		shell("jq -c '[.method, .estimated] + (.processes[0] | [.contended_s, .threads[0].wait, .switches > 10])' j"),
-		"[\"sample\",true,null,null,true]");
+		shell("jq -c '[.method, .estimated] + (.processes[0] | [.waits_estimated, .contended_s > 0.1, .threads[0].wait.count, .switches > 10])' j"),
+		"[\"sample\",true,true,true,null,true]");
 	assert_same(
 		shell("jq -c '[.traceEvents[] | select(.ph == \"X\").name] | unique' t"),
-		"[\"hold_gil\"]");
+		"[\"hold_gil\",\"take_gil\"]");
 }
 
 TEST(sampling_follows_children_too)
@@ -340,7 +338,7 @@ TEST_LABELLED(exec_by_a_second_thread_is_followed, EXACT_METHODS, methods[row])
 		   "spin");
 }
 
-TEST(sampling_neither_invents_processes_nor_guesses_at_starvation)
+TEST(sampling_invents_no_processes)
 {
 	assert_status(
 		run(TRACE
@@ -349,14 +347,6 @@ TEST(sampling_neither_invents_processes_nor_guesses_at_starvation)
 		0);
 	assert_same(shell("jq -c '[.processes[].threads != []] | unique' j"),
 		    "[true]");
-
-	struct run *target = start_python("lopsided");
-
-	assert_has(
-		run(TRACE "--method sample --duration 3 --pid %d", target->pid)
-			->out,
-		"Sampling cannot tell");
-	end_python(target);
 }
 
 TEST(sampling_makes_no_hold_of_its_own_stall)

@@ -35,12 +35,12 @@ static const struct {
 	{ "two shells", "sh -c 'sh -c \"" PYTHON SCRIPT "service; :\"; :'" },
 };
 
-TEST_LABELLED(existing_children_are_traced, 3 * LENGTH(masters),
-	      with_method(masters[row / 3].name, row, 3))
+TEST_LABELLED(existing_children_are_traced, 4 * LENGTH(masters),
+	      with_method(masters[row / 4].name, row, 4))
 {
-	struct run *target = start_group(masters[row / 3].command);
+	struct run *target = start_group(masters[row / 4].command);
 	const struct run *r = run(TRACE "--method %s --duration 0.7 --pid %d",
-				  methods[row % 3], target->pid);
+				  methods[row % 4], target->pid);
 
 	assert_status(r, 0);
 	assert_has(r->out, " threads " POOL "_*\n");

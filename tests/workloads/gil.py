@@ -154,6 +154,21 @@ def lopsided() -> None:
         time.sleep(0.05)
 
 
+def starves() -> None:
+    """Until stopped: a thread that computes, and one that wants the GIL after each call."""
+    threading.Thread(target=spin, args=(1e9,), name="busy", daemon=True).start()
+    print("ready", flush=True)
+    while True:
+        time.sleep(0.0001)
+
+
+def hurries() -> None:
+    """Drop and take a GIL that nobody else wants, as often as possible."""
+    end = time.monotonic() + 1.2
+    while time.monotonic() < end:
+        os.access("", 0)
+
+
 def service() -> None:
     """Until stopped: a master, and two forked workers with a pool of four threads."""
     from concurrent.futures import ThreadPoolExecutor
@@ -220,7 +235,7 @@ def interpreters() -> None:
 
 PROGRAMS: List[Callable[[], None]] = [
     truth, spawned, lingers, planted, stuck, contended, lopsided, forks, rushes, floods,
-    rivals, interpreters, service, requests,
+    rivals, interpreters, service, requests, starves, hurries,
 ]
 BY_NAME: Dict[str, Callable[[], None]] = {program.__name__: program for program in PROGRAMS}
 

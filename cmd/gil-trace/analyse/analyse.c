@@ -169,7 +169,11 @@ static void apply_transition(struct process_stats *process, struct gil *gil,
 			     const struct gil_event *event)
 {
 	const struct transition step = {
-		gil, gil_stats_get_thread(process, event->tid), event->time
+		gil,
+		event->kind == GIL_WAIT_END
+			? gil_stats_find_thread(process, event->tid)
+			: gil_stats_get_thread(process, event->tid),
+		event->time
 	};
 
 	if (!step.thread)
@@ -179,6 +183,10 @@ static void apply_transition(struct process_stats *process, struct gil *gil,
 		transition_take(&step);
 	else if (event->kind == GIL_DROP)
 		transition_drop(&step);
+	else if (event->kind == GIL_WAIT_END)
+		transition_end_wait(&step);
+	else if (process->stats->sampled)
+		transition_begin_wait(&step);
 	else
 		transition_wait(&step);
 }

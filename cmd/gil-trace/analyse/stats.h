@@ -76,7 +76,10 @@ struct gil {
 	struct thread_stats *holder; /* NULL if nobody, or if not known */
 	struct thread_stats *waiters;
 	int64_t since;
-	uint64_t serial; /* numbers the holds */
+	int64_t contended_since; /* if holds are sampled: the first wait's start
+				  */
+	int64_t interrupted;	 /* when a sampled holder began to wait, or 0 */
+	uint64_t serial;	 /* numbers the holds */
 	pid_t last_tid;
 	uint64_t sampled_switches; /* CPython's count at the last sample */
 	bool requested; /* a waiter has timed out, so the drop will be forced */
@@ -108,7 +111,7 @@ struct process_stats {
 
 struct gil_stats {
 	struct timeline *timeline;
-	bool sampled; /* holds are estimates, and waits are not seen */
+	bool sampled; /* holds are estimates */
 	int64_t start, column_width;
 	int64_t lost;
 	struct table processes; /* of struct process_stats, oldest first */

@@ -84,6 +84,8 @@ static void blame_holder(const struct transition *step, struct hold *ranked)
 			step->time -
 			later_of(gil->since, waiter->waiting_since);
 
+		if (waiter == step->thread || time < 0)
+			continue;
 		add_share(waiter->blockers, BLOCKERS_MAX, step->thread->tid,
 			  time);
 		if (ranked)
@@ -91,7 +93,8 @@ static void blame_holder(const struct transition *step, struct hold *ranked)
 				  time);
 		contended = later_of(contended, time);
 	}
-	gil->contended += contended;
+	if (!step->thread->process->stats->sampled)
+		gil->contended += contended;
 }
 
 static void end_hold(const struct transition *step)
@@ -116,7 +119,7 @@ static void end_hold(const struct transition *step)
 	add_to_columns(process->stats, thread->held, gil->since, step->time);
 	timeline_add_span(process->stats->timeline, "hold_gil",
 			  process->timeline_pid, thread->tid, gil->since,
-			  step->time,
+			  gil->interrupted ? gil->interrupted : step->time,
 			  gil->function ? gil->function->name.text : NULL);
 }
 
@@ -145,6 +148,9 @@ static void end_wait(const struct transition *step)
 		charge_hold(step->gil, step->time);
 	leave_queue(thread);
 	charge_wait(thread, step->time);
+	if (process->stats->sampled && !step->gil->waiters)
+		step->gil->contended +=
+			later_of(step->time - step->gil->contended_since, 0);
 	histogram_add(&thread->waits,
 		      later_of(step->time - thread->waiting_since, 0));
 	add_to_columns(process->stats, thread->waited, thread->waiting_since,
@@ -181,6 +187,7 @@ static void set_holder(struct gil *gil, struct thread_stats *thread,
 	gil->known = true;
 	gil->holder = thread;
 	gil->since = time;
+	gil->interrupted = thread && thread->waits_for ? time : 0;
 	gil->serial++;
 	gil->requested = false;
 	gil->function = NULL;
@@ -193,10 +200,11 @@ void transition_take(const struct transition *step)
 	struct gil *gil = step->gil;
 	struct thread_stats *thread = step->thread;
 
-	end_wait(step);
-	thread->forced_out = 0;
-	if (!thread->process->stats->sampled)
+	if (!thread->process->stats->sampled) {
+		end_wait(step);
 		gil->switches += gil->last_tid && gil->last_tid != thread->tid;
+	}
+	thread->forced_out = 0;
 	gil->last_tid = thread->tid;
 	set_holder(gil, thread, step->time);
 }
@@ -231,6 +239,38 @@ void transition_wait(const struct transition *step)
 	else if (thread->last_wait == gil->serial)
 		gil->requested = true;
 	thread->last_wait = gil->serial;
+}
+
+/*
+ * A sampled hold counts until the next sample even if its thread begins to wait
+ * before that, because it also began before the sample that first showed it.
+ * Only the timeline, where the two must not overlap, shows it cut short.
+ */
+void transition_begin_wait(const struct transition *step)
+{
+	struct gil *gil = step->gil;
+
+	if (step->thread->waits_for == gil)
+		return;
+	if (gil->holder == step->thread && !gil->interrupted)
+		gil->interrupted = later_of(step->time, gil->since);
+	if (!gil->waiters)
+		gil->contended_since = step->time;
+	join_queue(step);
+}
+
+void transition_end_wait(const struct transition *step)
+{
+	const struct gil *gil = step->gil;
+	struct thread_stats *thread = step->thread;
+	const int64_t time =
+		step->time - later_of(gil->since, thread->waiting_since);
+
+	if (thread->waits_for == gil && gil->holder && gil->holder != thread &&
+	    time > 0)
+		add_share(thread->blockers, BLOCKERS_MAX, gil->holder->tid,
+			  time);
+	end_wait(step);
 }
 
 void transition_leave(const struct transition *step)

@@ -19,6 +19,10 @@ void transition_take(const struct transition *step);
 void transition_drop(const struct transition *step);
 void transition_wait(const struct transition *step);
 
+/* Where holds are sampled, waits begin and end independently of them. */
+void transition_begin_wait(const struct transition *step);
+void transition_end_wait(const struct transition *step);
+
 /* End the hold or the wait of a thread that exits, or is no longer traced. */
 void transition_leave(const struct transition *step);
 

@@ -115,15 +115,19 @@ bool image_read(struct image *image, pid_t pid)
 	return true;
 }
 
+bool image_sleeps_in_cond(const struct image *image)
+{
+	return !image->is_static && !strstr(image->libc.path, "musl");
+}
+
 /* A mutex lies between the GIL's two condition variables. glibc's mutex is
  * wider on aarch64. */
 uint64_t image_cond_distance(const struct image *image)
 {
-	const uint64_t cond_size = 48;
 	const bool wide_mutex = image->python.machine == EM_AARCH64 &&
 				!strstr(image->libc.path, "musl");
 
-	return cond_size + (wide_mutex ? 48 : 40);
+	return COND_SIZE + (wide_mutex ? 48 : 40);
 }
 
 /*

@@ -29,6 +29,17 @@ void image_add_mapping(struct image *image, pid_t pid,
 /* Build the image from /proc/PID/maps. Fails with false and errno. */
 bool image_read(struct image *image, pid_t pid);
 
+enum {
+	COND_SIZE = 48, /* of a pthread_cond_t */
+};
+
+/*
+ * Whether a thread that waits on a condition variable sleeps on an address in
+ * it. With musl, which a static program may have too, it sleeps on its own
+ * stack.
+ */
+bool image_sleeps_in_cond(const struct image *image);
+
 /* The bytes from a GIL's first condition variable to its second. */
 uint64_t image_cond_distance(const struct image *image);
 

@@ -2,6 +2,10 @@
 
 #include <dirent.h>
 #include <stdio.h>
+#include <string.h>
+
+#include "lib/base/path.h"
+#include "lib/base/text.h"
 
 enum {
 	STAT_FLAGS = 9,	      /* the field of /proc/PID/stat */
@@ -41,4 +45,44 @@ void process_list_threads(pid_t pid, struct pids *tids)
 			pids_add(tids, tid);
 	}
 	closedir(folder);
+}
+
+/* The words of a thread's file from the space before the second one, or NULL.
+ */
+static const char *read_words(pid_t pid, pid_t tid, const char *name,
+			      char *text, size_t size)
+{
+	char path[64];
+
+	snprintf(path, sizeof path, "/proc/%d/task/%d/%s", pid, tid, name);
+	return file_read(path, text, size) ? strchr(text, ' ') : NULL;
+}
+
+bool process_shows_sleeps(pid_t pid)
+{
+	char text[8];
+
+	return process_read(pid, "syscall", text, sizeof text);
+}
+
+/* The file has "running", or the number of the call and then its arguments. */
+bool thread_is_asleep(pid_t pid, pid_t tid, uint64_t *argument)
+{
+	char text[32];
+	const char *next = read_words(pid, tid, "syscall", text, sizeof text);
+
+	if (!next)
+		return false;
+	next++;
+	return scan_hex(&next, argument);
+}
+
+uint64_t thread_time_slices(pid_t pid, pid_t tid)
+{
+	char text[72];
+	const char *rest = read_words(pid, tid, "schedstat", text, sizeof text);
+	const char *last = rest ? strrchr(rest, ' ') + 1 : "";
+	uint64_t count;
+
+	return scan_number(&last, UINT64_MAX, &count) ? count : 0;
 }

@@ -13,4 +13,13 @@ bool process_is_fork(pid_t pid);
 /* Copy the start of the command line, with spaces between the arguments. */
 bool process_describe(pid_t pid, char *text, size_t size);
 
+/* Whether thread_is_asleep() works on this process. It needs ptrace rights. */
+bool process_shows_sleeps(pid_t pid);
+
+/* If a thread sleeps, *argument is the first of its system call, if any. */
+bool thread_is_asleep(pid_t pid, pid_t tid, uint64_t *argument);
+
+/* How often a thread has been given a processor, or 0 if that is unknown. */
+uint64_t thread_time_slices(pid_t pid, pid_t tid);
+
 #endif

@@ -8,6 +8,7 @@
 enum {
 	TRIAL_CALLS = 100,
 	TRIALS = 5,
+	TRAP_MIN = 50, /* nanoseconds; a faster call has hit no probe */
 };
 
 /* The probed instruction decides the cost, so these begin as libc's do. */
@@ -29,15 +30,9 @@ __asm__(".pushsection .text; .p2align 4; .globl trial_signal, trial_wait; .hidde
 
 __attribute__((visibility("hidden"))) void trial_signal(void), trial_wait(void);
 
-static void count_call(void *context, const struct record *record)
-{
-	*(int *)context += record->kind == RECORD_CALL;
-}
-
-static int64_t time_trial(struct probes *probes)
+static int64_t time_trial(void)
 {
 	int64_t best = NO_DEADLINE;
-	int seen = 0;
 
 	for (int trial = 0; trial < TRIALS; trial++) {
 		const int64_t start = clock_now();
@@ -45,9 +40,8 @@ static int64_t time_trial(struct probes *probes)
 		for (int i = 0; i < TRIAL_CALLS; i++)
 			trial_signal();
 		best = earlier_of(best, clock_now() - start);
-		rings_drain(&probes->rings, clock_now(), count_call, &seen);
 	}
-	return seen >= TRIALS * TRIAL_CALLS ? best / TRIAL_CALLS : 0;
+	return best / TRIAL_CALLS >= TRAP_MIN ? best / TRIAL_CALLS : 0;
 }
 
 int64_t calibrate_probe_cost(struct probes *probes)
@@ -66,12 +60,9 @@ int64_t calibrate_probe_cost(struct probes *probes)
 		site.offsets[i] = site.addresses[i] - self.program.start +
 				  self.program.offset;
 
-	struct probe_set *set =
-		probes_attach(probes, getpid(), &site, &ignored);
-	const int64_t cost = set ? time_trial(probes) : 0;
-
-	probe_set_release(set);
+	/* Removing a probe takes long, so it stays until the probes close. */
+	probes->trial = probes_attach(probes, getpid(), &site, &ignored);
 	close(site.fd);
-	return cost;
+	return probes->trial ? time_trial() : 0;
 }
 #endif

@@ -4,7 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
-const char *const method_names[METHODS] = { "uprobe", "breakpoint", "sample" };
+const char *const method_names[METHODS] = { "uprobe", "breakpoint", "futex",
+					    "sample" };
 
 const char *remedy_for_uprobes(void)
 {
@@ -33,8 +34,10 @@ static const char *find_remedy(enum method method, int error)
 		return "raise the hard limit of ulimit -n";
 	if (error == ENOSPC)
 		return "a debugger or another tracer has the debug registers, or the machine has none";
-	return method == METHOD_BREAKPOINT ? remedy_for_perf_events(error)
-					   : remedy_for_uprobes();
+	if (method == METHOD_FUTEX && error == EACCES)
+		return "run as root, or set: sysctl kernel.perf_event_paranoid=1";
+	return method == METHOD_UPROBE ? remedy_for_uprobes()
+				       : remedy_for_perf_events(error);
 }
 
 bool method_failed(struct problem *problem, enum method method, int error)

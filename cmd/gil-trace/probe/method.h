@@ -12,17 +12,24 @@
 enum method {
 	METHOD_UPROBE,
 	METHOD_BREAKPOINT,
+	METHOD_FUTEX,
 	METHOD_SAMPLE,
 	METHODS,
 };
 
 extern const char *const method_names[METHODS];
 
+/* Such a method probes no calls, and learns of holders by reading memory. */
+static inline bool method_samples_holds(enum method method)
+{
+	return method >= METHOD_FUTEX;
+}
+
 /* These describe a problem and return false, like problem_set(). */
 bool method_unavailable(struct problem *problem, enum method method,
 			const char *remedy, const char *reason);
 
-/* For the errno of a system call that an exact method has made. */
+/* For the errno of a system call that a method with perf events has made. */
 bool method_failed(struct problem *problem, enum method method, int error);
 
 /* How to get the right to define uprobes, or to read another's memory. */

@@ -69,7 +69,9 @@ static bool is_accepted(const struct perf_event_attr *attr)
 
 static struct perf_event_attr attr_for_tasks(const struct probes *probes)
 {
-	struct perf_event_attr attr = rings_attr_for_tasks();
+	struct perf_event_attr attr = probes->method == METHOD_FUTEX
+					      ? rings_attr_for_switches()
+					      : rings_attr_for_tasks();
 
 	if (probes->method == METHOD_UPROBE && !probes->needs_pins)
 		attr.sample_type |= PERF_SAMPLE_READ;
@@ -93,14 +95,16 @@ bool probes_open(struct probes *probes, enum method method,
 		 struct problem *problem)
 {
 	*probes = (struct probes){ .method = method };
-	if (!(method == METHOD_UPROBE ? tracefs_open(&probes->tracefs, problem)
-				      : probes_check_breakpoints(problem)))
+	if (!(method == METHOD_UPROBE  ? tracefs_open(&probes->tracefs, problem)
+	      : method == METHOD_FUTEX ? probes_check_futex(problem)
+				       : probes_check_breakpoints(problem)))
 		return false;
 	if (!rings_open(&probes->rings))
 		return method_failed(problem, method, errno);
 
 	struct perf_event_attr attr = attr_for_tasks(probes);
 
+	probes->rings.samples_are_switches = method == METHOD_FUTEX;
 	if (method == METHOD_UPROBE)
 		bpf_ring_open(&probes->rings.bpf);
 	probes->needs_pins = method == METHOD_UPROBE && !is_accepted(&attr);
@@ -135,6 +139,7 @@ void probe_set_release(struct probe_set *set)
 
 void probes_close(struct probes *probes)
 {
+	probe_set_release(probes->trial);
 	close_events(&probes->tasks);
 	while (probes->pins)
 		probes_note_task(probes, probes->pins->tid, false);
@@ -329,4 +334,12 @@ bool probes_check_breakpoints(struct problem *problem)
 					  "this profbox is a 32-bit program");
 	return is_accepted(&attr) ||
 	       method_failed(problem, METHOD_BREAKPOINT, errno);
+}
+
+bool probes_check_futex(struct problem *problem)
+{
+	const struct perf_event_attr attr = rings_attr_for_switches();
+
+	return is_accepted(&attr) ||
+	       method_failed(problem, METHOD_FUTEX, errno);
 }

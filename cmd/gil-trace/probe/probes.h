@@ -10,12 +10,6 @@
 #include "cmd/gil-trace/probe/rings.h"
 #include "cmd/gil-trace/probe/tracefs.h"
 
-#if defined __x86_64__
-#define OWN_MACHINE EM_X86_64
-#else
-#define OWN_MACHINE EM_AARCH64
-#endif
-
 /* The perf events of one process, shared by the children that inherit them. */
 struct probe_set {
 	ARRAY(int) fds;
@@ -29,7 +23,8 @@ struct probes {
 	struct rings rings;
 	struct tracefs tracefs;
 	struct definition *definitions;
-	struct probe_set tasks; /* these report forks, execs and exits */
+	struct probe_set tasks;	 /* these report forks, execs and exits */
+	struct probe_set *trial; /* on ourselves; see calibrate.h */
 	struct pin *pins;
 	bool needs_pins, lacks_remove_on_exec;
 };
@@ -40,7 +35,8 @@ bool probes_open(struct probes *probes, enum method method,
 void probes_close(struct probes *probes);
 
 /*
- * Record the forks, execs, mappings and exits of a process and its descendants.
+ * Record the forks, execs, mappings and exits of a process and its descendants,
+ * and for the futex method their context switches too.
  */
 bool probes_follow(struct probes *probes, pid_t pid, struct problem *problem);
 
@@ -61,5 +57,8 @@ void probes_note_task(struct probes *probes, pid_t tid, bool started);
 
 /* Whether the kernel lets us set a hardware breakpoint on ourselves. */
 bool probes_check_breakpoints(struct problem *problem);
+
+/* Whether the kernel lets us sample our own context switches. */
+bool probes_check_futex(struct problem *problem);
 
 #endif

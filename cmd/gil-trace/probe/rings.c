@@ -1,5 +1,6 @@
 #include "cmd/gil-trace/probe/rings.h"
 
+#include <linux/futex.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,13 +9,17 @@
 #include "lib/proc/perf-record.h"
 
 enum {
+	REGISTER_SI = 4,
 	REGISTER_DI = 5,
 	REGISTER_X0 = 0,
+	REGISTER_X1 = 1,
 };
 
 enum {
 	/* A sample's words are: header, ids, time, [CPU,] ABI, register. */
+	SAMPLE_IDS = 1,
 	SAMPLE_TIME = 2,
+	SAMPLE_REGISTERS = 4,
 	SIGNAL_SAMPLE_SIZE = 5 * 8,
 	/* A ring with fewer free bytes may have had to drop an mmap record. */
 	LONG_RECORD_SIZE = 640,
@@ -46,6 +51,26 @@ struct perf_event_attr rings_attr_for_tasks(void)
 
 	attr.inherit = attr.task = attr.mmap = attr.comm = attr.comm_exec =
 		attr.sample_id_all = 1;
+	return attr;
+}
+
+/*
+ * A thread that leaves its processor inside a system call still has the call's
+ * arguments in its user registers. Unlike a tracepoint on futex(2), this needs
+ * no tracefs, and does not slow the system calls of the whole machine.
+ */
+struct perf_event_attr rings_attr_for_switches(void)
+{
+	struct perf_event_attr attr = rings_attr_for_tasks();
+
+	attr.config = PERF_COUNT_SW_CONTEXT_SWITCHES;
+	attr.exclude_kernel = 0;
+	attr.context_switch = 1;
+	attr.sample_period = 1;
+	attr.sample_type = CALL_FIELDS;
+	attr.sample_regs_user = OWN_MACHINE == EM_X86_64
+					? 1U << REGISTER_DI | 1U << REGISTER_SI
+					: 1U << REGISTER_X0 | 1U << REGISTER_X1;
 	return attr;
 }
 
@@ -157,8 +182,39 @@ static bool decode(const union perf_raw *raw, struct record *record,
 	}
 }
 
-static bool pop_record(struct cursor *cursor, struct record *record,
-		       struct mapping *mapping)
+/* The futex on which a sampled thread goes to sleep, or 0. */
+static uint64_t find_futex(const union perf_raw *raw)
+{
+	/* Registers are in the order of their numbers, so SI precedes DI. */
+	const size_t first = OWN_MACHINE == EM_X86_64;
+	const uint64_t *registers = raw->words + SAMPLE_REGISTERS;
+
+	if (raw->head.size < 8 * (SAMPLE_REGISTERS + 2))
+		return 0;
+
+	const uint32_t operation =
+		(uint32_t)registers[!first] & ~(uint32_t)FUTEX_CLOCK_REALTIME;
+
+	return operation == FUTEX_WAIT_PRIVATE ||
+			       operation == FUTEX_WAIT_BITSET_PRIVATE
+		       ? registers[first]
+		       : 0;
+}
+
+/* The sample stands for leaving, so the switch record of that is not needed. */
+static bool decode_switch(const union perf_raw *raw, struct record *record)
+{
+	const bool is_sample = raw->head.type == PERF_RECORD_SAMPLE;
+
+	record->kind = is_sample ? RECORD_SWITCH_OUT : RECORD_SWITCH_IN;
+	record->pid = (pid_t)(uint32_t)raw->words[SAMPLE_IDS];
+	record->tid = (pid_t)(raw->words[SAMPLE_IDS] >> 32);
+	record->number = is_sample ? find_futex(raw) : 0;
+	return is_sample || !(raw->head.misc & PERF_RECORD_MISC_SWITCH_OUT);
+}
+
+static bool pop_record(const struct rings *rings, struct cursor *cursor,
+		       struct record *record, struct mapping *mapping)
 {
 	struct ring *ring = cursor->ring;
 	union perf_raw raw;
@@ -170,6 +226,10 @@ static bool pop_record(struct cursor *cursor, struct record *record,
 	cursor->was_full &= raw.head.type != PERF_RECORD_LOST;
 	ring->tail += raw.head.size;
 	find_next_time(cursor);
+	if (raw.head.type == PERF_RECORD_SWITCH ||
+	    (raw.head.type == PERF_RECORD_SAMPLE &&
+	     rings->samples_are_switches))
+		return decode_switch(&raw, record);
 	return decode(&raw, record, mapping);
 }
 
@@ -227,7 +287,7 @@ void rings_drain(struct rings *rings, int64_t until,
 			take(context, &record);
 		} else if (busy || oldest->next_time > until) {
 			break;
-		} else if (pop_record(oldest, &record, &mapping)) {
+		} else if (pop_record(rings, oldest, &record, &mapping)) {
 			take(context, &record);
 		}
 	}

@@ -5,6 +5,12 @@
 #include "cmd/gil-trace/probe/bpf.h"
 #include "lib/proc/ring.h"
 
+#if defined __x86_64__
+#define OWN_MACHINE EM_X86_64
+#else
+#define OWN_MACHINE EM_AARCH64
+#endif
+
 struct cursor {
 	struct ring *ring;
 	bool was_full;	   /* and no PERF_RECORD_LOST has followed yet */
@@ -15,11 +21,14 @@ struct rings {
 	ring_set set;
 	struct cursor *cursors;
 	size_t count;
-	struct bpf_ring bpf; /* open only for uprobes */
+	struct bpf_ring bpf;	   /* open only for uprobes */
+	bool samples_are_switches; /* and not calls */
 };
 
 enum record_kind {
 	RECORD_CALL,
+	RECORD_SWITCH_OUT, /* a thread leaves its processor */
+	RECORD_SWITCH_IN,
 	RECORD_FORK, /* of a process or a thread */
 	RECORD_EXEC,
 	RECORD_MAP,
@@ -33,7 +42,11 @@ struct record {
 	int64_t time;
 	pid_t pid, tid, parent;
 	enum call call;
-	uint64_t number; /* the call's first argument, or how many were lost */
+	/*
+	 * The call's first argument; the futex on which the thread goes to
+	 * sleep, or 0; or how many records were lost.
+	 */
+	uint64_t number;
 	const struct mapping *mapping;
 };
 
@@ -44,6 +57,7 @@ void rings_close(struct rings *rings);
 /* The attributes that events must have for rings_drain() to decode them. */
 struct perf_event_attr rings_attr_for_call(enum call call, uint16_t machine);
 struct perf_event_attr rings_attr_for_tasks(void);
+struct perf_event_attr rings_attr_for_switches(void); /* and for tasks */
 
 /* The kernel reports a loss only when it next writes to the same ring. */
 bool rings_may_have_unreported_loss(const struct rings *rings);

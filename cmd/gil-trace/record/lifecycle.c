@@ -1,6 +1,7 @@
 #include "cmd/gil-trace/record/lifecycle.h"
 
 #include "cmd/gil-trace/record/calls.h"
+#include "cmd/gil-trace/record/sleeps.h"
 
 struct drain {
 	struct targets *targets;
@@ -58,6 +59,7 @@ static void handle_mapping(struct targets *targets, struct target *target,
 static void handle_exit(struct targets *targets, struct target *target,
 			const struct record *record)
 {
+	sleeps_settle(targets, target, record->time);
 	if (record->tid == record->pid)
 		target_end(targets, target, record->time);
 	else if (target->stats)
@@ -81,6 +83,14 @@ static void handle_unknown_pid(struct targets *targets,
 		target->named = target->attached = true;
 }
 
+/* The analysis forgets who was waiting, so the next sleep must start a wait. */
+static void handle_loss(const struct targets *targets, int64_t count)
+{
+	targets_emit_loss(targets, count);
+	for (struct target *t = targets->first; t; t = t->next)
+		t->sleepers.count = 0;
+}
+
 static void handle_record(void *context, const struct record *record)
 {
 	const struct drain *drain = context;
@@ -91,13 +101,16 @@ static void handle_record(void *context, const struct record *record)
 		probes_note_task(drain->probes, record->tid,
 				 record->kind == RECORD_FORK);
 	if (record->kind == RECORD_LOST)
-		targets_emit_loss(targets, (int64_t)record->number);
+		handle_loss(targets, (int64_t)record->number);
 	else if (record->kind == RECORD_FORK)
 		handle_fork(targets, record);
 	else if (!(target = targets_find(targets, record->pid)))
 		handle_unknown_pid(targets, record);
 	else if (record->kind == RECORD_CALL)
 		calls_handle(targets, target, record);
+	else if (record->kind == RECORD_SWITCH_OUT ||
+		 record->kind == RECORD_SWITCH_IN)
+		sleeps_handle(targets, target, record);
 	else if (record->kind == RECORD_EXEC)
 		lifecycle_exec(targets, target, record->time);
 	else if (record->kind == RECORD_MAP)

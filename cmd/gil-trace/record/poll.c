@@ -5,8 +5,10 @@
 #include "cmd/gil-trace/cpython/remote-gil.h"
 #include "cmd/gil-trace/record/calls.h"
 #include "cmd/gil-trace/record/lifecycle.h"
+#include "cmd/gil-trace/record/sleeps.h"
 #include "cmd/gil-trace/record/stacks.h"
 #include "cmd/gil-trace/record/thread-names.h"
+#include "cmd/gil-trace/record/waiters.h"
 
 /* Seconds between searches for the main GIL of a Python that is starting. */
 #define SEARCH_PAUSE 0.01
@@ -49,16 +51,28 @@ static bool reveals_holder(const struct target *target, size_t gil,
 	       (sample->holder || (!sample->state.locked && target->attached));
 }
 
+/* A holder may drop the GIL and exit while it is being read. */
+static bool has_left(const struct target *target,
+		     const struct gil_sample *sample)
+{
+	const struct thread_stats *thread =
+		sample->stable
+			? NULL
+			: gil_stats_find_thread(target->stats, sample->holder);
+
+	return thread && thread->ended;
+}
+
 static void emit_sample(const struct targets *targets,
 			const struct target *target, size_t gil,
 			const struct gil_sample *sample)
 {
-	const bool sampling = targets->method == METHOD_SAMPLE;
+	const bool sampling = method_samples_holds(targets->method);
 	struct gil_event event = {
 		sampling ? GIL_SAMPLE : GIL_HOLDER,
 		sample->time,
 		target->pid,
-		sample->holder,
+		has_left(target, sample) ? 0 : sample->holder,
 		gil,
 		.sample = { sample->time - target->last_poll,
 			    sample->state.switches },
@@ -99,8 +113,9 @@ void poll_target(struct targets *targets, struct probes *probes,
 
 	find_main_gil(targets, target);
 	for (size_t i = 0; i < target->gil_count; i++) {
-		const bool want_holder = targets->method == METHOD_SAMPLE ||
-					 !target->stats->gils[i].known;
+		const bool want_holder =
+			method_samples_holds(targets->method) ||
+			!target->stats->gils[i].known;
 
 		/*
 		 * A sample also leads to sys.modules, which thread names need.
@@ -116,7 +131,11 @@ void poll_target(struct targets *targets, struct probes *probes,
 		lifecycle_drain(targets, probes, sample.time);
 		if (target->gone)
 			return;
+		target->switch_interval =
+			1000 * (int64_t)(uint32_t)sample.state.interval;
+		sleeps_settle(targets, target, sample.time);
 		emit_sample(targets, target, i, &sample);
+		waiters_sample(targets, target, sample.holder, sample.time);
 		if (want_functions)
 			stacks_sample_waiters(targets, target, i, sample.time);
 	}

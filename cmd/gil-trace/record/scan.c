@@ -2,6 +2,7 @@
 
 #include "cmd/gil-trace/cpython/procfs.h"
 #include "cmd/gil-trace/record/lifecycle.h"
+#include "cmd/gil-trace/record/waiters.h"
 
 /* Seconds between scans when sampling, and after records were lost. */
 #define SAMPLING_PAUSE 0.02
@@ -12,13 +13,14 @@ enum {
 	PAUSE_FACTOR = 20,
 };
 
-static void end_missing_threads(const struct targets *targets,
-				struct target *target)
+static void update_threads(const struct targets *targets, struct target *target)
 {
 	struct pids tids = { 0 };
 
 	process_list_threads(target->pid, &tids);
 	target->totals.multithreaded |= tids.count > 1;
+	if (target->stats->info.waits == WAITS_SAMPLED)
+		waiters_set_threads(target, &tids);
 	for (const struct thread_stats *t = target->stats->threads; t;
 	     t = t->next)
 		if (!t->ended && !pids_contain(&tids, t->tid))
@@ -55,7 +57,7 @@ static void update_target(struct targets *targets, struct target *target)
 	else if (has_execed(target))
 		lifecycle_exec(targets, target, target->last_poll);
 	else if (target->stats)
-		end_missing_threads(targets, target);
+		update_threads(targets, target);
 	else if (!target->setup_done)
 		image_read(&target->image, target->pid);
 }

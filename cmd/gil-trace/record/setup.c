@@ -46,7 +46,7 @@ static bool set_up(struct targets *targets, struct probes *probes,
 		   struct target *target, struct problem *problem)
 {
 	const struct python *python = &target->image.python;
-	const bool sampling = targets->method == METHOD_SAMPLE;
+	const bool sampling = method_samples_holds(targets->method);
 
 	target->setup_done = true;
 	if (python->unsupported)
@@ -57,6 +57,11 @@ static bool set_up(struct targets *targets, struct probes *probes,
 			"use --method uprobe or breakpoint, or a newer profbox",
 			"cannot sample process %d: the memory layout of its Python 3.%d is unknown",
 			target->pid, python->minor);
+	if (targets->method == METHOD_FUTEX &&
+	    !image_sleeps_in_cond(&target->image))
+		return method_unavailable(problem, METHOD_FUTEX,
+					  "use another method",
+					  "this Python is static or uses musl");
 	if (!sampling && !place_probes(targets, probes, target, problem))
 		return false;
 	if (!target->stats)
@@ -66,7 +71,7 @@ static bool set_up(struct targets *targets, struct probes *probes,
 	target->cond_distance = image_cond_distance(&target->image);
 	return !sampling || !target->stats->info.unreadable ||
 	       method_unavailable(
-		       problem, METHOD_SAMPLE, remedy_for_ptrace(),
+		       problem, targets->method, remedy_for_ptrace(),
 		       "this user may not read the memory of the process");
 }
 
@@ -109,7 +114,7 @@ bool setup_child(struct targets *targets, struct probes *probes, pid_t pid,
 	if (!probes_follow(probes, pid, problem))
 		return false;
 	/* Uprobes on the system's libc see a Python from its first call. */
-	if (targets->method == METHOD_BREAKPOINT || !image_guess_site(&site))
+	if (targets->method != METHOD_UPROBE || !image_guess_site(&site))
 		return true;
 	target->probes = probes_attach(probes, pid, &site, problem);
 	close(site.fd);
@@ -142,7 +147,7 @@ static bool is_ready(struct target *target, enum method method)
 
 	return !target->gone && !target->setup_done && image->python.found &&
 	       (image->python.unsupported || image->is_static ||
-		method == METHOD_SAMPLE || has_mapped_libc(target));
+		method_samples_holds(method) || has_mapped_libc(target));
 }
 
 void setup_new_pythons(struct targets *targets, struct probes *probes)

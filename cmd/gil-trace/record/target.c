@@ -40,11 +40,25 @@ void targets_free_gone(struct targets *targets)
 			remote_close(&target->remote);
 			stack_cache_clear(&target->stacks);
 			probe_set_release(target->probes);
+			free(target->sleepers.list);
+			free(target->polled.list);
 			free(target);
 		} else {
 			link = &target->next;
 		}
 	}
+}
+
+enum gil_part target_find_gil_part(const struct target *target,
+				   uint64_t address)
+{
+	const uint64_t offset = address - target->gils[0];
+
+	if (!target->gil_count || offset >= 2 * target->cond_distance)
+		return PART_NONE;
+	return offset < COND_SIZE		? PART_COND
+	       : offset < target->cond_distance ? PART_MUTEX
+						: PART_SWITCH;
 }
 
 void targets_emit(const struct targets *targets, const struct gil_event *event)
@@ -65,6 +79,17 @@ void targets_count_untraced(struct targets *targets,
 		problem_warn(problem);
 }
 
+static enum wait_source find_wait_source(const struct target *target,
+					 enum method method)
+{
+	if (method != METHOD_SAMPLE)
+		return WAITS_TIMED;
+	return image_sleeps_in_cond(&target->image) &&
+			       process_shows_sleeps(target->pid)
+		       ? WAITS_SAMPLED
+		       : WAITS_UNSEEN;
+}
+
 void target_begin(struct targets *targets, struct target *target, int64_t time)
 {
 	const struct python *python = &target->image.python;
@@ -72,6 +97,8 @@ void target_begin(struct targets *targets, struct target *target, int64_t time)
 				     .free_threaded = python->free_threaded,
 				     .attached = target->attached,
 				     .unknown_layout = !python->has_layout,
+				     .waits = find_wait_source(target,
+							       targets->method),
 				     .rank = launcher_read(target->pid).rank };
 
 	if (info.unknown_layout)

@@ -12,6 +12,24 @@
 #include "cmd/gil-trace/file/writer.h"
 #include "cmd/gil-trace/probe/probes.h"
 
+/* A thread that sleeps on the GIL, or may be about to again; see sleeps.c. */
+struct sleeper {
+	pid_t tid;
+	int64_t timeout; /* if it wakes before this time, its wait is over */
+	int64_t woke;	 /* 0 while it sleeps */
+};
+
+/* A thread whose waits are sampled; see waiters.c. */
+struct polled_thread {
+	pid_t tid;
+	bool waiting;
+	int64_t active; /* when it was last seen to hold or to wait */
+	uint64_t
+		time_slices; /* that it had had when it was last seen waiting */
+};
+
+typedef ARRAY(struct polled_thread) polled_threads;
+
 struct target {
 	struct target *next;
 	pid_t pid;
@@ -42,6 +60,14 @@ struct target {
 	uint64_t rejected[16];
 	int64_t rejected_until;
 
+	/* For the waits of the futex method, and those of the sample method. */
+	ARRAY(struct sleeper) sleepers;
+	int64_t switch_interval;
+	polled_threads polled; /* in the order of their ids */
+	size_t next_polled;
+
+	int64_t calls_judged; /* see overhead.c */
+
 	/* When to read the names of threads again; see thread-names.c. */
 	struct {
 		int64_t next, budget_until;
@@ -62,6 +88,18 @@ struct targets {
 struct target *targets_find(const struct targets *targets, pid_t pid);
 struct target *targets_add(struct targets *targets, pid_t pid);
 void targets_free_gone(struct targets *targets);
+
+/* The things in a GIL on which a thread can sleep. */
+enum gil_part {
+	PART_NONE,
+	PART_MUTEX, /* a drop needs it too, so a sleep on it starts no wait */
+	PART_COND,
+	PART_SWITCH, /* the second condition variable, and its mutex */
+};
+
+/* Which part of a target's first GIL an address lies in. */
+enum gil_part target_find_gil_part(const struct target *target,
+				   uint64_t address);
 
 /* Hand an event to the recording and the analysis. */
 void targets_emit(const struct targets *targets, const struct gil_event *event);

@@ -3,6 +3,7 @@
 #include "cmd/gil-trace/record/lifecycle.h"
 #include "cmd/gil-trace/record/poll.h"
 #include "cmd/gil-trace/record/setup.h"
+#include "cmd/gil-trace/record/sleeps.h"
 #include "cmd/gil-trace/record/thread-names.h"
 
 /*
@@ -13,6 +14,7 @@
 static const double tick_seconds[METHODS] = {
 	[METHOD_UPROBE] = 0.009,
 	[METHOD_BREAKPOINT] = 0.003,
+	[METHOD_FUTEX] = 0.002,
 	[METHOD_SAMPLE] = 0.002,
 };
 
@@ -30,6 +32,7 @@ bool tracer_open(struct tracer *tracer, enum method method, bool want_functions,
 {
 	*tracer = (struct tracer){ .targets = { .method = method,
 						.stats = stats },
+				   .overhead.since = clock_now(),
 				   .want_functions = want_functions };
 	process_list(&tracer->scan.seen);
 	return method == METHOD_SAMPLE ||
@@ -56,6 +59,7 @@ int64_t tracer_tick(struct tracer *tracer)
 		scan_after_loss(&tracer->scan, targets, probes);
 	}
 	setup_new_pythons(targets, probes);
+	overhead_watch(&tracer->overhead, targets, probes);
 	targets_free_gone(targets);
 	return deadline_in(tick_seconds[targets->method]) + pause;
 }
@@ -85,11 +89,13 @@ void tracer_finish(struct tracer *tracer)
 		targets_emit_loss(targets, 1);
 	for (struct target *t = targets->first; t; t = t->next) {
 		t->totals.outlived_trace = true;
+		sleeps_settle(targets, t, NO_DEADLINE);
 		target_end(targets, t,
 			   targets->method == METHOD_SAMPLE ? t->last_poll
 							    : now);
 	}
 	targets_free_gone(targets);
+	overhead_finish(&tracer->overhead, targets, &tracer->probes);
 }
 
 void tracer_close(struct tracer *tracer)

@@ -6,12 +6,14 @@
 #ifndef GIL_TRACER_H
 #define GIL_TRACER_H
 
+#include "cmd/gil-trace/record/overhead.h"
 #include "cmd/gil-trace/record/scan.h"
 
 struct tracer {
 	struct targets targets;
 	struct probes probes;
 	struct proc_scan scan;
+	struct overhead overhead;
 	bool want_functions;
 };
 

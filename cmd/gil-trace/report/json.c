@@ -27,10 +27,21 @@ static void write_histogram(struct json *json, const char *key,
 	json_end(json);
 }
 
-static void write_shares(struct json *json, const char *key,
-			 const struct share *shares, size_t count, bool sampled)
+static void write_waits(struct json *json, const struct histogram *histogram,
+			enum wait_source source)
 {
-	if (sampled) {
+	if (source == WAITS_UNSEEN)
+		json_string(json, "wait", NULL);
+	else
+		write_histogram(json, "wait", histogram,
+				source == WAITS_SAMPLED);
+}
+
+static void write_shares(struct json *json, const char *key,
+			 const struct share *shares, size_t count,
+			 enum wait_source source)
+{
+	if (source == WAITS_UNSEEN) {
 		json_string(json, key, NULL);
 		return;
 	}
@@ -53,12 +64,9 @@ static void write_thread(struct json *json, const struct thread_stats *thread,
 	json_string(json, "pool",
 		    thread->name[0] ? pool_name_of(thread).text : NULL);
 	write_histogram(json, "hold", &thread->holds, sampled);
-	if (sampled)
-		json_string(json, "wait", NULL);
-	else
-		write_histogram(json, "wait", &thread->waits, false);
+	write_waits(json, &thread->waits, thread->process->info.waits);
 	write_shares(json, "blocked_by", thread->blockers, BLOCKERS_MAX,
-		     sampled);
+		     thread->process->info.waits);
 	json_end(json);
 }
 
@@ -76,10 +84,7 @@ static void write_pools(struct json *json, const struct process_stats *process,
 			    pool->name.text[0] ? pool->name.text : NULL);
 		json_integer(json, "threads", pool->threads);
 		write_histogram(json, "hold", &pool->holds, sampled);
-		if (sampled)
-			json_string(json, "wait", NULL);
-		else
-			write_histogram(json, "wait", &pool->waits, false);
+		write_waits(json, &pool->waits, process->info.waits);
 		json_end(json);
 	}
 	json_end(json);
@@ -105,7 +110,7 @@ static void write_lists(struct json *json, const struct gil_stats *stats,
 		json_string(json, "function",
 			    h->function ? h->function->name.text : NULL);
 		write_shares(json, "victims", h->victims, VICTIMS_MAX,
-			     stats->sampled);
+			     process->info.waits);
 		json_end(json);
 	}
 	json_end(json);
@@ -148,14 +153,16 @@ static void write_process(struct json *json, const struct findings *findings,
 	write_seconds(json, "wall_s", process->ended - process->started, true);
 	write_seconds(json, "held_s", gil->held, known);
 	write_seconds(json, "contended_s", gil->contended,
-		      known && !stats->sampled);
+		      known && process->info.waits != WAITS_UNSEEN);
+	json_bool(json, "waits_estimated",
+		  process->info.waits == WAITS_SAMPLED);
 	json_number(json, "switches",
 		    known ? (double)count_switches(process) : NAN);
 	json_integer(json, "gils", (int64_t)process->gil_count);
 	json_integer(json, "events", process->totals.calls);
 	write_seconds(json, "estimated_overhead_s",
 		      process->totals.calls * findings->event_cost,
-		      findings->event_cost || stats->sampled);
+		      findings->event_cost || !process->totals.calls);
 	write_lists(json, stats, process);
 	json_end(json);
 }

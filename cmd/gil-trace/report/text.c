@@ -48,10 +48,13 @@ static struct text thread_text(const struct section *section, pid_t tid)
 	return text;
 }
 
+/* Samples cannot tell short spans apart, so they give no count or percentiles.
+ */
 static void print_histogram(const struct section *section, const char *what,
-			    const struct histogram *histogram, const char *who)
+			    const struct histogram *histogram, bool sampled,
+			    const char *who)
 {
-	const bool sampled = section->sampled;
+	const bool has_details = section->process->info.waits == WAITS_TIMED;
 	char details[40] = "";
 
 	if (histogram->count && !sampled)
@@ -64,7 +67,7 @@ static void print_histogram(const struct section *section, const char *what,
 	report(section->out, "  %-6s %9s %*s %8s%s%s", what,
 	       histogram->count ? time_text(histogram->total, sampled).text
 				: "never",
-	       sampled ? 0 : 26, details,
+	       has_details ? 26 : 0, details,
 	       histogram->count ? time_text(histogram->longest, sampled).text
 				: "",
 	       who[0] ? "  " : "", who);
@@ -75,9 +78,12 @@ static void print_times(const struct section *section, const char *who,
 			const struct histogram *holds,
 			const struct histogram *waits)
 {
-	print_histogram(section, "held", holds, who);
-	if (!section->sampled)
-		print_histogram(section, "waited", waits, "");
+	const enum wait_source source = section->process->info.waits;
+
+	print_histogram(section, "held", holds, section->sampled, who);
+	if (source != WAITS_UNSEEN)
+		print_histogram(section, "waited", waits,
+				source == WAITS_SAMPLED, "");
 }
 
 static void print_pool(const struct section *section, const struct pool *pool)
@@ -97,9 +103,9 @@ static void print_threads(const struct section *section)
 	const pool_list pools = pools_sum(section->process);
 
 	report(section->out, "%s", "");
-	if (section->sampled)
+	if (section->process->info.waits != WAITS_TIMED)
 		report(section->out, "  %16s  %8s  %s", "time", "max",
-		       "Thread or pool (waits are not measured)");
+		       "Thread or pool");
 	else
 		report(section->out, "  %16s %8s %8s %8s %8s  %s", "time",
 		       "count", "p50", "p99", "max", "Thread or pool");
@@ -157,7 +163,7 @@ static void print_blame(const struct section *section)
 		print_heading(section, "Who blocked whom");
 	for (size_t i = 0; i < PAIRS_SHOWN && pairs[i].blocker.time; i++)
 		report(section->out, "  %9s  %s blocked %s",
-		       time_text(pairs[i].blocker.time, false).text,
+		       time_text(pairs[i].blocker.time, section->sampled).text,
 		       thread_text(section, pairs[i].blocker.tid).text,
 		       thread_text(section, pairs[i].victim).text);
 }
@@ -226,7 +232,8 @@ static void print_strips(const struct section *section)
 	report(section->out,
 	       "  Each column is %s: # mostly holding, + partly,%s . briefly active",
 	       time_text(stats->column_width, false).text,
-	       section->sampled ? "" : " - waiting,");
+	       section->process->info.waits == WAITS_UNSEEN ? ""
+							    : " - waiting,");
 	for (const struct thread_stats *t = section->process->threads;
 	     t && count++ < THREADS_SHOWN; t = t->next) {
 		char marks[COLUMNS + 1] = "";
@@ -250,14 +257,15 @@ static void print_verdict(const struct section *section,
 	if (verdict == VERDICT_UNSURE)
 		report(section->out,
 		       "  One thread keeps the GIL. Sampling cannot tell whether the others want it.");
-	else if (section->sampled)
+	else if (section->process->info.waits == WAITS_UNSEEN)
 		report(section->out,
-		       "  The GIL is probably %s, to judge by the holders alone.",
+		       "  The GIL is probably %s, to judge by the holders alone: its waits cannot be seen.",
 		       claims[verdict]);
 	else
 		report(section->out,
-		       "  The GIL is %s: threads waited for it %.0f%% of the time.",
+		       "  The GIL is %s: threads waited for it %s%.0f%% of the time.",
 		       claims[verdict],
+		       section->process->info.waits == WAITS_SAMPLED ? "~" : "",
 		       100 * share_of_trace(section->process, gil->contended));
 }
 
@@ -326,9 +334,14 @@ static void print_method_summary(FILE *out, const struct findings *findings)
 		events += process->totals.calls;
 		worst = share > worst ? share : worst;
 	}
-	if (stats->sampled)
+	if (!strcmp(findings->method, "sample"))
 		report(out,
 		       "Method sample: ~ marks an estimate. Nothing was lost, and the overhead is about 0.");
+	else if (stats->sampled)
+		report(out,
+		       "Method %s: %" PRId64 " events, %" PRId64
+		       " lost. Waits are timed, and ~ marks an estimate.",
+		       findings->method, events, stats->lost);
 	else if (findings->event_cost)
 		report(out,
 		       "Method %s: %" PRId64 " events, %" PRId64
@@ -440,7 +453,7 @@ void gil_report_progress(const struct gil_stats *stats, int64_t now)
 
 	char waits[32] = "";
 
-	if (!stats->sampled)
+	if (contended || !stats->sampled)
 		snprintf(waits, sizeof waits, ", contended %" PRId64 "%%",
 			 100 * contended / time);
 	progress("%s: %d traced; GIL held %" PRId64 "%%%s; %" PRId64

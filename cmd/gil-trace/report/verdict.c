@@ -5,8 +5,8 @@
 #define HINDRANCE 0.1
 
 /*
- * Sampling sees no waits. Its thresholds are for the share of time that the GIL
- * was held by any thread, and by threads other than the busiest.
+ * Where no waits can be seen, the thresholds are for the share of time that the
+ * GIL was held by any thread, and by threads other than the busiest.
  */
 #define SATURATED 0.9
 #define SHARED 0.1
@@ -55,7 +55,7 @@ enum gil_verdict gil_verdict(const struct process_stats *process)
 		return VERDICT_GIL_OFF;
 	if (!gil->known)
 		return VERDICT_UNKNOWN;
-	if (process->stats->sampled)
+	if (process->info.waits == WAITS_UNSEEN)
 		return guess_verdict(process, gil->held);
 	return contended >= BOTTLENECK	? VERDICT_YES
 	       : contended >= HINDRANCE ? VERDICT_PARTLY

@@ -30,6 +30,9 @@ static const struct {
 	{ "gil-trace --backend builtin -o o/$$-timeline.json" JSON
 	  "-- /usr/bin/python3 -Sc 'import time; time.sleep(0.05)'",
 	  "*timeline.json", true },
+	{ "gil-trace --method futex -o o/$$-timeline.json" JSON
+	  "-- /usr/bin/python3 -Sc 'import time; time.sleep(0.1)'",
+	  "*timeline.json", true },
 	{ "gil-trace --backend systrace --pid 1 --duration 0.05" JSON, "*.json",
 	  true },
 	{ "tp-bench --out out --result o --result-prefix $$- --runs 2 --csv o/$$.csv --markdown o/$$.md" JSON

@@ -1,0 +1,91 @@
+/* The cheap methods' waits, and the warning about the exact methods' cost. */
+#include "tests/gil-trace/helpers.h"
+
+#define PYTHON "/usr/bin/python3"
+
+const char *suite_prepare(void)
+{
+	const char *missing = access(PYTHON, X_OK) ? "python3 is not installed"
+						   : need_exact_methods();
+
+	return missing ? missing : suite_isolate();
+}
+
+static const char *const cheap_methods[] = { "futex", "sample" };
+
+/* Both tracers watch the same process at once, so the machine's load cancels.
+ */
+TEST_STRINGS(waits_agree_with_those_of_uprobes, cheap_methods)
+{
+	struct run *target = start(PYTHON SCRIPT "starves");
+
+	await(target, "ready");
+
+	struct run *exact = start(
+		"gil-trace --no-timeline --json exact --method uprobe --pid %d",
+		target->pid);
+
+	await(exact, "tracing ");
+
+	struct run *r = start_tracing(cheap_methods[row], target);
+
+	shell("sleep 2; kill -USR1 %d", target->pid);
+	finish(target);
+	ck_assert_int_eq(finish(exact), 0);
+	ck_assert_int_eq(finish(r), 0);
+	assert_has(r->out, "busy blocked ");
+	assert_same(shell("jq '.processes[0].waits_estimated' j"),
+		    row ? "true" : "false");
+	ck_assert_double_eq_tol(
+		strtod(shell("jq -s 'map(.processes[0] | .wall_s as $all | .threads[] | select(.name == \"MainThread\").wait.total_s / $all)"
+			     " | .[0] / .[1]' j exact"),
+		       NULL),
+		1, 0.2);
+}
+
+/* The victims wake every 5 ms to ask for the GIL, which must not split the
+ * wait. */
+TEST(futex_method_joins_the_sleeps_of_one_wait)
+{
+	const struct run *r =
+		run(TRACE "--method futex " PYTHON SCRIPT "planted");
+
+	assert_status(r, 0);
+	assert_has(r->err, "Waits are timed");
+	assert_same(
+		shell("jq '[.processes[0].threads[] | select(.name // \"\" | startswith(\"worker\")).wait.max_s] | max > 0.05' j"),
+		"true");
+}
+
+TEST(futex_method_has_no_event_for_a_free_gil)
+{
+	const struct run *r =
+		run(TRACE "--method futex " PYTHON SCRIPT "hurries");
+
+	assert_status(r, 0);
+	assert_lacks(r->err, "warning");
+	assert_same(
+		shell("jq -c '.processes[0] | [.events < 10000, .contended_s]' j"),
+		"[true,0]");
+}
+
+TEST(futex_method_names_the_right_that_it_lacks)
+{
+	assert_refused("puppet filter docker exec " TRACE,
+		       &(struct refusal){ "--method futex puppet append ran 1",
+					  1,
+					  "the futex method is unavailable" });
+}
+
+TEST(costly_run_gets_one_warning_that_names_cheaper_methods)
+{
+	const struct run *r = run(
+		"gil-trace --no-timeline --quiet --method breakpoint nice -n -20 " PYTHON
+			SCRIPT "hurries");
+
+	assert_status(r, 0);
+	assert_has(r->err, "--method futex times the waits");
+	assert_lacks(strstr(r->err, "--method futex"), "events a second");
+	assert_lacks(run(TRACE "--method uprobe " PYTHON SCRIPT "spawned")->err,
+		     "events a second");
+}
