@@ -8,6 +8,7 @@
 #include "cmd/gil-trace/record/tracer.h"
 #include "cmd/gil-trace/report/results.h"
 #include "cmd/gil-trace/report/text.h"
+#include "cmd/gil-trace/top/top.h"
 #include "lib/base/message.h"
 #include "lib/base/path.h"
 #include "lib/proc/outcome.h"
@@ -25,6 +26,7 @@ struct builtin {
 	struct timeline timeline;
 	struct writer writer;
 	struct results results;
+	struct top top;
 	struct trace_summary summary;
 };
 
@@ -165,7 +167,7 @@ static const char *find_stop_reason(const struct builtin *b, int64_t deadline)
 		       : b->workload.timed_out ? "duration"
 		       : b->sv->stop_signal    ? "signal"
 					       : "exit";
-	if (b->sv->stop_signal)
+	if (b->sv->stop_signal || b->top.quit)
 		return "signal";
 	if (clock_now() >= deadline)
 		return "duration";
@@ -188,11 +190,14 @@ static void record(struct builtin *b)
 		if (ev.kind == EVENT_STOP_REQUEST && settings->command)
 			child_pass_on(&b->workload, &ev);
 		gilrec_writer_tick(&b->writer);
-		if (clock_now() >= next_progress) {
+		if (settings->top) {
+			top_update(&b->top, &ev, &b->tracer.targets);
+		} else if (clock_now() >= next_progress) {
 			gil_report_progress(&b->stats, clock_now());
 			next_progress = deadline_in(PROGRESS_INTERVAL);
 		}
 	}
+	top_close(&b->top);
 	tracer_finish(&b->tracer);
 	b->summary.wall_s = seconds_between(start, clock_now());
 }
@@ -288,6 +293,8 @@ static int trace(struct builtin *b, struct json *json)
 	if (choose_method(b))
 		return STATUS_FAILURE;
 	list_targets(&b->stats);
+	if (settings->top && top_open(&b->top, b->sv, !command.argv))
+		return STATUS_FAILURE;
 	if (command.argv && (status = child_release(b->sv, &b->workload)))
 		return status;
 	record(b);
@@ -302,6 +309,7 @@ int builtin_trace(struct supervisor *sv, const struct gil_settings *settings,
 	struct builtin b = { .sv = sv, .settings = settings };
 	const int status = trace(&b, json);
 
+	top_close(&b.top);
 	/* If setting up failed, the workload is still held before its exec. */
 	child_kill(&b.workload);
 	child_wait(sv, &b.workload);

@@ -7,6 +7,7 @@
 #include "cmd/gil-trace/needs.h"
 #include "cmd/gil-trace/report-cmd.h"
 #include "cmd/gil-trace/systrace.h"
+#include "cmd/gil-trace/top/top.h"
 #include "cmd/profbox/applets.h"
 #include "lib/base/message.h"
 #include "lib/base/path.h"
@@ -22,6 +23,8 @@ static const struct option options[] = {
 	{ "duration", "SECONDS", "how long to trace (default 0: until stopped)",
 	  SET(duration), .min = INT32_MIN, .script = true },
 	{ "timeout", "SECONDS", "another name for --duration", SET(duration) },
+	{ "top", NULL, "show each thread live; write no file unless asked",
+	  SET(top) },
 	{ "output", "FILE", "timeline file (default gil-trace-DATE-TIME.json)",
 	  SET(output), .letter = 'o' },
 	{ "no-timeline", NULL, "write no timeline, and no recording beside it",
@@ -84,6 +87,8 @@ static const char *find_builtin_request(const struct gil_settings *settings)
 		return "run a command";
 	if (settings->method && strcmp(settings->method, "auto") != 0)
 		return "take --method";
+	if (settings->top)
+		return "take --top";
 	if (settings->output || settings->no_timeline)
 		return "take -o or --no-timeline";
 	if (settings->record || settings->folded || settings->html ||
@@ -97,6 +102,8 @@ static const char *find_tracing_option(const struct gil_settings *settings)
 {
 	if (settings->pid_list || settings->duration != 0)
 		return settings->pid_list ? "pid" : "duration";
+	if (settings->top)
+		return "top";
 	if (settings->method || strcmp(settings->backend, "auto") != 0)
 		return settings->method ? "method" : "backend";
 	return settings->record	    ? "record"
@@ -162,6 +169,11 @@ static int check_settings(struct gil_settings *settings)
 	if (request && !strcmp(settings->backend, "systrace"))
 		return fail_usage("sysTrace cannot %s; use --backend builtin",
 				  request);
+	if (settings->top && settings->no_names)
+		return fail_usage("--top and --no-names exclude each other");
+	if (settings->top && top_check_terminal())
+		return STATUS_USAGE;
+	settings->no_timeline |= settings->top && !settings->output;
 	return settings->pid_list
 		       ? parse_pids(settings->pid_list, &settings->pids)
 		       : 0;

@@ -11,7 +11,7 @@ struct gil_settings {
 	struct strvec reports, baselines;
 	double fail_over; /* NaN if there is no limit */
 	double duration;  /* 0 or less: until stopped */
-	bool no_timeline, no_names, no_children, quiet;
+	bool no_timeline, no_names, no_children, top, quiet;
 	struct pids pids;	    /* parsed from pid_list; may be empty */
 	const char *const *command; /* or NULL */
 	struct origin origin;

@@ -16,7 +16,7 @@ enum {
 static struct {
 	const char *applet;
 	bool quiet;
-	bool progress_shown;
+	const char *erase; /* what erases the progress, if any is shown */
 	bool partial;
 	const char *reasons[REASONS_MAX + 1];
 	size_t reason_count;
@@ -150,14 +150,29 @@ void progress(const char *format, ...)
 	text_print(stderr, text);
 	fputs("\033[?7h", stderr);
 	fflush(stderr);
-	console.progress_shown = true;
+	console.erase = "\r\033[K";
+}
+
+void progress_lines(const char *const *lines, size_t count)
+{
+	if (!count || !can_draw())
+		return;
+	for (size_t i = 0; i < count; i++) {
+		fputs(i ? "\n\r\033[K\033[?7l" : "\r\033[K\n\r\033[K\033[?7l",
+		      stderr);
+		text_print(stderr, lines[i]);
+		fputs("\033[?7h", stderr);
+	}
+	fprintf(stderr, "\033[J\033[%zuA\r", count);
+	fflush(stderr);
+	console.erase = "\r\033[J";
 }
 
 void progress_erase(void)
 {
-	if (!console.progress_shown)
+	if (!console.erase)
 		return;
-	fputs("\r\033[K", stderr);
+	fputs(console.erase, stderr);
 	fflush(stderr);
-	console.progress_shown = false;
+	console.erase = NULL;
 }

@@ -45,4 +45,10 @@ void report(FILE *out, const char *format, ...) PRINTF(2, 3);
 void progress(const char *format, ...) PRINTF(1, 2);
 void progress_erase(void);
 
+/*
+ * The same with several lines, even with --quiet; they must fit on the screen
+ * with one to spare. The cursor waits above them, where other output belongs.
+ */
+void progress_lines(const char *const *lines, size_t count);
+
 #endif

@@ -65,3 +65,16 @@ void stacks_sample_waiters(const struct targets *targets, struct target *target,
 						      .flaw = stack.flaw });
 	}
 }
+
+uint32_t stacks_read_thread(const struct targets *targets, pid_t pid, pid_t tid)
+{
+	struct target *target = targets_find(targets, pid);
+	uint64_t state = 0;
+
+	for (size_t gil = 0; target && !state && gil < target->gil_count; gil++)
+		state = find_state(target, gil, tid);
+	return state ? remote_stack(&target->remote, &target->stacks,
+				    &targets->stats->paths.table, state)
+			       .index
+		     : 0;
+}

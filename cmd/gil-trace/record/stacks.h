@@ -11,4 +11,8 @@
 void stacks_sample_waiters(const struct targets *targets, struct target *target,
 			   size_t gil, int64_t time);
 
+/* Read any thread's stack now, and send no event. Returns 0 if that fails. */
+uint32_t stacks_read_thread(const struct targets *targets, pid_t pid,
+			    pid_t tid);
+
 #endif
