@@ -79,7 +79,8 @@ struct gil {
 	int64_t contended_since; /* if holds are sampled: the first wait's start
 				  */
 	int64_t interrupted;	 /* when a sampled holder began to wait, or 0 */
-	uint64_t serial;	 /* numbers the holds */
+	struct share victims[VICTIMS_MAX]; /* who left during a sampled hold */
+	uint64_t serial;		   /* numbers the holds */
 	pid_t last_tid;
 	uint64_t sampled_switches; /* CPython's count at the last sample */
 	bool requested; /* a waiter has timed out, so the drop will be forced */

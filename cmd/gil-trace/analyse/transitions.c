@@ -1,5 +1,7 @@
 #include "cmd/gil-trace/analyse/transitions.h"
 
+#include <string.h>
+
 #include "cmd/gil-trace/analyse/charge.h"
 #include "lib/base/clock.h"
 
@@ -110,9 +112,11 @@ static void end_hold(const struct transition *step)
 		table_find_lighter(process->longest, LONGEST_HOLDS,
 				   sizeof *ranked, weigh_hold, length);
 
-	if (ranked)
+	if (ranked) {
 		*ranked = (struct hold){ thread->tid, gil->since, length,
 					 gil->function };
+		memcpy(ranked->victims, gil->victims, sizeof gil->victims);
+	}
 	blame_holder(step, ranked);
 	gil->held += length;
 	histogram_add(&thread->holds, length);
@@ -188,6 +192,8 @@ static void set_holder(struct gil *gil, struct thread_stats *thread,
 	gil->holder = thread;
 	gil->since = time;
 	gil->interrupted = thread && thread->waits_for ? time : 0;
+	if (gil->victims[0].tid)
+		memset(gil->victims, 0, sizeof gil->victims);
 	gil->serial++;
 	gil->requested = false;
 	gil->function = NULL;
@@ -261,15 +267,17 @@ void transition_begin_wait(const struct transition *step)
 
 void transition_end_wait(const struct transition *step)
 {
-	const struct gil *gil = step->gil;
+	struct gil *gil = step->gil;
 	struct thread_stats *thread = step->thread;
 	const int64_t time =
 		step->time - later_of(gil->since, thread->waiting_since);
 
 	if (thread->waits_for == gil && gil->holder && gil->holder != thread &&
-	    time > 0)
+	    time > 0) {
+		add_share(gil->victims, VICTIMS_MAX, thread->tid, time);
 		add_share(thread->blockers, BLOCKERS_MAX, gil->holder->tid,
 			  time);
+	}
 	end_wait(step);
 }
 

@@ -1,5 +1,6 @@
 /* The parts of gil-trace that need no Python, on made-up events and memory. */
 #include "cmd/gil-trace/analyse/analyse.h"
+#include "cmd/gil-trace/analyse/pools.h"
 #include "cmd/gil-trace/cpython/remote.h"
 #include "cmd/gil-trace/report/text.h"
 #include "tests/support/test.h"
@@ -88,6 +89,60 @@ TEST_ROWS(transitions_add_up, scripts)
 			 (int64_t)scripts[row].contended * MS);
 	ck_assert_int_eq(process->gils[0].switches, scripts[row].switches);
 	gil_stats_free(&stats);
+}
+
+/* Thread 1 is sampled as the holder from 10 to 30 ms, and then thread 2. */
+TEST(timed_waits_are_blamed_on_sampled_holders)
+{
+	static const struct {
+		enum gil_event_kind kind;
+		pid_t tid;
+		int64_t ms;
+	} events[] = {
+		{ GIL_SAMPLE, 1, 10 },	 { GIL_WAIT, 2, 12 },
+		{ GIL_WAIT, 1, 26 },	 { GIL_WAIT_END, 2, 27 },
+		{ GIL_SAMPLE, 2, 30 },	 { GIL_WAIT_END, 1, 35 },
+		{ GIL_WAIT_END, 3, 36 }, { GIL_PROCESS_END, 0, 40 },
+	};
+
+	gil_stats_init(&stats, &timeline, true, 0);
+	send(GIL_PROCESS_START, 0, 1, 0);
+	send(GIL_FOUND, 0, 1, 0);
+	for (size_t i = 0; i < LENGTH(events); i++)
+		send(events[i].kind, events[i].ms * MS, 1, events[i].tid);
+	gil_stats_sort(&stats);
+
+	const struct process_stats *process = stats.processes.rows.list[0];
+	const struct thread_stats *first = gil_stats_find_thread(process, 1);
+
+	ck_assert_int_eq(first->holds.total, INT64_C(20) * MS);
+	ck_assert_int_eq(first->waits.total, INT64_C(9) * MS);
+	ck_assert_int_eq(first->blockers[0].time, INT64_C(5) * MS);
+	ck_assert_int_eq(process->gils[0].contended, INT64_C(23) * MS);
+	ck_assert_int_eq(process->longest[0].victims[0].time, INT64_C(15) * MS);
+	ck_assert_ptr_null(gil_stats_find_thread(process, 3));
+	gil_stats_free(&stats);
+}
+
+static const struct {
+	const char *name, *pool;
+} pool_names[] = {
+	{ "ThreadPoolExecutor-0_12", "ThreadPoolExecutor-0_*" },
+	{ "Thread-7 (load_v2)", "Thread-* (load_v2)" },
+	{ "rank 3 loader", "rank * loader" },
+	{ "MainThread", "MainThread" },
+	{ "42", "*" },
+};
+
+TEST_ROWS(pool_is_the_name_without_its_last_number, pool_names)
+{
+	static struct thread_stats thread;
+
+	snprintf(thread.name, sizeof thread.name, "%s", pool_names[row].name);
+
+	const struct pool_name pool = pool_name_of(&thread);
+
+	assert_same(pool.text, pool_names[row].pool);
 }
 
 TEST(gil_that_is_found_after_a_loss_was_not_held_all_along)
