@@ -201,13 +201,10 @@ int source_maps_apply(struct analysis *analysis, enum map_use use)
 	if (use == MAPS_READ)
 		read_all_saved(&w.origins);
 	read_scripts(&w);
-	/* The report is still worth having if the file cannot be saved. */
-	if (use == MAPS_SAVE && w.origins.scripts.count &&
-	    save(&w.origins, latest))
-		warning_partial(
-			"the source maps are not saved, so a later --report needs the scripts");
 
-	const int status = rewrite_profile(&w.origins);
+	const int status = (use == MAPS_SAVE && w.origins.scripts.count &&
+			    save(&w.origins, latest)) ||
+			   rewrite_profile(&w.origins);
 
 	origins_free(&w.origins);
 	hash_free(&w.sources);

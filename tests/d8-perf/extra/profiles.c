@@ -83,3 +83,14 @@ TEST(pprof_counts_each_sample_of_folded_stacks)
 		shell("HOME=$PWD go tool pprof -top -sample_index=samples p.pb"),
 		"of 40 total");
 }
+
+TEST(page_jumps_to_the_longest_block)
+{
+	shell(BUILTIN "node $TESTS/workloads/blocks.js");
+	shell(BROWSE
+	      "key m print 'new Promise(done => setTimeout(done, 500)).then(() => "
+	      "document.getElementById(\"marks\").selectedOptions[0].text + location.hash)' >seen");
+	await_orphans();
+	assert_has(shell("cat seen"), "Blocked by longBlock: ");
+	assert_has(shell("cat seen"), "range=");
+}
