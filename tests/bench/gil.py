@@ -131,6 +131,38 @@ def median(name: str, figure: str) -> float:
     return statistics.median(figures[name, figure])
 
 
+def merge() -> list[bool]:
+    """256 ranks, each a copy of ten seconds of four contending threads."""
+    script = LOADS.with_name("gil-stacks.py")
+    trace = [applet("gil-trace"), "--quiet", "-o", "rank.json", str(PYTHON), str(script), "contends", "10"]
+    subprocess.run(trace, env={"RANK": "0"}, stderr=subprocess.DEVNULL, check=True)
+    share = os.path.getsize("rank.gilrec") / os.path.getsize("rank.json")
+    recording = Path("rank.gilrec").read_bytes()
+    Path("ranks").mkdir()
+    for rank in range(256):
+        Path(f"ranks/{rank}.gilrec").write_bytes(with_rank(recording, rank))
+    start = time.perf_counter()
+    command = [applet("gil-trace"), "--quiet", "--report", "ranks", "-o", "all.json", "--json", "merged"]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as run:
+        peak = os.wait4(run.pid, 0)[2].ru_maxrss / 1000
+    seconds = time.perf_counter() - start
+    ranks = len(json.loads(Path("merged").read_text())["ranks"])
+    return [
+        verdict(f"a recording is {share:.1%} of its timeline, at most 10%", share <= 0.1),
+        verdict(f"{ranks} ranks merged in {seconds:.1f} s, under 10", ranks == 256 and seconds < 10),
+        verdict(f"merged in {peak:.0f} MB, under 256", peak < 256),
+    ]
+
+
+def with_rank(recording: bytes, rank: int) -> bytes:
+    """Rank 0 is the byte 1, before the header's method and before the process's command."""
+    number = bytes([(rank + 1) % 128 + 128, (rank + 1) // 128])
+    for text in (b"uprobe", bytes(PYTHON)):
+        at = recording.index(text) - 2
+        recording = recording[:at] + number + recording[at + 1 :]
+    return recording
+
+
 def report() -> list[bool]:
     print(f"{'gil-trace':20} {'CPU-bound':>10} {'drop+take':>10} {'pipes':>7} {'attach':>8} {'peak':>8}")
     for name in TRACERS:
@@ -159,7 +191,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         measure()
-    return not all(report())
+        return not all(report() + merge())
 
 
 if __name__ == "__main__":

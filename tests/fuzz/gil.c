@@ -1,10 +1,13 @@
-/* Fuzzes gil-trace's readers of an ELF file and of a process's memory. */
+/* Fuzzes gil-trace's readers of an ELF file, a process's memory and a
+ * recording. */
+#include <math.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "cmd/gil-trace/cpython/remote-gil.h"
 #include "cmd/gil-trace/cpython/remote-stack.h"
 #include "cmd/gil-trace/cpython/remote-threads.h"
+#include "cmd/gil-trace/report/results.h"
 #include "lib/base/path.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -115,4 +118,38 @@ void fuzz_python_memory(const struct input *in)
 	python.layout.str_kind_shift %= 9;
 	read_everything(&remote, in->sink);
 	remote_close(&remote);
+}
+
+/* The recording is its own baseline, and gives every output. */
+void fuzz_gil_recording(const struct input *in)
+{
+	/* With a command, the report goes to stderr, which the fuzzer closes.
+	 */
+	struct gil_settings settings = { .folded = "/dev/null",
+					 .html = "/dev/null",
+					 .fail_over = NAN,
+					 .command = STRINGS("python3") };
+	struct replay replay = { 0 };
+	struct results results = { 0 };
+	struct json json = { .out = in->sink };
+
+	strvec_add(&settings.baselines, "%s", in->path);
+	if (!gil_results_open(&results, &settings, NULL) &&
+	    !gil_replay_find(&replay, &settings.baselines) &&
+	    !outfile_create(&replay.timeline.file, "/dev/null")) {
+		timeline_begin(&replay.timeline);
+		if (!gil_replay_run(&replay, NULL, true))
+			gil_results_write(
+				&results,
+				&(struct results_subject){
+					&replay.stats,
+					{ &replay.stats, replay.header.method,
+					  0, replay.end.event_cost },
+					&(struct trace_summary){ .wall_s = 1 },
+					&replay.pids },
+				&json);
+	}
+	gil_results_close(&results);
+	gil_replay_free(&replay);
+	strvec_free(&settings.baselines);
 }

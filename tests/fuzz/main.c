@@ -21,6 +21,7 @@ static const struct {
 	{ "symbols", fuzz_symbols },
 	{ "elf", fuzz_elf },
 	{ "python-memory", fuzz_python_memory },
+	{ "gil-recording", fuzz_gil_recording },
 	{ "demangler", fuzz_demangler },
 	{ "lz4", fuzz_lz4 },
 	{ "tracy-stream", fuzz_tracy_stream },

@@ -8,6 +8,7 @@
 
 /* The timeline goes to the file t, and the JSON report to the file j. */
 #define TRACE "gil-trace --backend builtin -o t --json j "
+#define STACKS " $TESTS/workloads/gil-stacks.py "
 #define SCRIPT " $TESTS/workloads/gil.py "
 
 /* The threads of the program "truth" that note when they run bytecode. */
@@ -92,6 +93,49 @@ static inline const char *victims_of_longest_hold(void)
 {
 	return shell(
 		"jq -c '.processes[0] | . as $p | .longest_holds[0].victims | if . then map(.tid as $t | $p.threads[] | select(.tid == $t).name) | sort else . end' j");
+}
+
+/* "gil-stacks.py:N", for the line of that file that ends in this comment. */
+static inline const char *planted_line(const char *comment)
+{
+	return shell(
+		"cd $TESTS/workloads; grep -Hn '# %s$' gil-stacks.py | cut -d: -f1,2",
+		comment);
+}
+
+static inline void check_first_line(const char *report, const char *comment)
+{
+	char line[256];
+
+	snprintf(line, sizeof line, "%.*s", (int)strcspn(report, "\n"), report);
+	assert_has(line, shell("echo '(%s) made other threads wait'",
+			       planted_line(comment)));
+}
+
+/*
+ * Trace a leaf that is called from two places at three to one. The program runs
+ * for 1300 samples or more, which puts five points at four standard errors.
+ */
+static inline void check_three_to_one(const char *python)
+{
+	const struct run *r =
+		run(TRACE "--quiet --method breakpoint --folded f -- %s" STACKS
+			  "three_to_one 4.5",
+		    python);
+	const double truth = strtod(r->out, NULL);
+
+	assert_status(r, 0);
+	write_file("report", r->err, strlen(r->err));
+
+	const char *share = shell(
+		"awk '/often \\(%s\\);leaf/ { a += $NF } /seldom \\(%s\\);leaf/ { b += $NF } END { print 100 * a / (a + b) }' f",
+		planted_line("often"), planted_line("seldom"));
+
+	ck_assert_double_eq_tol(strtod(share, NULL), truth, 5);
+	share = shell(
+		"jq '.blocking_lines[0] | 100 * .paths[0].time_s / .time_s' j");
+	ck_assert_double_eq_tol(strtod(share, NULL), truth, 5);
+	check_first_line(shell("grep -v ^gil-trace: report"), "leaf");
 }
 
 #endif

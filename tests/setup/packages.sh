@@ -72,6 +72,7 @@ need_group() {
 		need_program qemu-system-aarch64 qemu-system-arm
 		need_program cpio
 		need_program socat
+		need_package gunicorn openmpi-bin
 		need_program chromium
 		need_program go golang-go
 		need_program esbuild

@@ -11,7 +11,7 @@ import threading
 import time
 from typing import Callable, Iterator, List
 
-DOCUMENT = json.dumps([{"key": [1.5] * 20}] * 20000)
+DOCUMENT = json.dumps([{"key": [1.5] * 20}] * 5000)
 stopping = threading.Event()
 
 
@@ -45,11 +45,17 @@ def repeat(work: Callable[[], object], seconds: float) -> None:
 
 
 def three_to_one(seconds: float) -> None:
+    """Prints the true percentage of `often`, which on a busy machine is not quite 75."""
+    spent = {often: 0.0, seldom: 0.0}
+
     def both() -> None:
-        often()
-        seldom()
+        for caller in spent:
+            start = time.perf_counter()
+            caller()
+            spent[caller] += time.perf_counter() - start
 
     repeat(both, seconds)
+    print(100 * spent[often] / sum(spent.values()))
 
 
 def parse() -> None:
@@ -60,8 +66,18 @@ def parses(seconds: float) -> None:
     repeat(parse, seconds)
 
 
-def sleeps(seconds: float) -> None:
-    repeat(lambda: time.sleep(seconds), 0)
+def contends(seconds: float) -> None:
+    def spin() -> None:
+        while time.monotonic() < end:
+            often()
+
+    end = time.monotonic() + seconds
+    for _ in range(4):
+        threading.Thread(target=spin).start()
+
+
+def idles(seconds: float) -> None:
+    time.sleep(seconds)
 
 
 def yields(seconds: float) -> None:
@@ -94,7 +110,7 @@ def one_rank_lags(seconds: float) -> None:
     if os.environ["OMPI_COMM_WORLD_RANK"] == "2":
         parses(seconds)
     else:
-        time.sleep(seconds)
+        idles(seconds)
 
 
 def application(environ: object, start_response: Callable[[str, List[str]], object]) -> List[bytes]:

@@ -66,6 +66,28 @@ TEST_LABELLED(planted_hold_has_its_length_function_and_victims,
 		    exact ? "[\"worker-0\",\"worker-1\"]" : "null");
 }
 
+static const char *const oldest_and_newest[] = { "3.7", NEWEST };
+
+TEST_STRINGS(two_callers_of_a_leaf_get_their_shares, oldest_and_newest)
+{
+	check_three_to_one(python(oldest_and_newest[row]));
+}
+
+TEST_LABELLED(holder_and_victim_have_their_lines, LENGTH(releases) + 1,
+	      row ? releases[row - 1] : FREE_THREADED)
+{
+	const struct run *r =
+		run("env %s " TRACE "--quiet -- %s" STACKS "parses 0.4",
+		    row ? "" : "PYTHON_GIL=1",
+		    python(row ? releases[row - 1] : FREE_THREADED));
+
+	assert_status(r, 0);
+	check_first_line(r->err, "parse");
+	assert_has(
+		shell("jq -r '.blocking_lines[0].victims[0].stack[0] | \"\\(.file):\\(.line)\"' j"),
+		planted_line("victim"));
+}
+
 TEST_STRINGS(free_threaded_build_is_reported_as_that, methods)
 {
 	const struct run *r = run(TRACE "--method %s -- %s" SCRIPT "contended",

@@ -33,6 +33,8 @@ static const struct {
 	{ "gil-trace --method futex -o o/$$-timeline.json" JSON
 	  "-- /usr/bin/python3 -Sc 'import time; time.sleep(0.1)'",
 	  "*timeline.json", true },
+	{ "gil-trace --report gil --baseline gil -o o/$$-timeline.json --folded o/$$.folded --html o/$$.html" JSON,
+	  "*.html", true },
 	{ "gil-trace --backend systrace --pid 1 --duration 0.05" JSON, "*.json",
 	  true },
 	{ "tp-bench --out out --result o --result-prefix $$- --runs 2 --csv o/$$.csv --markdown o/$$.md" JSON
@@ -92,7 +94,7 @@ static int prepare(int row)
 		draw(1);
 	shell("mkdir -p o out r/w; cp $TESTS/fakes/perfetto/* out; cp $TESTS/../build/tests/workloads/libempty.so out/libheapprofd_glibc_preload.so;"
 	      "echo \"warn 'Trace loaded: 1 MB in 2.00s' read\" >trace; cp $TESTS/data/tracy-0.14.0.tracyrec rec;"
-	      "cp $TESTS/data/turnip-26.1.6.csv r/w/trace_w_a_0.csv; echo trace >list");
+	      "cp $TESTS/data/turnip-26.1.6.csv r/w/trace_w_a_0.csv; echo trace >list; cp $TESTS/data/gil-1.gilrec gil");
 	shell("printf '#!/usr/bin/env -S " FREE_SH
 	      "\\nexec node \"$@\"' >node; chmod +x node");
 	if (strstr(jobs[row % JOBS].command, "--report old"))

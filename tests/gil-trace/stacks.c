@@ -1,0 +1,75 @@
+/* Whole stacks and the report's opening, on Debian's stripped python3. */
+#include "tests/gil-trace/helpers.h"
+
+#define PYTHON "/usr/bin/python3"
+
+const char *suite_prepare(void)
+{
+	return access(PYTHON, X_OK) ? "python3 is not installed"
+				    : need_exact_methods();
+}
+
+TEST(two_callers_of_a_leaf_get_their_shares)
+{
+	check_three_to_one(PYTHON);
+}
+
+TEST_STRINGS(thread_that_starves_an_event_loop_is_named_first, methods)
+{
+	const struct run *r = run(TRACE "--quiet --method %s -- " PYTHON STACKS
+					"starves_loop 0.5",
+				  methods[row]);
+
+	assert_status(r, 0);
+	check_first_line(r->err, "parse");
+	assert_has(r->err, "inside JSONDecoder.raw_decode (");
+	assert_has(r->err, "victims in EpollSelector.select (selectors.py:");
+	assert_has(r->err, ") < ... < starves_loop (gil-stacks.py:");
+}
+
+TEST(folded_stacks_add_up_to_the_microseconds_held)
+{
+	assert_status(run(TRACE "--folded f -- " PYTHON STACKS "contends 0.3"),
+		      0);
+	ck_assert_double_eq_tol(
+		strtod(shell("awk '{ sum += $NF } END { print sum }' f"), NULL),
+		1e6 * strtod(shell("jq '.processes[0].held_s' j"), NULL), 10);
+}
+
+TEST(files_show_enough_of_their_paths)
+{
+	shell("mkdir a b c; for file in a/util.py b/util.py b/other.py c/__init__.py; do"
+	      " echo 'import time\nend = time.thread_time() + 0.1\nwhile time.thread_time() < end: pass' >$file; done");
+
+	const struct run *r =
+		run(TRACE "--quiet -- " PYTHON
+			  " -Bc 'import a.util, b.util, b.other, c'");
+
+	assert_has(r->err, "<module> (a/util.py:3) held the GIL");
+	assert_has(r->err, "<module> (b/util.py:3) held the GIL");
+	assert_has(r->err, "<module> (other.py:3) held the GIL");
+	assert_has(r->err, "<module> (c/__init__.py:3) held the GIL");
+}
+
+TEST(stack_that_changes_as_it_is_read_keeps_its_callers)
+{
+	assert_status(run(TRACE
+			  "--method breakpoint --folded f -- " PYTHON STACKS
+			  "yields 0.7"),
+		      0);
+	ck_assert_double_gt(
+		strtod(shell("awk '/numbers/ { all += $NF } /^<module>.*;repeat .*numbers/ { whole += $NF } END { print whole / all }' f"),
+		       NULL),
+		0.97);
+}
+
+TEST(very_deep_stack_keeps_its_innermost_frames)
+{
+	const struct run *r =
+		run(TRACE "--folded f -- " PYTHON STACKS "recurses 0.3");
+
+	assert_has(r->err, "sampled stacks lack frames");
+	assert_same(shell("awk -F';' '/;leaf / { print NF }' f | sort -u"),
+		    "512");
+	assert_same(shell("jq '.partial and .cut_stacks > 0' j"), "true");
+}
