@@ -197,7 +197,7 @@ test-all: test
 
 demo: build/tests/links
 	@rm -rf build/demo
-	build/tests/links/d8-perf --backend builtin --skip-pprof \
+	build/tests/links/d8-perf --no-inject --skip-pprof \
 		--perf-data-dir build/demo node tests/workloads/hot.js
 	@echo
 	build/tests/links/gil-trace -o build/demo/gil.json -- \
@@ -210,7 +210,7 @@ bench-tools:
 	-@tests/setup/npm.sh typescript 5.4.5
 
 bench: bench-tools build/tests/links build/tests/workloads/puppet build/tests/fakes/tracy-capture
-	@status=0; for script in $(or $(BENCH),supervision gil d8 d8-compare tracy compare viewer); do \
+	@status=0; for script in $(or $(BENCH),supervision gil d8 d8-engine d8-compare tracy compare viewer); do \
 		/usr/bin/python3 -B tests/bench/$$script.py || status=1; done; exit $$status
 
 C_FILES = $(ALL_SOURCES) $(shell find tests -name '*.c')
@@ -238,6 +238,7 @@ lint-js:
 	@tests/setup/npm.sh @types/node 20.8.0 types-node
 	$(TSC) lib/format/html.js lib/profile/viewer/*.js
 	$(TSC) lib/format/html.js $(addprefix cmd/utrace-gather/compare/page/,workloads.js event.js main.js)
+	$(TSC) $(PROFBOX_CACHE)/types-node/index.d.ts cmd/d8-perf/v8/preload.js
 	$(TSC) $(PROFBOX_CACHE)/types-node/index.d.ts tests/support/browser.js tests/lib/viewer/*.js \
 		tests/utrace-gather/extra/*.js
 

@@ -54,8 +54,8 @@ static const struct option options[] = {
 	  .not_in = REPORT },
 	{ "no-inherit", NULL, "do not sample new threads and child processes",
 	  SET(sampling.no_inherit), .script = true, .not_in = REPORT },
-	{ "backend", "auto|perf|builtin",
-	  "sampler to use (default auto: perf if installed)", SET(backend),
+	{ "backend", "auto|perf|builtin|engine",
+	  "sampler to use (default auto: the first that works)", SET(backend),
 	  .not_in = REPORT },
 	{ "no-inject", NULL, "skip perf inject, which only perf report needs",
 	  SET(no_inject) },
@@ -88,7 +88,7 @@ static const struct option options[] = {
 
 const struct usage d8_perf_usage = {
 	.name = "d8-perf",
-	.operands = "[OPTION...] [-- PERF-ARGUMENT...] ENGINE [ARGUMENT...]",
+	.operands = "[OPTION...] [-- PERF-ARGUMENT...] COMMAND [ARGUMENT...]",
 	.summary =
 		"Profile d8 or node, with the names of JavaScript functions.",
 	.example = "d8-perf --timeout 10 node server.js",
@@ -131,7 +131,7 @@ static int check_recording(const struct d8_settings *settings,
 	if (check_frequency(&settings->sampling) ||
 	    options_refuse_stdout(settings->output.json))
 		return STATUS_USAGE;
-	return backend_check(settings->backend, &settings->sampling);
+	return backend_check(settings);
 }
 
 static int check_report(const struct d8_settings *settings, const char *operand)

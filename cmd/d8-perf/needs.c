@@ -94,7 +94,7 @@ static bool perf_records(struct supervisor *sv)
 				0, &ignored);
 }
 
-static bool can_sample(struct supervisor *sv, struct problem *problem)
+bool may_sample_at_all(struct supervisor *sv, struct problem *problem)
 {
 	return may_sample(problem) || perf_records(sv);
 }
@@ -117,11 +117,24 @@ static bool can_sample_kernel(struct supervisor *sv, struct problem *problem)
 		       "time in the kernel will not be sampled");
 }
 
+static bool has_engine(struct supervisor *sv, struct problem *problem)
+{
+	char path[PATH_MAX];
+
+	(void)sv;
+	return program_find(path, "node", NULL) ||
+	       program_find(path, "d8", NULL) ||
+	       problem_set(problem,
+			   "give the engine's path on the command line",
+			   "neither node nor d8 is on PATH");
+}
+
 const struct need d8_perf_needs[] = {
 	{ "perf", "perf", has_perf },
-	{ "perf", "sampling", can_sample },
+	{ "perf", "sampling", may_sample_at_all },
 	{ "perf", "kernel samples", can_sample_kernel, .optional = true },
 	{ "builtin", "sampling", can_sample_builtin },
 	{ "builtin", "kernel samples", can_sample_kernel, .optional = true },
+	{ "engine", "node or d8", has_engine, .optional = true },
 	{ 0 },
 };

@@ -16,6 +16,9 @@ bool find_perf(char path[PATH_MAX], struct problem *problem);
  */
 bool may_sample(struct problem *problem);
 
+/* Whether this process may, or else perf can record. */
+bool may_sample_at_all(struct supervisor *sv, struct problem *problem);
+
 /* Whether this process may sample user code, but not the kernel. */
 bool may_sample_user_only(void);
 

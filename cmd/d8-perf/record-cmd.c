@@ -8,6 +8,7 @@
 #include "cmd/d8-perf/read/load.h"
 #include "cmd/d8-perf/read/perf-input.h"
 #include "cmd/d8-perf/read/recordings.h"
+#include "cmd/d8-perf/read/tick-input.h"
 #include "cmd/d8-perf/record/perf-inject.h"
 #include "cmd/d8-perf/record/recording.h"
 #include "cmd/d8-perf/report/results.h"
@@ -71,15 +72,25 @@ static int load_baseline(struct session *s)
 			  settings->split_tiers, &(struct task){ s->sv }));
 }
 
+static bool may_run_v8(const struct engine *engine)
+{
+	char path[PATH_MAX];
+
+	return engine_name(engine) || engine->launch.is_script ||
+	       program_find(path, "node", NULL);
+}
+
 static int prepare(struct session *s)
 {
 	const struct d8_settings *settings = s->settings;
-	const int status = engine_probe(&s->engine, s->sv, s->command);
+	const int status = engine_probe(&s->engine, s->sv, s->command,
+					settings->sampling.scoped ||
+						settings->sampling.no_inherit);
 
 	if (status)
 		return status;
-	return backend_choose(&s->backend, s->sv, settings->backend,
-			      &settings->sampling) ||
+	return backend_choose(&s->backend, s->sv, settings,
+			      may_run_v8(&s->engine)) ||
 	       load_baseline(s) || make_folder(s) ||
 	       results_open(&s->results, &settings->output, stderr);
 }
@@ -117,6 +128,9 @@ static int analyse(struct session *s, struct analysis *analysis)
 		.is_fresh = true,
 	};
 
+	if (s->backend.kind == BACKEND_ENGINE)
+		return tick_input_analyse(analysis, input.data,
+					  input.split_tiers, &s->task);
 	perf_input_count(&analysis->counts, &recording->summary);
 	if (!recording->summary.opaque)
 		return perf_input_analyse(analysis, &input, &s->task);
@@ -217,7 +231,7 @@ static int write_report(struct session *s)
 static int inject(struct session *s)
 {
 	/* perf inject needs the jitdumps, which a deleted folder has lost. */
-	if (!backend_is_perf(&s->backend) || s->settings->no_inject ||
+	if (s->backend.kind != BACKEND_PERF || s->settings->no_inject ||
 	    s->settings->runs > 1 || s->task.cancelled ||
 	    s->recording.dumps.folder_was_deleted)
 		return 0;
@@ -252,12 +266,14 @@ static int write_json(struct session *s)
 	struct json *json = &s->results.json;
 
 	json_begin(json);
-	json_string(json, "backend",
-		    backend_is_perf(&s->backend) ? "perf" : "builtin");
-	json_string(json, "engine", engine_name(&s->engine));
+	json_string(json, "backend", backend_name(&s->backend));
+	json_string(json, "engine",
+		    recording->has_node ? "node" : engine_name(&s->engine));
 	json_string(json, "folder", recording->folder);
 	json_string(json, "perf_data",
-		    recording->is_saved ? recording->data.path : NULL);
+		    recording->is_saved && s->backend.kind != BACKEND_ENGINE
+			    ? recording->data.path
+			    : NULL);
 	json_strings(json, "recordings", s->paths.list);
 	json_strings(json, "baseline_recordings", s->baseline_paths.list);
 	json_string(json, "profile", s->is_injected ? s->jitted.path : NULL);

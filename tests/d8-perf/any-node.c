@@ -117,3 +117,58 @@ TEST(main_script_has_lines_however_it_is_named)
 		shell("jq '.report.functions[] | select(.name == \"spinInWorker\") | .lines[0].line' j"),
 		shell("grep -n 'the spinning line' lines.js | cut -d: -f1"));
 }
+
+#define WITHOUT_RIGHTS "%s puppet filter docker exec %s" PROFILE
+
+/* The recording is whole, and no file was left anywhere else. */
+static void assert_complete_ticks(void)
+{
+	assert_same(
+		shell("jq -r '[.backend, .partial, (.report.functions[0] | .name, .line, .file[-7:])] | join(\" \")' out/j"),
+		"engine false hotFunction 6 /hot.js");
+	assert_same(shell("ls -A . home | xargs"), ".: home out home:");
+	assert_same(shell("ls -A out | sed 's/.*[.]//' | xargs"),
+		    "html logs pb processes ticks j");
+}
+
+TEST(engine_backend_needs_no_rights_and_agrees_with_the_sampler)
+{
+	/* V8 samples no helper threads, and start-up differs with the flags. */
+	static const char share[] =
+		"jq '.report.functions | map({(.name): .charged.samples}) | add | 100 * .hotFunction / (.hotFunction + .otherFunction)' out/j";
+	const char *env = env_for("engine");
+
+	shell("%s" PROFILE NODE_HOT_JS "long", env);
+
+	const double expected = strtod(shell("%s; rm -r out", share), NULL);
+	const struct run *r =
+		run(WITHOUT_RIGHTS NODE_HOT_JS "long", unprivileged(), env);
+
+	assert_status(r, 0);
+	assert_has(r->err, "backend: engine, without kernel and native frames");
+	assert_has(r->err, "--cap-add PERFMON");
+	assert_complete_ticks();
+	ck_assert_double_eq_tol(strtod(shell("%s", share), NULL), expected, 5);
+}
+
+TEST(engine_backend_keeps_the_profile_of_a_crash)
+{
+	assert_status(run(WITHOUT_RIGHTS NODE_HOT_JS "crashes", unprivileged(),
+			  env_for("engine")),
+		      128 + SIGKILL);
+	assert_complete_ticks();
+}
+
+TEST(engine_backend_keeps_only_the_marked_part)
+{
+	assert_status(run("%s" PROFILE
+			  "--backend engine --scope-to-mark-measure" NODE_HOT_JS
+			  "marks",
+			  env_for("engine")),
+		      0);
+	assert_complete_ticks();
+	/* The edges of the part are only as exact as the times of the ticks. */
+	assert_same(
+		shell("jq '[0, (.report.functions[] | select(.name == \"otherFunction\").total.share)] | add < 0.08' out/j"),
+		"true");
+}

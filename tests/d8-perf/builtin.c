@@ -83,13 +83,11 @@ TEST(no_inherit_leaves_children_out)
 		     "hot_function");
 }
 
-TEST(spawned_node_is_named_once_the_hint_is_followed)
+TEST(node_that_is_kept_from_its_flags_is_explained)
 {
-	shell("echo \"child_process.execFileSync(process.execPath, ['$TESTS/workloads/hot.js'])\" >s");
+	shell("echo \"child_process.execFileSync(process.execPath, ['$TESTS/workloads/hot.js'], {env: {}})\" >s");
 	assert_has(run(BUILTIN "node -e \"$(cat s)\"")->err,
-		   "needs NODE_OPTIONS=--perf-prof");
-	shell("NODE_OPTIONS=--perf-prof " BUILTIN "node -e \"$(cat s)\"");
-	assert_same(shell(TOP_FUNCTION "j"), "hotFunction");
+		   "must keep the NODE_OPTIONS that d8-perf sets");
 }
 
 TEST(kernel_only_event_says_why_it_has_no_samples)

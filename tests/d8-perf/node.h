@@ -47,8 +47,8 @@ static inline void assert_complete_profile(const char *backend)
 	assert_same(
 		shell("ls -A out | sed 's/\\([-_]\\)[0-9][-_0-9]*/\\1N/' | sort -u | xargs"),
 		is_builtin
-			? "d8_N.html d8_N.pb d8_N.perf.data d8_N.symbols j jit-N.dump perf-N.map"
-			: "d8_N.html d8_N.pb d8_N.perf.data d8_N.perf.data.jitted d8_N.symbols j jit-N.dump jitted-N.so perf-N.map");
+			? "d8_N.html d8_N.pb d8_N.perf.data d8_N.processes d8_N.symbols j jit-N.dump perf-N.map"
+			: "d8_N.html d8_N.pb d8_N.perf.data d8_N.perf.data.jitted d8_N.processes d8_N.symbols j jit-N.dump jitted-N.so perf-N.map");
 	/*
 	 * No perf map may stay in /tmp. A map that is older than this test was
 	 * left by an earlier process with the same pid.

@@ -50,7 +50,8 @@ TEST(refusal_comes_with_the_doctors_remedy)
 {
 	const char *remedy = shell(
 		"puppet filter docker exec profbox --doctor | grep -A 1 perf_event_open | sed -n 's/.*remedy: //p' | uniq");
-	const struct run *r = run("puppet filter docker exec " PROFILE "d8");
+	const struct run *r =
+		run("puppet filter docker exec " PROFILE "--backend perf d8");
 
 	assert_status(r, 1);
 	assert_has(remedy, "--cap-add PERFMON");

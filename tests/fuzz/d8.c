@@ -5,6 +5,8 @@
 
 #include "cmd/d8-perf/read/cpuprofile.h"
 #include "cmd/d8-perf/read/perf-input.h"
+#include "cmd/d8-perf/read/tick-input.h"
+#include "cmd/d8-perf/read/tick-log.h"
 #include "cmd/d8-perf/record/relocate.h"
 #include "cmd/d8-perf/report/tables.h"
 #include "cmd/d8-perf/sourcemap/apply.h"
@@ -82,6 +84,28 @@ void fuzz_cpuprofile(const struct input *in)
 
 	report_and_free(in->sink,
 			cpuprofile_read(&analysis, thread, in->text, ""));
+}
+
+void fuzz_tick_log(const struct input *in)
+{
+	const struct tick_log log = { in->path,
+				      begin_run(FORMAT_TICKS, UNIT_NANOSECONDS),
+				      .split_tiers = in->size % 2 };
+
+	report_and_free(in->sink, tick_log_read(&analysis, &log, NULL));
+}
+
+/* The input is both STEM.ticks and STEM.processes. ./run makes STEM.logs. */
+void fuzz_tick_index(const struct input *in)
+{
+	static bool is_linked;
+
+	if (!is_linked && (symlink(in->path, "in/x.ticks") ||
+			   symlink(in->path, "in/x.processes")))
+		abort();
+	is_linked = true;
+	report_and_free(in->sink, tick_input_analyse(&analysis, "in/x.ticks",
+						     false, NULL));
 }
 
 static uint32_t name_label(void *profile, char *label)

@@ -14,6 +14,8 @@ static const struct {
 	{ "perf-data", fuzz_perf_data },
 	{ "jitdump", fuzz_jitdump },
 	{ "cpuprofile", fuzz_cpuprofile },
+	{ "tick-log", fuzz_tick_log },
+	{ "tick-index", fuzz_tick_index },
 	{ "folded", fuzz_folded },
 	{ "source-map", fuzz_source_map },
 	{ "saved-maps", fuzz_saved_maps },

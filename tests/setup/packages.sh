@@ -61,6 +61,7 @@ need_group() {
 		need_program jq
 		need_program strace
 		need_program zsh
+		need_program npm
 		;;
 	fuzz)
 		need_group test
@@ -76,7 +77,6 @@ need_group() {
 		need_program chromium
 		need_program go golang-go
 		need_program esbuild
-		need_program npm
 		;;
 	lint)
 		need_group test

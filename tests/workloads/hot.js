@@ -45,6 +45,14 @@ const programs = {
   forks() {
     require('child_process').fork(__filename, ['marks']);
   },
+  crashes() {
+    hotFunction(500);
+    process.kill(process.pid, 'SIGKILL');
+  },
+  long() {
+    hotFunction(1600);
+    otherFunction(400);
+  },
   '</script>'() {
     hotFunction(500);
   },

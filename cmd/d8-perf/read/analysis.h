@@ -10,6 +10,7 @@ enum input_format {
 	FORMAT_PERF_DATA,
 	FORMAT_CPUPROFILE,
 	FORMAT_FOLDED,
+	FORMAT_TICKS, /* of the engine backend, or one log of V8's --prof */
 };
 
 /* These are of all threads, whatever --thread chooses. */

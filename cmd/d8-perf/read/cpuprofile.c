@@ -5,11 +5,13 @@
  */
 #include "cmd/d8-perf/read/cpuprofile.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cmd/d8-perf/v8/v8-names.h"
 #include "lib/base/message.h"
+#include "lib/base/path.h"
 #include "lib/format/json-reader.h"
 
 #define MICROSECONDS_MAX (INT64_MAX / 4000)
@@ -298,4 +300,25 @@ int cpuprofile_read(struct analysis *analysis, uint32_t thread, char *text,
 			    path, r.json.fault, r.json.at - text);
 	return fault ? fail("%s is not a whole .cpuprofile: %s", path, fault)
 		     : profile_check(r.profile);
+}
+
+int cpuprofile_read_file(struct analysis *analysis, uint32_t thread,
+			 const char *path)
+{
+	size_t size;
+	char *text =
+		file_read_all(open_plain(path), CPUPROFILE_SIZE_MAX, &size);
+
+	if (!text)
+		return errno == EFBIG ? fail("%s is over 1 GiB", path)
+				      : fail("cannot read %s: %m", path);
+
+	const int status =
+		strlen(text) < size
+			? fail("%s is not a whole .cpuprofile: it has NUL bytes, and must be UTF-8 text",
+			       path)
+			: cpuprofile_read(analysis, thread, text, path);
+
+	free(text);
+	return status;
 }

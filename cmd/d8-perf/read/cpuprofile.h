@@ -16,4 +16,8 @@ enum {
 int cpuprofile_read(struct analysis *analysis, uint32_t thread, char *text,
 		    const char *path);
 
+/* The same for the text of a file. */
+int cpuprofile_read_file(struct analysis *analysis, uint32_t thread,
+			 const char *path);
+
 #endif

@@ -1,6 +1,5 @@
 #include "cmd/d8-perf/read/load.h"
 
-#include <errno.h>
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +8,8 @@
 #include "cmd/d8-perf/read/cpuprofile.h"
 #include "cmd/d8-perf/read/perf-input.h"
 #include "cmd/d8-perf/read/recordings.h"
+#include "cmd/d8-perf/read/tick-input.h"
+#include "cmd/d8-perf/read/tick-log.h"
 #include "cmd/d8-perf/v8/v8-names.h"
 #include "lib/base/message.h"
 #include "lib/base/path.h"
@@ -27,6 +28,10 @@ static enum input_format find_format(const char *path)
 		return FORMAT_CPUPROFILE;
 	if (ends_with(path, ".folded"))
 		return FORMAT_FOLDED;
+	if (ends_with(path, TICKS_EXTENSION) ||
+	    starts_with(text, TICKS_FORMAT) ||
+	    starts_with(text, TICK_LOG_START))
+		return FORMAT_TICKS;
 	if (strstr(path_base(path), "perf.data") ||
 	    starts_with(start, "PERFILE") || !length || strlen(start) < length)
 		return FORMAT_PERF_DATA;
@@ -82,29 +87,15 @@ static uint32_t add_only_thread(struct profile *profile)
 static int load_cpuprofile(struct analysis *analysis, const char *path)
 {
 	struct profile *profile = &analysis->profile;
-	size_t size;
-	char *text =
-		file_read_all(open_plain(path), CPUPROFILE_SIZE_MAX, &size);
-	int status;
+	const int status =
+		analysis_begin_run(analysis,
+				   (struct run_description){
+					   path, FORMAT_CPUPROFILE,
+					   "wall-clock", UNIT_NANOSECONDS }) ||
+		cpuprofile_read_file(analysis, add_only_thread(profile), path);
 
-	if (!text)
-		return errno == EFBIG ? fail("%s is over 1 GiB", path)
-				      : fail("cannot read %s: %m", path);
-	if (strlen(text) < size)
-		status = fail(
-			"%s is not a whole .cpuprofile: it has NUL bytes, and must be UTF-8 text",
-			path);
-	else
-		status = analysis_begin_run(analysis,
-					    (struct run_description){
-						    path, FORMAT_CPUPROFILE,
-						    "wall-clock",
-						    UNIT_NANOSECONDS }) ||
-			 cpuprofile_read(analysis, add_only_thread(profile),
-					 text, path);
-	free(text);
 	analysis->counts =
-		(struct sample_counts){ true, profile->samples.count };
+		(struct sample_counts){ !status, profile->samples.count };
 	return status;
 }
 
@@ -154,6 +145,9 @@ int load_runs(struct analysis *analysis, const char *const *paths,
 		if (format == FORMAT_PERF_DATA)
 			status = load_perf_data(analysis, *paths, split_tiers,
 						task);
+		else if (format == FORMAT_TICKS)
+			status = tick_input_analyse(analysis, *paths,
+						    split_tiers, task);
 		else if (format == FORMAT_CPUPROFILE)
 			status = load_cpuprofile(analysis, *paths);
 		else

@@ -13,6 +13,7 @@
 
 #include "cmd/d8-perf/read/event-names.h"
 #include "cmd/d8-perf/read/perffile.h"
+#include "cmd/d8-perf/read/process-names.h"
 #include "cmd/d8-perf/read/stacks.h"
 #include "cmd/d8-perf/read/thread-names.h"
 #include "cmd/d8-perf/symbol/symfile.h"
@@ -45,6 +46,7 @@ struct work {
 	struct addrmap map;
 	struct stack_builder stacks;
 	struct thread_names names;
+	struct process_names nodes;
 	struct hash
 		processes; /* from a pid to its index in the profile, plus 1 */
 	struct hash guesses;  /* for each thread, the stacks searched so far */
@@ -226,7 +228,9 @@ static uint32_t find_process(struct work *w, uint32_t pid)
 		return known - 1;
 
 	const uint32_t process = profile_add_process(
-		&analysis->profile, pid, thread_names_process(&w->names, pid));
+		&analysis->profile, pid,
+		process_names_get(&w->nodes, pid,
+				  thread_names_process(&w->names, pid)));
 
 	w->map.failed |= !hash_set(&w->processes, pid, process + 1);
 	if (hash_get(&w->children, pid) &&
@@ -324,6 +328,7 @@ static int read_both_passes(struct work *w)
 
 	if (path_format(symbols, "%s.symbols", input->stem) || begin_run(w))
 		return STATUS_FAILURE;
+	process_names_read(&w->nodes, input->stem);
 	perffile_visit_build_ids(&w->file, add_build_id, &w->map);
 	for (perffile_rewind(&w->file); next_record(w, 1, &record);)
 		add_to_map(w, &record);
@@ -362,6 +367,7 @@ int perf_input_analyse(struct analysis *analysis,
 	addrmap_free(&w.map);
 	stacks_free(&w.stacks);
 	thread_names_free(&w.names);
+	process_names_free(&w.nodes);
 	hash_free(&w.processes);
 	hash_free(&w.guesses);
 	hash_free(&w.jit_pids);

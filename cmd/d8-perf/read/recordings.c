@@ -21,7 +21,8 @@ static void cut_suffix(char *text, const char *suffix)
 void recording_stem(char stem[PATH_MAX], const char *path)
 {
 	static const char *const suffixes[] = { ".part", DATA_EXTENSION,
-						".cpuprofile", ".folded" };
+						TICKS_EXTENSION, ".cpuprofile",
+						".folded" };
 
 	snprintf(stem, PATH_MAX, "%s", path);
 	for (size_t i = 0; i < LENGTH(suffixes); i++)
@@ -46,12 +47,14 @@ void recording_series(char series[PATH_MAX], const char *path)
 	cut_run_number(series);
 }
 
-static int is_perf_data(const struct dirent *entry)
+static int is_recording(const struct dirent *entry)
 {
 	const char *name = entry->d_name;
 
 	return *name != '.' && (ends_with(name, DATA_EXTENSION) ||
 				ends_with(name, DATA_EXTENSION ".part") ||
+				ends_with(name, TICKS_EXTENSION) ||
+				ends_with(name, TICKS_EXTENSION ".part") ||
 				!strcmp(name, "perf.data"));
 }
 
@@ -140,7 +143,7 @@ static int choose_runs(struct strvec *paths, const char *folder,
 static int find_in_folder(struct strvec *paths, const char *folder,
 			  bool take_all)
 {
-	static int (*const filters[])(const struct dirent *) = { is_perf_data,
+	static int (*const filters[])(const struct dirent *) = { is_recording,
 								 is_cpuprofile,
 								 is_folded };
 
@@ -163,7 +166,8 @@ static int find_in_folder(struct strvec *paths, const char *folder,
 			return status;
 	}
 	return fail("there is no *" DATA_EXTENSION
-		    " in %s, nor any *.cpuprofile or *.folded",
+		    " in %s, nor any *" TICKS_EXTENSION
+		    ", *.cpuprofile or *.folded",
 		    folder);
 }
 

@@ -9,6 +9,9 @@
 /* --runs names its recordings STEM.run1.perf.data, STEM.run2.perf.data... */
 #define RUN_INFIX ".run"
 
+/* That of a recording by the engine backend. */
+#define TICKS_EXTENSION ".ticks"
+
 /* An empty STEM.runN.incomplete marks a run that failed or was interrupted. */
 #define INCOMPLETE_EXTENSION ".incomplete"
 

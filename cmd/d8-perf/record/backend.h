@@ -1,26 +1,36 @@
-/* Chooses between Linux perf and the built-in sampler, and runs the choice. */
+/*
+ * Chooses between Linux perf, the built-in sampler and the engine's own, and
+ * runs the choice.
+ */
 #ifndef D8_BACKEND_H
 #define D8_BACKEND_H
 
 #include "cmd/d8-perf/record/workload.h"
 #include "cmd/d8-perf/settings.h"
 #include "lib/base/outfile.h"
+#include "lib/proc/need.h"
 
-struct backend {
-	char perf[PATH_MAX]; /* perf's path, or "" for the built-in sampler */
+enum backend_kind {
+	BACKEND_PERF,
+	BACKEND_BUILTIN,
+	BACKEND_ENGINE,
 };
 
-static inline bool backend_is_perf(const struct backend *backend)
-{
-	return backend->perf[0];
-}
+struct backend {
+	enum backend_kind kind;
+	char perf[PATH_MAX];
+	/* Why the kernel cannot sample, if that made auto choose the engine. */
+	struct problem refusal;
+};
 
-/* Give a usage error if the backend of this name cannot obey the settings. */
-int backend_check(const char *name, const struct sampling_settings *sampling);
+/* Give a usage error if the backend that is named cannot obey the settings. */
+int backend_check(const struct d8_settings *settings);
 
-/* The name is the value of --backend. */
+/* Follow --backend. Only a command that may run JavaScript gets the engine. */
 int backend_choose(struct backend *backend, struct supervisor *sv,
-		   const char *name, const struct sampling_settings *sampling);
+		   const struct d8_settings *settings, bool may_run_v8);
+
+const char *backend_name(const struct backend *backend);
 
 /* Run the workload, and record into the data file without committing it. */
 int backend_record(const struct backend *backend,

@@ -170,11 +170,7 @@ void dump_files_collect_map(const struct dump_files *files, pid_t pid)
 	collect_map(files, (uint32_t)pid, map);
 }
 
-/*
- * Copy the map instead of moving it: without a jitdump, perf report reads the
- * map from /tmp.
- */
-static int copy_map(const struct dump_files *files, pid_t pid)
+int dump_files_copy_map(const struct dump_files *files, pid_t pid)
 {
 	char map[PATH_MAX], tmp_map[PATH_MAX];
 
@@ -194,11 +190,15 @@ static int collect_dump(const struct dump_files *files, struct dump *dump,
 	if (jitdump_format_path(path, files->folder, dump->pid))
 		return STATUS_FAILURE;
 	if (!path_is_same(dump->path, path)) {
-		if (!may_move)
+		const bool is_gone = access(dump->path, F_OK);
+		/* preload.js moves a jitdump as soon as it can. */
+		const bool is_moved = is_gone && !access(path, F_OK);
+
+		if (!is_moved && !may_move)
 			return 0;
-		if (access(dump->path, F_OK))
+		if (!is_moved && is_gone)
 			return collect_map(files, dump->pid, map);
-		if (move_file(dump->path, path))
+		if (!is_moved && move_file(dump->path, path))
 			return STATUS_FAILURE;
 		dump->moved = true;
 	}
@@ -224,7 +224,8 @@ int dump_files_collect(const struct dump_files *files, pid_t pid,
 	if (summary->opaque || files->folder_was_deleted)
 		dump_files_collect_map(files, pid);
 	else if (!summary->dumps.count)
-		status = copy_map(files, pid);
-	return moved ? status | relocate_rewrite(data, summary, files->folder)
-		     : status;
+		status = dump_files_copy_map(files, pid);
+	return moved && !summary->opaque
+		       ? status | relocate_rewrite(data, summary, files->folder)
+		       : status;
 }

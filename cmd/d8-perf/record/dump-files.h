@@ -60,4 +60,10 @@ int dump_files_collect(const struct dump_files *files, pid_t pid,
 /* Move in the workload's map alone, so that nothing is left in /tmp. */
 void dump_files_collect_map(const struct dump_files *files, pid_t pid);
 
+/*
+ * Copy in the map of a process, unless it is there. The original stays, because
+ * for a process without a jitdump perf report reads the map from /tmp.
+ */
+int dump_files_copy_map(const struct dump_files *files, pid_t pid);
+
 #endif

@@ -55,7 +55,8 @@ int perf_run_as_parent(const struct perf_request *request,
 		       struct workload *workload, bool is_old)
 {
 	const struct control *control = &workload->control;
-	struct command command = { .name = path_base(workload->argv[0]) };
+	struct command command = { .name = path_base(workload->argv[0]),
+				   .env = workload->env };
 	struct strvec argv = { 0 };
 
 	perf_options_add_record(&argv, request, is_old);

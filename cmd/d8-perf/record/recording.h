@@ -1,6 +1,7 @@
 /*
- * One recording: run the engine once under a backend, and leave
- * STEM.perf.data and V8's jitdumps in the output folder.
+ * One recording: run the command once under a backend, and leave
+ * STEM.perf.data and V8's jitdumps, or STEM.ticks and V8's logs, in the output
+ * folder.
  */
 #ifndef D8_RECORDING_H
 #define D8_RECORDING_H
@@ -21,6 +22,7 @@ struct recording_plan {
 
 struct recording {
 	bool is_saved; /* data.path holds the finished recording */
+	bool has_node; /* some node ran below the command */
 	struct outfile data;
 	/* These differ from the plan's if the folder was deleted meanwhile. */
 	char folder[PATH_MAX], stem[PATH_MAX];

@@ -7,6 +7,7 @@ int workload_hold(struct workload *workload)
 {
 	struct command command = {
 		.argv = workload->argv,
+		.env = workload->env,
 		.held = true,
 		.takes_descriptors = workload->takes_descriptors,
 		.timeout = workload->timeout,

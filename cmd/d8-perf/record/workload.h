@@ -12,6 +12,7 @@
 struct workload {
 	struct supervisor *sv;
 	const char *const *argv;
+	const char *const *env; /* see struct command */
 	double timeout;
 	bool is_scoped;		/* it gets its ends of the control pipes */
 	bool takes_descriptors; /* see struct command */

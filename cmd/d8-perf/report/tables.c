@@ -48,7 +48,8 @@ static struct shortfalls sum_shortfalls(const struct totals *totals)
 /* The share of the program's time that sampling took; NaN if it is unknown. */
 static double estimate_cost(const struct analysis *analysis)
 {
-	return analysis->profile.unit == UNIT_NANOSECONDS
+	return analysis->format == FORMAT_PERF_DATA &&
+			       analysis->profile.unit == UNIT_NANOSECONDS
 		       ? analysis->rate_hz * TIMER_SAMPLE_COST_US / 1e6
 		       : NAN;
 }
@@ -107,7 +108,7 @@ void tables_describe_sampling(struct strvec *lines,
 			analysis->rate_hz, 100 * estimate_cost(analysis));
 	else if (!isnan(analysis->rate_hz))
 		strvec_add(lines, "Sampled at %.0f Hz", analysis->rate_hz);
-	if (analysis->format == FORMAT_PERF_DATA)
+	if (analysis->stack_limit)
 		strvec_add(
 			lines,
 			"%" PRIu64
@@ -209,7 +210,9 @@ int tables_print(FILE *out, const struct analysis *analysis,
 {
 	struct strvec lines = { 0 };
 
-	if (analysis->format == FORMAT_PERF_DATA && threads_print(out, totals))
+	if ((analysis->format == FORMAT_PERF_DATA ||
+	     analysis->format == FORMAT_TICKS) &&
+	    threads_print(out, totals))
 		return STATUS_FAILURE;
 	if (table_print_own_functions(out, totals))
 		return STATUS_FAILURE;

@@ -34,7 +34,7 @@ static void warn_of_unknown_code(const struct analysis *analysis,
 
 	if (in_children > NOTABLE_SHARE)
 		warning_partial(
-			"%.0f%% of the profile is [unknown] code in child processes that wrote no jitdump; a node that the program spawns needs NODE_OPTIONS=--perf-prof",
+			"%.0f%% of the profile is [unknown] code in child processes that wrote no jitdump; a node that is started by its path must keep the NODE_OPTIONS that d8-perf sets",
 			100 * in_children);
 	if (elsewhere > NOTABLE_SHARE)
 		warning_partial(

@@ -72,14 +72,15 @@ static int run_probe(struct engine *engine, struct supervisor *sv,
 }
 
 int engine_probe(struct engine *engine, struct supervisor *sv,
-		 const char *const *command)
+		 const char *const *command, bool must_be_engine)
 {
 	*engine = (struct engine){ 0 };
 
 	int status = launch_resolve(&engine->launch, command);
 
-	if (!status)
-		status = run_probe(engine, sv, "--version", read_version);
+	if (status || !(must_be_engine || engine->launch.may_be_probed))
+		return status;
+	status = run_probe(engine, sv, "--version", read_version);
 	if (!status)
 		status = run_probe(engine, sv,
 				   engine->is_node ? "--v8-options" : "--help",
@@ -106,24 +107,44 @@ static bool wants_log(const char *const *args)
 	return false;
 }
 
+/* V8 expands %p and %t in a log's name. Only those in the suffix are meant. */
+static void add_logfile(struct strvec *flags, const char *path,
+			const char *suffix)
+{
+	char pattern[2 * PATH_MAX], *end = pattern;
+
+	for (const char *c = path; *c; *end++ = *c++)
+		if (*c == '%')
+			*end++ = '%';
+	*end = '\0';
+	strvec_add(flags, "--logfile=%s%s", pattern, suffix);
+}
+
 /*
  * --perf-prof makes V8 open a log. If the log's path is /dev/null, V8 writes it
  * to stdout, so use a scratch file.
  */
 static int divert_log(struct engine_command *command, const char *stem)
 {
-	char pattern[2 * PATH_MAX], *end = pattern;
-
 	if (path_format(command->log, "%s.v8.log", stem))
 		return STATUS_FAILURE;
-	/* V8 expands %p and %t in the name. */
-	for (const char *c = command->log; *c; *end++ = *c++)
-		if (*c == '%')
-			*end++ = '%';
-	*end = '\0';
-	strvec_add(&command->argv, "--logfile=%s", pattern);
+	add_logfile(&command->argv, command->log, "");
 	strvec_add(&command->argv, "--no-logfile-per-isolate");
 	return 0;
+}
+
+/*
+ * V8 puts "isolate-ADDRESS-PID-" before the name. %t is the date in
+ * milliseconds, from which the log's times count.
+ */
+static void add_tick_flags(struct strvec *flags,
+			   const struct engine_request *request)
+{
+	strvec_add(flags, "--prof");
+	strvec_add(flags, "--prof-sampling-interval=%u",
+		   request->tick_interval_us);
+	strvec_add(flags, "--logfile-per-isolate");
+	add_logfile(flags, request->dump_folder, "/%t.log");
 }
 
 static void add_naming_flags(struct engine_command *command,
@@ -212,33 +233,80 @@ static int add_flags(struct engine_command *command,
 		     const struct engine *engine,
 		     const struct engine_request *request)
 {
-	if (limits_dump(engine))
-		warning_partial(
-			ONLY_FUNCTIONS
-			" keeps V8 from naming some of its code, so functions can be missing; leave that flag out");
-	add_naming_flags(command, engine, request);
-	if (engine->has_logfile && !wants_log(engine->launch.args.list) &&
-	    divert_log(command, request->stem))
-		return STATUS_FAILURE;
+	if (request->tick_interval_us) {
+		add_tick_flags(&command->argv, request);
+	} else {
+		if (limits_dump(engine))
+			warning_partial(
+				ONLY_FUNCTIONS
+				" keeps V8 from naming some of its code, so functions can be missing; leave that flag out");
+		add_naming_flags(command, engine, request);
+		if (engine->has_logfile &&
+		    !wants_log(engine->launch.args.list) &&
+		    divert_log(command, request->stem))
+			return STATUS_FAILURE;
+	}
 	return request->is_scoped && add_scope_flags(command, engine, request);
 }
 
-static int explain_missing_flags(const struct launch *launch, bool scoped)
+/*
+ * Add the flags that name the code of any release of node, and write those that
+ * NODE_OPTIONS takes into options. With these in NODE_OPTIONS, V8 opens a log
+ * in the current folder, and writes that log to stdout if it cannot.
+ */
+static void add_child_naming_flags(struct strvec *flags, char *options,
+				   const struct engine_settings *settings)
 {
-	const char *name = path_base(launch->program);
+	const bool has_tmp = !access(PERF_MAP_FOLDER, W_OK);
 
-	if (scoped)
-		return fail(
-			"--scope-to-mark-measure needs d8 or node, and %s is neither",
-			name);
-	/*
-	 * A native program may run no JavaScript, so its report is not marked
-	 * as partial.
-	 */
-	(launch->is_script ? warning_partial : warning)(
-		"%s is not d8 or node, so it runs without V8's flags; to name the JavaScript of a node that it starts, set NODE_OPTIONS=--perf-prof",
-		name);
-	return 0;
+	strvec_add(flags, "--perf-prof");
+	if (!settings->no_interpreted_frames)
+		strvec_add(flags, "--interpreted-frames-native-stack");
+	if (has_tmp)
+		strvec_add(flags, "--perf-basic-prof");
+	for (size_t i = 0; i < flags->count && !access(".", W_OK); i++)
+		options = stpcpy(stpcpy(options, flags->list[i]), " ");
+	if (settings->annotate_wasm)
+		strvec_add(flags, "--perf-prof-annotate-wasm");
+	/* "+" is a file in /tmp that has no name. */
+	if (has_tmp)
+		strvec_add_all(flags, STRINGS("--logfile=+",
+					      "--no-logfile-per-isolate"));
+}
+
+/* Under its permission model, node refuses to load a file of ours. */
+static bool has_permission_model(const struct engine *engine)
+{
+	const char *const *args = engine->launch.args.list;
+	const char *options = getenv("NODE_OPTIONS");
+
+	for (; engine->is_node && args && *args; args++)
+		if (**args == '-' && ends_with(*args, "-permission"))
+			return true;
+	return options && strstr(options, "-permission");
+}
+
+static int reach_children(struct engine_command *command,
+			  const struct engine_request *request)
+{
+	struct strvec flags = { 0 };
+	char options[128] = "";
+
+	if (request->tick_interval_us)
+		add_tick_flags(&flags, request);
+	else
+		add_child_naming_flags(&flags, options, request->settings);
+
+	const int status =
+		strvec_check(&flags) ||
+		preload_create(&command->preload,
+			       &(struct preload_request){
+				       request->stem, request->dump_folder,
+				       flags.list, options,
+				       request->tick_interval_us });
+
+	strvec_free(&flags);
+	return status;
 }
 
 int engine_build_command(struct engine_command *command,
@@ -246,20 +314,27 @@ int engine_build_command(struct engine_command *command,
 			 const struct engine_request *request)
 {
 	const struct launch *launch = &engine->launch;
+	const bool is_d8 = engine->has_dump && !engine->is_node;
 
 	*command = (struct engine_command){ 0 };
+	if (request->is_scoped && !engine->has_dump)
+		return fail(
+			"--scope-to-mark-measure needs d8 or node, and %s is neither",
+			path_base(launch->program));
 	strvec_add(&command->argv, "%s", launch->program);
-	if (engine->has_dump
-		    ? add_flags(command, engine, request)
-		    : explain_missing_flags(launch, request->is_scoped))
+	if (engine->has_dump && add_flags(command, engine, request))
 		return STATUS_FAILURE;
 	strvec_add_all(&command->argv, launch->args.list);
-	return strvec_check(&command->argv);
+	return strvec_check(&command->argv) ||
+	       (request->follows_children && !is_d8 &&
+		!has_permission_model(engine) &&
+		reach_children(command, request));
 }
 
 void engine_command_free(struct engine_command *command)
 {
 	strvec_free(&command->argv);
+	preload_remove(&command->preload);
 	if (command->log[0])
 		unlink(command->log);
 	if (command->script[0])

@@ -7,6 +7,7 @@
 
 #include "cmd/d8-perf/settings.h"
 #include "cmd/d8-perf/v8/launch.h"
+#include "cmd/d8-perf/v8/preload.h"
 #include "lib/proc/supervisor.h"
 
 struct engine {
@@ -22,8 +23,11 @@ struct engine {
 /* What one run asks of the engine. */
 struct engine_request {
 	const struct engine_settings *settings;
-	const char *stem; /* scratch files are named STEM.EXTENSION */
-	const char *dump_folder;
+	const char *stem;	 /* scratch files are named STEM.EXTENSION */
+	const char *dump_folder; /* for the jitdumps, or the tick logs */
+	/* For V8's own sampler; 0 if the kernel samples. */
+	unsigned tick_interval_us;
+	bool follows_children;
 	bool is_scoped;
 	int command_fd, ack_fd; /* the engine's ends of the control pipes */
 };
@@ -34,14 +38,16 @@ struct engine_command {
 	bool dumps_to_cwd; /* the jitdump cannot be sent to dump_folder */
 	bool has_map_path; /* the perf map is sent there */
 	char log[PATH_MAX], script[PATH_MAX]; /* scratch files, or "" */
+	struct preload preload;
 };
 
 /*
  * Find the program, and run it to list its flags. Fails with 126 or 127 as a
- * shell would. Call engine_free() whatever this returns.
+ * shell would. Call engine_free() whatever this returns. With must_be_engine,
+ * any script is taken for a wrapper around an engine.
  */
 int engine_probe(struct engine *engine, struct supervisor *sv,
-		 const char *const *command);
+		 const char *const *command, bool must_be_engine);
 void engine_free(struct engine *engine);
 
 /* Returns "node", "d8", or NULL for a program that is neither. */

@@ -55,6 +55,22 @@ static bool is_engine_name(const char *name)
 }
 
 /*
+ * Whether a script is named as an engine, has the word d8 near its start, or
+ * hands its arguments straight to node.
+ */
+static bool may_wrap_engine(const char *path)
+{
+	char text[4096] = " ";
+
+	file_read(path, text + 1, sizeof text - 1);
+	for (const char *at = text; (at = strstr(at + 1, "d8"));)
+		if (strchr(" \t\n/=\"'", at[-1]) && strchr(" \t\n\"'", at[2]))
+			return true;
+	return strstr(text, "node \"$@\"") || is_engine_name(path_base(path)) ||
+	       starts_with(path_base(path), "d8");
+}
+
+/*
  * Returns the engine that a "#!" line names, or NULL. The engine's arguments on
  * that line are added to args.
  */
@@ -93,6 +109,7 @@ int launch_resolve(struct launch *launch, const char *const *command)
 	if (!has_shebang && has_script_extension(name))
 		return fail_without_engine(name, ENOEXEC);
 	launch->is_script = has_shebang && !engine;
+	launch->may_be_probed = !launch->is_script || may_wrap_engine(found);
 	if (engine) {
 		strvec_add(&launch->args, "%s", launch->program);
 		if (!program_find(found, engine, NULL))

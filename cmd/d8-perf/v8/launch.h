@@ -14,6 +14,11 @@ struct launch {
 	char program[PATH_MAX]; /* an absolute path */
 	struct strvec args;
 	bool is_script; /* the program is a script of some other interpreter */
+	/*
+	 * False for a script that is not known to wrap an engine. Such a script
+	 * may ignore --version and do its work, so it must run only once.
+	 */
+	bool may_be_probed;
 };
 
 /* Fails with 126 or 127 as a shell would. Call launch_free() either way. */

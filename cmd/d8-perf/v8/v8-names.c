@@ -4,6 +4,7 @@
 
 #include "cmd/d8-perf/symbol/demangle.h"
 #include "cmd/d8-perf/symbol/object.h"
+#include "cmd/d8-perf/v8/preload.h"
 #include "lib/base/path.h"
 #include "lib/base/text.h"
 
@@ -251,7 +252,9 @@ bool function_is_unnamed(const struct profile *profile, uint32_t function)
 bool function_is_in_program(const struct profile *profile, uint32_t function)
 {
 	const struct profile_function *f = &profile->functions.list[function];
+	const char *file = profile_string(profile, f->file);
 
 	return profile->type->kinds[f->kind].is_own && f->file &&
-	       !starts_with(profile_string(profile, f->file), "node:");
+	       !starts_with(file, "node:") &&
+	       !strstr(path_base(file), PRELOAD_NAME);
 }

@@ -26,6 +26,7 @@ static const struct {
 } jobs[] = {
 	{ "d8-perf --backend perf " NODE, "*.jitted", true },
 	{ "d8-perf --backend builtin " NODE, "*.html", true },
+	{ "d8-perf --backend engine " NODE, "*.html", true },
 	{ "d8-perf --report old --perf-data-dir o" JSON, "*.html", true },
 	{ "gil-trace --backend builtin -o o/$$-timeline.json" JSON
 	  "-- /usr/bin/python3 -Sc 'import time; time.sleep(0.05)'",
