@@ -151,6 +151,9 @@ static void report_on_script(FILE *sink, enum map_use use)
 
 static void save(const char *path, const void *bytes, size_t size)
 {
+	/* Truncating a file, unlike replacing it, waits for the disk. */
+	unlink(path);
+
 	FILE *file = fopen(path, "w");
 
 	fwrite(bytes, 1, size, file);
@@ -165,7 +168,8 @@ void fuzz_source_map(const struct input *in)
 
 	save("fuzz.js", in->text, script);
 	save("fuzz.js.map", in->text + map, in->size - map);
-	report_on_script(in->sink, MAPS_SAVE);
+	unlink("fuzz" MAPS_EXTENSION);
+	report_on_script(in->sink, in->size % 16 ? MAPS_READ : MAPS_SAVE);
 }
 
 void fuzz_saved_maps(const struct input *in)
