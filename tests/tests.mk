@@ -142,8 +142,14 @@ build/tests/lib/extra/viewer.run bench: build/tests/lib/viewer/pages
 
 NODE_TESTS = $(NODE_RELEASES:%=test-node-%)
 
-$(NODE_TESTS): test-node-%: build/tests/d8-perf/any-node $(HELPERS) fetch
+# The tests of --pid that rely on the insides of V8 and libuv.
+ATTACH_CASES = stuck_function_is_named_and_not_its_caller node_that_a_signal_could_harm_is_left_alone
+
+$(NODE_TESTS): test-node-%: build/tests/d8-perf/any-node build/tests/d8-perf/attach $(HELPERS) fetch
 	@TEST_NODE='$(PROFBOX_CACHE)/node-$*/bin/node' $<
+	@for case in $(ATTACH_CASES); do \
+		TEST_NODE='$(PROFBOX_CACHE)/node-$*/bin/node' CK_RUN_CASE=$$case build/tests/d8-perf/attach || exit; \
+	done
 
 test-more: $(MORE_SUITES:=.run) $(if $(filter d8-perf,$(APPLETS)),$(NODE_TESTS))
 
@@ -210,7 +216,7 @@ bench-tools:
 	-@tests/setup/npm.sh typescript 5.4.5
 
 bench: bench-tools build/tests/links build/tests/workloads/puppet build/tests/fakes/tracy-capture
-	@status=0; for script in $(or $(BENCH),supervision gil d8 d8-engine d8-compare tracy compare viewer); do \
+	@status=0; for script in $(or $(BENCH),supervision gil d8 d8-attach d8-engine d8-compare tracy compare viewer); do \
 		/usr/bin/python3 -B tests/bench/$$script.py || status=1; done; exit $$status
 
 C_FILES = $(ALL_SOURCES) $(shell find tests -name '*.c')

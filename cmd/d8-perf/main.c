@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cmd/d8-perf/attach-cmd.h"
 #include "cmd/d8-perf/read/recordings.h"
 #include "cmd/d8-perf/record-cmd.h"
 #include "cmd/d8-perf/record/backend.h"
@@ -17,6 +18,7 @@
 
 enum {
 	REPORT = 1,
+	ATTACH = 2,
 };
 
 static const struct option options[] = {
@@ -27,15 +29,16 @@ static const struct option options[] = {
 	  SET(timeout), .script = true, .not_in = REPORT },
 	{ "scope-to-mark-measure", NULL,
 	  "sample from performance.mark() to measure() only",
-	  SET(sampling.scoped), .script = true, .not_in = REPORT },
+	  SET(sampling.scoped), .script = true, .not_in = REPORT | ATTACH },
 	{ "skip-pprof", NULL, "never upload the profile with Google's pprof",
 	  SET(skip_pprof), .script = true },
 	{ "perf-prof-annotate-wasm", NULL,
 	  "make V8 record WebAssembly source lines", SET(engine.annotate_wasm),
-	  .script = true, .not_in = REPORT },
+	  .script = true, .not_in = REPORT | ATTACH },
 	{ "no-interpreted-frames-native-stack", NULL,
 	  "do not make V8 name interpreted functions",
-	  SET(engine.no_interpreted_frames), .script = true, .not_in = REPORT },
+	  SET(engine.no_interpreted_frames), .script = true,
+	  .not_in = REPORT | ATTACH },
 	{ "freq", "HZ", "Hz, or 'max' (default 10000; 2000 with cpu-clock)",
 	  SET(sampling.freq), .script = true, .may_be_empty = true,
 	  .not_in = REPORT },
@@ -43,24 +46,32 @@ static const struct option options[] = {
 	  SET(sampling.count), .min = 1, .max = INT64_MAX, .script = true,
 	  .not_in = REPORT },
 	{ "call-graph", "METHOD", "how perf unwinds stacks (default fp)",
-	  SET(sampling.call_graph), .script = true, .not_in = REPORT },
+	  SET(sampling.call_graph), .script = true, .not_in = REPORT | ATTACH },
 	{ "clockid", "CLOCK", "clock that timestamps samples (default mono)",
-	  SET(sampling.clockid), .script = true, .not_in = REPORT },
+	  SET(sampling.clockid), .script = true, .not_in = REPORT | ATTACH },
 	{ "event", "EVENT", "perf event (default: cycles, else cpu-clock)",
 	  SET(sampling.event), .script = true, .may_be_empty = true,
 	  .not_in = REPORT },
 	{ "raw-samples", NULL, "make perf keep each sample's raw data",
 	  SET(sampling.raw_samples), .script = true, .ignores_value = true,
-	  .not_in = REPORT },
+	  .not_in = REPORT | ATTACH },
 	{ "no-inherit", NULL, "do not sample new threads and child processes",
-	  SET(sampling.no_inherit), .script = true, .not_in = REPORT },
+	  SET(sampling.no_inherit), .script = true, .not_in = REPORT | ATTACH },
 	{ "backend", "auto|perf|builtin|engine",
 	  "sampler to use (default auto: the first that works)", SET(backend),
 	  .not_in = REPORT },
 	{ "no-inject", NULL, "skip perf inject, which only perf report needs",
 	  SET(no_inject) },
 	{ "runs", "N", "record the program N times (default 1)", SET(runs),
-	  .min = 1, .max = RUNS_MAX, .not_in = REPORT },
+	  .min = 1, .max = RUNS_MAX, .not_in = REPORT | ATTACH },
+	{ "pid", "PID", "profile this running node, and leave it running",
+	  SET(attach.pid), .min = 1, .max = PID_LIMIT, .mode = ATTACH,
+	  .not_in = REPORT },
+	{ "inspect-port", "PORT",
+	  "its inspector's port (default: as in its options)", SET(attach.port),
+	  .min = 1, .max = UINT16_MAX },
+	{ "no-listener-check", NULL, "assume that it has no SIGUSR1 listener",
+	  SET(attach.no_listener_check) },
 	{ "report", "PATH", "run nothing; read a recording or a profile file",
 	  SET(report), .mode = REPORT },
 	{ "baseline", "PATH", "compare with this earlier recording",
@@ -134,19 +145,29 @@ static int check_recording(const struct d8_settings *settings,
 	return backend_check(settings);
 }
 
-static int check_report(const struct d8_settings *settings, const char *operand)
+/* With --report or --pid there is no command, so stdout is free. */
+static int check_without_command(const struct d8_settings *settings,
+				 const char *operand)
 {
 	if (operand)
+		return fail_usage("--%s and runs nothing, so remove '%s'",
+				  settings->report ? "report takes one path"
+						   : "pid takes one process",
+				  operand);
+	if (!strcmp(settings->backend, "perf"))
 		return fail_usage(
-			"--report takes one path and runs nothing, so remove '%s'",
-			operand);
+			"--pid does not use perf; choose --backend builtin or engine");
+	if (settings->attach.pid && !strcmp(settings->backend, "engine") &&
+	    (settings->sampling.event || settings->sampling.count))
+		return fail_usage(
+			"--event and --count need the built-in sampler");
 	if (means_stdout(settings->output.folded) +
 		    means_stdout(settings->output.json) +
 		    means_stdout(settings->output.html) >
 	    1)
 		return fail_usage(
 			"two of --folded, --html and --json cannot both have stdout");
-	return 0;
+	return check_frequency(&settings->sampling);
 }
 
 static int run(struct d8_settings *settings, const char **operands,
@@ -163,15 +184,22 @@ static int run(struct d8_settings *settings, const char **operands,
 	if (!isnan(settings->output.fail_over) && !settings->baseline)
 		return fail_usage(
 			"--fail-over needs a --baseline to compare with");
-	if (settings->report ? check_report(settings, operands[0])
-			     : check_recording(settings, command[0]))
+	if (!settings->attach.pid &&
+	    (settings->attach.port || settings->attach.no_listener_check))
+		return fail_usage(
+			"--inspect-port and --no-listener-check need --pid");
+	if (settings->report || settings->attach.pid
+		    ? check_without_command(settings, operands[0])
+		    : check_recording(settings, command[0]))
 		return STATUS_USAGE;
 	if (supervisor_open(&sv))
 		return STATUS_FAILURE;
 
-	const int status = settings->report ? report_cmd(&sv, settings)
-					    : record_cmd(&sv, settings, command,
-							 command_line);
+	const int status =
+		settings->report ? report_cmd(&sv, settings)
+		: settings->attach.pid
+			? attach_cmd(&sv, settings)
+			: record_cmd(&sv, settings, command, command_line);
 
 	supervisor_close(&sv);
 	return status;

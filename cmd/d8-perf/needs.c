@@ -1,11 +1,14 @@
 #include "cmd/d8-perf/needs.h"
 
 #include <errno.h>
+#include <linux/capability.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "cmd/d8-perf/attach/procfs.h"
 #include "cmd/profbox/applets.h"
 #include "lib/base/path.h"
+#include "lib/base/text.h"
 #include "lib/proc/ring.h"
 
 static const char *remedy_for_perf(void)
@@ -129,6 +132,39 @@ static bool has_engine(struct supervisor *sv, struct problem *problem)
 			   "neither node nor d8 is on PATH");
 }
 
+static bool has_capability(int capability)
+{
+	const struct status_value value =
+		proc_read_status(getpid(), "\nCapEff:\t");
+	const char *digits = value.text;
+	uint64_t mask;
+
+	return scan_hex(&digits, &mask) && mask >> capability & 1;
+}
+
+/* --pid reads a node's memory to see whether it has a SIGUSR1 listener. */
+static bool can_read_memory(struct supervisor *sv, struct problem *problem)
+{
+	const int64_t scope = sysctl_read("kernel/yama/ptrace_scope", 0);
+
+	(void)sv;
+	return !scope || (scope < 3 && has_capability(CAP_SYS_PTRACE)) ||
+	       problem_set(
+		       problem,
+		       "run as root with CAP_SYS_PTRACE, or add --no-listener-check if the program has no such listener",
+		       "kernel.yama.ptrace_scope hides whether a node has its own SIGUSR1 listener");
+}
+
+static bool can_enter_containers(struct supervisor *sv, struct problem *problem)
+{
+	(void)sv;
+	return has_capability(CAP_SYS_ADMIN) ||
+	       problem_set(
+		       problem,
+		       "run as root on the host, or run d8-perf inside that container",
+		       "a node in another user's container cannot be reached");
+}
+
 const struct need d8_perf_needs[] = {
 	{ "perf", "perf", has_perf },
 	{ "perf", "sampling", may_sample_at_all },
@@ -136,5 +172,8 @@ const struct need d8_perf_needs[] = {
 	{ "builtin", "sampling", can_sample_builtin },
 	{ "builtin", "kernel samples", can_sample_kernel, .optional = true },
 	{ "engine", "node or d8", has_engine, .optional = true },
+	{ "--pid", "/proc", has_own_proc },
+	{ "--pid", "listener check", can_read_memory, .optional = true },
+	{ "--pid", "other containers", can_enter_containers, .optional = true },
 	{ 0 },
 };

@@ -1,14 +1,13 @@
 #include "cmd/d8-perf/record-cmd.h"
 
-#include <errno.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cmd/d8-perf/read/load.h"
 #include "cmd/d8-perf/read/perf-input.h"
 #include "cmd/d8-perf/read/recordings.h"
 #include "cmd/d8-perf/read/tick-input.h"
+#include "cmd/d8-perf/record/output-folder.h"
 #include "cmd/d8-perf/record/perf-inject.h"
 #include "cmd/d8-perf/record/recording.h"
 #include "cmd/d8-perf/report/results.h"
@@ -38,26 +37,6 @@ struct session {
 	struct outfile jitted;
 	struct upload upload;
 };
-
-static int make_default_folder(char folder[PATH_MAX], const char *stamp)
-{
-	char name[80];
-	int length = snprintf(name, sizeof name, "perf_profile_d8_%s", stamp);
-
-	for (unsigned n = 2; mkdir(name, 0777) && errno == EEXIST; n++)
-		snprintf(name + length, sizeof name - (size_t)length, "-%u", n);
-	return folder_make(folder, name);
-}
-
-static int make_folder(struct session *s)
-{
-	const struct stamp stamp = stamp_now("%Y-%m-%d_%H%M%S");
-
-	if (s->settings->folder ? folder_make(s->folder, s->settings->folder)
-				: make_default_folder(s->folder, stamp.text))
-		return STATUS_FAILURE;
-	return path_format(s->stem, "%s/d8_%s", s->folder, stamp.text);
-}
 
 /* The baseline is read first, so that a bad one fails before the program runs.
  */
@@ -91,7 +70,8 @@ static int prepare(struct session *s)
 		return status;
 	return backend_choose(&s->backend, s->sv, settings,
 			      may_run_v8(&s->engine)) ||
-	       load_baseline(s) || make_folder(s) ||
+	       load_baseline(s) ||
+	       output_folder_make(s->folder, s->stem, settings->folder) ||
 	       results_open(&s->results, &settings->output, stderr);
 }
 

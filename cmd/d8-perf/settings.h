@@ -27,6 +27,12 @@ struct output_settings {
 	bool is_fresh; /* the report is on runs that we have just recorded */
 };
 
+/* Options for a process that is already running. */
+struct attach_settings {
+	int64_t pid, port; /* 0 if they were not given */
+	bool no_listener_check;
+};
+
 struct d8_settings {
 	const char *folder, *backend;
 	const char *report; /* the path given to --report, or NULL to record */
@@ -36,6 +42,7 @@ struct d8_settings {
 	bool skip_pprof, no_inject, split_tiers;
 	struct engine_settings engine;
 	struct sampling_settings sampling;
+	struct attach_settings attach;
 	struct output_settings output;
 };
 

@@ -29,3 +29,18 @@ TEST(first_releases_recording_gives_the_same_totals_kinds_and_functions)
 	 */
 	shell("jq -rf old/totals.jq j | sort >new; sort old/totals.txt | diff - new >&2");
 }
+
+/* This is tests/workloads/attach.js with a worker, on node 20 at 50 Hz. */
+TEST(inspector_file_of_version_1_is_read_whole_and_when_it_is_cut)
+{
+	assert_same(
+		shell("cp $TESTS/data/d8-1.inspector .; d8-perf --report . --json - | jq -c '[.samples, [.report.threads[].name]]'"),
+		"[11,[\"main\",\"worker 1\"]]");
+
+	const struct run *r = run(
+		"sh -c 'head -c -9 d8-1.inspector >cut; d8-perf --report cut'");
+
+	assert_status(r, 0);
+	assert_has(r->err, "cut short");
+	assert_has(r->out, "Function");
+}

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "cmd/d8-perf/read/cpuprofile.h"
+#include "cmd/d8-perf/read/inspector-file.h"
 #include "cmd/d8-perf/read/perf-input.h"
 #include "cmd/d8-perf/read/tick-input.h"
 #include "cmd/d8-perf/read/tick-log.h"
@@ -49,6 +50,11 @@ static void report_and_free(FILE *sink, int status)
 	diff_free(&diff);
 	totals_free(&totals);
 	analysis_free(&analysis);
+}
+
+void fuzz_inspector_file(const struct input *in)
+{
+	report_and_free(in->sink, inspector_file_read(&analysis, in->path));
 }
 
 void fuzz_perf_data(const struct input *in)

@@ -22,12 +22,10 @@ typedef void fuzz_target(const struct input *in);
 fuzz_target fuzz_perf_data, fuzz_jitdump, fuzz_cpuprofile, fuzz_folded,
 	fuzz_source_map, fuzz_saved_maps, fuzz_perf_map, fuzz_symbols, fuzz_elf,
 	fuzz_demangler;
-<<<<<<< HEAD
 fuzz_target fuzz_python, fuzz_python_memory, fuzz_gil_recording;
-=======
 fuzz_target fuzz_tick_log, fuzz_tick_index;
-fuzz_target fuzz_python, fuzz_python_memory;
->>>>>>> fb6d615 (Add d8-perf's engine backend, and follow launchers)
+fuzz_target fuzz_websocket, fuzz_inspector_message, fuzz_inspector_file,
+	fuzz_uv_signals;
 fuzz_target fuzz_lz4, fuzz_tracy_stream, fuzz_tracy_recording, fuzz_tracy_file;
 fuzz_target fuzz_csv, fuzz_filter, fuzz_pattern, fuzz_trace_list, fuzz_launcher,
 	fuzz_kernel_record;

@@ -60,6 +60,7 @@ need_group() {
 		need_program pkg-config
 		need_program jq
 		need_program strace
+		need_program ip iproute2
 		need_program zsh
 		need_program npm
 		;;

@@ -9,6 +9,8 @@
 enum input_format {
 	FORMAT_PERF_DATA,
 	FORMAT_CPUPROFILE,
+	FORMAT_INSPECTOR, /* a file of several; they are read as
+			     FORMAT_CPUPROFILE */
 	FORMAT_FOLDED,
 	FORMAT_TICKS, /* of the engine backend, or one log of V8's --prof */
 };

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "cmd/d8-perf/read/cpuprofile.h"
+#include "cmd/d8-perf/read/inspector-file.h"
 #include "cmd/d8-perf/read/perf-input.h"
 #include "cmd/d8-perf/read/recordings.h"
 #include "cmd/d8-perf/read/tick-input.h"
@@ -24,6 +25,9 @@ static enum input_format find_format(const char *path)
 	const size_t length = file_read(path, start, sizeof start);
 	const char *text = skip_byte_order_mark(start);
 
+	if (ends_with(path, INSPECTOR_EXTENSION) ||
+	    starts_with(text, INSPECTOR_MAGIC))
+		return FORMAT_INSPECTOR;
 	if (ends_with(path, ".cpuprofile"))
 		return FORMAT_CPUPROFILE;
 	if (ends_with(path, ".folded"))
@@ -148,6 +152,8 @@ int load_runs(struct analysis *analysis, const char *const *paths,
 		else if (format == FORMAT_TICKS)
 			status = tick_input_analyse(analysis, *paths,
 						    split_tiers, task);
+		else if (format == FORMAT_INSPECTOR)
+			status = inspector_file_read(analysis, *paths);
 		else if (format == FORMAT_CPUPROFILE)
 			status = load_cpuprofile(analysis, *paths);
 		else

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "cmd/d8-perf/read/inspector-file.h"
 #include "cmd/d8-perf/read/perffile.h"
 #include "lib/base/message.h"
 #include "lib/base/path.h"
@@ -20,9 +21,10 @@ static void cut_suffix(char *text, const char *suffix)
 
 void recording_stem(char stem[PATH_MAX], const char *path)
 {
-	static const char *const suffixes[] = { ".part", DATA_EXTENSION,
-						TICKS_EXTENSION, ".cpuprofile",
-						".folded" };
+	static const char *const suffixes[] = {
+		".part",	 DATA_EXTENSION, INSPECTOR_EXTENSION,
+		TICKS_EXTENSION, ".cpuprofile",	 ".folded"
+	};
 
 	snprintf(stem, PATH_MAX, "%s", path);
 	for (size_t i = 0; i < LENGTH(suffixes); i++)
@@ -55,6 +57,8 @@ static int is_recording(const struct dirent *entry)
 				ends_with(name, DATA_EXTENSION ".part") ||
 				ends_with(name, TICKS_EXTENSION) ||
 				ends_with(name, TICKS_EXTENSION ".part") ||
+				ends_with(name, INSPECTOR_EXTENSION) ||
+				ends_with(name, INSPECTOR_EXTENSION ".part") ||
 				!strcmp(name, "perf.data"));
 }
 

@@ -75,7 +75,7 @@ void dump_files_unlink(const struct dump_files *files, pid_t pid)
 		unlink(link);
 }
 
-static int copy_descriptor(int fd, const char *to)
+int dump_files_copy(int fd, const char *to)
 {
 	struct outfile copy;
 	ssize_t count;
@@ -100,7 +100,7 @@ static int copy_file(const char *from, const char *to)
 	if (fd < 0)
 		return fail("cannot open %s: %m", from);
 
-	const int status = copy_descriptor(fd, to);
+	const int status = dump_files_copy(fd, to);
 
 	close(fd);
 	return status;
@@ -128,7 +128,7 @@ void dump_files_release_map(struct dump_files *files, pid_t pid)
 		if (path_size(map) == 0)
 			unlink(map);
 		else if (st.st_size && files->folder_was_deleted)
-			copy_descriptor(files->map_fd, map);
+			dump_files_copy(files->map_fd, map);
 	}
 	close(files->map_fd);
 	files->map_fd = -1;

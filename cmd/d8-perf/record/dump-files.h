@@ -66,4 +66,7 @@ void dump_files_collect_map(const struct dump_files *files, pid_t pid);
  */
 int dump_files_copy_map(const struct dump_files *files, pid_t pid);
 
+/* Copy the rest of an open file to a new one. */
+int dump_files_copy(int fd, const char *to);
+
 #endif

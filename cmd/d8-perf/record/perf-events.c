@@ -224,6 +224,23 @@ int perf_events_open(struct perf_events *events,
 	return 0;
 }
 
+int perf_events_add_thread(struct perf_events *events, pid_t tid)
+{
+	const struct perf_event_attr attr = perf_events_describe(events);
+
+	if (!array_reserve(&events->fds, events->rings.count))
+		return fail_memory();
+	for (size_t i = 0; i < events->rings.count; i++) {
+		const int fd =
+			ring_add_event(&events->rings.list[i], &attr, tid);
+
+		if (fd < 0)
+			return errno == ESRCH ? 0 : fail_to_open(events, errno);
+		events->fds.list[events->fds.count++] = fd;
+	}
+	return 0;
+}
+
 void perf_events_close(struct perf_events *events)
 {
 	close_events(events);

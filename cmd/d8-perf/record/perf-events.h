@@ -24,6 +24,12 @@ int perf_events_open(struct perf_events *events,
 		     const struct sampling_settings *settings, pid_t pid);
 void perf_events_close(struct perf_events *events);
 
+/*
+ * Also sample another thread of a running process, unless that thread has
+ * ended. Sampling must not be scoped, and begins with perf_events_enable().
+ */
+int perf_events_add_thread(struct perf_events *events, pid_t tid);
+
 void perf_events_enable(const struct perf_events *events, bool enable);
 
 /*

@@ -196,6 +196,18 @@ static int sample_until_exit(struct sampler *s)
 	return status;
 }
 
+static int finish_file(struct sampler *s)
+{
+	append_losses(s);
+	if (drain(s))
+		return STATUS_FAILURE;
+	rewind(s->data->stream);
+	write_preamble(s);
+	return fflush(s->data->stream)
+		       ? fail("cannot write %s: %m", s->data->path)
+		       : 0;
+}
+
 static int record_held(struct sampler *s)
 {
 	struct workload *workload = s->workload;
@@ -210,16 +222,7 @@ static int record_held(struct sampler *s)
 	const int status = workload_release(workload) || sample_until_exit(s);
 
 	workload_finish(workload);
-	if (status)
-		return status;
-	append_losses(s);
-	if (drain(s))
-		return STATUS_FAILURE;
-	rewind(s->data->stream);
-	write_preamble(s);
-	return fflush(s->data->stream)
-		       ? fail("cannot write %s: %m", s->data->path)
-		       : 0;
+	return status ? status : finish_file(s);
 }
 
 int sampler_record(const struct sampling_settings *settings,
@@ -227,6 +230,47 @@ int sampler_record(const struct sampling_settings *settings,
 {
 	struct sampler s = { settings, workload, data };
 	const int status = workload_hold(workload) || record_held(&s);
+
+	perf_events_close(&s.events);
+	return status;
+}
+
+static int record_running(struct sampler *s, const struct running_process *p)
+{
+	const ring_set *rings = &s->events.rings;
+	int status = perf_events_open(&s->events, s->settings, p->child->pid);
+
+	for (size_t i = 0; !status && i < p->other_threads.count; i++)
+		status = perf_events_add_thread(&s->events,
+						p->other_threads.list[i]);
+	if (status)
+		return status;
+	write_preamble(s);
+	append_kernel(s);
+	append(s, p->records, p->records_size);
+	for (size_t i = 0; !status && i < rings->count; i++)
+		status = supervisor_watch(p->sv, rings->list[i].fd);
+	perf_events_enable(&s->events, true);
+	note("sampling process %d with the built-in sampler%s", p->child->pid,
+	     p->timeout > 0 ? "" : "; press Ctrl-C to stop");
+
+	const int64_t deadline =
+		p->timeout > 0 ? deadline_in(p->timeout) : NO_DEADLINE;
+
+	while (!status && p->child->running && !p->sv->stop_signal &&
+	       supervisor_next(p->sv, deadline).kind != EVENT_DEADLINE)
+		status = drain(s);
+	perf_events_enable(&s->events, false);
+	for (size_t i = 0; i < rings->count; i++)
+		supervisor_unwatch(p->sv, rings->list[i].fd);
+	return status ? status : finish_file(s);
+}
+
+int sampler_attach(const struct sampling_settings *settings,
+		   const struct running_process *process, struct outfile *data)
+{
+	struct sampler s = { settings, NULL, data };
+	const int status = record_running(&s, process);
 
 	perf_events_close(&s.events);
 	return status;

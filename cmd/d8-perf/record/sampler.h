@@ -14,4 +14,18 @@ bool sampler_find_unsupported(const struct sampling_settings *settings,
 int sampler_record(const struct sampling_settings *settings,
 		   struct workload *workload, struct outfile *data);
 
+/* Someone else's process, which is followed with child_follow(). */
+struct running_process {
+	struct supervisor *sv;
+	const struct child *child;
+	double timeout;
+	struct pids other_threads; /* than the main one */
+	char *records; /* of perf.data, for its present threads and mappings */
+	size_t records_size;
+};
+
+/* Record until the timeout, a stop request or the exit of the process. */
+int sampler_attach(const struct sampling_settings *settings,
+		   const struct running_process *process, struct outfile *data);
+
 #endif

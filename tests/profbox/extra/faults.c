@@ -28,6 +28,11 @@ static const struct {
 	{ "d8-perf --backend builtin " NODE, "*.html", true },
 	{ "d8-perf --backend engine " NODE, "*.html", true },
 	{ "d8-perf --report old --perf-data-dir o" JSON, "*.html", true },
+	{ "d8-perf --pid $PLAIN_NODE --timeout 0.1 --perf-data-dir o" JSON,
+	  "*.html", true },
+	{ "d8-perf --pid $LISTING_NODE --timeout 0.1 --perf-data-dir o" LOW_RATE
+		  JSON,
+	  "*.html", true },
 	{ "gil-trace --backend builtin -o o/$$-timeline.json" JSON
 	  "-- /usr/bin/python3 -Sc 'import time; time.sleep(0.05)'",
 	  "*timeline.json", true },
@@ -77,12 +82,35 @@ static int count_from(const char *variable, int otherwise)
 #define TEST_JOBS(name, rounds)                                                \
 	TEST_LABELLED(name, (rounds)*JOBS, jobs[row % JOBS].command)
 
+/* Start an idle node for --pid, which ends with the suite's pid namespace. */
+static void start_target(const char *variable, const char *option)
+{
+	char text[16];
+	const pid_t pid = fork();
+
+	if (!pid) {
+		if (freopen("/dev/null", "w", stdout) &&
+		    freopen("/dev/null", "w", stderr))
+			execlp("node", "node", option, "--logfile=-",
+			       "--no-logfile-per-isolate", "-e",
+			       "require('fs').rmSync(`/tmp/perf-${process.pid}.map`, { force: true }); setInterval(() => {}, 1e6)",
+			       NULL);
+		_exit(STATUS_CANNOT_RUN);
+	}
+	snprintf(text, sizeof text, "%d", pid);
+	setenv(variable, text, 1);
+}
+
 const char *suite_prepare(void)
 {
 	const char *missing = suite_need_perf();
 
 	suite_use_fakes();
-	return missing ? missing : suite_isolate();
+	if (missing || (missing = suite_isolate()))
+		return missing;
+	start_target("PLAIN_NODE", "--no-warnings");
+	start_target("LISTING_NODE", "--perf-basic-prof");
+	return NULL;
 }
 
 /*
@@ -120,6 +148,9 @@ static void check_ending(int job, const struct run *r, int signal)
 		ck_assert_msg(count_results(job),
 			      "a success with no result:\n%.900s", r->err);
 	assert_same(shell("$TESTS/support/sound o"), "");
+	/* The target of --pid runs on, and no inspector listens on port 9229.
+	 */
+	shell("kill -0 $PLAIN_NODE; ! grep ':240D 0*:0000 0A' /proc/net/tcp");
 	/*
 	 * A .part file may remain only if profbox has told the user about it.
 	 */
@@ -247,6 +278,10 @@ TEST_JOBS(twenty_run_at_once, 1)
 	const int job = prepare(row);
 
 	write_file("job", jobs[job].command, strlen(jobs[job].command));
+	/* The run that opened an inspector closes it, whoever else is using it.
+	 */
+	if (strstr(jobs[job].command, "$PLAIN_NODE"))
+		shell("sed -i 's/^/flock job /' job");
 
 	const long successes = strtol(
 		shell("{ for i in $(seq 20); do sh job >said-$i 2>&1 && echo & done; wait; } | wc -l"),

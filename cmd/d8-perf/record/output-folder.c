@@ -1,0 +1,29 @@
+#include "cmd/d8-perf/record/output-folder.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+#include "lib/base/clock.h"
+#include "lib/base/path.h"
+
+static int make_default_folder(char folder[PATH_MAX], const char *stamp)
+{
+	char name[80];
+	int length = snprintf(name, sizeof name, "perf_profile_d8_%s", stamp);
+
+	for (unsigned n = 2; mkdir(name, 0777) && errno == EEXIST; n++)
+		snprintf(name + length, sizeof name - (size_t)length, "-%u", n);
+	return folder_make(folder, name);
+}
+
+int output_folder_make(char folder[PATH_MAX], char stem[PATH_MAX],
+		       const char *chosen)
+{
+	const struct stamp stamp = stamp_now("%Y-%m-%d_%H%M%S");
+
+	if (chosen ? folder_make(folder, chosen)
+		   : make_default_folder(folder, stamp.text))
+		return STATUS_FAILURE;
+	return path_format(stem, "%s/d8_%s", folder, stamp.text);
+}

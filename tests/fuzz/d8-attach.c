@@ -1,0 +1,49 @@
+/* What d8-perf --pid reads from its target. */
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cmd/d8-perf/attach/protocol.h"
+#include "cmd/d8-perf/attach/uv-signals.h"
+#include "cmd/d8-perf/attach/websocket.h"
+#include "tests/fuzz/fuzz.h"
+
+/* The bytes arrive a few at a time, so that frames are split everywhere. */
+void fuzz_websocket(const struct input *in)
+{
+	struct websocket_input input = { 0 };
+
+	for (size_t at = 0, size; at < in->size; at += size) {
+		size = 1 + at % 7 < in->size - at ? 1 + at % 7 : in->size - at;
+		if (!websocket_reserve(&input, size))
+			break;
+		memcpy(input.bytes.list + input.bytes.count, in->bytes + at,
+		       size);
+		input.bytes.count += size;
+		for (const char *text; (text = websocket_take(&input));)
+			fputs(text, in->sink);
+	}
+	free(input.bytes.list);
+}
+
+void fuzz_inspector_message(const struct input *in)
+{
+	struct protocol_message m;
+
+	for (char *text = in->text; text && !protocol_decode(&m, text);
+	     text = m.inner)
+		fprintf(in->sink, "%s%s%s%s", m.method, m.error, m.title,
+			m.profile ? m.profile : "");
+}
+
+/* The input is a process's memory from address 4096 on. */
+void fuzz_uv_signals(const struct input *in)
+{
+	const int fd = open(in->path, O_RDWR | O_CLOEXEC);
+
+	if (pwrite(fd, in->bytes, in->size, 4096) != (ssize_t)in->size)
+		abort();
+	uv_signals_search(fd, 4096, 4096 + in->size);
+	close(fd);
+}
