@@ -134,11 +134,8 @@ static bool is_complete(struct session *s)
 static int set_aside(struct session *s, int64_t run)
 {
 	struct analysis scratch = { 0 };
-	struct outfile marker;
-	char path[PATH_MAX];
 
-	if (path_format(path, "%s" INCOMPLETE_EXTENSION, s->recording.stem) ||
-	    outfile_create(&marker, path) || outfile_commit(&marker))
+	if (runs_mark_incomplete(s->recording.data.path))
 		return STATUS_FAILURE;
 	warning_partial("run %d of %d failed or was interrupted, so %s",
 			(int)run, (int)s->settings->runs,

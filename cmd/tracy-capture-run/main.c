@@ -1,13 +1,17 @@
 /* tracy-capture-run: capture one run of a Tracy-instrumented program. */
+#include <math.h>
 #include <string.h>
 
 #include "cmd/profbox/applets.h"
 #include "cmd/tracy-capture-run/read-cmd.h"
+#include "cmd/tracy-capture-run/read/range.h"
 #include "cmd/tracy-capture-run/record-cmd.h"
+#include "cmd/tracy-capture-run/report/outputs.h"
 #include "cmd/tracy-capture-run/wire/loopback.h"
 #include "lib/base/message.h"
 #include "lib/base/path.h"
 #include "lib/base/text.h"
+#include "lib/profile/runs.h"
 
 #define SET(field) STORE(struct tracy_settings, field)
 
@@ -46,7 +50,9 @@ static const struct option options[] = {
 	{ "no-convert", NULL,
 	  "keep only the .tracyrec; write no .tracy from it", SET(no_convert),
 	  .not_in = READING },
-	{ "report", "FILE", "show the top zones and frames of a .tracyrec",
+	{ "runs", "N", "record the command N times (default 1)", SET(runs),
+	  .min = 1, .max = RUNS_MAX, .not_in = READING },
+	{ "report", "PATH", "report on a .tracyrec, or a folder of them",
 	  SET(report), .mode = REPORT },
 	{ "convert", "FILE", "convert a .tracyrec to the file named by -o",
 	  SET(convert), .mode = CONVERT },
@@ -54,7 +60,21 @@ static const struct option options[] = {
 	  SET(to), .letter = 'o' },
 	{ "replay", "FILE", "serve a .tracyrec to Tracy's profiler",
 	  SET(replay), .mode = REPLAY },
-	{ "json", "FILE", "also write the results as JSON", SET(json) },
+	{ "range", "FROM:TO",
+	  "use only these seconds (2:3) or frames (90f:99f)", SET(output.range),
+	  .not_in = REPLAY },
+	{ "baseline", "PATH", "compare with this earlier recording or folder",
+	  SET(output.baseline), .not_in = CONVERT | REPLAY },
+	{ "fail-over", "PERCENT",
+	  "exit 3 if over PERCENT slower than the baseline",
+	  SET(output.fail_over), .not_in = CONVERT | REPLAY },
+	{ "html", "FILE", "also write a flame graph of the zones",
+	  SET(output.html), .not_in = CONVERT | REPLAY },
+	{ "folded", "FILE", "also write folded stacks, as for flamegraph.pl",
+	  SET(output.folded), .not_in = CONVERT | REPLAY },
+	{ "csv", "FILE", "also write the zones as tracy-csvexport does",
+	  SET(output.csv), .not_in = CONVERT | REPLAY },
+	{ "json", "FILE", "also write the results as JSON", SET(output.json) },
 	{ "quiet", NULL, "print only problems and the trace's path",
 	  SET(quiet) },
 	{ 0 },
@@ -78,9 +98,33 @@ static int check_conversion(const struct tracy_settings *s)
 	if (!means_stdout(s->to))
 		return fail_usage(
 			"-o takes a name that ends in .json or .tracy, or - for JSON on stdout");
-	return means_stdout(s->json)
+	return means_stdout(s->output.json)
 		       ? fail_usage("-o and --json cannot both write to stdout")
 		       : 0;
+}
+
+static int check_outputs(const struct tracy_settings *s, const char *command)
+{
+	const struct output_settings *o = &s->output;
+	const int on_stdout = means_stdout(o->json) + means_stdout(o->html) +
+			      means_stdout(o->folded) + means_stdout(o->csv);
+
+	if (command && options_refuse_stdout(o->json))
+		return STATUS_USAGE;
+	if (on_stdout > !command)
+		return fail_usage(
+			command ? "the command has stdout, so give each output a file name"
+				: "only one of --json, --html, --folded and --csv can write to stdout");
+	if (!isnan(o->fail_over) && !o->baseline)
+		return fail_usage(
+			"--fail-over needs a --baseline to compare with");
+	if (s->runs > 1 && s->attach)
+		return fail_usage("--runs needs a command, not --attach");
+	if ((command || s->convert) && (s->runs > 1 || outputs_are_wanted(o)) &&
+	    (s->capture_tool || !strcmp(s->backend, "capture")))
+		return fail_usage(
+			"--runs, --range, --baseline, --html, --folded and --csv do not work with tracy-capture; leave out --capture-tool and --backend capture");
+	return range_check(o->range);
 }
 
 static int check_command_line(const struct tracy_settings *s,
@@ -101,9 +145,7 @@ static int check_command_line(const struct tracy_settings *s,
 			"give only one of a command, --attach, --report, --convert and --replay");
 	if (s->attach && !strcmp(s->backend, "capture"))
 		return fail_usage("--attach needs --backend builtin");
-	if (command && options_refuse_stdout(s->json))
-		return STATUS_USAGE;
-	return check_conversion(s);
+	return check_outputs(s, command) || check_conversion(s);
 }
 
 int tracy_capture_run_main(const char **argv)
@@ -111,6 +153,8 @@ int tracy_capture_run_main(const char **argv)
 	struct tracy_settings settings = { .output_dir = ".tracy",
 					   .address = LOOPBACK_ADDRESS,
 					   .backend = "auto",
+					   .runs = 1,
+					   .output.fail_over = NAN,
 					   .exit_timeout = 10 };
 
 	const int status =

@@ -4,7 +4,8 @@
 #include "cmd/tracy-capture-run/export/serve.h"
 #include "cmd/tracy-capture-run/export/tracy-file.h"
 #include "cmd/tracy-capture-run/needs.h"
-#include "cmd/tracy-capture-run/report/report.h"
+#include "cmd/tracy-capture-run/read/range.h"
+#include "cmd/tracy-capture-run/report/outputs.h"
 #include "cmd/tracy-capture-run/wire/loopback.h"
 #include "lib/base/message.h"
 #include "lib/base/path.h"
@@ -63,12 +64,9 @@ static int convert(struct supervisor *sv, const struct tracy_settings *s,
 static int run_mode(struct supervisor *sv, const struct tracy_settings *s,
 		    struct recording *recording, struct json *json)
 {
-	if (s->report)
-		return tracy_report(recording,
-				    s->quiet ? NULL : json_report_stream(json),
-				    json);
 	if (s->convert)
-		return convert(sv, s, recording, json);
+		return range_select(recording, s->output.range) ||
+		       convert(sv, s, recording, json);
 	return serve_to_viewer(sv, recording,
 			       s->port ? (uint16_t)s->port : TRACY_DEFAULT_PORT,
 			       s->timeout, s->exit_timeout);
@@ -76,9 +74,7 @@ static int run_mode(struct supervisor *sv, const struct tracy_settings *s,
 
 static int read_recording(struct supervisor *sv, const struct tracy_settings *s)
 {
-	const char *path = s->report	? s->report
-			   : s->convert ? s->convert
-					: s->replay;
+	const char *path = s->convert ? s->convert : s->replay;
 	struct recording *recording = recording_open(path);
 	struct task task = { .sv = sv };
 	struct json json = { 0 };
@@ -87,7 +83,7 @@ static int read_recording(struct supervisor *sv, const struct tracy_settings *s)
 		return STATUS_FAILURE;
 	recording->task = &task;
 
-	int status = json_open(&json, s->json);
+	int status = json_open(&json, s->output.json);
 
 	json_begin(&json);
 	json_string(&json, "trace", path);
@@ -99,6 +95,35 @@ static int read_recording(struct supervisor *sv, const struct tracy_settings *s)
 	return status;
 }
 
+static int report_on(struct supervisor *sv, const struct tracy_settings *s)
+{
+	FILE *const out = outputs_text_stream(&s->output);
+	struct task task = { .sv = sv };
+	struct outputs outputs = { 0 };
+	struct strvec paths = { 0 };
+	struct json json = { 0 };
+	int status = outputs_find(&paths, s->report, &s->output) ||
+		     outputs_open(&outputs, &s->output, &task) ||
+		     json_open(&json, s->output.json);
+
+	if (!status) {
+		json_begin(&json);
+		json_string(&json, "trace", paths.list[paths.count - 1]);
+		status = outputs_add_all(&outputs, &paths,
+					 s->quiet ? NULL : out, &json) ||
+			 outputs_finish(&outputs, out, &json);
+		status = json_finish(
+			&json, outputs_outcome(&outputs,
+					       outcome_of_batch(sv, status)));
+	} else {
+		status = outcome_of_batch(sv, status);
+	}
+	json_discard(&json);
+	outputs_close(&outputs);
+	strvec_free(&paths);
+	return status;
+}
+
 int tracy_read_cmd(const struct tracy_settings *s)
 {
 	struct supervisor sv;
@@ -106,7 +131,8 @@ int tracy_read_cmd(const struct tracy_settings *s)
 	if (supervisor_open(&sv))
 		return STATUS_FAILURE;
 
-	const int outcome = read_recording(&sv, s);
+	const int outcome =
+		s->report ? report_on(&sv, s) : read_recording(&sv, s);
 
 	supervisor_close(&sv);
 	return outcome;

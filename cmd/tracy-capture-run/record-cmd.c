@@ -6,12 +6,13 @@
 #include "cmd/tracy-capture-run/needs.h"
 #include "cmd/tracy-capture-run/record/capture.h"
 #include "cmd/tracy-capture-run/record/recorder.h"
-#include "cmd/tracy-capture-run/report/report.h"
+#include "cmd/tracy-capture-run/report/outputs.h"
 #include "cmd/tracy-capture-run/wire/connect.h"
 #include "cmd/tracy-capture-run/wire/loopback.h"
 #include "lib/base/message.h"
 #include "lib/base/path.h"
 #include "lib/proc/outcome.h"
+#include "lib/profile/runs.h"
 
 /* Private to this file; each stage is passed only the members that it needs. */
 struct session {
@@ -24,6 +25,8 @@ struct session {
 	struct task
 		reading; /* reading the saved recordings to report on them */
 	struct strvec converted; /* the .tracy files made from the recordings */
+	size_t complete; /* so many of the traces are of runs that count */
+	struct outputs outputs;
 	struct json json;
 };
 
@@ -32,7 +35,8 @@ static int choose_backend(struct supervisor *sv, const struct tracy_settings *s,
 {
 	struct problem problem;
 
-	if (!s->attach && strcmp(s->backend, "builtin") != 0) {
+	if (!s->attach && s->runs == 1 && !outputs_are_wanted(&s->output) &&
+	    strcmp(s->backend, "builtin") != 0) {
 		if (find_capture_tool(tool, s->capture_tool, &problem))
 			return 0;
 		if (s->capture_tool || !strcmp(s->backend, "capture"))
@@ -64,7 +68,8 @@ static int prepare(struct session *run)
 		name = command ? path_base(command->argv[0]) : NULL;
 	if (trace_files_open(&run->traces, s->output_dir, name))
 		return STATUS_FAILURE;
-	return json_open(&run->json, s->json);
+	return outputs_open(&run->outputs, &s->output, &run->reading) ||
+	       json_open(&run->json, s->output.json);
 }
 
 /* Clears run->tool if tracy-capture falls back to the built-in recorder. */
@@ -93,19 +98,20 @@ static int run_backend(struct session *run)
 			       &run->reading.cancelled);
 }
 
-static int report_on(const char *path, struct task *task, FILE *out,
-		     struct json *json)
+/* Of several runs, only the last that counts has its report printed. */
+static int report_on(struct session *run, size_t i, FILE *out)
 {
-	struct recording *recording = recording_open(path);
+	const char *const *paths = run->traces.saved.list;
+	const bool is_last = i + 1 == run->complete;
+	enum recording_use use = USE_NEW_RUN;
 
-	if (!recording)
-		return STATUS_FAILURE;
-	recording->task = task;
-
-	const int status = tracy_report(recording, out, json);
-
-	recording_close(recording);
-	return status;
+	if (i >= run->complete)
+		use = USE_REPORT_ONLY;
+	else if (i && runs_number(paths[i]) == runs_number(paths[i - 1]))
+		use = USE_SAME_RUN;
+	return outputs_add(&run->outputs, paths[i], use, is_last,
+			   is_last || !run->traces.run ? out : NULL,
+			   &run->json);
 }
 
 /* Write a .tracy beside the recording. Returns its path, or NULL. */
@@ -140,16 +146,19 @@ static const char *convert(const char *path, struct task *task,
 
 /*
  * The traces are already saved, so a failed report or conversion does not fail
- * the run.
+ * the run, unless an option asked for an output.
  */
-static void report_on_traces(struct session *run)
+static int report_on_traces(struct session *run)
 {
 	struct json *json = &run->json;
-	FILE *out = run->settings->quiet    ? NULL
-		    : run->settings->attach ? json_report_stream(json)
-					    : stderr;
+	const struct output_settings *output = &run->settings->output;
+	FILE *const text =
+		run->settings->attach ? outputs_text_stream(output) : stderr;
+	FILE *const out = run->settings->quiet ? NULL : text;
+	const bool is_wanted = outputs_are_wanted(output);
+	bool has_failed = !run->complete;
 	const bool needs_reading =
-		out || json->out || run->traces.may_be_partial;
+		is_wanted || out || json->out || run->traces.may_be_partial;
 
 	json_array(json, "traces");
 	for (size_t i = 0; i < run->traces.saved.count; i++) {
@@ -159,8 +168,10 @@ static void report_on_traces(struct session *run)
 		json_string(json, "trace", path);
 		json_integer(json, "trace_bytes", path_size(path));
 		if (*run->tool || run->reading.cancelled || !needs_reading ||
-		    report_on(path, &run->reading, out, json))
+		    report_on(run, i, out)) {
 			json_string(json, "report", NULL);
+			has_failed = true;
+		}
 		json_string(json, "converted",
 			    *run->tool || run->settings->no_convert ||
 					    run->reading.cancelled
@@ -170,6 +181,8 @@ static void report_on_traces(struct session *run)
 		json_end(json);
 	}
 	json_end(json);
+	return has_failed ? is_wanted
+			  : outputs_finish(&run->outputs, text, json);
 }
 
 static int print_results(struct session *run, int outcome)
@@ -187,8 +200,9 @@ static int print_results(struct session *run, int outcome)
 	if (run->target.workload.pid)
 		json_workload(json, outcome_summarize(run->target.command->argv,
 						      &run->target.workload));
-	report_on_traces(run);
-	outcome = json_finish(json, outcome);
+	if (report_on_traces(run) && !outcome)
+		outcome = STATUS_FAILURE;
+	outcome = json_finish(json, outputs_outcome(&run->outputs, outcome));
 	if (run->target.workload.timed_out)
 		note("%s %s", run->target.workload.name,
 		     child_ending(&run->target.workload).text);
@@ -199,20 +213,66 @@ static int print_results(struct session *run, int outcome)
 	return outcome;
 }
 
-static int record(struct session *run)
+static int record_run(struct session *run)
 {
 	struct child *workload = &run->target.workload;
-	const int failed = run_backend(run);
+	const size_t earlier = run->traces.saved.count;
+
+	*workload = (struct child){ 0 };
+
+	const int failed =
+		run_backend(run) || (run->traces.saved.count == earlier &&
+				     target_fail_unconnected(&run->target));
 
 	if (!run->target.command)
-		return print_results(run, failed);
-	if (run->traces.saved.count)
+		return failed;
+	if (run->traces.saved.count > earlier)
 		programs_warn(&run->target.programs);
+	programs_free(&run->target.programs);
+	run->target.programs = (struct programs){ 0 };
 	outcome_tidy_up(run->sv, workload);
+	return outcome_of_workload(run->sv, workload, !failed);
+}
 
-	const int outcome = outcome_of_workload(run->sv, workload, !failed);
+/* A run that was cut short would make the program look faster. */
+static void set_run_aside(struct session *run)
+{
+	const struct strvec *saved = &run->traces.saved;
 
-	return workload->pid ? print_results(run, outcome) : outcome;
+	for (size_t i = run->complete; i < saved->count; i++)
+		runs_mark_incomplete(saved->list[i]);
+	warning_partial("run %u of %d failed or was interrupted, so %s",
+			run->traces.run, (int)run->settings->runs,
+			run->complete ? "the results cover the runs before it"
+				      : "it is the only one");
+	if (!run->complete)
+		run->complete = saved->count;
+}
+
+static int record(struct session *run)
+{
+	const int64_t runs = run->settings->runs;
+	int outcome = 0;
+
+	for (unsigned n = 1; n <= runs && !outcome; n++) {
+		if (n > 1 && supervisor_stopping(run->sv)) {
+			warning_partial("stopped after %u of %d runs", n - 1,
+					(int)runs);
+			outcome = outcome_of_batch(run->sv, true);
+			break;
+		}
+		if (runs > 1)
+			note("run %u of %d", run->traces.run = n, (int)runs);
+		outcome = record_run(run);
+		if (runs > 1 && (outcome || run->sv->stop_signal))
+			set_run_aside(run);
+		else
+			run->complete = run->traces.saved.count;
+	}
+	return !run->target.command || run->target.workload.pid ||
+			       run->traces.saved.count
+		       ? print_results(run, outcome)
+		       : outcome;
 }
 
 int tracy_record_cmd(const struct tracy_settings *s, const char *const *argv)
@@ -249,6 +309,7 @@ int tracy_record_cmd(const struct tracy_settings *s, const char *const *argv)
 		status = record(&run);
 	}
 	json_discard(&run.json);
+	outputs_close(&run.outputs);
 	supervisor_close(&sv);
 	strvec_free(&run.traces.saved);
 	strvec_free(&run.converted);

@@ -4,9 +4,16 @@
 
 #include "lib/base/base.h"
 
+/* What is made from the recordings, whether they are new or not. */
+struct output_settings {
+	const char *json, *html, *folded, *csv, *baseline, *range;
+	double fail_over; /* or NaN */
+};
+
 struct tracy_settings {
-	const char *output_dir, *name, *address, *capture_tool, *backend, *json;
-	int64_t port;
+	const char *output_dir, *name, *address, *capture_tool, *backend;
+	struct output_settings output;
+	int64_t port, runs;
 	double exit_timeout, timeout;
 	bool attach, no_convert, quiet;
 

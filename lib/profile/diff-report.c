@@ -17,6 +17,11 @@ static const char *const verdict_names[] = {
 	[CHANGE_FASTER] = "faster",
 };
 
+const char *change_verdict_name(const struct change *change)
+{
+	return verdict_names[change->verdict];
+}
+
 /* A function is named as the new profile has it, unless it is gone. */
 static const struct totals *side_of(const struct diff *diff,
 				    const struct change *change,
@@ -89,8 +94,8 @@ void diff_print(FILE *out, const struct diff *diff)
 	report(out, "%s", "");
 }
 
-static void write_figures(struct json *json, const struct diff *diff,
-			  const struct change *change)
+void diff_write_figures(struct json *json, const struct diff *diff,
+			const struct change *change)
 {
 	const bool is_time = diff->new->profile->unit == UNIT_NANOSECONDS;
 	const double scale = is_time ? 1e-9 : 1;
@@ -103,10 +108,9 @@ static void write_figures(struct json *json, const struct diff *diff,
 	json_number(json, "change_percent", 100 * change_ratio(change));
 }
 
-void diff_write_json(struct json *json, const struct diff *diff)
+void diff_write_members(struct json *json, const struct diff *diff)
 {
-	json_object(json, "comparison");
-	write_figures(json, diff, &diff->whole);
+	diff_write_figures(json, diff, &diff->whole);
 	json_integer(json, "old_runs", diff->old->profile->runs);
 	json_integer(json, "new_runs", diff->new->profile->runs);
 	json_bool(json, "noise_known", diff->noise_is_known);
@@ -120,25 +124,37 @@ void diff_write_json(struct json *json, const struct diff *diff)
 			continue;
 		json_object(json, NULL);
 		table_write_function(json, side, function);
-		write_figures(json, diff, change);
+		diff_write_figures(json, diff, change);
 		json_end(json);
 	}
 	json_end(json);
+}
+
+void diff_write_json(struct json *json, const struct diff *diff)
+{
+	json_object(json, "comparison");
+	diff_write_members(json, diff);
 	json_end(json);
+}
+
+int change_check_limit(const struct change *change, const char *prefix,
+		       double percent)
+{
+	const double growth = 100 * change_ratio(change);
+
+	if (!(growth > percent))
+		return 0;
+	if (change->verdict != CHANGE_SLOWER) {
+		warning("%sinconclusive: %+.1f%% is over --fail-over %g, but noise could explain it; record more runs",
+			prefix, growth, percent);
+		return 0;
+	}
+	fail("%s%.1f%% slower than the baseline, which is over --fail-over %g",
+	     prefix, growth, percent);
+	return STATUS_OVER;
 }
 
 int diff_check_limit(const struct diff *diff, double percent)
 {
-	const double change = 100 * change_ratio(&diff->whole);
-
-	if (!(change > percent))
-		return 0;
-	if (diff->whole.verdict != CHANGE_SLOWER) {
-		warning("inconclusive: %+.1f%% is over --fail-over %g, but noise could explain it; record more runs",
-			change, percent);
-		return 0;
-	}
-	fail("%.1f%% slower than the baseline, which is over --fail-over %g",
-	     change, percent);
-	return STATUS_OVER;
+	return change_check_limit(&diff->whole, "", percent);
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "lib/base/message.h"
+#include "lib/base/stats.h"
 #include "lib/base/welch.h"
 #include "lib/profile/match.h"
 
@@ -29,7 +30,7 @@
 struct run_weights {
 	double *cells; /* row 0 is the whole program */
 	size_t runs;
-	double per_sample; /* the mean weight of a sample */
+	double per_sample; /* the mean weight of a sample; 0 for exact spans */
 };
 
 static bool sum_runs(struct run_weights *out, const struct totals *totals)
@@ -40,7 +41,9 @@ static bool sum_runs(struct run_weights *out, const struct totals *totals)
 	*out = (struct run_weights){
 		calloc(p->functions.count, p->runs * sizeof *out->cells),
 		p->runs,
-		(double)totals->all.weight / (double)totals->all.samples
+		p->type->has_spans ? 0
+				   : (double)totals->all.weight /
+					     (double)totals->all.samples
 	};
 	if (!charged || !out->cells) {
 		free(charged);
@@ -142,6 +145,22 @@ static void judge_whole(struct diff *diff, const struct judge *judge)
 	    fabs(difference) >= SMALLEST_SHARE * whole->old &&
 	    explained / difference > 0.5)
 		whole->verdict = difference > 0 ? CHANGE_SLOWER : CHANGE_FASTER;
+}
+
+struct change change_of(double *const values[2], const size_t runs[2])
+{
+	const struct judge judge = {
+		.old.runs = runs[0],
+		.new.runs = runs[1],
+		.whole = { stats_mean(values[0], runs[0]),
+			   stats_mean(values[1], runs[1]) },
+	};
+	struct change change = { 0 };
+
+	judge_change(&judge, &change, values[0], values[1]);
+	if (change.new == change.old)
+		change.verdict = CHANGE_SAME;
+	return change;
 }
 
 static double *row_of(const struct judge *judge, const struct run_weights *side,

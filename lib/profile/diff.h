@@ -30,6 +30,10 @@ int diff_make(struct diff *diff, const struct totals *old,
 	      const struct totals *new);
 void diff_free(struct diff *diff);
 
+/* Judge one exact figure, such as a frame time, of which each run has a value.
+ */
+struct change change_of(double *const values[2], const size_t runs[2]);
+
 /* new / old - 1; infinite for a function that the old profile lacks. */
 double change_ratio(const struct change *change);
 

@@ -9,6 +9,7 @@
 #include "cmd/tracy-capture-run/export/tracy-file.h"
 #include "cmd/tracy-capture-run/record/capture-tool.h"
 #include "cmd/tracy-capture-run/record/queries.h"
+#include "cmd/tracy-capture-run/report/csv.h"
 #include "cmd/tracy-capture-run/report/report.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/tracy-capture-run/tracy-content.h"
@@ -118,13 +119,31 @@ static void convert_to_tracy(struct recording *recording, int64_t from,
 	fclose(file);
 }
 
+static void report_on(struct recording *recording, FILE *sink)
+{
+	struct zone_profile zones = { .keeps_times = true };
+	struct tracy_stats stats = { 0 };
+
+	if (!profile_init(&zones.profile, &zone_profile_type) &&
+	    !tracy_stats_collect(&stats, recording, &zones)) {
+		tracy_report(&stats, sink, &(struct json){ .out = sink });
+		csv_write_zones(sink, &stats);
+	}
+	tracy_stats_free(&stats);
+	zone_profile_free(&zones);
+}
+
 void fuzz_tracy_recording(const struct input *in)
 {
 	struct recording *recording = recording_open(in->path);
 
 	if (!recording)
 		return;
-	tracy_report(recording, in->sink, &(struct json){ .out = in->sink });
+	if (in->size % 4 == 1) {
+		recording->from = (int64_t)in->size;
+		recording->to = recording->from * recording->from;
+	}
+	report_on(recording, in->sink);
 	recording_rewind(recording);
 	export_chrome_json(in->sink, recording);
 	recording_rewind(recording);

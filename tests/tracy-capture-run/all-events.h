@@ -21,6 +21,10 @@ static void check_report(const char *recording)
 	assert_same(
 		shell("jq '.report.zones | map({ (.name): . }) | add | .outer.total_s - .outer.self_s - .inner.total_s | fabs < 1e-12' r.json"),
 		"true");
+	assert_same(
+		shell("jq -c '.report | [(.locks | map([.name, .count, .contended])), (.memory.pools | map([.name, .peak_bytes, .leaked_bytes])), "
+		      "(.gpu.zones | map([.name, (.total_s * 1e9 | round)])), (.plots | map([.name, .min, .max, .last])), (.last_messages | map(.text[:7] | select(test(\"^(xxx|lit)\"))))]' r.json"),
+		"[[[\"mutex\",1,0]],[[\"default\",8,0]],[[\"on-gpu\",1000]],[[\"level\",-3.25,2.5,-3.25]],[\"xxxxxxx\",\"literal\"]]");
 }
 
 static void check_timeline(const char *recording)
@@ -29,11 +33,11 @@ static void check_timeline(const char *recording)
 	assert_same(
 		shell(EVENTS
 		      "map(select(.ph == \"X\").name) | group_by(.) | map([.[0], length])' t.json"),
-		"[[\"\\\"renamed\\\"\",1],[\"Frame\",4],[\"inner\",400],[\"load\",5],[\"made\",3],[\"outer\",200],[\"timed\",1],[\"work\",1000]]");
+		"[[\"\\\"renamed\\\"\",1],[\"Frame\",4],[\"holding\",1],[\"inner\",400],[\"load\",5],[\"made\",3],[\"on-gpu\",1],[\"outer\",200],[\"timed\",1],[\"work\",1000]]");
 	assert_same(
 		shell(EVENTS
-		      "[map(select(.ph == \"C\") | [.name, .args.value]), map(select(.ph == \"i\").name | select(test(\"^(xxx|literal)\")) | [.[:7], length]), map(select(.args.text).args)]' t.json"),
-		"[[[\"level\",1],[\"level\",2.5],[\"level\",-3.25]],[[\"xxxxxxx\",300],[\"literal\",7]],[{\"text\":\"one\\ntwo\",\"value\":42}]]");
+		      "[(map(select(.ph == \"C\") | [.name, .args.value]) | (map(select(.[0] != \"level\")) | sort) + map(select(.[0] == \"level\"))), map(select(.ph == \"i\").name | select(test(\"^(xxx|literal)\")) | [.[:7], length]), map(select(.args.text).args)]' t.json"),
+		"[[[\"Memory: default\",0],[\"Memory: default\",8],[\"level\",1],[\"level\",2.5],[\"level\",-3.25]],[[\"xxxxxxx\",300],[\"literal\",7]],[{\"text\":\"one\\ntwo\",\"value\":42}]]");
 	/* Count the inner zones that lie within each outer zone of a thread. */
 	assert_same(
 		shell(EVENTS
@@ -42,8 +46,8 @@ static void check_timeline(const char *recording)
 		"[2]");
 	assert_same(
 		shell(EVENTS
-		      "map(select(.ph == \"M\").args.name) - [\"fiber\", \"Tracy Symbol Worker\"] | sort' t.json"),
-		"[\"Frame\",\"Main thread\",\"load\",\"one\",\"two\",\"zones\"]");
+		      "map(select(.ph == \"M\").args.name | sub(\" .tid.*\"; \"\")) - [\"fiber\", \"Tracy Symbol Worker\"] | sort' t.json"),
+		"[\"Frame\",\"GPU 0\",\"Lock mutex: Main thread\",\"Main thread\",\"load\",\"one\",\"two\",\"zones\"]");
 }
 
 #endif

@@ -56,10 +56,15 @@ static const char *prepare_for_clients(void)
 	return suite_isolate();
 }
 
-static void build_client(int number, const char *name)
+static void build_workload(int client, const char *source, const char *name)
 {
-	shell("lib=%s; cc -g -o %s $TESTS/workloads/zones.c -pthread -L$lib -lTracyClient -Wl,-rpath,$lib",
-	      client_folder(number), name);
+	shell("lib=%s; cc -g -o %s $TESTS/workloads/%s -pthread -L$lib -lTracyClient -Wl,-rpath,$lib",
+	      client_folder(client), name, source);
+}
+
+static inline void build_client(int number, const char *name)
+{
+	build_workload(number, "zones.c", name);
 }
 
 /* Forward port 9000 to 9001. The forwarder leads a process group of its own. */

@@ -14,8 +14,8 @@ const char *suite_prepare(void)
 	return suite_isolate();
 }
 
-static const char *const versions[] = { "0.11.0", "0.11.1", "0.12.2", "0.13.1",
-					"0.14.0" };
+static const char *const versions[] = { "0.9.1",  "0.10",   "0.11.0", "0.11.1",
+					"0.12.2", "0.13.1", "0.14.0" };
 
 TEST_STRINGS(recording_of_each_release_opens_whole, versions)
 {
@@ -157,7 +157,8 @@ static const struct refusal refusals[] = {
 	  "cannot use --capture-tool typo" },
 	{ "--attach --capture-tool typo", 1, "cannot use --capture-tool typo" },
 	{ "--report typo", 1, "cannot read typo: No such file" },
-	{ "--report .", 1, "it is not a file" },
+	{ "--report .", 1, "there is no *.tracyrec in ." },
+	{ "--report /dev/null", 1, "it is not a file" },
 	{ "--report /etc/passwd", 1, "is not a .tracyrec file" },
 	{ "--report tracy", 1, "for Tracy's own tools" },
 	{ "--report newer", 1,

@@ -87,6 +87,10 @@ void new_literal(int8_t severity, int32_t colour, int32_t depth,
 void note_alloc(const void *block, size_t size, int32_t secure)
 	CLIENT(emit_memory_alloc);
 void note_free(const void *block, int32_t secure) CLIENT(emit_memory_free);
+void note_pool_alloc(const void *block, size_t size, int32_t secure,
+		     const char *pool) CLIENT(emit_memory_alloc_named);
+void note_alloc_stack(const void *block, size_t size, int32_t depth,
+		      int32_t secure) CLIENT(emit_memory_alloc_callstack);
 
 void *lock_announce(const struct location *location)
 	CLIENT(announce_lockable_ctx);

@@ -1,6 +1,5 @@
 #include "cmd/d8-perf/read/recordings.h"
 
-#include <ctype.h>
 #include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,22 +30,10 @@ void recording_stem(char stem[PATH_MAX], const char *path)
 		cut_suffix(stem, suffixes[i]);
 }
 
-/* Returns whether the recording is one of a series. */
-static bool cut_run_number(char *stem)
-{
-	char *dot = strrchr(stem, '.');
-
-	if (!dot || strchr(dot, '/') || !starts_with(dot, RUN_INFIX) ||
-	    !isdigit((uint8_t)dot[strlen(RUN_INFIX)]))
-		return false;
-	*dot = '\0';
-	return true;
-}
-
 void recording_series(char series[PATH_MAX], const char *path)
 {
 	recording_stem(series, path);
-	cut_run_number(series);
+	runs_cut_number(series);
 }
 
 static int is_recording(const struct dirent *entry)
@@ -72,78 +59,6 @@ static int is_folded(const struct dirent *entry)
 	return *entry->d_name != '.' && ends_with(entry->d_name, ".folded");
 }
 
-/* Order by the time in the name, because copying changes a file's date. */
-static int by_stem(const struct dirent **a, const struct dirent **b)
-{
-	char first[PATH_MAX], second[PATH_MAX];
-
-	recording_stem(first, (*a)->d_name);
-	recording_stem(second, (*b)->d_name);
-
-	const int order = strverscmp(first, second);
-
-	/* A killed rewrite leaves a .part beside the finished file, which wins.
-	 */
-	return order ? order : strcmp((*b)->d_name, (*a)->d_name);
-}
-
-static bool belongs_with(const char *name, const char *latest, bool take_all)
-{
-	char series[PATH_MAX], latest_series[PATH_MAX];
-
-	recording_stem(series, name);
-	recording_stem(latest_series, latest);
-
-	const bool is_run = cut_run_number(series);
-
-	if (cut_run_number(latest_series))
-		return is_run && !strcmp(series, latest_series);
-	return take_all ? !is_run : name == latest;
-}
-
-/* A run that was cut short would make the program look faster. */
-static bool is_incomplete(const char *folder, const char *name)
-{
-	char stem[PATH_MAX], marker[PATH_MAX];
-
-	recording_stem(stem, name);
-	return ends_with(name, ".part") ||
-	       (!path_format(marker, "%s/%s" INCOMPLETE_EXTENSION, folder,
-			     stem) &&
-		!access(marker, F_OK));
-}
-
-static int choose_runs(struct strvec *paths, const char *folder,
-		       struct dirent **entries, int count, bool take_all)
-{
-	const char *latest = entries[count - 1]->d_name;
-	int members = 0;
-
-	for (int i = 0; i < count; i++)
-		members += belongs_with(entries[i]->d_name, latest, take_all);
-	for (int i = 0; i < count; i++) {
-		const char *name = entries[i]->d_name;
-
-		if (!belongs_with(name, latest, take_all))
-			continue;
-		if (members > 1 && is_incomplete(folder, name))
-			warning_partial(
-				"%s is left out, because that run failed or was interrupted",
-				name);
-		else
-			strvec_add(paths, "%s/%s", folder, name);
-	}
-	if (members == 1 && count > 1)
-		note("using %s, the latest of the folder's %d recordings",
-		     latest, count);
-	else if (members < count)
-		note("taking the latest %d of the %d recordings in %s", members,
-		     count, folder);
-	if (!paths->count && !paths->failed)
-		return fail("no run in %s is complete", folder);
-	return strvec_check(paths);
-}
-
 static int find_in_folder(struct strvec *paths, const char *folder,
 			  bool take_all)
 {
@@ -152,22 +67,10 @@ static int find_in_folder(struct strvec *paths, const char *folder,
 								 is_folded };
 
 	for (size_t i = 0; i < LENGTH(filters); i++) {
-		struct dirent **entries = NULL;
-		int count = scandir(folder, &entries, filters[i], by_stem);
-
-		if (count < 0)
-			return fail("cannot read %s: %m", folder);
-
-		const bool is_found = count;
-		const int status =
-			is_found &&
-			choose_runs(paths, folder, entries, count, take_all);
-
-		while (count)
-			free(entries[--count]);
-		free(entries);
-		if (is_found)
-			return status;
+		if (runs_find(paths, folder, filters[i], take_all))
+			return STATUS_FAILURE;
+		if (paths->count)
+			return 0;
 	}
 	return fail("there is no *" DATA_EXTENSION
 		    " in %s, nor any *" TICKS_EXTENSION

@@ -4,20 +4,10 @@
 
 #include <limits.h>
 
-#include "lib/base/strvec.h"
+#include "lib/profile/runs.h"
 
-/* --runs names its recordings STEM.run1.perf.data, STEM.run2.perf.data... */
-#define RUN_INFIX ".run"
-
-/* That of a recording by the engine backend. */
+/* The extension of a recording by the engine backend. */
 #define TICKS_EXTENSION ".ticks"
-
-/* An empty STEM.runN.incomplete marks a run that failed or was interrupted. */
-#define INCOMPLETE_EXTENSION ".incomplete"
-
-enum {
-	RUNS_MAX = 1000,
-};
 
 /*
  * List the real paths of the runs to read. For a folder, these are its latest

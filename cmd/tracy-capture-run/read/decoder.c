@@ -3,13 +3,16 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "lib/base/clock.h"
 #include "lib/base/message.h"
 
 enum {
-	TRACKS_MAX = 1 << 18,
 	OPEN_ZONES_MAX = 1 << 20,
 	EDGE_GAP = 3, /* in nanoseconds; a viewer may round two away */
 };
+
+/* Every zone passes through these, and -Os alone would not inline them. */
+#define HOT static inline __attribute__((always_inline))
 
 static bool check_memory(struct decoder *d, bool allocated)
 {
@@ -18,53 +21,36 @@ static bool check_memory(struct decoder *d, bool allocated)
 	return allocated;
 }
 
-static bool check_limit(struct decoder *d, size_t count, size_t limit,
-			const char *what)
-{
-	if (count >= limit && !d->recording->failed)
-		d->recording->failed = fail("%s has over %zu %s",
-					    d->recording->path, limit, what);
-	return count < limit;
-}
-
-/*
- * Track 0 belongs to no thread, and stands in for a track that cannot be added.
- */
 static uint32_t find_track(struct decoder *d, enum query kind, uint64_t key)
 {
-	const uint32_t next = (uint32_t)d->tracks.count;
-	const uint32_t known = hash_get(&d->track_index[kind], key);
-
-	if (known)
-		return known;
-	if (!check_limit(d, next, TRACKS_MAX,
-			 "threads, fibers and sets of frames"))
-		return 0;
-
-	const bool added =
-		array_push(&d->tracks, (struct track){ kind, key }) &&
-		hash_set(&d->track_index[kind], key, next);
-
-	return check_memory(d, added) ? next : 0;
+	return tracks_find(&d->tracks, d->recording, kind, key);
 }
 
 /*
  * Convert to nanoseconds. The result is never negative, and the sum of two
  * results cannot overflow.
  */
-static int64_t to_time(struct decoder *d, uint64_t ticks)
+HOT int64_t to_time(struct decoder *d, uint64_t ticks)
 {
 	const struct welcome *welcome = &d->recording->welcome;
 	const double ns = (double)(int64_t)(ticks - welcome->start) *
 			  welcome->ns_per_tick;
-	const int64_t time = ns < 0 || ns > 0x1p61 ? 0 : (int64_t)ns;
+
+	return ns < 0 || ns > 0x1p61 ? 0 : (int64_t)ns;
+}
+
+/* The same for an event that the recording must last until. */
+HOT int64_t note_time(struct decoder *d, uint64_t ticks)
+{
+	const int64_t time = to_time(d, ticks);
 
 	if (time > d->last_time)
 		d->last_time = time;
 	return time;
 }
 
-struct decoder *decoder_open(struct recording *recording, bool for_timeline)
+struct decoder *decoder_open(struct recording *recording,
+			     enum decoder_mode mode)
 {
 	struct decoder *d = calloc(1, sizeof *d);
 
@@ -73,224 +59,175 @@ struct decoder *decoder_open(struct recording *recording, bool for_timeline)
 		return NULL;
 	}
 	d->recording = recording;
-	d->for_timeline = for_timeline;
-	d->first_time = to_time(d, recording->welcome.first_tick);
+	d->mode = mode;
+	d->is_in_range = !recording->from;
+	d->first_time = note_time(d, recording->welcome.first_tick);
 	if (check_memory(
 		    d, array_push(&d->tracks, (struct track){ QUERY_THREAD }) &&
 			       sites_open(&d->sites)) &&
-	    (!for_timeline || !answers_collect(&d->answers, recording)))
+	    (mode != FOR_TIMELINE || !answers_collect(&d->answers, recording)))
 		return d;
 	decoder_close(d);
 	return NULL;
 }
 
-static void free_annotations(struct annotations *annotations)
+void decoder_rewind(struct decoder *d, enum decoder_mode mode)
 {
-	if (!annotations)
-		return;
-	free(annotations->name);
-	free(annotations->text);
-	free(annotations);
+	recording_rewind(d->recording);
+	tracks_rewind(&d->tracks);
+	d->mode = mode;
+	d->thread = d->dynamic_site = 0;
+	d->ticks[TIME_THREAD] = d->open_zones = d->unwound = 0;
+	d->has_ended = false;
 }
 
 void decoder_close(struct decoder *d)
 {
-	for (size_t i = 0; i < d->tracks.count; i++) {
-		struct track *track = &d->tracks.list[i];
-
-		while (track->stack.count)
-			free_annotations(track->stack.list[--track->stack.count]
-						 .annotations);
-		free(track->stack.list);
-	}
-	for (size_t i = 0; i < QUERIES; i++)
-		hash_free(&d->track_index[i]);
-	free_annotations(d->last_annotations);
-	free(d->tracks.list);
+	annotations_free(d->last_annotations);
+	free(d->queue.events.list);
+	tracks_free(&d->tracks);
 	sites_free(&d->sites);
+	callstacks_free(&d->callstacks);
+	locks_free(&d->locks);
+	heap_free(&d->heap);
+	gpu_free(&d->gpu);
 	answers_free(&d->answers);
 	free(d);
 }
 
-static uint32_t current_track(const struct decoder *d)
+/* Whether the event touches the range. A mode may cut it to fit. */
+HOT bool fit_range(const struct decoder *d, struct tracy_event *event)
 {
-	const uint32_t fiber = d->tracks.list[d->thread].fiber;
+	const int64_t from = d->recording->from, to = d->recording->to;
 
-	return fiber ? fiber : d->thread;
+	if (event->start >= from && event->end <= to)
+		return true;
+	if (event->end <= from || event->start >= to)
+		return false;
+	if (d->mode == FOR_TOTALS && event->kind != TRACY_EVENT_FRAME) {
+		event->start = event->start < from ? from : event->start;
+		event->end = event->end > to ? to : event->end;
+	}
+	return true;
+}
+
+HOT uint32_t track_of(const struct decoder *d, uint32_t thread)
+{
+	const uint32_t fiber = d->tracks.list[thread].fiber;
+
+	return fiber ? fiber : thread;
 }
 
 /*
+ * Move a track on to the start or end of a zone, and describe in the event the
+ * time since the last such edge.
+ *
  * A trace viewer infers nesting from times alone, and a coarse timer, as on
  * ARM, can give a zone and its child the same times. For a timeline, keep the
- * starts and ends on a track at least EDGE_GAP apart.
+ * edges on a track at least EDGE_GAP apart.
  */
-static int64_t separate_edge(const struct decoder *d, struct track *track,
-			     int64_t time)
-{
-	if (d->for_timeline && time < track->next_edge)
-		time = track->next_edge;
-	track->next_edge = time + EDGE_GAP;
-	return time;
-}
-
-static void begin_zone(struct decoder *d, uint32_t site)
-{
-	struct track *track = &d->tracks.list[current_track(d)];
-	const struct open_zone zone = {
-		site, separate_edge(d, track, to_time(d, d->ticks))
-	};
-
-	if (check_limit(d, d->open_zones, OPEN_ZONES_MAX,
-			"zones open at once") &&
-	    check_memory(d,
-			 !d->sites.failed && array_push(&track->stack, zone)))
-		d->open_zones++;
-}
-
-static bool end_zone(struct decoder *d, uint32_t number, int64_t end,
-		     struct tracy_event *event)
+HOT struct track *pass_edge(struct decoder *d, uint32_t number, int64_t time,
+			    struct tracy_event *event)
 {
 	struct track *track = &d->tracks.list[number];
 
-	if (!track->stack.count) {
-		d->unmatched_ends++;
+	if (d->mode == FOR_TIMELINE && time < track->last_edge + EDGE_GAP)
+		time = track->last_edge + EDGE_GAP;
+	event->kind = TRACY_EVENT_SELF_TIME;
+	event->track = number;
+	event->start = track->last_edge;
+	event->end = track->last_edge = time;
+	if (!track->stack.count)
+		return track;
+
+	struct open_zone *zone = &track->stack.list[track->stack.count - 1];
+
+	if (d->mode == FOR_PATHS && !zone->path)
+		zone->path = sites_find_path(
+			&d->sites, track->stack.count > 1 ? zone[-1].path : 0,
+			zone->site);
+	event->site = zone->site;
+	event->path = zone->path;
+	return track;
+}
+
+HOT bool begin_zone(struct decoder *d, uint32_t site, struct tracy_event *event)
+{
+	struct track *track =
+		pass_edge(d, track_of(d, d->thread),
+			  note_time(d, d->ticks[TIME_THREAD]), event);
+
+	if (d->open_zones++ == OPEN_ZONES_MAX)
+		d->recording->failed = fail("%s has over %d zones open at once",
+					    d->recording->path, OPEN_ZONES_MAX);
+	else if (d->sites.failed ||
+		 !array_push(&track->stack,
+			     (struct open_zone){ site, 0, event->end }))
+		check_memory(d, false);
+	return d->recording->failed ||
+	       (d->mode >= FOR_SELF_TIMES && track->stack.count > 1 &&
+		event->end > event->start);
+}
+
+HOT bool end_zone(struct decoder *d, uint32_t number, int64_t end,
+		  struct tracy_event *event)
+{
+	if (!d->tracks.list[number].stack.count) {
+		d->unmatched_ends += d->mode < FOR_SELF_TIMES;
 		return false;
 	}
-	end = separate_edge(d, track, end);
 
+	struct track *track = pass_edge(d, number, end, event);
 	struct open_zone *zone = &track->stack.list[--track->stack.count];
-	const int64_t length = end > zone->start ? end - zone->start : 0;
 
+	d->open_zones--;
+	if (d->mode >= FOR_SELF_TIMES)
+		return event->end > event->start;
 	event->kind = TRACY_EVENT_ZONE;
-	event->track = number;
 	event->start = zone->start;
-	event->end = zone->start + length;
-	event->site = zone->site;
+	event->end = event->end > zone->start ? event->end : zone->start;
+	if (!fit_range(d, event)) {
+		annotations_free(zone->annotations);
+		return false;
+	}
+
+	const int64_t length = event->end - event->start;
+
 	event->self =
 		length > zone->in_children ? length - zone->in_children : 0;
 	event->annotations = d->last_annotations = zone->annotations;
 	event->unfinished = d->has_ended;
 	if (track->stack.count && zone[-1].in_children < INT64_MAX - length)
 		zone[-1].in_children += length;
-	d->open_zones--;
+	track->is_used = true;
 	return true;
 }
 
-/* Join a zone's texts with newlines, until they reach 64 KiB. */
-static void append_text(struct decoder *d, char **text)
-{
-	const size_t length = *text ? strlen(*text) : 0;
-	char *longer = length < UINT16_MAX
-			       ? realloc(*text, length + strlen(d->text) + 2)
-			       : NULL;
-
-	if (!longer)
-		return;
-	stpcpy(stpcpy(longer + length, length ? "\n" : ""), d->text);
-	*text = longer;
-}
-
+/* A timeline keeps each zone's name whole; a report groups zones by it. */
 static void annotate_zone(struct decoder *d, const struct item *item)
 {
-	const struct track *track = &d->tracks.list[current_track(d)];
+	const struct track *track = &d->tracks.list[track_of(d, d->thread)];
 
-	if (!d->for_timeline || !track->stack.count)
+	if (!track->stack.count)
 		return;
 
-	struct annotations **at =
-		&track->stack.list[track->stack.count - 1].annotations;
+	struct open_zone *zone = &track->stack.list[track->stack.count - 1];
 
-	if (!*at) {
-		*at = malloc(sizeof **at);
-		if (!check_memory(d, *at))
-			return;
-		**at = (struct annotations){ .value = NAN };
-	}
-	if (item->type->role == ROLE_ZONE_VALUE) {
-		(*at)->value = (double)read64(item->bytes + AT_FIRST);
-	} else if (item->type->role == ROLE_ZONE_TEXT) {
-		append_text(d, &(*at)->text);
-	} else {
-		free((*at)->name);
-		(*at)->name = strdup(d->text);
-	}
-}
-
-/* A timeline keeps each zone's name whole; a report groups zones by it. */
-static void rename_zone(struct decoder *d, const struct item *item)
-{
-	const struct track *track = &d->tracks.list[current_track(d)];
-
-	if (d->for_timeline) {
-		annotate_zone(d, item);
-	} else if (track->stack.count) {
-		uint32_t *site =
-			&track->stack.list[track->stack.count - 1].site;
-
-		*site = sites_rename(&d->sites, *site, d->text);
+	if (d->mode == FOR_TIMELINE) {
+		check_memory(
+			d, annotations_add(&zone->annotations, item, d->text));
+	} else if (item->type->role == ROLE_ZONE_NAME) {
+		zone->site = sites_rename(&d->sites, zone->site, d->text);
+		zone->path = 0;
 		check_memory(d, !d->sites.failed);
 	}
 }
 
-/* A mark ends one frame and starts the next. */
-static bool decode_frame_mark(struct decoder *d, const struct item *item,
-			      struct tracy_event *event)
+static uint32_t thread_of(struct decoder *d, const struct item *item)
 {
-	const enum role role = item->type->role;
-	const uint32_t number =
-		find_track(d, QUERY_FRAME_SET, item_pointer(item));
-	struct track *set = &d->tracks.list[number];
+	const uint8_t at = item->type->thread_at;
 
-	*event = (struct tracy_event){
-		TRACY_EVENT_FRAME, number, set->frame_start,
-		to_time(d, read64(item->bytes + AT_FIRST))
-	};
-
-	const bool is_whole = set->in_frame && role != ROLE_FRAME_START &&
-			      event->end >= event->start;
-
-	/* Tracy counts the time before the first FrameMark as frame 1. */
-	event->key = set->frames +
-		     (set->key ? 0 : 1 + d->recording->welcome.earlier_frames);
-	if (is_whole && (!d->main_frames || !set->key))
-		d->main_frames = number;
-	set->frames += role != ROLE_FRAME_END;
-	set->in_frame = role != ROLE_FRAME_END;
-	set->frame_start = event->end;
-	return is_whole;
-}
-
-static const char *name_of(const struct decoder *d, const struct item *item)
-{
-	const char *name = answers_name(&d->answers, item->type->query,
-					item_pointer(item));
-
-	return name ? name : UNNAMED;
-}
-
-static bool decode_plot(struct decoder *d, const struct item *item,
-			struct tracy_event *event)
-{
-	*event = (struct tracy_event){ TRACY_EVENT_PLOT,
-				       .start = to_time(d, d->ticks),
-				       .text = name_of(d, item) };
-	event->value = item_plot_value(item);
-	return isfinite(event->value);
-}
-
-static bool decode_message(struct decoder *d, const struct item *item,
-			   struct tracy_event *event)
-{
-	const bool is_crash = item->type->role == ROLE_CRASH_REPORT;
-
-	*event = (struct tracy_event){
-		is_crash ? TRACY_EVENT_CRASH : TRACY_EVENT_MESSAGE,
-		current_track(d), to_time(d, read64(item->bytes + AT_FIRST)),
-		.text = item->type->query ? name_of(d, item) : d->text
-	};
-	if (is_crash)
-		d->crash = item_pointer(item);
-	return true;
+	return at ? find_track(d, QUERY_THREAD, read32(item->bytes + at)) : 0;
 }
 
 static void switch_fiber(struct decoder *d, const struct item *item)
@@ -299,103 +236,402 @@ static void switch_fiber(struct decoder *d, const struct item *item)
 		item->type->query
 			? find_track(d, QUERY_FIBER, item_pointer(item))
 			: 0;
-	const uint32_t thread = find_track(
-		d, QUERY_THREAD, read32(item->bytes + item->type->thread_at));
+	const uint32_t thread = thread_of(d, item);
 
 	d->tracks.list[thread].fiber = fiber;
 }
 
-static void note_prefix(struct decoder *d, const struct item *item)
+/* A mark ends one frame and starts the next. */
+static void decode_frame_mark(struct decoder *d, const struct item *item)
 {
-	const struct tail tail = item_tail(item);
+	const enum role role = item->type->role;
+	const uint32_t number =
+		find_track(d, QUERY_FRAME_SET, item_pointer(item));
+	struct track *set = &d->tracks.list[number];
+	/* Tracy counts the time before the first FrameMark as frame 1. */
+	const uint64_t earlier =
+		set->key ? 0 : 1 + d->recording->welcome.earlier_frames;
+	const struct tracy_event frame = {
+		TRACY_EVENT_FRAME, number, set->last_edge,
+		note_time(d, read64(item->bytes + AT_FIRST)),
+		.key = earlier + set->frames
+	};
 
-	if (item->type->role == ROLE_TEXT)
-		*(char *)mempcpy(d->text, tail.bytes, tail.size) = '\0';
-	else if (item->type->role == ROLE_DYNAMIC_LOCATION)
-		d->dynamic_site = sites_find_dynamic(&d->sites, tail);
-	if (!d->for_timeline)
-		answers_note(&d->answers, d->recording, item);
+	if (set->in_frame && role != ROLE_FRAME_START &&
+	    frame.end >= frame.start) {
+		event_queue_add(&d->queue, &frame);
+		if (!d->main_frames || !set->key)
+			d->main_frames = number;
+	}
+	set->in_frame = role != ROLE_FRAME_END;
+	set->frames += set->in_frame;
+	set->last_edge = frame.end;
 }
 
-/* Returns true if the item completes an event. */
+static void decode_plot(struct decoder *d, const struct item *item)
+{
+	const int64_t time = note_time(d, d->ticks[TIME_THREAD]);
+	const struct tracy_event event = {
+		TRACY_EVENT_PLOT,
+		0,
+		time,
+		time,
+		.key = item_pointer(item),
+		.text = decoder_name(d, QUERY_PLOT, item_pointer(item)),
+		.value = item_plot_value(item)
+	};
+
+	if (isfinite(event.value))
+		event_queue_add(&d->queue, &event);
+}
+
+static void decode_message(struct decoder *d, const struct item *item)
+{
+	const int64_t time = note_time(d, read64(item->bytes + AT_FIRST));
+	struct tracy_event event = { TRACY_EVENT_MESSAGE,
+				     track_of(d, d->thread), time, time,
+				     .text = d->text };
+
+	if (item->type->query) {
+		event.key = item_pointer(item);
+		event.text = decoder_name(d, QUERY_STRING, event.key);
+	}
+	if (item->type->role == ROLE_CRASH_REPORT) {
+		event.kind = TRACY_EVENT_CRASH;
+		d->crash =
+			(struct crash){ event.key, time, event.track,
+					d->tracks.list[d->thread].callstack };
+	}
+	event_queue_add(&d->queue, &event);
+}
+
+static void decode_memory(struct decoder *d, const struct item *item)
+{
+	const int64_t time = note_time(d, d->ticks[TIME_SERIAL]);
+	const struct allocation origin = {
+		.time = time,
+		.track = track_of(d, thread_of(d, item)),
+		.callstack = item->type->has_stack ? d->serial_callstack : 0,
+	};
+	const struct pool *pool =
+		heap_apply(&d->heap, d->recording, item, d->pool_name, origin);
+
+	d->pool_name = 0;
+	if (pool && d->mode == FOR_TIMELINE)
+		event_queue_add(
+			&d->queue,
+			&(struct tracy_event){ TRACY_EVENT_MEMORY, 0, time,
+					       time, .key = pool->name,
+					       .value = (double)pool->usage });
+}
+
+static void name_lock(struct decoder *d, const struct item *item)
+{
+	struct lock *lock = locks_find(&d->locks, item_lock(item));
+
+	if (lock)
+		lock->site =
+			item->type->query
+				? sites_find(&d->sites, item_pointer(item))
+				: sites_rename(&d->sites, lock->site, d->text);
+}
+
+static void decode_gpu_zone(struct decoder *d, const struct item *item)
+{
+	const uint32_t track =
+		find_track(d, TRACK_GPU, gpu_track_key(&d->gpu, item));
+	uint32_t *innermost = &d->tracks.list[track].gpu_zone;
+
+	if (item->type->role == ROLE_GPU_ZONE_END)
+		gpu_end_zone(&d->gpu, item, innermost);
+	else
+		gpu_begin_zone(
+			&d->gpu, item,
+			item->type->query
+				? sites_find(&d->sites, item_pointer(item))
+				: d->dynamic_site,
+			track, innermost);
+}
+
+static uint32_t take_callstack(struct decoder *d)
+{
+	const struct tail stack = { d->stack, d->stack_size };
+
+	d->stack_size = 0;
+	return callstacks_intern(&d->callstacks, stack);
+}
+
+/* An item without a time counts as in range if the one before it was. */
+static void count_item(struct decoder *d, const struct item *item)
+{
+	const struct item_type *type = item->type;
+
+	if (type->role == ROLE_MESSAGE ||
+	    (type->delta_size && type->clock != TIME_GPU)) {
+		const int64_t time = to_time(
+			d, type->delta_size ? d->ticks[type->clock]
+					    : read64(item->bytes + AT_FIRST));
+
+		d->is_in_range =
+			time >= d->recording->from && time <= d->recording->to;
+	}
+	d->counts[type->role] += d->is_in_range;
+}
+
+/* Decode an item that has no bearing on zones, and queue its events. */
+static void decode_other(struct decoder *d, const struct item *item)
+{
+	count_item(d, item);
+	switch (item->type->role) {
+	case ROLE_CLOCK:
+		note_time(d, read64(item->bytes + AT_FIRST));
+		break;
+	case ROLE_FRAME_MARK:
+	case ROLE_FRAME_START:
+	case ROLE_FRAME_END:
+		decode_frame_mark(d, item);
+		break;
+	case ROLE_PLOT_INTEGER:
+	case ROLE_PLOT_FLOAT:
+	case ROLE_PLOT_DOUBLE:
+		decode_plot(d, item);
+		break;
+	case ROLE_MESSAGE:
+	case ROLE_CRASH_REPORT:
+		decode_message(d, item);
+		break;
+	case ROLE_LOCK_ANNOUNCE:
+	case ROLE_LOCK_NAME:
+		name_lock(d, item);
+		break;
+	case ROLE_LOCK:
+		locks_apply(&d->locks, item, thread_of(d, item),
+			    note_time(d, d->ticks[TIME_SERIAL]), &d->queue);
+		break;
+	case ROLE_POOL_NAME:
+		d->pool_name = item_pointer(item);
+		break;
+	case ROLE_MEMORY:
+		decode_memory(d, item);
+		break;
+	case ROLE_GPU_ZONE:
+	case ROLE_GPU_ZONE_END:
+		decode_gpu_zone(d, item);
+		break;
+	case ROLE_GPU_TIME:
+		gpu_note_time(&d->gpu, item, d->ticks[TIME_GPU], &d->queue);
+		break;
+	case ROLE_GPU_CONTEXT:
+	case ROLE_GPU_CALIBRATION:
+	case ROLE_GPU_SYNC:
+		gpu_set_clock(&d->gpu, item,
+			      to_time(d, gpu_clock_cpu_ticks(item)));
+		break;
+	case ROLE_GPU_NAME:
+		gpu_set_name(&d->gpu, item, d->text);
+		break;
+	case ROLE_STACK:
+		d->stack_size = item_tail(item).size < sizeof d->stack
+					? item_tail(item).size
+					: sizeof d->stack;
+		memcpy(d->stack, item_tail(item).bytes, d->stack_size);
+		break;
+	case ROLE_SERIAL_STACK:
+		d->serial_callstack = take_callstack(d);
+		break;
+	case ROLE_THREAD_STACK:
+		d->tracks.list[d->thread].callstack = take_callstack(d);
+		break;
+	default:
+		if (item->type->role >= FIRST_PREFIX && d->mode == FOR_TOTALS)
+			answers_note(&d->answers, d->recording, item);
+	}
+	check_memory(d, !d->queue.failed && !d->sites.failed);
+}
+
+static bool take_queued(struct decoder *d, struct tracy_event *event)
+{
+	struct event_queue *queue = &d->queue;
+
+	while (queue->taken < queue->events.count) {
+		*event = queue->events.list[queue->taken++];
+		if (fit_range(d, event)) {
+			d->tracks.list[event->track].is_used |=
+				event->kind != TRACY_EVENT_PLOT &&
+				event->kind != TRACY_EVENT_MEMORY;
+			return true;
+		}
+	}
+	queue->taken = queue->events.count = 0;
+	return false;
+}
+
+HOT uint32_t find_site(struct decoder *d, uint64_t pointer)
+{
+	struct recent_site *recent =
+		&d->recent_sites[pointer / 32 % LENGTH(d->recent_sites)];
+
+	if (recent->pointer != pointer || !recent->site)
+		*recent = (struct recent_site){ pointer, sites_find(&d->sites,
+								    pointer) };
+	return recent->site;
+}
+
+/*
+ * Decode the starts and ends of zones, which are most of any large recording,
+ * up to an event or an item of another kind. Returns as decode_item() does.
+ */
+static bool decode_zones(struct decoder *d, struct tracy_event *event)
+{
+	struct stream *const stream = &d->recording->stream;
+	uint8_t *at = stream->next;
+	bool found = false;
+
+	while (!found && at < stream->end) {
+		const struct item item = { &stream->types[*at], at };
+		const enum role role = item.type->role;
+
+		if (item.type->size > stream->end - at)
+			break;
+		if (role == ROLE_ZONE || role == ROLE_DYNAMIC_ZONE) {
+			d->ticks[TIME_THREAD] += item_delta(&item);
+			found = begin_zone(
+				d,
+				role == ROLE_ZONE
+					? find_site(
+						  d,
+						  read64(at +
+							 item.type->pointer_at))
+					: d->dynamic_site,
+				event);
+		} else if (role == ROLE_ZONE_END) {
+			d->ticks[TIME_THREAD] += item_delta(&item);
+			found = end_zone(d, track_of(d, d->thread),
+					 note_time(d, d->ticks[TIME_THREAD]),
+					 event);
+		} else if (role != ROLE_OTHER || item.type->delta_size) {
+			break;
+		}
+		at += item.type->size;
+	}
+	stream->next = at;
+	return found;
+}
+
+/* Returns true if the item completes an event, or if reading has failed. */
 static bool decode_item(struct decoder *d, const struct item *item,
 			struct tracy_event *event)
 {
 	const enum role role = item->type->role;
 
-	d->counts[role]++;
-	if (item->type->delta_size && item->type->clock == TIME_THREAD)
-		d->ticks += item_delta(item);
+	if (item->type->delta_size)
+		d->ticks[item->type->clock] += item_delta(item);
 	switch (role) {
 	case ROLE_THREAD:
-		d->thread = find_track(d, QUERY_THREAD,
-				       read32(item->bytes + AT_FIRST));
-		d->ticks = 0;
-		return false;
-	case ROLE_ZONE:
-		begin_zone(d, sites_find(&d->sites, item_pointer(item)));
-		return false;
-	case ROLE_DYNAMIC_ZONE:
-		begin_zone(d, d->dynamic_site);
-		return false;
-	case ROLE_ZONE_END:
-		return end_zone(d, current_track(d), to_time(d, d->ticks),
-				event);
-	case ROLE_CLOCK:
-		to_time(d, read64(item->bytes + AT_FIRST));
+		d->thread = thread_of(d, item);
+		d->ticks[TIME_THREAD] = 0;
 		return false;
 	case ROLE_ZONE_NAME:
-		rename_zone(d, item);
-		return false;
 	case ROLE_ZONE_TEXT:
 	case ROLE_ZONE_VALUE:
 		annotate_zone(d, item);
 		return false;
-	case ROLE_FRAME_MARK:
-	case ROLE_FRAME_START:
-	case ROLE_FRAME_END:
-		return decode_frame_mark(d, item, event);
-	case ROLE_PLOT_INTEGER:
-	case ROLE_PLOT_FLOAT:
-	case ROLE_PLOT_DOUBLE:
-		return decode_plot(d, item, event);
-	case ROLE_MESSAGE:
-	case ROLE_CRASH_REPORT:
-		return decode_message(d, item, event);
 	case ROLE_FIBER_ENTER:
 	case ROLE_FIBER_LEAVE:
 		switch_fiber(d, item);
-		return false;
+		break;
+	case ROLE_TEXT:
+		*(char *)mempcpy(d->text, item_tail(item).bytes,
+				 item_tail(item).size) = '\0';
+		break;
+	case ROLE_DYNAMIC_LOCATION:
+		d->dynamic_site =
+			sites_find_dynamic(&d->sites, item_tail(item));
+		break;
 	default:
-		if (role >= FIRST_PREFIX)
-			note_prefix(d, item);
-		return false;
+		break;
 	}
+	if (d->mode >= FOR_SELF_TIMES)
+		return false;
+	decode_other(d, item);
+	return take_queued(d, event);
 }
 
-static bool end_an_open_zone(struct decoder *d, struct tracy_event *event)
+static void reach_end(struct decoder *d)
 {
+	struct recording *r = d->recording;
+
 	d->has_ended = true;
+	if (d->mode < FOR_SELF_TIMES)
+		locks_finish(&d->locks, d->last_time, &d->queue);
+	heap_finish(&d->heap);
+	if (check_memory(d, !d->queue.failed) && !r->failed &&
+	    (r->from > d->last_time || r->to < d->first_time))
+		r->failed = fail(
+			"--range selects nothing: %s runs from %.3f to %.3f s",
+			r->path, seconds_between(0, d->first_time),
+			seconds_between(0, d->last_time));
+}
+
+/* The events that were still going on at the end of the recording. */
+static bool take_unfinished(struct decoder *d, struct tracy_event *event)
+{
+	if (!d->has_ended)
+		reach_end(d);
 	for (; d->unwound < d->tracks.count; d->unwound++)
-		if (d->tracks.list[d->unwound].stack.count)
-			return end_zone(d, (uint32_t)d->unwound, d->last_time,
-					event);
-	return false;
+		while (d->tracks.list[d->unwound].stack.count)
+			if (end_zone(d, (uint32_t)d->unwound, d->last_time,
+				     event))
+				return true;
+	return take_queued(d, event);
 }
 
 bool decoder_next(struct decoder *d, struct tracy_event *event)
 {
-	bool found = false;
+	bool found = d->queue.events.count && take_queued(d, event);
 
-	free_annotations(d->last_annotations);
-	d->last_annotations = NULL;
-	for (struct item item;
-	     !found && !d->has_ended && recording_next(d->recording, &item);)
-		found = decode_item(d, &item, event);
-	if (d->recording->failed || (!found && !end_an_open_zone(d, event)))
-		return false;
-	d->tracks.list[event->track].is_used |= event->kind != TRACY_EVENT_PLOT;
-	return true;
+	if (d->last_annotations) {
+		annotations_free(d->last_annotations);
+		d->last_annotations = NULL;
+	}
+	while (!found && !d->has_ended && !(found = decode_zones(d, event))) {
+		struct item item;
+
+		if (stream_next(&d->recording->stream, &item))
+			found = decode_item(d, &item, event);
+		else if (!recording_next_frame(d->recording))
+			break;
+	}
+	return (found || take_unfinished(d, event)) && !d->recording->failed;
+}
+
+void decoder_warn(const struct decoder *d)
+{
+	const char *program = d->recording->welcome.program;
+
+	if (d->heap.is_full)
+		warning_partial(
+			"%s had too many live allocations or pools (the limits are 14 million and 32,768), so its later allocations are left out",
+			program);
+	if (d->locks.is_full)
+		warning_partial(
+			"%s had over %d locks, or over %d threads at one lock, so some lock events are left out",
+			program, LOCKS_MAX, LOCK_USERS_MAX);
+	if (d->callstacks.is_full)
+		warning_partial(
+			"the call stacks of %s take over %d MiB, so the later ones are left out",
+			program, CALLSTACKS_BYTES_MAX >> 20);
+}
+
+int64_t decoder_start(const struct decoder *d)
+{
+	return d->recording->from > d->first_time ? d->recording->from
+						  : d->first_time;
+}
+
+int64_t decoder_end(const struct decoder *d)
+{
+	return earlier_of(d->recording->to, d->last_time);
 }
 
 struct source_location decoder_location(const struct decoder *d, uint32_t site)
@@ -409,5 +645,15 @@ const char *decoder_track_name(const struct decoder *d, uint32_t number)
 
 	if (track->kind == QUERY_FRAME_SET && !track->key)
 		return "Frame";
+	if (track->kind == TRACK_GPU)
+		return d->gpu.contexts[track->key >> 32].name;
 	return answers_name(&d->answers, track->kind, track->key);
+}
+
+const char *decoder_name(const struct decoder *d, enum query query,
+			 uint64_t pointer)
+{
+	const char *name = answers_name(&d->answers, query, pointer);
+
+	return name ? name : UNNAMED;
 }

@@ -80,7 +80,7 @@ static void add_frame(struct frame_span *span, const struct tracy_event *frame,
 /* Frames are those of FrameMark or, if there are none, of the first set. */
 static int find_frames(struct recording *r, const struct range *range)
 {
-	struct decoder *d = decoder_open(r, false);
+	struct decoder *d = decoder_open(r, FOR_TOTALS);
 	struct frame_span span = { 0 };
 	uint32_t set = 0;
 

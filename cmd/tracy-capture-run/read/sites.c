@@ -6,6 +6,8 @@ enum {
 	SITES_MAX = 1 << 17,
 	COPIES_MAX = 1 << 16, /* on top of SITES_MAX */
 	COPIES_PER_SITE_MAX = 1 << 10,
+	PATHS_MAX = 1 << 20,
+	PATH_DEPTH_MAX = 1 << 10,
 	ZONE_NAME_MAX = 256,
 	DYNAMIC_LINE = 4, /* offsets in a dynamic location */
 	DYNAMIC_TEXTS = 8,
@@ -16,12 +18,15 @@ bool sites_open(struct sites *sites)
 	const uint32_t name =
 		names_add(&sites->names, "(other zones)", SIZE_MAX);
 
-	return array_push(&sites->all, (struct site){ .name = name });
+	return array_push(&sites->all, (struct site){ .name = name }) &&
+	       array_push(&sites->paths, (struct zone_path){ 0 });
 }
 
 void sites_free(struct sites *sites)
 {
 	free(sites->all.list);
+	free(sites->paths.list);
+	hash_free(&sites->by_path);
 	hash_free(&sites->by_pointer);
 	hash_free(&sites->by_hash);
 	hash_free(&sites->by_zone_name);
@@ -116,6 +121,24 @@ uint32_t sites_rename(struct sites *sites, uint32_t number, const char *name)
 	copy.original = number;
 	copy.zone_name = names_add(&sites->names, name, length);
 	return add_site(sites, &sites->by_zone_name, hash, copy);
+}
+
+uint32_t sites_find_path(struct sites *sites, uint32_t outer, uint32_t site)
+{
+	const uint64_t key = key_of_pair(outer, site);
+	const uint32_t known = hash_get(&sites->by_path, key);
+	const uint32_t next = (uint32_t)sites->paths.count;
+	const struct zone_path path = { outer, site,
+					sites->paths.list[outer].depth + 1 };
+
+	if (known)
+		return known;
+	if (next < PATHS_MAX && path.depth <= PATH_DEPTH_MAX &&
+	    array_push(&sites->paths, path) &&
+	    hash_set(&sites->by_path, key, next))
+		return next;
+	sites->dropped_paths = true;
+	return outer;
 }
 
 static const char *string_at(const struct answers *answers,

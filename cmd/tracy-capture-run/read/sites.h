@@ -23,13 +23,20 @@ struct site {
 	uint32_t copies;
 };
 
+/* The sites of the zones that are open on a track. Path 0 has none. */
+struct zone_path {
+	uint32_t outer, site, depth;
+};
+
 /* Site 0 stands in for any that cannot be added. */
 struct sites {
 	ARRAY(struct site) all;
 	bool failed;	    /* memory ran out */
 	bool dropped_names; /* a ZoneName() was past the limits */
+	bool dropped_paths; /* a path was past the limits */
+	ARRAY(struct zone_path) paths;
 	size_t copies;
-	struct hash by_pointer, by_hash, by_zone_name;
+	struct hash by_path, by_pointer, by_hash, by_zone_name;
 	struct names names;
 };
 
@@ -51,6 +58,9 @@ uint32_t sites_find_dynamic(struct sites *sites, struct tail tail);
 
 /* The site for a zone after ZoneName(). Past the limits, the original site. */
 uint32_t sites_rename(struct sites *sites, uint32_t number, const char *name);
+
+/* The path of a zone inside another path. Past the limits, the outer path. */
+uint32_t sites_find_path(struct sites *sites, uint32_t outer, uint32_t site);
 
 struct source_location sites_location(const struct sites *sites,
 				      const struct answers *answers,

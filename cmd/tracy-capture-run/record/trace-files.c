@@ -5,6 +5,7 @@
 #include "cmd/tracy-capture-run/record/trace-name.h"
 #include "lib/base/message.h"
 #include "lib/base/path.h"
+#include "lib/profile/runs.h"
 
 int trace_files_open(struct trace_files *traces, const char *folder,
 		     const char *name)
@@ -18,6 +19,23 @@ int trace_files_open(struct trace_files *traces, const char *folder,
 	return 0;
 }
 
+/* Add ".runN" to the stem. A series never shares its name with another. */
+static int name_run(struct trace_files *traces, char stem[PATH_MAX],
+		    const char *extension)
+{
+	char path[PATH_MAX];
+
+	for (unsigned n = 2; !traces->saved.count &&
+			     !path_format(path, "%s%s" RUN_INFIX "1%s", stem,
+					  traces->series, extension) &&
+			     !access(path, F_OK);
+	     n++)
+		snprintf(traces->series, sizeof traces->series, "_%u", n);
+	return path_format(path, "%s%s" RUN_INFIX "%u", stem, traces->series,
+			   traces->run) ||
+	       path_format(stem, "%s", path);
+}
+
 int trace_files_create(struct trace_files *traces, const char *program,
 		       const char *extension)
 {
@@ -29,6 +47,7 @@ int trace_files_create(struct trace_files *traces, const char *program,
 	       path_format(stem, "%s/%s-%s",
 			   traces->folder[1] ? traces->folder : "",
 			   traces->stamp.text, trace_name_clean(name).text) ||
+	       (traces->run && name_run(traces, stem, extension)) ||
 	       outfile_create_new(&traces->current, stem, extension);
 }
 

@@ -12,7 +12,10 @@
 struct trace_files {
 	char folder[PATH_MAX];
 	struct stamp stamp;
-	const char *name;	/* NULL to name each file after its program */
+	const char *name; /* NULL to name each file after its program */
+	unsigned
+		run; /* from 1 with --runs, to name the files by; otherwise 0 */
+	char series[16]; /* tells apart two --runs that start in one second */
 	struct outfile current; /* the file that is being written */
 	struct strvec saved;	/* the paths of the finished files */
 	bool may_be_partial;	/* reading a saved file may give warnings */

@@ -2,15 +2,13 @@
 
 #include <inttypes.h>
 
-#include "cmd/tracy-capture-run/report/stats.h"
-#include "lib/base/clock.h"
 #include "lib/base/message.h"
-#include "lib/base/path.h"
 
 enum {
 	TOP_BY_TOTAL = 10,
 	TOP_BY_OTHERS = 5,
 	FRAME_SETS_SHOWN = 10,
+	CRASH_FRAMES_SHOWN = 16,
 	UNFINISHED_SHOWN = 20,
 	UNFINISHED_IN_WARNING = 4,
 };
@@ -51,15 +49,18 @@ static uint64_t sum(const struct decoder *decoder,
 
 static uint64_t duration_of(const struct decoder *decoder)
 {
-	return (uint64_t)(decoder->last_time - decoder->first_time);
+	return (uint64_t)(decoder_end(decoder) - decoder_start(decoder));
 }
 
-static const char *find_crash(const struct decoder *decoder)
+static const char *find_crash(const struct decoder *d)
 {
 	const char *text =
-		answers_name(&decoder->answers, QUERY_STRING, decoder->crash);
+		answers_name(&d->answers, QUERY_STRING, d->crash.reason);
 
-	return text ? text : decoder->crash ? "no reason was given" : NULL;
+	if (!d->crash.reason || d->crash.time < d->recording->from ||
+	    d->crash.time > d->recording->to)
+		return NULL;
+	return text ? text : "no reason was given";
 }
 
 enum measure {
@@ -94,11 +95,6 @@ static bool is_among_top(const struct tracy_stats *stats,
 	return ahead < TOP_BY_OTHERS;
 }
 
-static struct stamp time_text(uint64_t ns)
-{
-	return stamp_nanoseconds((double)ns);
-}
-
 static void print_zones(FILE *out, const struct tracy_stats *stats)
 {
 	size_t left_out = 0;
@@ -108,35 +104,30 @@ static void print_zones(FILE *out, const struct tracy_stats *stats)
 	       "Mean", "Max", "Zone");
 	for (size_t i = 0; i < stats->zones.count; i++) {
 		const struct zone_stats *z = &stats->zones.list[i];
-		const struct source_location location =
-			decoder_location(stats->decoder, z->site);
 		bool is_shown = i < TOP_BY_TOTAL;
 
 		for (enum measure by = 0; by < MEASURES && !is_shown; by++)
 			is_shown = is_among_top(stats, z, by);
 		left_out += z->count && !is_shown;
 		if (z->count && is_shown)
-			report(out,
-			       "%10" PRIu64 " %9s %9s %9s %9s  %.80s  %s:%u",
+			report(out, "%10" PRIu64 " %9s %9s %9s %9s  %s",
 			       z->count, time_text(z->total).text,
 			       time_text(z->self).text,
 			       time_text(measure(z, BY_MEAN)).text,
-			       time_text(z->longest).text, location.name,
-			       location.file ? path_base(location.file) : "?",
-			       location.line);
+			       time_text(z->longest).text,
+			       label_site(stats->decoder, z->site).text);
 	}
-	if (left_out)
-		report(out, "and %zu more, which --json lists", left_out);
+	print_rest(out, left_out, 0);
 }
 
 static void print_frames(FILE *out, const struct tracy_stats *stats)
 {
 	for (uint32_t i = 0, shown = 0;
 	     i < stats->tracks.count && shown < FRAME_SETS_SHOWN; i++) {
-		const struct track_stats *set = &stats->tracks.list[i];
+		const struct frame_stats *set = stats->tracks.list[i].frames;
 		const char *name = decoder_track_name(stats->decoder, i);
 
-		if (!set->lengths.count)
+		if (!set)
 			continue;
 		if (!shown++) {
 			report(out, "%s", "");
@@ -148,9 +139,30 @@ static void print_frames(FILE *out, const struct tracy_stats *stats)
 		       time_text(frame_percentile(set, percentiles[0])).text,
 		       time_text(frame_percentile(set, percentiles[1])).text,
 		       time_text(frame_percentile(set, percentiles[2])).text,
-		       time_text(set->longest).text, name ? name : "?",
+		       time_text(set->worst->time.length).text,
+		       name ? name : "?",
 		       set->halvings ? " (the percentiles are estimates)" : "");
 	}
+}
+
+static void print_gpu_zones(FILE *out, const struct tracy_stats *stats)
+{
+	if (stats->gpu_zones.count)
+		print_heading(
+			out,
+			"     Count     Total      Mean       Max  GPU zone");
+	for (size_t i = 0; i < stats->gpu_zones.count && i < TOP_BY_TOTAL;
+	     i++) {
+		const struct zone_stats *z = &stats->gpu_zones.list[i];
+
+		report(out, "%10" PRIu64 " %9s %9s %9s  %s  on %s", z->count,
+		       time_text(z->total).text,
+		       time_text(measure(z, BY_MEAN)).text,
+		       time_text(z->longest).text,
+		       label_site(stats->decoder, z->site).text,
+		       label_track(stats->decoder, z->track).text);
+	}
+	print_rest(out, stats->gpu_zones.count, TOP_BY_TOTAL);
 }
 
 static void print_counters(FILE *out, const struct decoder *decoder)
@@ -171,11 +183,23 @@ static void print_counters(FILE *out, const struct decoder *decoder)
 
 static void print_notes(FILE *out, const struct tracy_stats *stats)
 {
-	const char *crash = find_crash(stats->decoder);
+	const struct decoder *d = stats->decoder;
+	const char *crash = find_crash(d);
 
-	if (crash)
+	if (d->recording->from || d->recording->to < INT64_MAX)
+		report(out, "The range is from %.3f to %.3f s.",
+		       seconds_between(0, decoder_start(d)),
+		       seconds_between(0, decoder_end(d)));
+	if (crash) {
 		report(out, "The program crashed: %.*s",
 		       (int)strcspn(crash, "\n"), crash);
+		report(out, "%8.3f s  %s", seconds_between(0, d->crash.time),
+		       label_track(d, d->crash.track).text);
+		print_callstack(out, d, d->crash.callstack, CRASH_FRAMES_SHOWN);
+	}
+	if (d->gpu.untimed)
+		report(out, "GPU zones whose times never came: %" PRIu64,
+		       d->gpu.untimed);
 	if (stats->decoder->recording->welcome.on_demand)
 		report(out,
 		       "The client records on demand, so this starts at the connection, %s into the run.",
@@ -183,27 +207,6 @@ static void print_notes(FILE *out, const struct tracy_stats *stats)
 	if (stats->decoder->unmatched_ends)
 		report(out, "Ends of zones that never began: %" PRIu64,
 		       stats->decoder->unmatched_ends);
-}
-
-struct track_label {
-	char text[80];
-};
-
-static struct track_label label_track(const struct decoder *decoder,
-				      uint32_t number)
-{
-	const struct track *track = &decoder->tracks.list[number];
-	const char *name = decoder_track_name(decoder, number);
-	struct track_label label;
-
-	if (track->kind == QUERY_FIBER)
-		snprintf(label.text, sizeof label.text, "%.40s (fiber)",
-			 name ? name : UNNAMED);
-	else
-		snprintf(label.text, sizeof label.text,
-			 "%.40s (tid %" PRIu64 ")", name ? name : UNNAMED,
-			 track->key);
-	return label;
 }
 
 static void print_unfinished(FILE *out, const struct tracy_stats *stats)
@@ -214,19 +217,12 @@ static void print_unfinished(FILE *out, const struct tracy_stats *stats)
 	for (size_t i = 0; i < stats->unfinished.count && i < UNFINISHED_SHOWN;
 	     i++) {
 		const struct unfinished_zone *z = &stats->unfinished.list[i];
-		const struct source_location location =
-			decoder_location(stats->decoder, z->site);
 
-		report(out, "%10s  %-28s  %.80s  %s:%u",
-		       time_text(z->open_for).text,
+		report(out, "%10s  %-28s  %s", time_text(z->open_for).text,
 		       label_track(stats->decoder, z->track).text,
-		       location.name,
-		       location.file ? path_base(location.file) : "?",
-		       location.line);
+		       label_site(stats->decoder, z->site).text);
 	}
-	if (stats->unfinished.count > UNFINISHED_SHOWN)
-		report(out, "and %zu more, which --json lists",
-		       stats->unfinished.count - UNFINISHED_SHOWN);
+	print_rest(out, stats->unfinished.count, UNFINISHED_SHOWN);
 }
 
 /* The innermost zone of a thread is the one that hangs, so name those. */
@@ -257,6 +253,10 @@ static void warn_of_omissions(const struct tracy_stats *stats)
 {
 	if (stats->unfinished.count)
 		warn_of_unfinished(stats);
+	if (stats->decoder->sites.dropped_paths)
+		warning_partial(
+			"the zones of %s nest too deeply or in too many ways, so some time is counted in the zone around them",
+			stats->decoder->recording->welcome.program);
 	if (stats->decoder->sites.dropped_names)
 		warning_partial(
 			"%s gave its zones too many different names with ZoneName(), so the later ones are counted under their names in the source; --convert keeps every name",
@@ -275,55 +275,83 @@ static void print_report(FILE *out, const struct tracy_stats *stats)
 	print_notes(out, stats);
 	if (stats->unfinished.count)
 		print_unfinished(out, stats);
+	slow_frames_print(out, &stats->slow, stats->decoder);
 	if (stats->zone_count)
 		print_zones(out, stats);
 	print_frames(out, stats);
+	lock_stats_print(out, &stats->locks, stats->decoder);
+	memory_print(out, &stats->memory);
+	print_gpu_zones(out, stats);
+	log_print(out, &stats->log, stats->decoder);
 }
 
-static void write_time(struct json *json, const char *key, uint64_t ns)
+/* The open zones of one track, or with ALL_THREADS of every track. */
+static void write_unfinished(struct json *json, const struct tracy_stats *stats,
+			     uint32_t track)
 {
-	json_number(json, key, (double)ns / 1e9);
-}
+	json_array(json, "open_zones");
+	for (size_t i = 0; i < stats->unfinished.count; i++) {
+		const struct unfinished_zone *z = &stats->unfinished.list[i];
 
-static void write_location(struct json *json, struct source_location location)
-{
-	json_string(json, "name", location.name);
-	json_string(json, "site_name", location.site_name);
-	json_string(json, "function", location.function);
-	json_string(json, "file", location.file);
-	json_integer(json, "line", location.line);
-}
-
-static void write_unfinished(struct json *json, const struct decoder *decoder,
-			     const struct unfinished_zone *z)
-{
-	const struct track *track = &decoder->tracks.list[z->track];
-
-	json_object(json, NULL);
-	write_location(json, decoder_location(decoder, z->site));
-	json_string(json, "thread", decoder_track_name(decoder, z->track));
-	if (track->kind == QUERY_THREAD)
-		json_integer(json, "tid", (int64_t)track->key);
-	write_time(json, "open_s", z->open_for);
+		if (track != ALL_THREADS && track != z->track)
+			continue;
+		json_object(json, NULL);
+		write_site(json, stats->decoder, z->site);
+		write_track(json, stats->decoder, z->track);
+		write_time(json, "open_s", z->open_for);
+		json_end(json);
+	}
 	json_end(json);
 }
 
-static void write_zone(struct json *json, const struct tracy_stats *stats,
-		       const struct zone_stats *z)
+static void write_crash(struct json *json, const struct tracy_stats *stats)
 {
-	json_object(json, NULL);
-	write_location(json, decoder_location(stats->decoder, z->site));
-	json_integer(json, "count", (int64_t)z->count);
-	json_integer(json, "unfinished", (int64_t)z->unfinished);
-	write_time(json, "total_s", z->total);
-	write_time(json, "self_s", z->self);
-	write_time(json, "mean_s", measure(z, BY_MEAN));
-	write_time(json, "max_s", z->longest);
+	const struct decoder *d = stats->decoder;
+
+	json_string(json, "crash", find_crash(d));
+	if (!find_crash(d)) {
+		json_string(json, "crash_site", NULL);
+		return;
+	}
+	json_object(json, "crash_site");
+	write_time(json, "time_s", (uint64_t)d->crash.time);
+	write_track(json, d, d->crash.track);
+	write_unfinished(json, stats, d->crash.track);
+	write_callstack(json, d, d->crash.callstack);
 	json_end(json);
 }
 
-static void write_frame_times(struct json *json, const struct track_stats *set)
+static void write_zones(struct json *json, const struct decoder *decoder,
+			const struct zone_stats *list, size_t count,
+			bool on_gpu)
 {
+	json_array(json, "zones");
+	for (size_t i = 0; i < count; i++) {
+		const struct zone_stats *z = &list[i];
+
+		if (!z->count && !z->unfinished)
+			continue;
+		json_object(json, NULL);
+		write_site(json, decoder, z->site);
+		write_count(json, "count", z->count);
+		if (on_gpu) {
+			json_string(json, "context",
+				    label_track(decoder, z->track).text);
+		} else {
+			write_count(json, "unfinished", z->unfinished);
+			write_time(json, "self_s", z->self);
+		}
+		write_time(json, "total_s", z->total);
+		write_time(json, "mean_s", measure(z, BY_MEAN));
+		write_time(json, "max_s", z->longest);
+		json_end(json);
+	}
+	json_end(json);
+}
+
+static void write_frame_times(struct json *json, const struct frame_stats *set)
+{
+	write_count(json, "count", set->count);
 	write_time(json, "mean_s", set->total / set->count);
 	for (size_t i = 0; i < LENGTH(percentiles); i++) {
 		char key[16];
@@ -331,7 +359,7 @@ static void write_frame_times(struct json *json, const struct track_stats *set)
 		snprintf(key, sizeof key, "p%u_s", percentiles[i]);
 		write_time(json, key, frame_percentile(set, percentiles[i]));
 	}
-	write_time(json, "max_s", set->longest);
+	write_time(json, "max_s", set->worst->time.length);
 	json_bool(json, "estimated", set->halvings);
 }
 
@@ -349,10 +377,10 @@ static void write_tracks(struct json *json, const char *key,
 			    decoder_track_name(stats->decoder, i));
 		if (kind == QUERY_THREAD)
 			json_integer(json, "tid", (int64_t)track->key);
-		json_integer(json, kind == QUERY_FRAME_SET ? "count" : "zones",
-			     (int64_t)stats->tracks.list[i].count);
 		if (kind == QUERY_FRAME_SET)
-			write_frame_times(json, &stats->tracks.list[i]);
+			write_frame_times(json, stats->tracks.list[i].frames);
+		else
+			write_count(json, "zones", stats->tracks.list[i].zones);
 		json_end(json);
 	}
 	json_end(json);
@@ -368,9 +396,10 @@ static void write_report(struct json *json, const struct tracy_stats *stats)
 	json_integer(json, "pid", r->welcome.pid);
 	json_string(json, "tracy", r->release->name);
 	write_time(json, "duration_s", duration_of(decoder));
+	write_time(json, "start_s", (uint64_t)decoder_start(decoder));
 	json_bool(json, "on_demand", r->welcome.on_demand);
 	json_string(json, "end", end_names[r->end]);
-	json_string(json, "crash", find_crash(decoder));
+	write_crash(json, stats);
 	json_integer(json, "unmatched_ends", (int64_t)decoder->unmatched_ends);
 	for (size_t i = 0; i < LENGTH(counters); i++)
 		json_integer(json, counters[i].key,
@@ -378,30 +407,25 @@ static void write_report(struct json *json, const struct tracy_stats *stats)
 	write_tracks(json, "threads", stats, QUERY_THREAD);
 	write_tracks(json, "fibers", stats, QUERY_FIBER);
 	write_tracks(json, "frames", stats, QUERY_FRAME_SET);
-	json_array(json, "open_zones");
-	for (size_t i = 0; i < stats->unfinished.count; i++)
-		write_unfinished(json, decoder, &stats->unfinished.list[i]);
+	write_unfinished(json, stats, ALL_THREADS);
+	write_zones(json, decoder, stats->zones.list, stats->zones.count,
+		    false);
+	slow_frames_write(json, &stats->slow, decoder);
+	lock_stats_write(json, &stats->locks, decoder);
+	memory_write(json, &stats->memory);
+	json_object(json, "gpu");
+	write_zones(json, decoder, stats->gpu_zones.list,
+		    stats->gpu_zones.count, true);
+	write_count(json, "untimed_zones", decoder->gpu.untimed);
 	json_end(json);
-	json_array(json, "zones");
-	for (size_t i = 0; i < stats->zones.count; i++)
-		if (stats->zones.list[i].count ||
-		    stats->zones.list[i].unfinished)
-			write_zone(json, stats, &stats->zones.list[i]);
-	json_end(json);
+	log_write(json, &stats->log, decoder);
 	json_end(json);
 }
 
-int tracy_report(struct recording *recording, FILE *out, struct json *json)
+void tracy_report(const struct tracy_stats *stats, FILE *out, struct json *json)
 {
-	struct tracy_stats stats;
-	const int status = tracy_stats_collect(&stats, recording);
-
-	if (!status) {
-		warn_of_omissions(&stats);
-		if (out)
-			print_report(out, &stats);
-		write_report(json, &stats);
-	}
-	tracy_stats_free(&stats);
-	return status;
+	warn_of_omissions(stats);
+	if (out)
+		print_report(out, stats);
+	write_report(json, stats);
 }

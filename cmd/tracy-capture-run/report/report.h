@@ -2,13 +2,13 @@
 #ifndef TRACY_REPORT_H
 #define TRACY_REPORT_H
 
-#include "cmd/tracy-capture-run/read/recording.h"
-#include "lib/format/json.h"
+#include "cmd/tracy-capture-run/report/stats.h"
 
 /*
- * Read the recording, print the tables to out unless that is NULL, and write
- * the JSON member "report". Warnings about missing data go to stderr.
+ * Print the tables to out unless that is NULL, and write the JSON member
+ * "report". Warnings about missing data go to stderr.
  */
-int tracy_report(struct recording *recording, FILE *out, struct json *json);
+void tracy_report(const struct tracy_stats *stats, FILE *out,
+		  struct json *json);
 
 #endif

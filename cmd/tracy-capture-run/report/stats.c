@@ -3,60 +3,65 @@
 #include <stdlib.h>
 
 #include "lib/base/message.h"
-#include "lib/base/stats.h"
 
-enum {
-	LENGTHS_MAX = 1 << 20,
-};
+static inline __attribute__((always_inline)) void
+add_length(struct zone_stats *zone, int64_t length)
+{
+	zone->count++;
+	zone->total += (uint64_t)length;
+	zone->squares += (double)length * (double)length;
+	if ((uint64_t)length > zone->longest)
+		zone->longest = (uint64_t)length;
+	if (!length)
+		zone->empty++;
+	else if ((uint64_t)length <= zone->shortest - 1)
+		zone->shortest = (uint64_t)length;
+}
 
 static bool add_zone(struct tracy_stats *stats, const struct tracy_event *event)
 {
 	struct zone_stats *zone = &stats->zones.list[event->site];
-	const uint64_t length = (uint64_t)(event->end - event->start);
+	const int64_t length = event->end - event->start;
 
 	if (event->unfinished) {
 		zone->unfinished++;
 		return array_push(&stats->unfinished,
-				  (struct unfinished_zone){
-					  event->track, event->site, length });
+				  (struct unfinished_zone){ event->track,
+							    event->site,
+							    (uint64_t)length });
 	}
 	stats->zone_count++;
-	stats->tracks.list[event->track].count++;
-	zone->count++;
-	zone->total += length;
+	stats->tracks.list[event->track].zones++;
 	zone->self += (uint64_t)event->self;
-	if (length > zone->longest)
-		zone->longest = length;
+	add_length(zone, length);
 	return true;
 }
 
-static bool add_frame(struct track_stats *set, uint64_t length)
+static bool add_gpu_zone(struct tracy_stats *stats,
+			 const struct tracy_event *event)
 {
-	set->total += length;
-	if (length > set->longest)
-		set->longest = length;
-	/*
-	 * Sample by a hash of the frame's number, because a fixed stride could
-	 * keep hitting or missing a periodic slow frame.
-	 */
-	if (set->halvings &&
-	    set->count * GOLDEN_RATIO >> (64 - set->halvings)) {
-		set->count++;
-		return true;
-	}
-	set->count++;
-	if (set->lengths.count == LENGTHS_MAX) {
-		set->lengths.count = 0;
-		set->halvings++;
-		for (uint64_t i = 0; i < LENGTHS_MAX; i++)
-			if (i * GOLDEN_RATIO >> 63)
-				set->lengths.list[set->lengths.count++] =
-					set->lengths.list[i];
-	}
-	return array_push(&set->lengths, length);
+	const uint64_t context =
+		stats->decoder->tracks.list[event->track].key >> 32;
+	struct zone_stats *zone = rows_find(
+		&stats->gpu_zones, key_of_pair((uint32_t)context, event->site));
+
+	if (!zone)
+		return false;
+	zone->site = event->site;
+	zone->track = event->track;
+	add_length(zone, event->end - event->start);
+	return true;
 }
 
-static bool grow_tables(struct tracy_stats *stats)
+static bool add_frame(struct track_stats *set, const struct tracy_event *event)
+{
+	return (set->frames ||
+		(set->frames = calloc(1, sizeof *set->frames))) &&
+	       frames_add(set->frames, event);
+}
+
+static inline __attribute__((always_inline)) bool
+grow_tables(struct tracy_stats *stats)
 {
 	while (stats->zones.count < stats->decoder->sites.all.count)
 		if (!array_push(&stats->zones,
@@ -69,6 +74,29 @@ static bool grow_tables(struct tracy_stats *stats)
 	return true;
 }
 
+static bool add_event(struct tracy_stats *stats,
+		      const struct tracy_event *event)
+{
+	if (event->kind == TRACY_EVENT_ZONE)
+		return add_zone(stats, event);
+	switch (event->kind) {
+	case TRACY_EVENT_FRAME:
+		return add_frame(&stats->tracks.list[event->track], event);
+	case TRACY_EVENT_GPU_ZONE:
+		return add_gpu_zone(stats, event);
+	case TRACY_EVENT_PLOT:
+		return log_add_plot(&stats->log, event);
+	case TRACY_EVENT_MESSAGE:
+		return log_add_message(&stats->log, event);
+	case TRACY_EVENT_LOCK_WAIT:
+	case TRACY_EVENT_LOCK_HOLD:
+	case TRACY_EVENT_LOCK_BLOCK:
+		return lock_stats_add(&stats->locks, event);
+	default:
+		return true;
+	}
+}
+
 static int by_total(const void *first, const void *second)
 {
 	const struct zone_stats *a = first, *b = second;
@@ -77,45 +105,90 @@ static int by_total(const void *first, const void *second)
 				    : ORDER(a->site, b->site);
 }
 
-static int by_length(const void *first, const void *second)
+static bool sum_events(struct tracy_stats *stats)
 {
-	return ORDER(*(const uint64_t *)first, *(const uint64_t *)second);
+	struct decoder *d = stats->decoder;
+
+	for (struct tracy_event event; decoder_next(d, &event);)
+		if (!grow_tables(stats) || !add_event(stats, &event))
+			return false;
+	if (!grow_tables(stats))
+		return false;
+	array_sort(&stats->zones, by_total);
+	array_sort(&stats->gpu_zones, by_total);
+	lock_stats_finish(&stats->locks);
+	for (size_t i = 0; i < stats->tracks.count; i++)
+		if (stats->tracks.list[i].frames)
+			frames_finish(stats->tracks.list[i].frames);
+	if (stats->tracks.list[d->main_frames].frames)
+		slow_frames_choose(&stats->slow,
+				   stats->tracks.list[d->main_frames].frames);
+	return memory_begin(&stats->memory, d);
 }
 
-int tracy_stats_collect(struct tracy_stats *stats, struct recording *recording)
+/*
+ * Frames and allocations arrive out of step with the zones of their time, so
+ * finding those zones takes a second pass.
+ */
+static bool sum_self_times(struct tracy_stats *stats,
+			   struct zone_profile *profile)
 {
-	*stats = (struct tracy_stats){ decoder_open(recording, false) };
+	struct decoder *d = stats->decoder;
+	const size_t tracks = d->tracks.count;
+
+	if (profile)
+		zone_profile_begin(profile, d, &stats->slow);
+	decoder_rewind(d, profile ? FOR_PATHS : FOR_SELF_TIMES);
+	/* A file that is still being written may have gained tracks. */
+	for (struct tracy_event event; decoder_next(d, &event);) {
+		if (event.track >= tracks)
+			continue;
+		if ((stats->slow.count &&
+		     !slow_frames_add(&stats->slow, &event)) ||
+		    (stats->memory.waiting &&
+		     !memory_add(&stats->memory, &event)))
+			return false;
+		if (profile)
+			zone_profile_add(profile, &event);
+	}
+	return true;
+}
+
+int tracy_stats_collect(struct tracy_stats *stats, struct recording *recording,
+			struct zone_profile *profile)
+{
+	*stats = (struct tracy_stats){ decoder_open(recording, FOR_TOTALS) };
 	if (!stats->decoder)
 		return STATUS_FAILURE;
-	for (struct tracy_event event; decoder_next(stats->decoder, &event);) {
-		if (!grow_tables(stats) ||
-		    (event.kind == TRACY_EVENT_FRAME &&
-		     !add_frame(&stats->tracks.list[event.track],
-				(uint64_t)(event.end - event.start))))
-			return fail_memory();
-		if (event.kind == TRACY_EVENT_ZONE && !add_zone(stats, &event))
-			return fail_memory();
-	}
-	array_sort(&stats->zones, by_total);
-	for (size_t i = 0; i < stats->tracks.count; i++)
-		array_sort(&stats->tracks.list[i].lengths, by_length);
+	if (!sum_events(stats))
+		return fail_memory();
+	if (recording->failed)
+		return STATUS_FAILURE;
 	recording_warn(recording);
+	decoder_warn(stats->decoder);
+	if (((profile || stats->slow.count || stats->memory.waiting) &&
+	     !sum_self_times(stats, profile)) ||
+	    !memory_finish(&stats->memory))
+		return fail_memory();
 	return recording->failed;
 }
 
 void tracy_stats_free(struct tracy_stats *stats)
 {
-	for (size_t i = 0; i < stats->tracks.count; i++)
-		free(stats->tracks.list[i].lengths.list);
+	for (size_t i = 0; i < stats->tracks.count; i++) {
+		if (stats->tracks.list[i].frames)
+			free(stats->tracks.list[i].frames->times.list);
+		free(stats->tracks.list[i].frames);
+	}
 	free(stats->tracks.list);
 	free(stats->zones.list);
 	free(stats->unfinished.list);
+	rows_free(&stats->gpu_zones);
+	rows_free(&stats->slow.zones);
+	rows_free(&stats->locks.locks);
+	rows_free(&stats->locks.blocks);
+	memory_free(&stats->memory);
+	log_free(&stats->log);
 	if (stats->decoder)
 		decoder_close(stats->decoder);
-}
-
-uint64_t frame_percentile(const struct track_stats *frames, unsigned percent)
-{
-	return frames->lengths
-		.list[stats_percentile_rank(frames->lengths.count, percent)];
 }

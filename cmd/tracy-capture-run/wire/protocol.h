@@ -168,7 +168,7 @@ enum item_clock {
  * which is its type number.
  */
 struct item_type {
-	uint8_t size;
+	_Alignas(16) uint8_t size; /* a table of these is indexed by a shift */
 	uint8_t role;
 	/*
 	 * The query that the item needs or answers, and its pointer's offset.

@@ -56,6 +56,11 @@ static const struct {
 	  "*timeline.json", true },
 	{ "tracy-capture-run --convert rec -o o/$$.tracy" JSON, "*.tracy",
 	  true },
+	{ "tracy-capture-run --report rec --baseline rec --range 2f:4f --html o/$$.html --folded o/$$.folded --csv o/$$.csv" JSON,
+	  "*.html", true },
+	{ "tracy-capture-run --runs 2 --output-dir o" JSON FREE_SH
+	  " -c 'exec tracy-capture-run --replay rec --port $TRACY_PORT'",
+	  "*.run2.tracyrec", true },
 	{ "tracy-capture-run --report rec" JSON, "*.json", true },
 	{ "utrace-gather gather_all --traces-list list --traces-dir . --results o --alias a --loops 2 --settle 0.01 --kmsg /dev/null" JSON
 	  "--launcher 'puppet append %MESA_GPU_TRACEFILE 0,0,0,start_x, warn'",

@@ -99,7 +99,7 @@ static int64_t count_zones(const char *path)
 
 	if (!recording)
 		return -1;
-	ck_assert(!tracy_stats_collect(&stats, recording));
+	ck_assert(!tracy_stats_collect(&stats, recording, NULL));
 	for (uint32_t i = 0; i < stats.decoder->sites.all.count; i++)
 		ck_assert(decoder_location(stats.decoder, i).name);
 	last_end = recording->end;
@@ -211,7 +211,7 @@ TEST_ROWS(each_width_of_a_delta_starts_where_the_last_ends, zone_ends)
 
 	struct recording *recording = recording_open("r");
 
-	ck_assert(!tracy_stats_collect(&stats, recording));
+	ck_assert(!tracy_stats_collect(&stats, recording, NULL));
 	ck_assert_uint_eq(stats.zone_count, 1);
 	ck_assert_uint_eq(stats.zones.list[0].total, zone_ends[row].length);
 	tracy_stats_free(&stats);
@@ -258,9 +258,9 @@ TEST_ROWS(frame_percentiles_hold_at_any_length, frame_counts)
 
 	struct recording *recording = recording_open("r");
 
-	ck_assert(!tracy_stats_collect(&stats, recording));
+	ck_assert(!tracy_stats_collect(&stats, recording, NULL));
 
-	const struct track_stats *set = &stats.tracks.list[1];
+	const struct frame_stats *set = stats.tracks.list[1].frames;
 
 	ck_assert_uint_eq(set->count, frame_counts[row].count);
 	ck_assert_uint_eq(set->total, 11 * set->count);
