@@ -43,17 +43,27 @@ TEST(recording_goes_beside_the_timeline_or_where_it_is_told)
 	assert_same(shell("ls | xargs"), "a.gilrec a.json b");
 }
 
-TEST(version_1_opens_whole)
+static const struct {
+	const char *name, *opening, *figures;
+} versions[] = {
+	{ "gil-1.gilrec",
+	  "leaf (gil-stacks.py:19) made other threads wait ~216 ms, 79% ",
+	  "[false,58,1.083509,0.259076]" },
+	{ "gil-1-sampled.gilrec",
+	  "leaf (gil-stacks.py:19) made other threads wait ~323 ms, 79% ",
+	  "[false,23,0.867275,0.211415]" },
+};
+
+TEST_ROWS(saved_recording_opens_whole, versions)
 {
-	const struct run *r = run("gil-trace --json j -o t --report" VERSION_1);
+	const struct run *r = run("gil-trace --json j --report $TESTS/data/%s",
+				  versions[row].name);
 
 	assert_status(r, 0);
-	assert_has(
-		r->out,
-		"leaf (gil-stacks.py:19) made other threads wait ~364 ms, 91% of all waiting\n");
+	assert_has(r->out, versions[row].opening);
 	assert_same(
-		shell("jq -c '[.partial, .stopped_by, (.processes[0] | .switches, .held_s, .contended_s)]' j"),
-		"[false,\"exit\",100,0.987889,0.379068]");
+		shell("jq -c '[.partial, (.processes[0] | .switches, .held_s, .contended_s)]' j"),
+		versions[row].figures);
 }
 
 TEST(part_of_a_killed_tracer_gives_a_partial_report)

@@ -6,13 +6,6 @@
 #include "cmd/gil-trace/analyse/transitions.h"
 #include "lib/base/clock.h"
 
-enum {
-	/*
-	 * If the tracer stalls, a sample stands for at most these nanoseconds.
-	 */
-	SAMPLE_INTERVAL_MAX = 50000000,
-};
-
 static void lose_events(struct gil_stats *stats, int64_t count)
 {
 	stats->lost += count;
@@ -138,7 +131,8 @@ static void apply_sample(struct process_stats *process, struct gil *gil,
 	/*
 	 * More than one switch a nanosecond is a misread, and could overflow.
 	 */
-	if (switched && switches <= (uint64_t)interval)
+	if (switched &&
+	    switches <= (uint64_t)later_of(interval, SAMPLE_INTERVAL_MAX))
 		gil->switches += (int64_t)switches;
 	gil->sampled_switches = event->sample.switches;
 	if (gil->holder && (switched || gil->holder->tid != event->tid))

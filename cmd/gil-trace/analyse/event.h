@@ -13,6 +13,9 @@
 enum {
 	GILS_MAX = 32, /* in one process; each sub-interpreter may have one */
 	THREAD_NAME_SIZE = 256,
+	/* If the tracer stalls, a sample stands for at most these nanoseconds.
+	 */
+	SAMPLE_INTERVAL_MAX = 50000000,
 };
 
 /* How a process's waits are known. */

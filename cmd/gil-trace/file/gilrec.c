@@ -14,6 +14,7 @@ enum {
 	TYPE_BITS = 3,
 	LONG_TYPE = (1 << TYPE_BITS) - 1, /* the rest of the type follows */
 	MORE = 0x80,
+	USUAL_SWITCHES_MAX = 1 << 14,
 };
 
 static const uint8_t event_kinds[GILREC_SLOT] = {
@@ -24,7 +25,6 @@ static const uint8_t event_kinds[GILREC_SLOT] = {
 	[GILREC_SAMPLE] = GIL_SAMPLE,
 	[GILREC_HOLDER_STACK] = GIL_HOLDER_STACK,
 	[GILREC_WAITER_STACK] = GIL_WAITER_STACK,
-	[GILREC_WAIT_END] = GIL_WAIT_END,
 	[GILREC_HOLDER] = GIL_HOLDER,
 	[GILREC_FIRST_GIL] = GIL_FOUND,
 	[GILREC_LATER_GIL] = GIL_FOUND,
@@ -124,6 +124,7 @@ void gilrec_header(struct gilrec *file, struct gilrec_header *header)
 	code_ticks(file, &header->date, DATE_MAX);
 	file->start = file->time = header->date / GILREC_TICK;
 	code_flag(file, &header->sampled);
+	file->sampled = header->sampled;
 	code_rank(file, &header->rank);
 	gilrec_text(file, header->method, sizeof header->method);
 	gilrec_text(file, header->host, sizeof header->host);
@@ -134,7 +135,7 @@ void gilrec_head(struct gilrec *file, enum gilrec_type *type, uint32_t *slot)
 	const uint64_t head = gilrec_number(
 		file,
 		*slot << TYPE_BITS |
-			(*type < GILREC_WAIT_END ? *type : LONG_TYPE),
+			(*type < GILREC_HOLDER ? *type : LONG_TYPE),
 		(GILREC_SLOTS << TYPE_BITS) - 1);
 	uint64_t number = head & LONG_TYPE;
 
@@ -195,6 +196,26 @@ static void code_totals(struct gilrec *file, struct process_totals *totals)
 	code_flag(file, &totals->outlived_trace);
 }
 
+/* A sample stands for its whole interval, unless the tracer had stalled. */
+static void code_sample(struct gilrec *file, struct gil_event *event)
+{
+	const uint64_t switches = event->sample.switches - file->switches;
+	const bool is_usual = event->sample.interval <= SAMPLE_INTERVAL_MAX &&
+			      switches < USUAL_SWITCHES_MAX;
+	const uint64_t usual = gilrec_number(file, is_usual ? switches + 1 : 0,
+					     USUAL_SWITCHES_MAX);
+
+	if (usual) {
+		event->sample.interval = SAMPLE_INTERVAL_MAX;
+		file->switches += usual - 1;
+	} else {
+		code_ticks(file, &event->sample.interval, DURATION_MAX);
+		file->switches = code_change(file, file->switches,
+					     event->sample.switches);
+	}
+	event->sample.switches = file->switches;
+}
+
 static void code_stack(struct gilrec *file, struct gil_event *event)
 {
 	const uint32_t number = (uint32_t)gilrec_number(
@@ -209,6 +230,8 @@ enum gilrec_type gilrec_type_of(const struct gil_event *event)
 	const uint8_t *first =
 		memchr(event_kinds, (int)event->kind, sizeof event_kinds);
 
+	if (event->kind == GIL_WAIT_END)
+		return GILREC_TAKE;
 	if (event->kind == GIL_FOUND && event->time)
 		return GILREC_LATER_GIL;
 	return event->is_forced ? GILREC_FORCED_DROP
@@ -218,15 +241,15 @@ enum gilrec_type gilrec_type_of(const struct gil_event *event)
 void gilrec_event(struct gilrec *file, enum gilrec_type type,
 		  struct gil_event *event, struct gilrec_details *details)
 {
-	event->kind = (enum gil_event_kind)event_kinds[type];
+	event->kind = type == GILREC_TAKE && file->sampled
+			      ? GIL_WAIT_END
+			      : (enum gil_event_kind)event_kinds[type];
 	event->is_forced = type == GILREC_FORCED_DROP;
 	if (type != GILREC_FIRST_GIL && type != GILREC_THREAD_NAME &&
 	    type != GILREC_LOST)
 		gilrec_time(file, &event->time);
 	if (type == GILREC_SAMPLE) {
-		code_ticks(file, &event->sample.interval, DURATION_MAX);
-		file->switches = event->sample.switches = code_change(
-			file, file->switches, event->sample.switches);
+		code_sample(file, event);
 	} else if (type == GILREC_HOLDER_STACK || type == GILREC_WAITER_STACK) {
 		code_stack(file, event);
 	} else if (type == GILREC_THREAD_NAME) {

@@ -23,14 +23,13 @@ enum {
 
 /* These numbers are the file's. The first seven take the least room. */
 enum gilrec_type {
-	GILREC_TAKE,
+	GILREC_TAKE, /* where holds are sampled, it only ends a wait */
 	GILREC_DROP,
 	GILREC_FORCED_DROP,
 	GILREC_WAIT,
 	GILREC_SAMPLE,
 	GILREC_HOLDER_STACK,
 	GILREC_WAITER_STACK,
-	GILREC_WAIT_END,
 	GILREC_HOLDER,
 	GILREC_FIRST_GIL,
 	GILREC_LATER_GIL,
@@ -54,7 +53,7 @@ enum gilrec_type {
 
 struct gilrec {
 	FILE *stream;
-	bool is_reading;
+	bool is_reading, sampled;
 	bool failed; /* the file ended, or a value is beyond its limit */
 	int64_t start, time; /* in ticks; the time is that of the last record */
 	uint64_t switches;   /* of the last sample */

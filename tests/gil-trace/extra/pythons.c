@@ -88,6 +88,14 @@ TEST_LABELLED(holder_and_victim_have_their_lines, LENGTH(releases) + 1,
 		planted_line("victim"));
 }
 
+TEST_STRINGS(line_tables_are_decoded_as_python_does, releases)
+{
+	assert_same(
+		shell("cc -shared -fPIC -I$TESTS/.. -o lines.so $TESTS/../cmd/gil-trace/cpython/lines.c; %s $TESTS/workloads/gil-lines.py ./lines.so",
+		      python(releases[row])),
+		"0 True");
+}
+
 TEST_STRINGS(free_threaded_build_is_reported_as_that, methods)
 {
 	const struct run *r = run(TRACE "--method %s -- %s" SCRIPT "contended",
