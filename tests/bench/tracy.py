@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from common import BUILD, Cost, applet, measure, verdict
@@ -17,12 +18,12 @@ RUN = applet("tracy-capture-run")
 TOOL = os.environ.get("TRACY_CAPTURE")
 
 
-def build_client() -> None:
+def build_client(name: str) -> None:
     cached = Path(os.environ["PROFBOX_CACHE"]) / "tracy-0.13.1" / "lib"
     lib = os.environ.get("TRACY_CLIENT", str(cached))
-    source = str(BUILD.parents[1] / "tests" / "workloads" / "zones.c")
+    source = str(BUILD.parents[1] / "tests" / "workloads" / f"{name}.c")
     flags = ["-pthread", f"-L{lib}", "-lTracyClient", f"-Wl,-rpath,{lib}"]
-    subprocess.run(["cc", "-O2", "-o", "zones", source, *flags], check=True)
+    subprocess.run(["cc", "-O2", "-o", name, source, *flags], check=True)
 
 
 def record(zones: int, *options: str) -> Cost:
@@ -85,7 +86,12 @@ def check_ending() -> list[bool]:
     return [verdict(f"{lag:.1f} ms", lag <= 30)]
 
 
-def main() -> int:
+def check_all() -> list[bool]:
+    build_client("zones")
+    return check_recording() + check_reading() + check_ending()
+
+
+def run_isolated(check: Callable[[], list[bool]]) -> int:
     if sys.argv[1:] != ["alone"]:
         # A client broadcasts, so it gets no network but loopback.
         script = 'ip link set lo up && exec "$@" alone'
@@ -94,9 +100,8 @@ def main() -> int:
         os.environ[f"TRACY_{name}"] = "1"
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        build_client()
-        return not all(check_recording() + check_reading() + check_ending())
+        return not all(check())
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(run_isolated(check_all))

@@ -68,6 +68,19 @@ TEST(range_of_frames_narrows_the_timeline)
 		"[[\"Frame\",3],[\"Frame\",4]]");
 }
 
+/* Every time and size in this made-up recording is known exactly. */
+TEST(shared_locks_pools_and_calibrated_gpus_have_exact_figures)
+{
+	shell("/usr/bin/python3 $TESTS/workloads/tracy-recording.py sections >r;" REPORT
+	      "r --json j");
+	assert_same(
+		shell("jq -c 'def ns: . * 1e9 | round; .report | [(.locks[] | [.name, .count, (.wait_s, .held_s, .blocked[].wait_s | ns)]), "
+		      "(.memory.pools[] | [.name, .peak_bytes, .leaked_bytes]), (.gpu.zones[] | [.context, (.total_s | ns)]), "
+		      "(.plots[] | [.name, .count, .mean]), (.crash_site.stack | map(.function))]' j"),
+		"[[\"queue\",4,800,800,760],[\"mutex\",1,1,1],[\"default\",1099511627792,1099511627776],[\"arena\",3300,3300],"
+		"[\"GPU 4\",300],[\"GPU 3: compute queue\",120],[\"GPU 3: compute queue\",40],[\"level\",2,-2000],[\"inlined\",\"leaf\",\"root\"]]");
+}
+
 TEST(runs_make_a_series_that_a_folder_stands_for)
 {
 	copy_recording();

@@ -7,7 +7,8 @@
  * inside a zone, crashes ("crash") or calls exit() ("exit"), also with handlers
  * that do nothing ("deaf"); or deadlocks with a second thread ("deadlock"); or
  * makes COUNT with different ZoneName()s ("names"); or runs the shell command
- * in $CHILD ("spawn"); or forks a copy of itself that lasts 2 s ("fork").
+ * in $CHILD ("spawn"); or forks a copy of itself that lasts 2 s ("fork"); or
+ * makes COUNT allocations of 16 bytes, and frees none ("leak").
  */
 #include <pthread.h>
 #include <signal.h>
@@ -191,6 +192,16 @@ static void make_named_zones(long count)
 	make_zones(task, 1);
 }
 
+/* The client never reads the blocks, so untouched memory will do. */
+static void leak(long count)
+{
+	static const char *blocks;
+
+	blocks = malloc((size_t)count);
+	while (count--)
+		note_alloc(blocks + count, 16, 0);
+}
+
 /* With no command, the child is a copy of this program. */
 static void run_child(const char *command)
 {
@@ -218,6 +229,8 @@ static void end(const char *ending, long count)
 		deadlock();
 	} else if (!strcmp(ending, "names")) {
 		make_named_zones(count);
+	} else if (!strcmp(ending, "leak")) {
+		leak(count);
 	} else if (!strcmp(ending, "spawn")) {
 		run_child(getenv("CHILD"));
 	} else if (!strcmp(ending, "fork")) {

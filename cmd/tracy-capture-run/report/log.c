@@ -16,24 +16,51 @@ struct plot_sums {
 	int64_t last_time;
 };
 
+/* The sum is NULL if its row could not be added. */
+static bool merge_plot(struct plot_sums *sum, const struct plot_sums *part)
+{
+	if (!sum)
+		return false;
+	if (!sum->count || part->least < sum->least)
+		sum->least = part->least;
+	if (!sum->count || part->most > sum->most)
+		sum->most = part->most;
+	if (part->last_time >= sum->last_time) {
+		sum->last = part->last;
+		sum->last_time = part->last_time;
+	}
+	sum->name = part->name;
+	sum->sum += part->sum;
+	sum->count += part->count;
+	return true;
+}
+
 bool log_add_plot(struct program_log *log, const struct tracy_event *event)
 {
-	struct plot_sums *plot = rows_find(&log->plots, event->key);
+	const double value = event->value;
 
-	if (!plot)
-		return false;
-	if (!plot->count || event->value < plot->least)
-		plot->least = event->value;
-	if (!plot->count || event->value > plot->most)
-		plot->most = event->value;
-	if (event->start >= plot->last_time) {
-		plot->last = event->value;
-		plot->last_time = event->start;
+	return merge_plot(rows_find(&log->plots, event->key),
+			  &(struct plot_sums){ event->key, 1, value, value,
+					       value, value, event->start });
+}
+
+bool log_finish(struct program_log *log, const struct decoder *decoder)
+{
+	struct program_log parts = { .plots = log->plots };
+	bool ok = true;
+
+	memset(&log->plots, 0, sizeof log->plots);
+	for (size_t i = 0; ok && i < parts.plots.count; i++) {
+		const struct plot_sums *part = &parts.plots.list[i];
+		const char *name =
+			answers_name(&decoder->answers, QUERY_PLOT, part->name);
+		const uint64_t key =
+			name ? hash_bytes(0, name, strlen(name)) : part->name;
+
+		ok = merge_plot(rows_find(&log->plots, key), part);
 	}
-	plot->name = event->key;
-	plot->sum += event->value;
-	plot->count++;
-	return true;
+	rows_free(&parts.plots);
+	return ok;
 }
 
 /* The messages of different threads do not arrive in order of time. */

@@ -27,6 +27,9 @@ struct program_log {
 bool log_add_plot(struct program_log *log, const struct tracy_event *event);
 bool log_add_message(struct program_log *log, const struct tracy_event *event);
 
+/* Join the plots that have one name at several addresses, as Tracy does. */
+bool log_finish(struct program_log *log, const struct decoder *decoder);
+
 void log_print(FILE *out, const struct program_log *log,
 	       const struct decoder *decoder);
 void log_write(struct json *json, const struct program_log *log,

@@ -123,7 +123,7 @@ static bool sum_events(struct tracy_stats *stats)
 	if (stats->tracks.list[d->main_frames].frames)
 		slow_frames_choose(&stats->slow,
 				   stats->tracks.list[d->main_frames].frames);
-	return memory_begin(&stats->memory, d);
+	return log_finish(&stats->log, d) && memory_begin(&stats->memory, d);
 }
 
 /*

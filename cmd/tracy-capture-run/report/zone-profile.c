@@ -127,7 +127,7 @@ static uint32_t stack_of(struct zone_profile *z, uint32_t number)
 	return p->failed ? 0 : z->stacks.list[number];
 }
 
-static uint32_t thread_of(struct zone_profile *z, uint32_t number)
+static uint32_t intern_thread(struct zone_profile *z, uint32_t number)
 {
 	const struct track *track = &z->decoder->tracks.list[number];
 
@@ -157,7 +157,7 @@ static void add_span(struct zone_profile *z, const struct tracy_event *event,
 	}
 	profile_append_sample(
 		p, (struct profile_sample){ z->offset + start, weight,
-					    thread_of(z, event->track),
+					    intern_thread(z, event->track),
 					    stack_of(z, event->path) });
 	*latest = (struct latest_sample){ (uint32_t)p->samples.count,
 					  (uint32_t)z->period };
