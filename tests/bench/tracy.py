@@ -30,11 +30,11 @@ def record(zones: int, *options: str) -> Cost:
     """The client is started beside it, so that only the recorder is measured."""
     shutil.rmtree(".tracy", ignore_errors=True)
     with subprocess.Popen(["./zones", str(zones), "return"], stdout=subprocess.DEVNULL):
-        return measure(options or [RUN, "--attach", "--quiet"])
+        return measure(options or [RUN, "--attach", "--quiet", "--no-convert"])
 
 
 def recording() -> str:
-    return str(next(Path(".tracy").iterdir()))
+    return str(next(Path(".tracy").glob("*.tracyrec")))
 
 
 def median(costs: list[Cost]) -> Cost:
@@ -48,12 +48,17 @@ def check_recording() -> list[bool]:
     ours = median([cost for _, cost in pairs])
     size = os.path.getsize(recording()) / 1e6
     verdicts = [verdict(f"{ours}, into {size:.0f} MB (under 8 MB)", ours.peak < 8e6)]
+    converts = median([measure([RUN, "--convert", recording(), "-o", "ours.tracy"]) for _ in range(ROUNDS)])
+    size = os.path.getsize("ours.tracy") / 1e6
+    verdicts.append(verdict(f"to .tracy: {converts}, into {size:.0f} MB (under 64 MB)", converts.peak < 64e6))
     if not tool:
         print("  TRACY_CAPTURE is not set, so there is no peer")
         return verdicts
     peer = median([cost for cost, _ in pairs if cost])
     print(f"  tracy-capture: {peer}")
+    both = ours.cpu + converts.cpu
     return verdicts + [
+        verdict(f"with the conversion, {both / peer.cpu:.2f} of its CPU time (1)", both < peer.cpu),
         verdict(f"{ours.cpu / peer.cpu:.2f} of its CPU time (0.25)", ours.cpu <= peer.cpu / 4),
         verdict(f"{ours.wall / peer.wall:.2f} of its wall time (0.5)", ours.wall <= peer.wall / 2),
     ]

@@ -3,16 +3,15 @@
  * sections have no tags or lengths, so each must be there and in its place.
  * Worker::Write() in Tracy's server/TracyWorker.cpp defines them.
  *
- * A first pass over the recording indexes the names. The second hands each item
- * to the module in native/ that spools its section.
+ * Each item of the recording goes to the module in native/ that spools its
+ * section. At the end the names are looked up, and the spools are written.
  */
 #include "cmd/tracy-capture-run/export/tracy-file.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <time.h>
 
-#include "cmd/tracy-capture-run/export/native/frames.h"
+#include "cmd/tracy-capture-run/export/native/capture-info.h"
 #include "cmd/tracy-capture-run/export/native/gpu.h"
 #include "cmd/tracy-capture-run/export/native/locks.h"
 #include "cmd/tracy-capture-run/export/native/memory.h"
@@ -21,21 +20,12 @@
 #include "lib/base/message.h"
 
 enum {
+	NEEDS_SECOND_PASS = -1,
 	WELCOME_INITIALISED = 16,
-	WELCOME_DELAY = 24, /* only before 0.13 */
 	/* Since 0.14 a message has a severity and a source; these are the
 	 * usual. */
 	INFO_FROM_USER = 0x20,
 	FIRST_WITH_SEVERITY = 82,
-};
-
-/* The end of a welcome, which is the same in all releases. */
-struct PACKED welcome_end {
-	uint64_t resolution, date, program_date, pid, sampling_period;
-	uint8_t flags, architecture;
-	char cpu_maker[12];
-	uint32_t cpu_id;
-	char program[64], host[1024];
 };
 
 struct PACKED crash_record {
@@ -63,12 +53,6 @@ struct converter {
 	struct trace trace;
 	struct output output;
 };
-
-static const struct welcome_end *welcome_end(const struct recording *r)
-{
-	return (const void *)(r->welcome_bytes + r->release->flags_at -
-			      offsetof(struct welcome_end, flags));
-}
 
 static void note_crash(struct converter *c, struct thread *thread,
 		       const struct item *item)
@@ -285,7 +269,8 @@ static void add_item(struct converter *c, const struct item *item)
 	}
 }
 
-static void read_events(struct converter *c, struct recording *r)
+static void read_events(struct converter *c, struct recording *r,
+			struct answers *answers)
 {
 	struct trace *t = &c->trace;
 
@@ -294,8 +279,13 @@ static void read_events(struct converter *c, struct recording *r)
 	native_frames_open(
 		t, &c->frames,
 		trace_time(t, read64(r->welcome_bytes + WELCOME_INITIALISED)));
-	for (struct item item; !t->spill.failed && recording_next(r, &item);)
+	for (struct item item; !t->spill.failed && recording_next(r, &item);) {
+		if (item.type->role == ROLE_OTHER && !item.type->delta_size)
+			continue;
+		if (item.type->role >= FIRST_PREFIX && !t->has_all_answers)
+			answers_note(answers, r, &item);
 		add_item(c, &item);
+	}
 	t->spill.failed |= r->failed;
 	native_threads_finish(t, &c->threads);
 	native_frames_finish(t, &c->frames);
@@ -303,57 +293,12 @@ static void read_events(struct converter *c, struct recording *r)
 	scheduling_finish(t, &c->scheduling);
 }
 
-static void put_text(struct output *out, const char *text, size_t room)
-{
-	const size_t length = strnlen(text, room - 1);
-
-	output64(out, length);
-	output_bytes(out, text, length);
-}
-
-static void put_ticks_as_ns(struct output *out, const struct recording *r,
-			    uint64_t ticks)
-{
-	output64(out, (uint64_t)((uint32_t)ticks * r->welcome.ns_per_tick));
-}
-
-static void write_capture_info(struct converter *c)
-{
-	struct output *out = &c->output;
-	const struct recording *r = c->trace.recording;
-	const struct welcome_end *w = welcome_end(r);
-	const uint8_t *delay = r->welcome_bytes + WELCOME_DELAY;
-	struct tm date = { 0 };
-	char name[128];
-	char *at = stpcpy(name, r->welcome.program);
-
-	localtime_r(&(time_t){ (time_t)w->date }, &date);
-	strftime(at, sizeof name - sizeof w->program, " @ %F %T", &date);
-	output_bytes(out, "tracy\0\13\0", 8); /* the version is 0.11.0 */
-	put_ticks_as_ns(out, r, delay < (const uint8_t *)w ? read64(delay) : 0);
-	put_ticks_as_ns(out, r, w->resolution);
-	output_bytes(out, &r->welcome.ns_per_tick, sizeof(double));
-	output64(out, (uint64_t)trace_clip(&c->trace, c->trace.last_time));
-	output64(out, c->frames.missed);
-	output64(out, w->pid);
-	output64(out, w->sampling_period);
-	output_number(out, w->architecture, 1);
-	output_number(out, w->cpu_id, 4);
-	output_bytes(out, w->cpu_maker, sizeof w->cpu_maker);
-	output_number(out, c->frames.starts_late, 1);
-	put_text(out, name, sizeof name);
-	put_text(out, w->program, sizeof w->program);
-	output64(out, w->date);
-	output64(out, w->program_date);
-	put_text(out, w->host, sizeof w->host);
-}
-
 static void write_sections(struct converter *c)
 {
 	struct output *out = &c->output;
 
 	output_begin(out);
-	write_capture_info(c);
+	native_capture_info_write(out, &c->trace, &c->frames);
 	scheduling_write_topology(out, &c->scheduling);
 	output_bytes(out, &c->crash, sizeof c->crash);
 	native_frames_write(out, &c->frames);
@@ -421,7 +366,9 @@ static void free_converter(struct converter *c)
 	free(c);
 }
 
-int export_tracy_file(FILE *out, const char *path, struct recording *recording)
+/* Returns NEEDS_SECOND_PASS before anything has been written. */
+static int convert(FILE *out, const char *path, struct recording *recording,
+		   struct answers *answers, bool is_second_pass)
 {
 	struct converter *c = calloc(1, sizeof *c);
 
@@ -431,21 +378,42 @@ int export_tracy_file(FILE *out, const char *path, struct recording *recording)
 	struct trace *t = &c->trace;
 
 	t->recording = recording;
+	t->answers = answers;
+	t->has_all_answers = is_second_pass;
 	t->from = recording->from;
 	t->to = recording->to;
 	t->spill.beside = path;
 	c->output.file = out;
 	c->output.spill = &t->spill;
 	c->output.task = recording->task;
-	t->spill.failed = answers_index(&t->answers, recording);
-	read_events(c, recording);
-	if (!t->spill.failed)
+	recording_rewind(recording);
+	read_events(c, recording, answers);
+
+	const bool is_ready = !t->spill.failed && trace_finish(t);
+
+	if (is_ready) {
+		native_threads_name(t, &c->threads);
+		native_stacks_name(t, &c->stacks);
 		write_sections(c);
-	if (!t->spill.failed)
+	}
+	if (is_ready && !t->spill.failed)
 		warn_of_omissions(c, path);
 
-	const int status = t->spill.failed;
+	const int status = t->spill.failed ? STATUS_FAILURE
+			   : is_ready	   ? 0
+					   : NEEDS_SECOND_PASS;
 
 	free_converter(c);
+	return status;
+}
+
+int export_tracy_file(FILE *out, const char *path, struct recording *recording)
+{
+	struct answers answers = { 0 };
+	int status = convert(out, path, recording, &answers, false);
+
+	if (status == NEEDS_SECOND_PASS)
+		status = convert(out, path, recording, &answers, true);
+	answers_free(&answers);
 	return status;
 }

@@ -113,19 +113,13 @@ void answers_note(struct answers *answers, struct recording *r,
 		r->failed = fail_memory();
 }
 
-int answers_index(struct answers *answers, struct recording *r)
+int answers_collect(struct answers *answers, struct recording *r)
 {
 	for (struct item item; recording_next(r, &item);)
 		if (item.type->role >= FIRST_PREFIX)
 			answers_note(answers, r, &item);
-	recording_rewind(r);
-	return r->failed;
-}
-
-int answers_collect(struct answers *answers, struct recording *r)
-{
-	answers_index(answers, r);
 	recording_warn(r);
+	recording_rewind(r);
 	return r->failed;
 }
 

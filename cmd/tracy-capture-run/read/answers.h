@@ -33,9 +33,6 @@ void answers_note(struct answers *answers, struct recording *r,
 		  const struct item *item);
 
 /* Index the answers of a whole recording, and rewind the recording. */
-int answers_index(struct answers *answers, struct recording *r);
-
-/* The same, with the warnings of recording_warn(). */
 int answers_collect(struct answers *answers, struct recording *r);
 
 /*

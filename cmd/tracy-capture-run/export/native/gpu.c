@@ -96,8 +96,8 @@ static void answer_query(struct trace *t, struct gpu_context *c,
 {
 	struct gpu_query *query =
 		rows_get(&c->queries, read16(item->bytes + AT_GPU_TIME_QUERY));
-	const int64_t time = trace_time_of_ns(
-		t, (double)gpu_clock_convert(&c->clock, ticks));
+	const int64_t time =
+		trace_note_time(t, gpu_clock_convert(&c->clock, ticks));
 
 	c->record.wrap = c->clock.modulus;
 	if (!query || !query->is_pending) {

@@ -90,10 +90,9 @@ static void add_frame(struct trace *t, struct stacks *s, uint64_t id)
 {
 	struct stack_frame frames[UINT8_MAX];
 	const size_t count =
-		address_frames(t->recording, &t->answers, address_of(id),
-			       frames, LENGTH(frames));
+		address_frames(t->recording, t->answers, address_of(id), frames,
+			       LENGTH(frames));
 
-	spill_check(&t->spill, hash_set(&s->known_frames, id, 1));
 	if (!count) {
 		add_named_frame(t, s, id, STRING_UNKNOWN, STRING_UNKNOWN, 0);
 		return;
@@ -203,7 +202,11 @@ uint32_t native_stacks_add(struct trace *t, struct stacks *s,
 	for (size_t i = 0; i < ids->count; i++)
 		if (!(ids->list[i] & SCRIPT_FRAME) &&
 		    !hash_get(&s->known_frames, ids->list[i]))
-			add_frame(t, s, ids->list[i]);
+			spill_check(
+				&t->spill,
+				hash_set(&s->known_frames, ids->list[i], 1) &&
+					array_push(&s->addresses,
+						   ids->list[i]));
 	trace_remember(t, &s->by_hash, hash, ++s->count);
 	return s->count;
 }
@@ -214,6 +217,12 @@ uint32_t native_stacks_take_pending(struct trace *t, struct stacks *s)
 
 	s->pending.count = 0;
 	return number;
+}
+
+void native_stacks_name(struct trace *t, struct stacks *s)
+{
+	for (size_t i = 0; i < s->addresses.count; i++)
+		add_frame(t, s, s->addresses.list[i]);
 }
 
 void native_stacks_write(struct output *out, const struct stacks *s)
@@ -235,6 +244,7 @@ void native_stacks_write_symbols(struct output *out, const struct stacks *s)
 void native_stacks_free(struct stacks *s)
 {
 	free(s->pending.list);
+	free(s->addresses.list);
 	hash_free(&s->by_hash);
 	hash_free(&s->known_frames);
 	hash_free(&s->script_frames);

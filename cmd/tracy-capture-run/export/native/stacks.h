@@ -13,6 +13,7 @@ struct stacks {
 
 	/* The rest is private. */
 	struct hash by_hash, known_frames, script_frames, known_symbols;
+	frame_ids addresses; /* the keys of known_frames */
 	uint32_t count;
 	uint64_t symbol_counts[2]; /* not inlined, and inlined */
 	struct spool stacks, frames, symbols, frame_symbols;
@@ -34,6 +35,9 @@ uint32_t native_stacks_add(struct trace *t, struct stacks *s,
 uint32_t native_stacks_take_pending(struct trace *t, struct stacks *s);
 
 bool frame_is_in_kernel(uint64_t id);
+
+/* Look up the frames and symbols. Call this after trace_finish(). */
+void native_stacks_name(struct trace *t, struct stacks *s);
 
 void native_stacks_write(struct output *out, const struct stacks *s);
 void native_stacks_write_symbols(struct output *out, const struct stacks *s);

@@ -47,17 +47,15 @@ struct thread *native_threads_find(struct trace *t, struct threads *all,
 	if (thread && !thread->number) {
 		thread->id = id;
 		thread->number = (uint16_t)all->rows.all.count;
-		name_external_thread(t, thread);
 	}
 	return thread;
 }
 
-static struct thread *make_local(struct trace *t, struct thread *thread,
-				 enum query query, uint64_t pointer)
+static struct thread *make_local(struct thread *thread, uint64_t name_key)
 {
-	if (thread && !thread->is_local) {
+	if (thread) {
 		thread->is_local = true;
-		thread->name = trace_answer(t, query, pointer);
+		thread->name_key = name_key;
 	}
 	return thread;
 }
@@ -65,7 +63,7 @@ static struct thread *make_local(struct trace *t, struct thread *thread,
 struct thread *native_threads_find_local(struct trace *t, struct threads *all,
 					 uint32_t id)
 {
-	return make_local(t, native_threads_find(t, all, id), QUERY_THREAD, id);
+	return make_local(native_threads_find(t, all, id), id);
 }
 
 struct thread *native_threads_find_fiber(struct trace *t, struct threads *all,
@@ -78,7 +76,7 @@ struct thread *native_threads_find_fiber(struct trace *t, struct threads *all,
 
 	if (fiber && !known)
 		spill_check(&t->spill, hash_set(&all->fibers, pointer, number));
-	return make_local(t, fiber, QUERY_FIBER, pointer);
+	return make_local(fiber, pointer);
 }
 
 void native_threads_add_message(struct trace *t, struct threads *all,
@@ -93,9 +91,8 @@ void native_threads_add_message(struct trace *t, struct threads *all,
 	const uint64_t id = spool_size(&all->messages);
 	const struct message_record record = {
 		id, time,
-		string_ref(item->type->query ? trace_answer(t, QUERY_STRING,
-							    item_pointer(item))
-					     : trace_text(t)),
+		item->type->query ? literal_ref(t, item_pointer(item))
+				  : string_ref(trace_text(t)),
 		item->type->variant == WITH_COLOR
 			? OPAQUE | read_color(item->bytes + AT_MESSAGE_COLOR)
 			: UINT32_MAX,
@@ -151,6 +148,18 @@ void native_threads_finish(struct trace *t, struct threads *all)
 		free(thread->sample.list);
 	}
 	hash_free(&all->fibers);
+}
+
+void native_threads_name(struct trace *t, const struct threads *all)
+{
+	for (size_t i = 0; i < all->rows.all.count; i++) {
+		struct thread *thread = all->rows.all.list[i];
+		const enum query query =
+			thread_is_fiber(thread) ? QUERY_FIBER : QUERY_THREAD;
+
+		thread->name = trace_answer(t, query, thread->name_key);
+		name_external_thread(t, thread);
+	}
 }
 
 static bool is_local(const void *row)

@@ -10,12 +10,13 @@ struct thread {
 	uint64_t id;
 	uint16_t number; /* from 1; other sections refer to the thread by it */
 	bool is_local;	 /* it has events of the program's own */
-	uint32_t name, external_name, process_name; /* strings, or 0 */
 	struct thread *fiber; /* the one that this thread runs now */
 	uint32_t next_stack;  /* for the next item with has_stack */
 	struct zone_tree zones;
 
 	/* The rest is private. */
+	uint64_t name_key; /* what the client was asked its name by */
+	uint32_t name, external_name, process_name; /* strings, or 0 */
 	struct spool messages, samples, switch_samples;
 	uint64_t kernel_samples;
 	int64_t sample_time;
@@ -56,6 +57,9 @@ bool thread_has_timeline(const struct thread *thread);
 
 /* Call this at the end, even after a failure, and then free the rows. */
 void native_threads_finish(struct trace *t, struct threads *all);
+
+/* Call this after trace_finish(). */
+void native_threads_name(struct trace *t, const struct threads *all);
 
 void native_threads_write_names(struct output *out, const struct threads *all);
 

@@ -1,12 +1,11 @@
 #include "cmd/tracy-capture-run/export/native/trace.h"
 
+#include <math.h>
 #include <stdlib.h>
-
-/* Tracy keeps times in 48 signed bits, which is 39 hours. */
-#define TIME_MAX ((INT64_C(1) << 47) - 1)
 
 enum {
 	STRINGS_MAX = (1 << 24) - 1,
+	NAMES_MAX = 1 << 19, /* so many strings are kept free for the names */
 	REMEMBERED_MAX = 3 << 17,
 	REF_IS_INDEX = 1,
 	REF_IS_ACTIVE = 2,
@@ -20,8 +19,15 @@ enum {
 	AT_LOCATION_COLOR = 29,
 };
 
-struct zone_counts {
-	uint64_t on[2]; /* the CPU and the GPU */
+struct site_use {
+	uint64_t zones[2]; /* on the CPU and on the GPU */
+	uint32_t color;	   /* of a dynamic site */
+};
+
+struct name {
+	enum query query;
+	uint64_t pointer;
+	uint32_t string;
 };
 
 struct PACKED location_record {
@@ -33,23 +39,13 @@ struct PACKED pair {
 	uint64_t first, second;
 };
 
-int64_t trace_time_of_ns(struct trace *t, double ns)
-{
-	const int64_t time = ns > TIME_MAX ? TIME_MAX
-			     : ns > 0	   ? (int64_t)ns
-					   : 0;
-
-	if (time > t->last_time)
-		t->last_time = time;
-	return time;
-}
-
 int64_t trace_time(struct trace *t, uint64_t ticks)
 {
 	const struct welcome *welcome = &t->recording->welcome;
+	const double ns = (double)(int64_t)(ticks - welcome->start) *
+			  welcome->ns_per_tick;
 
-	return trace_time_of_ns(t, (double)(int64_t)(ticks - welcome->start) *
-					   welcome->ns_per_tick);
+	return trace_note_time(t, fabs(ns) < 0x1p62 ? (int64_t)ns : 0);
 }
 
 bool trace_clip_span(const struct trace *t, int64_t *start, int64_t *end)
@@ -131,7 +127,7 @@ uint32_t trace_string(struct trace *t, const char *text, size_t length)
 
 	if (known)
 		return known;
-	if (t->string_count == STRINGS_MAX) {
+	if (t->string_count == t->string_limit) {
 		t->omitted[OMITTED_TEXT]++;
 		return STRING_UNKNOWN;
 	}
@@ -162,23 +158,26 @@ uint32_t trace_tail(struct trace *t, const struct item *item)
 
 uint32_t trace_answer(struct trace *t, enum query query, uint64_t pointer)
 {
-	return add_string(t, answers_name(&t->answers, query, pointer));
+	return add_string(t, answers_name(t->answers, query, pointer));
 }
 
 void trace_add_name(struct trace *t, enum query query, uint64_t pointer)
 {
-	const uint32_t string = pointer ? trace_answer(t, query, pointer)
-					: add_string(t, "Frame");
+	/* One literal may name both a message and a plot. */
+	struct name *name = rows_find(t, &t->names, pointer * QUERIES + query,
+				      sizeof *name, NAMES_MAX);
 
-	spool_push(&t->spill, &t->names, struct pair, pointer, string);
+	if (name)
+		*name = (struct name){ query, pointer };
 }
 
 uint64_t trace_name_key(const struct trace *t, enum query query,
 			uint64_t pointer)
 {
-	const char *name = answers_name(&t->answers, query, pointer);
+	const char *name = answers_name(t->answers, query, pointer);
 
-	return name && pointer ? hash_bytes(1, name, strlen(name)) : pointer;
+	return t->has_all_answers && name ? hash_bytes(1, name, strlen(name))
+					  : pointer;
 }
 
 struct string_ref string_ref(uint32_t string)
@@ -186,12 +185,18 @@ struct string_ref string_ref(uint32_t string)
 	return (struct string_ref){ string - 1, REF_IS_INDEX | REF_IS_ACTIVE };
 }
 
+struct string_ref literal_ref(struct trace *t, uint64_t pointer)
+{
+	trace_add_name(t, QUERY_STRING, pointer);
+	return (struct string_ref){ pointer, REF_IS_ACTIVE };
+}
+
 struct answer answer_find(const struct trace *t, enum query query,
 			  uint64_t pointer)
 {
 	struct answer answer = { 0 };
 
-	answer.next = answers_items(&t->answers, query, pointer, &answer.size);
+	answer.next = answers_items(t->answers, query, pointer, &answer.size);
 	return answer;
 }
 
@@ -208,28 +213,12 @@ bool answer_next(const struct trace *t, struct answer *answer,
 	return true;
 }
 
-/* Store the site if it is new. The colour is three bytes, or NULL. */
-static void add_location(struct trace *t, uint32_t site, const uint8_t *color)
+static void note_site(struct trace *t, uint32_t site, uint32_t color)
 {
-	if (site != t->zone_counts.count || site >= 2 * LIST_MAX ||
-	    !spill_check(&t->spill, array_push(&t->zone_counts,
-					       (struct zone_counts){ 0 })))
-		return;
-
-	const struct source_location l =
-		sites_location(&t->sites, &t->answers, site);
-	struct spool *list = &t->locations[site / LIST_MAX];
-	struct location_record record = { .line = l.line,
-					  .color = color ? read_color(color)
-							 : 0 };
-
-	record.function = string_ref(add_string(t, l.function));
-	record.file = string_ref(add_string(t, l.file));
-	if (l.name != l.function)
-		record.name = string_ref(add_string(t, l.name));
-	if (site < LIST_MAX)
-		spool_write(&t->spill, list, &(uint64_t){ site + 1 }, 8);
-	spool_write(&t->spill, list, &record, sizeof record);
+	if (site == t->uses.count && site < 2 * LIST_MAX)
+		spill_check(&t->spill,
+			    array_push(&t->uses,
+				       (struct site_use){ .color = color }));
 }
 
 static int16_t number_of_site(size_t site)
@@ -244,7 +233,9 @@ void trace_note_dynamic_location(struct trace *t, const struct item *item)
 
 	t->dynamic_site = sites_find_dynamic(&t->sites, tail);
 	spill_check(&t->spill, !t->sites.failed);
-	add_location(t, t->dynamic_site, (const uint8_t *)tail.bytes);
+	if (t->dynamic_site)
+		note_site(t, t->dynamic_site,
+			  read_color((const uint8_t *)tail.bytes));
 }
 
 int16_t trace_location(struct trace *t, const struct item *item)
@@ -253,14 +244,8 @@ int16_t trace_location(struct trace *t, const struct item *item)
 				? sites_find(&t->sites, item_pointer(item))
 				: t->dynamic_site;
 
-	if (site == t->zone_counts.count && item->type->query) {
-		const uint8_t *answer =
-			answer_find(t, QUERY_LOCATION, item_pointer(item)).next;
-
-		add_location(t, site,
-			     answer ? answer + AT_LOCATION_COLOR : NULL);
-	}
-	if (!site || site >= t->zone_counts.count) {
+	note_site(t, site, 0);
+	if (!site || site >= t->uses.count) {
 		spill_check(&t->spill, !t->sites.failed);
 		t->omitted[OMITTED_LOCATION]++;
 		site = 0;
@@ -272,53 +257,111 @@ void trace_count_zone(struct trace *t, int16_t location, bool on_gpu)
 {
 	const int site = location > 0 ? location - 1 : LIST_MAX - 1 - location;
 
-	t->zone_counts.list[site].on[on_gpu]++;
+	t->uses.list[site].zones[on_gpu]++;
 }
 
 void trace_open(struct trace *t)
 {
+	t->string_limit = STRINGS_MAX - NAMES_MAX;
 	add_string(t, "???");
 	if (spill_check(&t->spill, sites_open(&t->sites)))
-		add_location(t, 0, NULL);
+		note_site(t, 0, 0);
+}
+
+static void add_location(struct trace *t, uint32_t site)
+{
+	const struct source_location l =
+		sites_location(&t->sites, t->answers, site);
+	const uint8_t *answer =
+		answer_find(t, QUERY_LOCATION, t->sites.all.list[site].pointer)
+			.next;
+	struct spool *list = &t->locations[site / LIST_MAX];
+	struct location_record record = {
+		.line = l.line,
+		.color = answer ? read_color(answer + AT_LOCATION_COLOR)
+				: t->uses.list[site].color
+	};
+
+	record.function = string_ref(add_string(t, l.function));
+	record.file = string_ref(add_string(t, l.file));
+	if (l.name != l.function)
+		record.name = string_ref(add_string(t, l.name));
+	if (site < LIST_MAX)
+		spool_write(&t->spill, list, &(uint64_t){ site + 1 }, 8);
+	spool_write(&t->spill, list, &record, sizeof record);
+}
+
+bool trace_finish(struct trace *t)
+{
+	struct hash seen = { 0 };
+	bool are_distinct = true;
+
+	t->string_limit = STRINGS_MAX;
+	for (uint32_t site = 0; site < t->uses.count; site++)
+		add_location(t, site);
+	for (size_t i = 0; i < t->names.all.count; i++) {
+		struct name *name = t->names.all.list[i];
+
+		name->string = name->pointer ? trace_answer(t, name->query,
+							    name->pointer)
+					     : add_string(t, "Frame");
+		if (name->query == QUERY_STRING ||
+		    name->string == STRING_UNKNOWN)
+			continue;
+
+		const uint64_t key = key_of_pair(name->query, name->string);
+
+		are_distinct &= !hash_get(&seen, key);
+		spill_check(&t->spill, hash_set(&seen, key, 1));
+	}
+	hash_free(&seen);
+	return are_distinct || t->has_all_answers;
 }
 
 void trace_close(struct trace *t)
 {
 	spill_close(&t->spill);
-	answers_free(&t->answers);
+	rows_free(&t->names);
 	sites_free(&t->sites);
 	hash_free(&t->string_index);
 	free(t->text.list);
-	free(t->zone_counts.list);
+	free(t->uses.list);
+}
+
+static void write_name(struct output *out, const void *row)
+{
+	const struct name *name = row;
+
+	output64(out, name->pointer);
+	output64(out, name->string);
 }
 
 void trace_write_strings(struct output *out, const struct trace *t)
 {
 	output_list(out, t->string_count, &t->strings);
-	output_list(out, spool_size(&t->names) / sizeof(struct pair),
-		    &t->names);
+	output_rows(out, &t->names, NULL, write_name);
 }
 
 static void write_zone_counts(struct output *out, const struct trace *t,
 			      bool on_gpu)
 {
-	const struct zone_counts *counts = t->zone_counts.list;
+	const struct site_use *counts = t->uses.list;
 	size_t used = 0;
 
-	for (size_t site = 0; site < t->zone_counts.count; site++)
-		used += !!counts[site].on[on_gpu];
+	for (size_t site = 0; site < t->uses.count; site++)
+		used += !!counts[site].zones[on_gpu];
 	output64(out, used);
-	for (size_t site = 0; site < t->zone_counts.count; site++) {
-		if (!counts[site].on[on_gpu])
+	for (size_t site = 0; site < t->uses.count; site++) {
+		if (!counts[site].zones[on_gpu])
 			continue;
 		output_number(out, (uint16_t)number_of_site(site), 2);
-		output64(out, counts[site].on[on_gpu]);
+		output64(out, counts[site].zones[on_gpu]);
 	}
 }
 
 void trace_write_locations(struct output *out, const struct trace *t)
 {
-	const size_t count = t->zone_counts.count;
+	const size_t count = t->uses.count;
 	const size_t first_list = count < LIST_MAX ? count : LIST_MAX;
 
 	output_list(out, first_list, &t->locations[0]);

@@ -11,6 +11,9 @@
 /* The time of an end that never came. */
 #define NEVER INT64_C(-1)
 
+/* Tracy keeps times in 48 signed bits, which is 39 hours. */
+#define TIME_MAX ((INT64_C(1) << 47) - 1)
+
 enum omission {
 	OMITTED_OVER_LIMIT,
 	OMITTED_TEXT,
@@ -32,14 +35,17 @@ struct rows {
 };
 
 struct PACKED string_ref {
-	uint64_t index;
+	uint64_t value; /* an index or a pointer */
 	uint8_t flags;
 };
 
 struct trace {
 	const struct recording *recording;
-	struct answers answers;
-	int64_t from, to; /* the span of time that is written */
+	/* A name comes after its first use, so names are looked up at the end.
+	 */
+	const struct answers *answers;
+	bool has_all_answers; /* already, because this is a second pass */
+	int64_t from, to;     /* the span of time that is written */
 	int64_t last_time;
 	uint64_t omitted[OMISSIONS];
 
@@ -49,21 +55,36 @@ struct trace {
 
 	/* The rest is private, but for the spill. */
 	struct hash string_index;
-	uint32_t string_count;
-	struct spool strings, names, locations[2];
+	uint32_t string_count, string_limit;
+	struct spool strings, locations[2];
+	struct rows names;
 	struct sites sites;
-	ARRAY(struct zone_counts) zone_counts; /* by site */
+	ARRAY(struct site_use) uses; /* by site */
 	struct spill spill;
 };
 
 /* Call this when the recording and the answers are set. */
 void trace_open(struct trace *t);
 
+/*
+ * Look up the names and source locations. Returns false if two plots or sets of
+ * frames turn out to have one name, which takes a second pass to merge.
+ */
+bool trace_finish(struct trace *t);
+
 /* Frees every spool too, so call it before the rows that hold one are freed. */
 void trace_close(struct trace *t);
 
 /* Make a time of nanoseconds since the client's start, and update last_time. */
-int64_t trace_time_of_ns(struct trace *t, double ns);
+static inline int64_t trace_note_time(struct trace *t, int64_t ns)
+{
+	const int64_t time = ns > TIME_MAX ? TIME_MAX : ns > 0 ? ns : 0;
+
+	if (time > t->last_time)
+		t->last_time = time;
+	return time;
+}
+
 int64_t trace_time(struct trace *t, uint64_t ticks);
 
 static inline bool trace_has_time(const struct trace *t, int64_t time)
@@ -116,10 +137,11 @@ uint32_t trace_text(struct trace *t);
 /* The string that the client gave as its answer to a query. */
 uint32_t trace_answer(struct trace *t, enum query query, uint64_t pointer);
 
-/* Store the name of a plot, set of frames, pool or crash under its pointer. */
+/* Have the file map a pointer to the text that a query for it gives. */
 void trace_add_name(struct trace *t, enum query query, uint64_t pointer);
 
-/* A key that is the same for all pointers to one name. */
+/* The pointer or, in a second pass, a key that all pointers to its name share.
+ */
 uint64_t trace_name_key(const struct trace *t, enum query query,
 			uint64_t pointer);
 
@@ -130,6 +152,7 @@ static inline uint32_t read_color(const uint8_t *at)
 }
 
 struct string_ref string_ref(uint32_t string);
+struct string_ref literal_ref(struct trace *t, uint64_t pointer);
 
 /* The items of one answer. */
 struct answer {
