@@ -47,6 +47,7 @@ static const struct {
 	{ "0.13.1", "cat " DATA "0.13.1.tracyrec", "" },
 	{ "0.14.0", "cat " DATA "0.14.0.tracyrec", "" },
 	{ "sections", SCENE "sections", "" },
+	{ "range", SCENE "sections", "--range 3f:3f" },
 };
 
 TEST_ROWS(content_equals_the_golden_file, goldens)
@@ -63,7 +64,7 @@ TEST(ends_reach_records_that_have_left_memory)
 {
 	shell(SCENE "long_lived >r; " CONVERT);
 	ck_assert_uint_eq(hash_whole_file("t.tracy"),
-			  UINT64_C(14979534517306198053));
+			  UINT64_C(4841106201528048011));
 	assert_same(shell("ls | xargs"), "r t.tracy");
 }
 
@@ -88,6 +89,13 @@ TEST(what_is_left_out_is_counted)
 		    "leaves out 1 plot value(s)\n"
 		    "leaves out 1 frame image(s)\n"
 		    "leaves out 1 GPU annotation(s);");
+}
+
+TEST(range_that_selects_nothing_is_refused)
+{
+	shell(SCENE "sections >r");
+	assert_refused(CONVERT,
+		       &(struct refusal){ "--range 1:", 1, "selects nothing" });
 }
 
 TEST(run_ends_with_both_files)

@@ -286,6 +286,9 @@ static void read_events(struct converter *c, struct recording *r,
 			answers_note(answers, r, &item);
 		add_item(c, &item);
 	}
+	if (!t->spill.failed)
+		recording_check_range(r, trace_time(t, r->welcome.first_tick),
+				      t->last_time);
 	t->spill.failed |= r->failed;
 	native_threads_finish(t, &c->threads);
 	native_frames_finish(t, &c->frames);

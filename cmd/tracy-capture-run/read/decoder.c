@@ -299,18 +299,12 @@ static bool decode_item(struct decoder *d, const struct item *item,
 
 static void reach_end(struct decoder *d)
 {
-	struct recording *r = d->recording;
-
 	d->has_ended = true;
 	if (d->mode < FOR_SELF_TIMES)
 		locks_finish(&d->locks, d->last_time, &d->queue);
 	heap_finish(&d->heap);
-	if (check_memory(d, !d->queue.failed) && !r->failed &&
-	    (r->from > d->last_time || r->to < d->first_time))
-		r->failed = fail(
-			"--range selects nothing: %s runs from %.3f to %.3f s",
-			r->path, seconds_between(0, d->first_time),
-			seconds_between(0, d->last_time));
+	check_memory(d, !d->queue.failed);
+	recording_check_range(d->recording, d->first_time, d->last_time);
 }
 
 /* The events that were still going on at the end of the recording. */

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "lib/base/clock.h"
 #include "lib/base/message.h"
 #include "lib/base/path.h"
 
@@ -166,6 +167,16 @@ bool recording_next_frame(struct recording *r)
 	if (r->stream.damaged || ferror(r->file))
 		r->end = END_DAMAGED;
 	return false;
+}
+
+void recording_check_range(struct recording *r, int64_t first_time,
+			   int64_t last_time)
+{
+	if (!r->failed && (r->from > last_time || r->to < first_time))
+		r->failed = fail(
+			"--range selects nothing: %s runs from %.3f to %.3f s",
+			r->path, seconds_between(0, first_time),
+			seconds_between(0, last_time));
 }
 
 static void warn_of_end(const struct recording *r)

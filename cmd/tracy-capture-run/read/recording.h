@@ -58,6 +58,10 @@ static inline bool recording_next(struct recording *r, struct item *item)
 	return true;
 }
 
+/* Set r->failed if the range lies outside the times that the recording has. */
+void recording_check_range(struct recording *r, int64_t first_time,
+			   int64_t last_time);
+
 /*
  * After reading to the end, warn of each way in which the file is incomplete.
  */

@@ -116,9 +116,14 @@ static void add_image(struct trace *t, struct frames *f,
 	struct frame_set *set = f->sets.all.list[0];
 	const uint64_t count =
 		spool_size(&set->frames) / sizeof(struct mark_record);
-	const int64_t frame = (int64_t)(image->frame - f->missed + 1);
+	/* A range adds a frame that a client which ran from the start lacks. */
+	const bool is_shifted =
+		f->starts_late && !t->recording->welcome.on_demand;
+	const int64_t frame =
+		(int64_t)(image->frame - f->missed + 1 + is_shifted);
 
-	if ((f->starts_late && frame < FIRST_LATE_FRAME + !!t->from) ||
+	if ((f->starts_late && frame < FIRST_LATE_FRAME) ||
+	    t->last_time < t->from ||
 	    ((uint64_t)frame >= count && t->last_time >= t->to))
 		return;
 	if ((uint64_t)frame >= count || (uint64_t)frame <= f->last_with_image ||
