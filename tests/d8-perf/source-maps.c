@@ -142,6 +142,14 @@ TEST_ROWS(script_is_shown_as_it_ran, unmapped)
 	assert_same(shell(LIST), AS_IT_RAN);
 }
 
+TEST(minified_line_without_a_column_is_not_guessed)
+{
+	prepare("link m");
+	shell("sed -i 's/\"line\":[23]/\"line\":1/g' p.cpuprofile; d8-perf --report p.cpuprofile --json j");
+	assert_same(shell(LIST),
+		    "hash src/one.ts:3:10 []\nrender src/two.ts:5:16 []");
+}
+
 TEST(folded_stacks_with_positions_are_mapped)
 {
 	prepare("link m");

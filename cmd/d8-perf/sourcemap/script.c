@@ -13,8 +13,6 @@
 #define URL_KEY "sourceMappingURL="
 
 enum {
-	/* A line with code beyond this column is taken to be minified. */
-	PLAIN_LINE_WIDTH = 200,
 	/* How many segments may lie between a function's name and its "(". */
 	NAME_DISTANCE_MAX = 64,
 };
@@ -214,11 +212,34 @@ void script_close(struct script *script)
 	free(script->text);
 }
 
+/*
+ * Whether a line's first segment can stand for all of it. That is so unless the
+ * code is minified, and a minifier neither indents nor ends a line with "{".
+ */
+static bool is_plain_line(const struct script *script,
+			  const struct segment *first,
+			  const struct segment *last)
+{
+	if (first->source == last->source &&
+	    first->source_line == last->source_line)
+		return true;
+	if (first->line - 1 >= script->line_starts.count)
+		return false;
+
+	const char *text =
+		script->text + script->line_starts.list[first->line - 1];
+	const size_t length = strcspn(text, "\r\n");
+
+	return isblank((uint8_t)*text) ||
+	       (length > 1 && starts_with(text + length - 2, " {"));
+}
+
 const struct segment *script_find(const struct script *script, uint32_t line,
 				  uint32_t column)
 {
 	const struct source_map *map = &script->map;
 	const size_t before = source_map_count_to(map, line, 0);
+	const size_t count = source_map_count_to(map, line, column);
 	const size_t through = source_map_count_to(map, line, UINT32_MAX);
 	const struct segment *list = map->segments.list, *found = NULL;
 
@@ -226,17 +247,9 @@ const struct segment *script_find(const struct script *script, uint32_t line,
 		/* tsc maps nothing on a line that it adds, as for __awaiter. */
 		if (before && list[before - 1].line == line - 1)
 			found = &list[before - 1];
-	} else if (column) {
-		const size_t count = source_map_count_to(map, line, column);
-
-		if (count > before)
-			found = &list[count - 1];
-		else if (list[through - 1].column <= PLAIN_LINE_WIDTH)
-			found = &list[before];
-	} else if (list[through - 1].column <= PLAIN_LINE_WIDTH ||
-		   (list[before].source == list[through - 1].source &&
-		    list[before].source_line ==
-			    list[through - 1].source_line)) {
+	} else if (count > before) {
+		found = &list[count - 1];
+	} else if (is_plain_line(script, &list[before], &list[through - 1])) {
 		found = &list[before];
 	}
 	return found && found->source ? found : NULL;
