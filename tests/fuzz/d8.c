@@ -187,12 +187,16 @@ void fuzz_saved_maps(const struct input *in)
 static bool name_code(void *dump_fd, const struct code *code)
 {
 	line_table table = { 0 };
+	struct names scripts = { 0 };
 
 	function_of_code(&analysis.profile, code->name, code->address % 2);
-	line_table_read(&table, *(int *)dump_fd, code->lines, &analysis.profile,
-			(struct table_code){ code->name });
+	line_table_read(
+		&table, *(int *)dump_fd, code->lines, &analysis.profile,
+		(struct table_scripts){ &scripts,
+					script_of_code(&scripts, code->name) });
 	line_table_find(&table, code->size / 2);
 	free(table.list);
+	names_free(&scripts);
 	return true;
 }
 

@@ -46,6 +46,23 @@ static uint32_t find_function(struct stack_builder *b, uint32_t code_id)
 	return b->functions.list[code_id];
 }
 
+/* All scripts are listed when the first line table is read. */
+static struct table_scripts list_scripts(struct stack_builder *b,
+					 uint32_t code_id)
+{
+	const struct names *entries = &b->map->entries;
+
+	while (b->entries_listed < entries->texts.count)
+		script_of_code(&b->scripts,
+			       names_get(entries, ++b->entries_listed));
+
+	const uint32_t own = script_of_code(
+		&b->scripts, b->map->code_names.list[code_id].name);
+
+	b->analysis->profile.failed |= b->scripts.failed;
+	return (struct table_scripts){ &b->scripts, own };
+}
+
 static const struct line_start *find_line(struct stack_builder *b,
 					  const struct location *location)
 {
@@ -55,19 +72,15 @@ static const struct line_start *find_line(struct stack_builder *b,
 	struct code_lines *lines = &b->lines.list[location->lines - 1];
 
 	if (!lines->is_read) {
-		struct profile *profile = &b->analysis->profile;
-		const uint32_t function = find_function(b, location->code_id);
-		const struct table_code code = {
-			b->map->code_names.list[location->code_id].name,
-			profile->functions.list[function].file
-		};
 		const int fd =
 			open_plain(names_get(&b->dump_paths, lines->dump));
 
 		lines->is_read = true;
 		if (fd < 0)
 			return NULL;
-		line_table_read(&lines->table, fd, lines->place, profile, code);
+		line_table_read(&lines->table, fd, lines->place,
+				&b->analysis->profile,
+				list_scripts(b, location->code_id));
 		close(fd);
 	}
 	return line_table_find(&lines->table, location->offset);
@@ -182,4 +195,5 @@ void stacks_free(struct stack_builder *builder)
 	free(builder->functions.list);
 	hash_free(&builder->frames);
 	names_free(&builder->dump_paths);
+	names_free(&builder->scripts);
 }

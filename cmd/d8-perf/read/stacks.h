@@ -28,7 +28,9 @@ struct stack_builder {
 
 	ARRAY(uint32_t) functions; /* for each code id of the map */
 	ARRAY(struct code_lines) lines;
-	struct names dump_paths;
+	struct names dump_paths, scripts;
+	uint32_t entries_listed; /* those of the map whose script is in scripts
+				  */
 	struct hash frames; /* those that have a position, by a hash of it */
 	uint32_t last_path[CHAIN_MAX]; /* the last stack built at each depth */
 };

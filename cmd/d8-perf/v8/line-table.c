@@ -1,6 +1,5 @@
 #include "cmd/d8-perf/v8/line-table.h"
 
-#include <ctype.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,6 +13,7 @@
 enum {
 	/* V8 adds this to each address, for the ELF header of perf inject. */
 	ADDRESS_BIAS = 64,
+	PADDING_MAX = 7, /* at the end of a record */
 	CODE_OFFSET_MAX = 256 << 20,
 	FREED_BYTES = 16, /* what free() overwrites at the start of a block */
 };
@@ -33,38 +33,35 @@ struct table_entry {
 /* One table in memory, and the code that it describes. */
 struct reader {
 	struct profile *profile;
-	struct table_code code;
-	size_t script_end; /* in the code's name, before ":LINE:COLUMN" */
+	struct table_scripts scripts;
 	uint64_t first_address;
 	const char *at, *end; /* there is a NUL at the end */
 };
 
-/* node 18 writes no column. */
-static size_t find_script_end(const char *name)
+/* Whether the file name in hand may be this script's, but for its start. */
+static bool ends_like(const struct reader *r, size_t length, uint32_t script)
 {
-	size_t end = strlen(name);
+	const char *name = names_get(r->scripts.all, script);
 
-	for (int i = 0; i < 2; i++) {
-		size_t digits = end;
-
-		while (digits && isdigit((uint8_t)name[digits - 1]))
-			digits--;
-		if (digits && digits < end && name[digits - 1] == ':')
-			end = digits - 1;
-	}
-	return end;
+	return strlen(name) == length &&
+	       (length <= FREED_BYTES ||
+		!memcmp(r->at + FREED_BYTES, name + FREED_BYTES,
+			length - FREED_BYTES));
 }
 
-/* Whether a file name of this length may be the code's own, but for its start.
- */
-static bool ends_like_own_script(const struct reader *r, size_t length)
+/* The script that a damaged name was, or 0 if none or several others fit. */
+static uint32_t recognise(const struct reader *r, size_t length)
 {
-	const size_t tail = length > FREED_BYTES ? length - FREED_BYTES : 0;
+	uint32_t found = 0, fits = 0;
 
-	return length < r->script_end &&
-	       r->code.name[r->script_end - length - 1] == ' ' &&
-	       !memcmp(r->at + length - tail,
-		       r->code.name + r->script_end - tail, tail);
+	if (ends_like(r, length, r->scripts.own))
+		return r->scripts.own;
+	for (uint32_t i = 1; i <= r->scripts.all->texts.count; i++)
+		if (ends_like(r, length, i)) {
+			found = i;
+			fits++;
+		}
+	return fits == 1 ? found : 0;
 }
 
 static bool is_entry(const struct reader *r, const char *at)
@@ -78,19 +75,23 @@ static bool is_entry(const struct reader *r, const char *at)
 }
 
 /*
- * Before node 26, V8 often frees a file's name before it writes it, as for the
- * program's main script. The name then starts with malloc's pointers, which
- * have NULs in them, so it ends only at the NUL that the next entry follows.
- * Returns its length, or SIZE_MAX if no NUL fits.
+ * Before node 26, V8 often frees a file's name before it writes it. The name
+ * then starts with malloc's pointers, which have NULs in them, so it ends only
+ * at the NUL that the next entry follows. Returns its length, or SIZE_MAX if no
+ * NUL fits.
  */
 static size_t measure_name(const struct reader *r, bool is_last)
 {
 	for (const char *nul = r->at; nul < r->end && nul - r->at < PATH_MAX;
 	     nul++) {
 		nul += strlen(nul);
-		if (is_last ? ends_like_own_script(r, (size_t)(nul - r->at))
+
+		const size_t length = (size_t)(nul - r->at);
+
+		if (is_last ? r->end - nul <= PADDING_MAX + 1 &&
+				      recognise(r, length)
 			    : is_entry(r, nul + 1))
-			return (size_t)(nul - r->at);
+			return length;
 	}
 	return SIZE_MAX;
 }
@@ -99,16 +100,13 @@ static size_t measure_name(const struct reader *r, bool is_last)
 static uint32_t read_file(struct reader *r, uint32_t previous, bool is_last)
 {
 	const size_t length = measure_name(r, is_last);
-	uint32_t file = 0;
+	const char *name = r->at;
 
-	if (!strcmp(r->at, SAME_FILE))
-		file = previous;
-	else if (length == SIZE_MAX || length == strlen(r->at))
-		file = file_of_script(r->profile, r->at);
-	else if (ends_like_own_script(r, length))
-		file = r->code.file;
+	if (length != SIZE_MAX && length != strlen(name))
+		name = names_get(r->scripts.all, recognise(r, length));
 	r->at = length == SIZE_MAX ? r->end : r->at + length + 1;
-	return file;
+	return strcmp(name, SAME_FILE) ? file_of_script(r->profile, name)
+				       : previous;
 }
 
 static bool parse(line_table *table, struct reader *r)
@@ -139,7 +137,7 @@ static bool parse(line_table *table, struct reader *r)
 }
 
 void line_table_read(line_table *table, int fd, struct line_table_place place,
-		     struct profile *profile, struct table_code code)
+		     struct profile *profile, struct table_scripts scripts)
 {
 	if (place.size < sizeof(struct table_header) ||
 	    place.size > LINE_TABLE_SIZE_MAX)
@@ -152,9 +150,7 @@ void line_table_read(line_table *table, int fd, struct line_table_place place,
 	else if (pread(fd, bytes, place.size, place.offset) ==
 		 (ssize_t)place.size)
 		profile->failed |= !parse(
-			table, &(struct reader){ profile, code,
-						 find_script_end(code.name),
-						 .at = bytes,
+			table, &(struct reader){ profile, scripts, .at = bytes,
 						 .end = bytes + place.size });
 	free(bytes);
 }

@@ -27,10 +27,10 @@ struct line_start {
 
 typedef ARRAY(struct line_start) line_table;
 
-/* The code that a table describes. */
-struct table_code {
-	const char *name; /* V8's, as in "JS:*f /a.js:1:2" */
-	uint32_t file;	  /* that of its function */
+/* The scripts that a table may name, as script_of_code() lists them. */
+struct table_scripts {
+	const struct names *all;
+	uint32_t own; /* that of the code which the table describes */
 };
 
 /*
@@ -38,7 +38,7 @@ struct table_code {
  * read as far as it goes. Lack of memory is remembered in the profile.
  */
 void line_table_read(line_table *table, int fd, struct line_table_place place,
-		     struct profile *profile, struct table_code code);
+		     struct profile *profile, struct table_scripts scripts);
 
 /* The entry that covers an offset in the code, or NULL. */
 const struct line_start *line_table_find(const line_table *table,

@@ -161,6 +161,21 @@ uint32_t function_of_code(struct profile *profile, const char *entry,
 	return intern(profile, f, name);
 }
 
+uint32_t script_of_code(struct names *scripts, const char *entry)
+{
+	char text[NAME_SIZE + PATH_MAX];
+	uint32_t number;
+
+	snprintf(text, sizeof text, "%s", entry);
+	if (!cut_number(text, &number))
+		return 0;
+	cut_number(text, &number);
+
+	const char *space = find_script(text);
+
+	return space ? names_add(scripts, space + 1, SIZE_MAX) : 0;
+}
+
 bool code_has_machine_lines(const char *entry)
 {
 	const char *tag = match(entry, starts_with, script_tags);

@@ -53,6 +53,9 @@ uint32_t file_of_script(struct profile *profile, const char *name);
 /* Replace each "%XX" by its byte, in place. Returns the text. */
 char *url_unescape(char *url);
 
+/* Add an entry's script to a list as V8 spells it. Returns 0 if it has none. */
+uint32_t script_of_code(struct names *scripts, const char *entry);
+
 /*
  * Whether the jitdump's line table for this entry is of machine code. For its
  * baseline compiler, V8 writes the offsets of the bytecode instead.

@@ -78,14 +78,15 @@ static const struct {
 	size_t first_size;
 	const char *rest;
 	size_t rest_size;
-	const char *lines;
+	const char *lines, *first_file;
 } file_names[] = {
-	{ "freed", BYTES(FREED "main.js"), BYTES(FREED "main.js"),
-	  "11 12 13 " },
+	{ "freed", BYTES(FREED "main.js"), BYTES(FREED "main.js"), "11 12 13 ",
+	  "/main.js" },
 	{ "repeated, as in node 18", BYTES("/srv/my/service/main.js"),
-	  BYTES("\377"), "11 12 13 " },
+	  BYTES("\377"), "11 12 13 ", "/main.js" },
 	{ "freed, of another file", BYTES(FREED "util.js"),
-	  BYTES("/srv/my/service/main.js"), "12 13 " },
+	  BYTES("/srv/my/service/main.js"), "12 13 ",
+	  "/srv/my/service/util.js" },
 };
 
 TEST_ROWS(lines_survive_v8s_odd_file_names, file_names)
@@ -93,6 +94,7 @@ TEST_ROWS(lines_survive_v8s_odd_file_names, file_names)
 	const char name[32] = "JS:*f /srv/my/service/main.js:1";
 	const size_t size = 32 + 3 * 16 + file_names[row].first_size +
 			    2 * file_names[row].rest_size;
+	const char other[32] = "JS:~g /srv/my/service/util.js:1";
 	char lines[32] = "", *at = lines;
 
 	begin();
@@ -112,8 +114,15 @@ TEST_ROWS(lines_survive_v8s_odd_file_names, file_names)
 				   0 },
 	       56, 1, dump);
 	fwrite(name, sizeof name, 1, dump);
+	fwrite((const uint64_t[]){ PAIR(0, 88), 3, 0, 0x3000, 0x3000, 0x100,
+				   0 },
+	       56, 1, dump);
+	fwrite(other, sizeof other, 1, dump);
 	end();
 	fold();
+	assert_has(profile_string(&analysis.profile,
+				  analysis_position(&analysis, 1).file),
+		   file_names[row].first_file);
 	for (size_t i = 0; i < totals.lines.count; i++)
 		at += sprintf(at, "%u ", totals.lines.list[i].line);
 	assert_same(lines, file_names[row].lines);
