@@ -172,3 +172,16 @@ TEST(engine_backend_keeps_only_the_marked_part)
 		shell("jq '[0, (.report.functions[] | select(.name == \"otherFunction\").total.share)] | add < 0.08' out/j"),
 		"true");
 }
+
+/* V8 lists the inlined lines of mix.js as if they were lines of main.js. */
+TEST(inlined_code_gets_no_line_of_the_wrong_file)
+{
+	shell("printf '\\n\\n\\n\\n\\n\\nexports.mix = x => (x * 31) %%%% 1000003;' >mix.js;"
+	      "printf 'const {mix} = require(\"./mix\");\\nfunction run(x) { for (let i = 0; i < 1e5; i++) x = mix(x + i); }\\n"
+	      "for (let i = 0; i < 500; i++) run(i);' >main.js;"
+	      "d8-perf --backend builtin --skip-pprof --json j" LOW_RATE
+	      "\"$(command -v \"${TEST_NODE:-node}\")\" --sparkplug --no-baseline-batch-compilation main.js");
+	assert_same(
+		shell("jq '[.report.functions[] | select(.file | values | endswith(\"/main.js\")) | .lines[]] | (map(select(.line > 3).samples) | add // 0) < 0.1 * (map(.samples) | add)' j"),
+		"true");
+}

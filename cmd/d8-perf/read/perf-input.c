@@ -145,10 +145,9 @@ static bool add_code(void *context, const struct code *code)
 {
 	struct work *w = context;
 	const uint32_t lines =
-		code->lines.size && code_has_machine_lines(code->name)
-			? stacks_add_lines(&w->stacks, w->dump_path,
-					   code->lines)
-			: 0;
+		code->lines.size ? stacks_add_lines(&w->stacks, w->dump_path,
+						    code->name, code->lines)
+				 : 0;
 
 	addrmap_add_code(
 		&w->map,

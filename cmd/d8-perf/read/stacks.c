@@ -8,16 +8,18 @@
 #include "lib/base/path.h"
 
 uint32_t stacks_add_lines(struct stack_builder *b, const char *dump_path,
-			  struct line_table_place place)
+			  const char *name, struct line_table_place place)
 {
 	const struct code_lines lines = {
-		names_add(&b->dump_paths, dump_path, SIZE_MAX), place
+		names_add(&b->dump_paths, dump_path, SIZE_MAX), place,
+		script_of_code(&b->scripts, name), !code_has_machine_lines(name)
 	};
 
-	if (array_push(&b->lines, lines))
-		return (uint32_t)b->lines.count;
-	b->analysis->profile.failed = true;
-	return 0;
+	if (b->scripts.failed || !array_push(&b->lines, lines)) {
+		b->analysis->profile.failed = true;
+		return 0;
+	}
+	return lines.is_baseline ? 0 : (uint32_t)b->lines.count;
 }
 
 static uint32_t add_function(struct stack_builder *b, size_t code_id)
@@ -46,21 +48,40 @@ static uint32_t find_function(struct stack_builder *b, uint32_t code_id)
 	return b->functions.list[code_id];
 }
 
-/* All scripts are listed when the first line table is read. */
-static struct table_scripts list_scripts(struct stack_builder *b,
-					 uint32_t code_id)
+static int open_dump(const struct stack_builder *b, uint32_t dump)
 {
-	const struct names *entries = &b->map->entries;
+	return open_plain(names_get(&b->dump_paths, dump));
+}
 
-	while (b->entries_listed < entries->texts.count)
-		script_of_code(&b->scripts,
-			       names_get(entries, ++b->entries_listed));
+static void read_table(struct stack_builder *b, struct code_lines *lines,
+		       int fd)
+{
+	line_table_read(&lines->table, fd, lines->place, &b->analysis->profile,
+			(struct table_scripts){ &b->scripts, lines->script });
+}
 
-	const uint32_t own = script_of_code(
-		&b->scripts, b->map->code_names.list[code_id].name);
+/* The tables of one jitdump follow each other, so each dump is opened once. */
+static void read_baseline_tables(struct stack_builder *b)
+{
+	b->has_read_baseline = true;
+	for (size_t i = 0; i < b->lines.count;) {
+		const uint32_t dump = b->lines.list[i].dump;
+		const int fd = open_dump(b, dump);
 
-	b->analysis->profile.failed |= b->scripts.failed;
-	return (struct table_scripts){ &b->scripts, own };
+		for (; i < b->lines.count && b->lines.list[i].dump == dump;
+		     i++) {
+			struct code_lines lines = b->lines.list[i];
+
+			if (fd < 0 || !lines.is_baseline)
+				continue;
+			read_table(b, &lines, fd);
+			b->analysis->profile.failed |=
+				!inlined_learn(&b->known, &lines.table);
+			free(lines.table.list);
+		}
+		if (fd >= 0)
+			close(fd);
+	}
 }
 
 static const struct line_start *find_line(struct stack_builder *b,
@@ -70,18 +91,15 @@ static const struct line_start *find_line(struct stack_builder *b,
 		return NULL;
 
 	struct code_lines *lines = &b->lines.list[location->lines - 1];
+	const int fd = lines->is_read ? -1 : open_dump(b, lines->dump);
 
-	if (!lines->is_read) {
-		const int fd =
-			open_plain(names_get(&b->dump_paths, lines->dump));
-
-		lines->is_read = true;
-		if (fd < 0)
-			return NULL;
-		line_table_read(&lines->table, fd, lines->place,
-				&b->analysis->profile,
-				list_scripts(b, location->code_id));
+	lines->is_read = true;
+	if (fd >= 0) {
+		read_table(b, lines, fd);
 		close(fd);
+		if (!b->has_read_baseline)
+			read_baseline_tables(b);
+		inlined_correct(&b->known, &lines->table);
 	}
 	return line_table_find(&lines->table, location->offset);
 }
@@ -196,4 +214,5 @@ void stacks_free(struct stack_builder *builder)
 	hash_free(&builder->frames);
 	names_free(&builder->dump_paths);
 	names_free(&builder->scripts);
+	inlined_free(&builder->known);
 }

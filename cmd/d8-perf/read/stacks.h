@@ -3,8 +3,8 @@
 #define D8_STACKS_H
 
 #include "cmd/d8-perf/read/analysis.h"
+#include "cmd/d8-perf/read/inlined.h"
 #include "cmd/d8-perf/symbol/addrmap.h"
-#include "cmd/d8-perf/v8/line-table.h"
 #include "lib/proc/perf-record.h"
 
 enum {
@@ -15,7 +15,8 @@ enum {
 struct code_lines {
 	uint32_t dump; /* its jitdump's path, as a number in dump_paths */
 	struct line_table_place place;
-	bool is_read;
+	uint32_t script; /* that of its function, as a number in scripts */
+	bool is_baseline, is_read;
 	line_table table;
 };
 
@@ -29,15 +30,19 @@ struct stack_builder {
 	ARRAY(uint32_t) functions; /* for each code id of the map */
 	ARRAY(struct code_lines) lines;
 	struct names dump_paths, scripts;
-	uint32_t entries_listed; /* those of the map whose script is in scripts
-				  */
+	struct known_positions known;
+	bool has_read_baseline;
 	struct hash frames; /* those that have a position, by a hash of it */
 	uint32_t last_path[CHAIN_MAX]; /* the last stack built at each depth */
 };
 
-/* Returns the number for range.offset of the code that has this line table. */
+/*
+ * Note the line table of the code with V8's name. Returns the number for that
+ * code's range.offset, which is 0 if the table does not describe its
+ * instructions.
+ */
 uint32_t stacks_add_lines(struct stack_builder *builder, const char *dump_path,
-			  struct line_table_place place);
+			  const char *name, struct line_table_place place);
 
 uint32_t stacks_build(struct stack_builder *builder,
 		      const struct perf_record *record);

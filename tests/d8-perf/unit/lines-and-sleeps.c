@@ -114,6 +114,7 @@ TEST_ROWS(lines_survive_v8s_odd_file_names, file_names)
 				   0 },
 	       56, 1, dump);
 	fwrite(name, sizeof name, 1, dump);
+	fwrite((const uint64_t[]){ PAIR(2, 32), 3, 0x3000, 0 }, 32, 1, dump);
 	fwrite((const uint64_t[]){ PAIR(0, 88), 3, 0, 0x3000, 0x3000, 0x100,
 				   0 },
 	       56, 1, dump);
