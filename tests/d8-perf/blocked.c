@@ -14,6 +14,7 @@ static const struct {
 } ways[] = {
 	{ "builtin", RECORD "--backend builtin" LOW_RATE "node" BLOCKS_JS },
 	{ "perf", RECORD "--backend perf" LOW_RATE "node" BLOCKS_JS },
+	{ "engine", RECORD "--backend engine node" BLOCKS_JS },
 	{ "cpuprofile", "node --cpu-prof --cpu-prof-name p.cpuprofile" BLOCKS_JS
 			"; " RECORD "--report p.cpuprofile" },
 };

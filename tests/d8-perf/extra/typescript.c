@@ -24,6 +24,9 @@ static const struct {
 	{ "esbuild", ESBUILD "--sourcemap=inline", "perf" },
 	{ "esbuild, minified", ESBUILD "--sourcemap --minify --charset=utf8",
 	  "builtin" },
+	{ "tsc, by V8's profiler", TSC "--inlineSourceMap", "engine" },
+	{ "esbuild, by V8's profiler", ESBUILD "--sourcemap --minify",
+	  "engine" },
 };
 
 /* V8 may inline countOrders, so look for the hottest line in any function. */
@@ -52,7 +55,7 @@ TEST_ROWS(service_shows_its_typescript_here_and_elsewhere, builds)
 
 	const struct run *r = run(
 		"env -C app HOME=$PWD npm_config_update_notifier=false d8-perf --skip-pprof --no-inject "
-		"--perf-data-dir ../out --json ../j --backend %s %s node dist/server.js",
+		"--perf-data-dir ../out --json ../j --backend %s %s npm start",
 		builds[row].backend,
 		strcmp(builds[row].backend, "engine") ? LOW_RATE : "");
 
