@@ -108,7 +108,7 @@ static int write_wrapper(const char *path, const char *shell,
 	char *words[] = { argv_quote(STRINGS(log_folder)),
 			  argv_quote(STRINGS(command[0])),
 			  argv_quote(command) };
-	struct outfile file;
+	struct outfile file = { 0 };
 	int status = words[0] && words[1] && words[2]
 			     ? outfile_create(&file, path)
 			     : fail_memory();
