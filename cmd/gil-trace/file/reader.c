@@ -66,6 +66,7 @@ void gilrec_reader_close(struct reader *reader)
 	if (reader->file.stream)
 		fclose(reader->file.stream);
 	free(reader->slots);
+	hash_free(&reader->calls);
 	names_free(&reader->strings);
 	free(reader->texts.list);
 	free(reader->functions.list);
@@ -130,6 +131,9 @@ static bool replay_event(struct reader *reader, struct gil_stats *stats,
 	gilrec_event(&reader->file, type, &event, &details);
 	if (reader->file.failed || event.stack >= reader->stacks.count)
 		return false;
+	if (type <= GILREC_WAIT && !reader->header.sampled)
+		hash_set(&reader->calls, (uint64_t)event.pid,
+			 hash_get(&reader->calls, (uint64_t)event.pid) + 1);
 	if (event.time)
 		event.time = later_of(event.time, reader->latest - LAG_MAX);
 	reader->latest = later_of(reader->latest, event.time);
@@ -202,13 +206,16 @@ bool gilrec_reader_step(struct reader *reader, struct gil_stats *stats,
 
 void gilrec_reader_finish(struct reader *reader, struct gil_stats *stats)
 {
-	const struct process_totals totals = { .outlived_trace = true };
+	while (stats->running) {
+		const pid_t pid = stats->running->pid;
+		const struct process_totals totals = { hash_get(&reader->calls,
+								(uint64_t)pid),
+						       .outlived_trace = true };
 
-	while (stats->running)
 		analyse_event(stats, &(struct gil_event){ GIL_PROCESS_END,
-							  reader->latest,
-							  stats->running->pid,
+							  reader->latest, pid,
 							  .totals = &totals });
+	}
 	if (reader->is_whole)
 		return;
 	reader->end =

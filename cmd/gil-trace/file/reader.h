@@ -17,6 +17,7 @@ struct reader {
 	/* The rest is the reader's own. */
 	int64_t latest;
 	struct gil_event *slots;
+	struct hash calls; /* by pid, for a process whose end is missing */
 	struct names strings;
 	ARRAY(uint32_t) texts;	   /* in `strings`, by the file's index */
 	ARRAY(uint32_t) functions; /* in the stack table, likewise */

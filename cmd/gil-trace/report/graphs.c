@@ -57,12 +57,13 @@ int graphs_write_folded(FILE *out, const struct paths *paths)
 	uint32_t *copies = calloc(holding.stacks.count, sizeof *copies);
 	struct profile lines = { 0 };
 	struct totals held = { 0 }, totals = { 0 };
-	int status = copies ? totals_compute(&held, &holding) ||
-				      profile_init(&lines, holding.type)
-			    : fail_memory();
+	int status = totals_compute(&held, &holding) ||
+		     profile_init(&lines, holding.type);
 
 	if (!status) {
-		copy_as_lines(&lines, paths, &held, copies);
+		if (copies)
+			copy_as_lines(&lines, paths, &held, copies);
+		lines.failed |= !copies;
 		status = profile_check(&lines) ||
 			 totals_compute(&totals, &lines);
 	}
