@@ -95,7 +95,7 @@ static void print_straggler(FILE *out, const struct ranks *ranks,
 			    const struct rank_row *row)
 {
 	report(out,
-	       "Rank %u on %s is a straggler: its threads waited %s for the GIL, and those of the median rank %s.",
+	       "Rank %u on %s is a straggler: its threads waited %s for the GIL, against a median of %s for the others.",
 	       row->number, host_of(ranks, row),
 	       stamp_nanoseconds(row->waited).text,
 	       stamp_nanoseconds(ranks->median).text);
