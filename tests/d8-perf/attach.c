@@ -84,6 +84,23 @@ TEST(workers_are_threads_of_a_recording_that_can_be_read_again)
 		"1\nhotFunction\nworkerFunction\nsame");
 }
 
+TEST(source_map_applies_now_and_after_the_script_is_gone)
+{
+	/* This maps each of the first 30 lines to the same line of app.ts. */
+	shell("mkdir workloads; cd workloads; cp $TESTS/workloads/attach.js .; echo '//# sourceMappingURL=map' >>attach.js;"
+	      "jq -n '{version: 3, sources: [\"app.ts\"], names: [], mappings: (\"AAAA\" + \";AACA\" * 29)}' >map");
+
+	const pid_t node = start_node(
+		"sh -c 'exec \"$0\" workloads/attach.js busy'", "", "");
+
+	assert_status(run(ATTACH "--timeout 0.5", node), 0);
+	assert_unharmed(node, 0);
+	assert_same(
+		shell("rm -r workloads; d8-perf --report out --json later >/dev/null;"
+		      "jq -r '.report.functions[] | select(.name == \"hotFunction\").file[-6:]' j later"),
+		"app.ts\napp.ts");
+}
+
 static const char *const stuck_programs[] = { "stuck", "stuck-worker" };
 
 TEST_STRINGS(stuck_function_is_named_and_not_its_caller, stuck_programs)
