@@ -129,28 +129,23 @@ void inspector_send(struct inspector *in, const char *request)
 	send_bytes(in, request, length, 0);
 }
 
-static const struct listener *find_inode(const listener_list *listeners,
-					 uint64_t inode)
+static bool has_inode(const listener_list *listeners, uint64_t inode)
 {
 	for (size_t i = 0; i < listeners->count; i++)
 		if (listeners->list[i].inode == inode)
-			return &listeners->list[i];
-	return NULL;
+			return true;
+	return false;
 }
 
-/* If the ports of a running target cannot be listed, assume the worse. */
-static bool is_listening(struct inspector *in)
+/* A running target whose descriptors cannot be read may still be listening. */
+static bool is_listening(const struct inspector *in)
 {
 	const struct target *target = in->target;
+	struct listener listener = { in->listener.inode };
 
-	if (!sockets_list(&in->listeners, target->pid))
-		return process_start_time(target->pid) ==
-		       target->process.start_time;
-
-	const struct listener *found =
-		find_inode(&in->listeners, in->listener.inode);
-
-	return found && found->is_owned;
+	if (sockets_mark_owned(&listener, 1, target->pid))
+		return listener.is_owned;
+	return process_start_time(target->pid) == target->process.start_time;
 }
 
 /*
@@ -233,7 +228,7 @@ static bool find_listener(struct inspector *in, uint16_t port,
 		if (l->is_owned &&
 		    (l->port == port ||
 		     (before && !in->listener.inode && sockets_is_loopback(l) &&
-		      !find_inode(before, l->inode))))
+		      !has_inode(before, l->inode))))
 			in->listener = *l;
 	}
 	return in->listener.inode;
@@ -251,6 +246,9 @@ static int await_listener(struct inspector *in, uint16_t port,
 	bool is_late = false;
 
 	for (;;) {
+		await_event(in, deadline_in(is_late ? SLOW_POLL_INTERVAL
+						    : POLL_INTERVAL));
+
 		const double waited = seconds_between(start, clock_now());
 		/* The program may open a port too, so the usual one gets a
 		 * lead. */
@@ -271,8 +269,6 @@ static int await_listener(struct inspector *in, uint16_t port,
 				pid);
 			is_late = true;
 		}
-		await_event(in, deadline_in(is_late ? SLOW_POLL_INTERVAL
-						    : POLL_INTERVAL));
 	}
 }
 

@@ -81,16 +81,10 @@ static bool read_table(listener_list *listeners, pid_t pid, bool is_ipv6)
 	return ok;
 }
 
-bool sockets_list(listener_list *listeners, pid_t pid)
+bool sockets_mark_owned(struct listener *list, size_t count, pid_t pid)
 {
 	struct descriptor d;
 	uint64_t inode;
-
-	listeners->count = 0;
-	if (!read_table(listeners, pid, false) ||
-	    !read_table(listeners, pid, true))
-		return false;
-
 	DIR *folder = opendir(proc_path(pid, "fd").text);
 
 	while (proc_next_descriptor(folder, &d)) {
@@ -98,11 +92,18 @@ bool sockets_list(listener_list *listeners, pid_t pid)
 
 		if (starts_with(d.link, "socket:[") &&
 		    scan_number(&digits, UINT64_MAX, &inode))
-			for (size_t i = 0; i < listeners->count; i++)
-				listeners->list[i].is_owned |=
-					listeners->list[i].inode == inode;
+			for (size_t i = 0; i < count; i++)
+				list[i].is_owned |= list[i].inode == inode;
 	}
 	return folder && !closedir(folder);
+}
+
+bool sockets_list(listener_list *listeners, pid_t pid)
+{
+	listeners->count = 0;
+	return read_table(listeners, pid, false) &&
+	       read_table(listeners, pid, true) &&
+	       sockets_mark_owned(listeners->list, listeners->count, pid);
 }
 
 bool sockets_is_loopback(const struct listener *listener)

@@ -19,6 +19,12 @@ typedef ARRAY(struct listener) listener_list;
 /* Replace the list by all listening sockets of the process's network. */
 bool sockets_list(listener_list *listeners, pid_t pid);
 
+/*
+ * Set is_owned where the process has a descriptor. This is quicker than a new
+ * list, for which the kernel walks its whole table of connections.
+ */
+bool sockets_mark_owned(struct listener *list, size_t count, pid_t pid);
+
 /* Whether only this machine, or this container, can connect to a listener. */
 bool sockets_is_loopback(const struct listener *listener);
 

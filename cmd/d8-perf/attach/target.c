@@ -253,9 +253,10 @@ int target_signal(const struct target *t, bool check_listener)
 		return fail(
 			"node %d is the primary of a cluster, and would pass SIGUSR1 on to every worker process; it was left alone. Profile one of those, as with --pid %d",
 			t->pid, worker);
-	/* The quick checks come last, so that they hold when the signal goes.
-	 */
-	if ((check_listener && check_listener_is_absent(t)) ||
+	/* Reading the memory takes time, so the handler is checked again after
+	 * it. */
+	if (check_signal_is_handled(t->pid) ||
+	    (check_listener && check_listener_is_absent(t)) ||
 	    check_signal_is_handled(t->pid))
 		return STATUS_FAILURE;
 	proc_read_link(t->pid, "exe", program);

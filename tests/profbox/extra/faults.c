@@ -90,20 +90,19 @@ static int count_from(const char *variable, int otherwise)
 /* Start an idle node for --pid, which ends with the suite's pid namespace. */
 static void start_target(const char *variable, const char *option)
 {
-	char text[16];
-	const pid_t pid = fork();
+	char command[512], pid[16] = "";
 
-	if (!pid) {
-		if (freopen("/dev/null", "w", stdout) &&
-		    freopen("/dev/null", "w", stderr))
-			execlp("node", "node", option, "--logfile=-",
-			       "--no-logfile-per-isolate", "-e",
-			       "require('fs').rmSync(`/tmp/perf-${process.pid}.map`, { force: true }); setInterval(() => {}, 1e6)",
-			       NULL);
-		_exit(STATUS_CANNOT_RUN);
-	}
-	snprintf(text, sizeof text, "%d", pid);
-	setenv(variable, text, 1);
+	snprintf(
+		command, sizeof command,
+		"exec node %s --logfile=/tmp/perf-%%p.log --no-logfile-per-isolate 2>/dev/null -p "
+		"'for (const type of [`map`, `log`]) fs.rmSync(`/tmp/perf-${process.pid}.${type}`, { force: true }); setInterval(() => {}, 1e6); `${process.pid}`'",
+		option);
+
+	/* NOLINTNEXTLINE(cert-env33-c): the helpers of run.c need a test. */
+	FILE *node = popen(command, "re");
+
+	if (node && fscanf(node, "%15s", pid) == 1)
+		setenv(variable, pid, 1);
 }
 
 const char *suite_prepare(void)
