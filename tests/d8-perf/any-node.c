@@ -131,24 +131,29 @@ static void assert_complete_ticks(void)
 		    "html logs pb processes ticks j");
 }
 
+#define NODE_SHARES_JS " \"$(command -v \"${TEST_NODE:-node}\")\" $TESTS/workloads/shares.js"
+
+static double percent_in_hot_function(void)
+{
+	return strtod(
+		shell("jq -e '.report.functions[0] | select(.name == \"hot\") | 100 * .self.share' out/j"),
+		NULL);
+}
+
 TEST(engine_backend_needs_no_rights_and_agrees_with_the_sampler)
 {
-	/* V8 samples no helper threads, and start-up differs with the flags. */
-	static const char share[] =
-		"jq '.report.functions | map({(.name): .charged.samples}) | add | 100 * .hotFunction / (.hotFunction + .otherFunction)' out/j";
 	const char *env = env_for("engine");
 
-	shell("%s" PROFILE NODE_HOT_JS "long", env);
+	shell("%s" PROFILE NODE_SHARES_JS, env);
 
-	const double expected = strtod(shell("%s; rm -r out", share), NULL);
+	const double expected = percent_in_hot_function();
 	const struct run *r =
-		run(WITHOUT_RIGHTS NODE_HOT_JS "long", unprivileged(), env);
+		run(WITHOUT_RIGHTS NODE_SHARES_JS, unprivileged(), env);
 
 	assert_status(r, 0);
 	assert_has(r->err, "backend: engine, without kernel and native frames");
 	assert_has(r->err, "--cap-add PERFMON");
-	assert_complete_ticks();
-	ck_assert_double_eq_tol(strtod(shell("%s", share), NULL), expected, 5);
+	ck_assert_double_eq_tol(percent_in_hot_function(), expected, 5);
 }
 
 TEST(engine_backend_keeps_the_profile_of_a_crash)

@@ -49,10 +49,6 @@ const programs = {
     hotFunction(500);
     process.kill(process.pid, 'SIGKILL');
   },
-  long() {
-    hotFunction(1600);
-    otherFunction(400);
-  },
   '</script>'() {
     hotFunction(500);
   },

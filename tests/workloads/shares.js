@@ -1,0 +1,20 @@
+// Two functions that take turns, and make no system call. On a busy machine the
+// kernel tends to switch tasks in one, and V8's ticks would pile up there.
+'use strict';
+
+function hot() {
+  let sum = 0;
+  for (let i = 0; i < 3e6; i++) sum = (sum + i) % 1000003;
+  return sum;
+}
+
+function cold() {
+  let sum = 0;
+  for (let i = 0; i < 1e6; i++) sum = (sum + i) % 1000033;
+  return sum;
+}
+
+for (let turn = 0; turn < 150; turn++) {
+  hot();
+  cold();
+}
