@@ -131,7 +131,8 @@ static void assert_complete_ticks(void)
 		    "html logs pb processes ticks j");
 }
 
-#define NODE_SHARES_JS " \"$(command -v \"${TEST_NODE:-node}\")\" $TESTS/workloads/shares.js"
+#define NODE_SHARES_JS                                                         \
+	" \"$(command -v \"${TEST_NODE:-node}\")\" $TESTS/workloads/shares.js"
 
 static double percent_in_hot_function(void)
 {

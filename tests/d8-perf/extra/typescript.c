@@ -21,6 +21,7 @@ static const struct {
 	const char *name, *build, *backend;
 } builds[] = {
 	{ "tsc", TSC "--sourceMap", "builtin" },
+	{ "tsc, engine", TSC "--sourceMap", "engine" },
 	{ "esbuild", ESBUILD "--sourcemap=inline", "perf" },
 	{ "esbuild, minified", ESBUILD "--sourcemap --minify --charset=utf8",
 	  "builtin" },
