@@ -49,6 +49,12 @@ static bool has_breakpoints(struct supervisor *sv, struct problem *problem)
 	return probes_check_breakpoints(problem);
 }
 
+static bool has_switches(struct supervisor *sv, struct problem *problem)
+{
+	(void)sv;
+	return probes_check_futex(problem);
+}
+
 /* With Yama at 1 or 2 only root may read any process, and at 3 nobody may. */
 static bool can_read_others(struct supervisor *sv, struct problem *problem)
 {
@@ -67,6 +73,7 @@ const struct need gil_trace_needs[] = {
 	{ "builtin", "/proc", has_own_proc },
 	{ "builtin", "uprobes", has_uprobes, .optional = true },
 	{ "builtin", "breakpoints", has_breakpoints, .optional = true },
+	{ "builtin", "context switches", has_switches, .optional = true },
 	{ "builtin", "memory of others", can_read_others, .optional = true },
 	{ 0 },
 };

@@ -77,6 +77,28 @@ TEST(futex_method_names_the_right_that_it_lacks)
 					  "the futex method is unavailable" });
 }
 
+/* A copy of glibc under musl's name stands in for a Python on musl. */
+TEST(waits_that_cannot_be_seen_are_not_reported_as_none)
+{
+	shell("cp $(ldd " PYTHON " | grep -o '/.*libc.so.6') ld-musl.so");
+
+	struct run *target =
+		start("env LD_PRELOAD=./ld-musl.so " PYTHON SCRIPT "lopsided");
+
+	await(target, "ready");
+	assert_has(
+		run(TRACE "--method sample --duration 1 --pid %d", target->pid)
+			->out,
+		"The GIL was held ~");
+	assert_same(
+		shell("jq -c '.processes[0] | [.contended_s, .threads[0].wait]' j"),
+		"[null,null]");
+	assert_has(run(TRACE "--method futex --pid %d", target->pid)->err,
+		   "uses musl");
+	kill(target->pid, SIGUSR1);
+	finish(target);
+}
+
 TEST(costly_run_gets_one_warning_that_names_cheaper_methods)
 {
 	const struct run *r = run(

@@ -39,6 +39,8 @@ static const struct {
 	  "kernel log", "--cap-add SYSLOG" },
 	{ "breakpoints in Docker", BARE "filter docker ", "breakpoints",
 	  "--cap-add PERFMON" },
+	{ "context switches in Docker", BARE "filter docker ",
+	  "context switches", "--cap-add PERFMON" },
 	{ "loopback down", "unshare --net " BARE, "loopback",
 	  "ip link set lo up" },
 	{ "containers without rights",

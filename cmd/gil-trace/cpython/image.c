@@ -115,17 +115,22 @@ bool image_read(struct image *image, pid_t pid)
 	return true;
 }
 
+static bool has_musl(const struct image *image)
+{
+	return strstr(path_base(image->libc.path), "musl");
+}
+
 bool image_sleeps_in_cond(const struct image *image)
 {
-	return !image->is_static && !strstr(image->libc.path, "musl");
+	return !image->is_static && !has_musl(image);
 }
 
 /* A mutex lies between the GIL's two condition variables. glibc's mutex is
  * wider on aarch64. */
 uint64_t image_cond_distance(const struct image *image)
 {
-	const bool wide_mutex = image->python.machine == EM_AARCH64 &&
-				!strstr(image->libc.path, "musl");
+	const bool wide_mutex =
+		image->python.machine == EM_AARCH64 && !has_musl(image);
 
 	return COND_SIZE + (wide_mutex ? 48 : 40);
 }

@@ -23,9 +23,8 @@ struct sleeper {
 struct polled_thread {
 	pid_t tid;
 	bool waiting;
-	int64_t active; /* when it was last seen to hold or to wait */
-	uint64_t
-		time_slices; /* that it had had when it was last seen waiting */
+	int64_t active;	      /* when it was last seen to hold or to wait */
+	uint64_t time_slices; /* counted when it was last seen waiting */
 };
 
 typedef ARRAY(struct polled_thread) polled_threads;

@@ -79,9 +79,9 @@ static void update_rows(struct view *view, const struct gil_stats *stats)
 		if (!array_push(&next.rows, row))
 			break;
 	}
+	array_sort(&next.rows, by_falling_shares);
 	free(view->rows.list);
 	*view = next;
-	array_sort(&view->rows, by_falling_shares);
 }
 
 static bool is_shown(const struct view_row *row)

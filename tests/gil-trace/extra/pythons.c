@@ -53,17 +53,16 @@ TEST_LABELLED(attached_threads_run_only_inside_their_holds,
 }
 
 TEST_LABELLED(planted_hold_has_its_length_function_and_victims,
-	      3 * LENGTH(releases), with_method(releases[row / 3], row, 3))
+	      4 * LENGTH(releases), with_method(releases[row / 4], row, 4))
 {
 	const struct run *r = run(TRACE "--method %s -- %s" SCRIPT "planted",
-				  methods[row % 3], python(releases[row / 3]));
-	const bool exact = row % 3 < EXACT_METHODS;
+				  methods[row % 4], python(releases[row / 4]));
+	const bool exact = row % 4 < EXACT_METHODS;
 
 	assert_status(r, 0);
 	assert_has(r->err, "MainThread in hog (gil.py:");
 	ck_assert_double_lt(planted_hold_error(r), exact ? 0.01 : 0.1);
-	assert_same(victims_of_longest_hold(),
-		    exact ? "[\"worker-0\",\"worker-1\"]" : "null");
+	assert_same(victims_of_longest_hold(), "[\"worker-0\",\"worker-1\"]");
 }
 
 static const char *const oldest_and_newest[] = { "3.7", NEWEST };
