@@ -88,11 +88,12 @@ static inline double planted_hold_error(const struct run *r)
 	return error;
 }
 
-/* The names of the longest hold's victims as a JSON array, or "null". */
+/* The names of the victims of hog's longest hold, as a JSON array. */
 static inline const char *victims_of_longest_hold(void)
 {
 	return shell(
-		"jq -c '.processes[0] | . as $p | .longest_holds[0].victims | if . then map(.tid as $t | $p.threads[] | select(.tid == $t).name) | sort else . end' j");
+		"jq -c '.processes[0] | . as $p | first(.longest_holds[] | select(.function // \"\" | startswith(\"hog\"))).victims"
+		" | map(.tid as $t | $p.threads[] | select(.tid == $t).name) | sort' j");
 }
 
 /* "gil-stacks.py:N", for the line of that file that ends in this comment. */

@@ -102,7 +102,7 @@ TEST(waits_that_cannot_be_seen_are_not_reported_as_none)
 TEST(costly_run_gets_one_warning_that_names_cheaper_methods)
 {
 	const struct run *r = run(
-		"gil-trace --no-timeline --quiet --method breakpoint nice -n -20 " PYTHON
+		"gil-trace --no-timeline --quiet --method breakpoint " PYTHON
 			SCRIPT "hurries");
 
 	assert_status(r, 0);

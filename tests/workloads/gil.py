@@ -164,7 +164,7 @@ def starves() -> None:
 
 def hurries() -> None:
     """Drop and take a GIL that nobody else wants, as often as possible."""
-    end = time.monotonic() + 1.2
+    end = time.monotonic() + 2
     while time.monotonic() < end:
         os.access("", 0)
 

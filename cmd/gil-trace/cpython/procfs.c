@@ -3,7 +3,9 @@
 #include <dirent.h>
 #include <stdio.h>
 #include <string.h>
+#include <time.h>
 
+#include "lib/base/clock.h"
 #include "lib/base/path.h"
 #include "lib/base/text.h"
 
@@ -15,6 +17,17 @@ enum {
 bool process_is_fork(pid_t pid)
 {
 	return process_field(pid, STAT_FLAGS) & PF_FORKNOEXEC;
+}
+
+double process_cpu_seconds(pid_t pid)
+{
+	clockid_t clock;
+	struct timespec time;
+
+	return clock_getcpuclockid(pid, &clock) || clock_gettime(clock, &time)
+		       ? 0
+		       : (double)time.tv_sec +
+				 (double)time.tv_nsec / NS_PER_SECOND;
 }
 
 bool process_describe(pid_t pid, char *text, size_t size)

@@ -13,6 +13,9 @@ bool process_is_fork(pid_t pid);
 /* Copy the start of the command line, with spaces between the arguments. */
 bool process_describe(pid_t pid, char *text, size_t size);
 
+/* The CPU time of all its threads so far, or 0 if it is gone. */
+double process_cpu_seconds(pid_t pid);
+
 /* Whether thread_is_asleep() works on this process. It needs ptrace rights. */
 bool process_shows_sleeps(pid_t pid);
 

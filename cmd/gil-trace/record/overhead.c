@@ -1,11 +1,20 @@
 #include "cmd/gil-trace/record/overhead.h"
 
+#include <math.h>
+
+#include "cmd/gil-trace/cpython/procfs.h"
 #include "cmd/gil-trace/probe/calibrate.h"
 #include "lib/base/clock.h"
 #include "lib/base/message.h"
 
 /* The share of a process's time that the probes may take without a warning. */
 #define TOLERATED 0.2
+
+/*
+ * On a busy machine a process has only part of each second, and the probes'
+ * share is of that part. An idle process counts as having had this much.
+ */
+#define SMALLEST_PART 0.1
 
 /* A process that is traced for fewer seconds does little but start up. */
 #define SHORTEST_JUDGED 0.25
@@ -20,20 +29,21 @@ static void calibrate(struct overhead *overhead, struct probes *probes)
 	overhead->calibrated = true;
 }
 
+/* `part` is how much of the time the process had a processor. */
 static void judge(struct overhead *overhead, struct probes *probes, pid_t pid,
-		  double rate)
+		  double rate, double part)
 {
 	if (overhead->warned || rate < HARMLESS_RATE)
 		return;
 	calibrate(overhead, probes);
 
-	const double share =
-		rate * (double)overhead->event_cost / NS_PER_SECOND;
+	const double share = rate * (double)overhead->event_cost /
+			     NS_PER_SECOND / fmin(fmax(part, SMALLEST_PART), 1);
 
 	overhead->warned = share > TOLERATED;
 	if (overhead->warned)
 		warning("at %.0f events a second, tracing takes about %.0f%% of the time of process %d; %s--method sample costs it nothing",
-			rate, 100 * (share < 1 ? share : 1), pid,
+			rate, 100 * fmin(share, 1), pid,
 			probes_check_futex(&(struct problem){ 0 })
 				? "--method futex times the waits for far less, and "
 				: "");
@@ -49,8 +59,12 @@ void overhead_watch(struct overhead *overhead, struct targets *targets,
 		return;
 	overhead->since = now;
 	for (struct target *t = targets->first; t; t = t->next) {
+		const double used = t->stats ? process_cpu_seconds(t->pid) : 0;
+
 		judge(overhead, probes, t->pid,
-		      (double)(t->totals.calls - t->calls_judged) / seconds);
+		      (double)(t->totals.calls - t->calls_judged) / seconds,
+		      (used - t->cpu_judged) / seconds);
+		t->cpu_judged = used;
 		t->calls_judged = t->totals.calls;
 	}
 }
@@ -69,6 +83,6 @@ void overhead_finish(struct overhead *overhead, const struct targets *targets,
 		calibrate(overhead, probes);
 		if (seconds >= SHORTEST_JUDGED)
 			judge(overhead, probes, p->pid,
-			      (double)p->totals.calls / seconds);
+			      (double)p->totals.calls / seconds, 1);
 	}
 }

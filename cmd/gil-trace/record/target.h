@@ -65,7 +65,9 @@ struct target {
 	polled_threads polled; /* in the order of their ids */
 	size_t next_polled;
 
-	int64_t calls_judged; /* see overhead.c */
+	/* The calls and the seconds of CPU time that overhead.c has judged. */
+	int64_t calls_judged;
+	double cpu_judged;
 
 	/* When to read the names of threads again; see thread-names.c. */
 	struct {
