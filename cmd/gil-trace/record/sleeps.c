@@ -77,7 +77,9 @@ static void switch_out(const struct targets *targets, struct target *target,
 void sleeps_handle(const struct targets *targets, struct target *target,
 		   const struct record *record)
 {
-	if (!target->stats || record->time < target->stats->started)
+	/* Measuring starts at the first sample of the GIL. */
+	if (!target->stats || !target->stats->gils[0].known ||
+	    record->time < target->stats->started)
 		return;
 	sleeps_settle(targets, target, record->time);
 	if (record->kind == RECORD_SWITCH_IN) {
