@@ -46,7 +46,7 @@ static void ask(int socket, struct recording *recording)
 	struct item item;
 
 	memset(asked, 0, sizeof asked);
-	for (int query = QUERY_STRING; query <= QUERIES; query++)
+	for (enum query query = QUERY_STRING; query <= QUERIES; query++)
 		if (query != QUERY_DISCONNECT)
 			*asked[count++] =
 				release_query_number(recording->release, query);

@@ -87,6 +87,7 @@ static inline void walk_tree(struct walk *w, size_t head, size_t count_size,
 	free(left.list);
 }
 
+/* NOLINTBEGIN(misc-no-recursion): it is only as deep as the layout's lists. */
 static inline const char *walk_layout(struct walk *w, const char *layout);
 
 /* The layout is what follows a "[". Returns what follows its "]". */
@@ -151,6 +152,7 @@ static inline const char *walk_layout(struct walk *w, const char *layout)
 	}
 	return layout;
 }
+/* NOLINTEND(misc-no-recursion) */
 
 /* Whether every section is there, and the last one ends where the content does.
  */

@@ -191,7 +191,7 @@ void spool_clear(struct spool *spool)
 /* The list starts at the newest patch, which has to be applied last. */
 static bool apply_patches(struct spill *spill, uint64_t offset)
 {
-	for (struct spool_patch patch; offset; offset = patch.previous)
+	for (struct spool_patch patch = { 0 }; offset; offset = patch.previous)
 		if (!read_back(spill, &patch, sizeof patch, offset) ||
 		    !spill_check(spill, array_push(&spill->patches, patch)))
 			return false;

@@ -196,8 +196,10 @@ uint32_t native_stacks_add(struct trace *t, struct stacks *s,
 		t->omitted[OMITTED_STACK]++;
 		return 0;
 	}
-	spool_write(&t->spill, &s->stacks, &(uint16_t){ (uint16_t)ids->count },
-		    sizeof(uint16_t));
+
+	const uint16_t depth = (uint16_t)ids->count;
+
+	spool_write(&t->spill, &s->stacks, &depth, sizeof depth);
 	spool_write(&t->spill, &s->stacks, ids->list, size);
 	for (size_t i = 0; i < ids->count; i++)
 		if (!(ids->list[i] & SCRIPT_FRAME) &&

@@ -79,7 +79,8 @@ void *rows_find(struct trace *t, struct rows *rows, uint64_t key, size_t size,
 		return NULL;
 	}
 	row = calloc(1, size);
-	if (!spill_check(&t->spill, row && array_push(&rows->all, row))) {
+	if (!row || !array_push(&rows->all, row)) {
+		spill_check(&t->spill, false);
 		free(row);
 		return NULL;
 	}
