@@ -181,8 +181,8 @@ static int report_on_traces(struct session *run)
 		json_end(json);
 	}
 	json_end(json);
-	return has_failed ? is_wanted
-			  : outputs_finish(&run->outputs, text, json);
+	return (has_failed && is_wanted) ||
+	       outputs_finish(&run->outputs, text, json);
 }
 
 static int print_results(struct session *run, int outcome)

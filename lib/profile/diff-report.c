@@ -1,9 +1,12 @@
 #include "lib/profile/diff-report.h"
 
+#include <ctype.h>
 #include <math.h>
 
 #include "lib/base/message.h"
 #include "lib/profile/table.h"
+
+#define HEADING "    Change       Old       New  Verdict "
 
 enum {
 	ROWS_MAX = 20,
@@ -71,6 +74,8 @@ static void print_change(FILE *out, const struct diff *diff,
 void diff_print(FILE *out, const struct diff *diff)
 {
 	const struct change *list = diff->functions.list;
+	const char *const own_noun = diff->new->profile->type->function_noun;
+	const char *const noun = own_noun ? own_noun : "function";
 	size_t changed = 0;
 
 	while (changed < diff->functions.count &&
@@ -83,9 +88,12 @@ void diff_print(FILE *out, const struct diff *diff)
 
 	print_whole(out, diff);
 	report(out, "%s", "");
-	report(out, "%10s %9s %9s  %-7s %s", "Change", "Old", "New", "Verdict",
-	       changed ? "Functions that changed, per run"
-		       : "No function changed; the largest differences");
+	if (changed)
+		report(out, HEADING "%c%ss that changed, per run",
+		       toupper(*noun), noun + 1);
+	else
+		report(out, HEADING "No %s changed; the largest differences",
+		       noun);
 	for (size_t i = 0; i < rows && i < diff->functions.count; i++)
 		print_change(out, diff, &list[i]);
 	if (changed > rows)

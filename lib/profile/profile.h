@@ -50,6 +50,7 @@ struct profile_type {
 	size_t kind_count;	  /* from 1 to PROFILE_KINDS_MAX */
 	const char *own_language; /* as in "JavaScript only"; or NULL */
 	bool has_spans; /* a sample lasts from its time for its weight in ns */
+	const char *function_noun; /* in a comparison; NULL for "function" */
 };
 
 struct profile_process {

@@ -97,17 +97,21 @@ static enum recording_use use_of(const struct strvec *paths, size_t i)
 		       : USE_NEW_RUN;
 }
 
+/* The baseline has a task of its own, so that the first Ctrl-C stops it. */
 static int read_baseline(struct outputs *outputs)
 {
+	struct task *const later = outputs->task, task = { later->sv };
 	struct strvec paths = { 0 };
 	int status = outputs_find(&paths, outputs->settings->baseline,
 				  outputs->settings);
 
+	outputs->task = &task;
 	for (size_t i = 0; i < paths.count && !status; i++)
 		status = read_recording(
 			outputs,
 			start_run(outputs, &outputs->old, use_of(&paths, i)),
 			paths.list[i], NULL, &(struct json){ 0 }, NULL);
+	outputs->task = later;
 	strvec_free(&paths);
 	return status;
 }

@@ -24,7 +24,8 @@ static const struct profile_kind kinds[] = {
 };
 
 const struct profile_type zone_profile_type = { kinds, LENGTH(kinds),
-						.has_spans = true };
+						.has_spans = true,
+						.function_noun = "zone" };
 
 static void add_edge(struct zone_profile *z, int64_t time)
 {
