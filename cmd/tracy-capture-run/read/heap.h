@@ -50,12 +50,13 @@ struct heap {
 };
 
 /*
- * Apply a ROLE_MEMORY, given the time, track and call stack in origin. Returns
+ * Apply a ROLE_MEMORY, given the time, track and call stack of the
+ * allocation. Returns
  * its pool, or NULL if there are too many pools.
  */
 const struct pool *heap_apply(struct heap *heap, const struct recording *r,
 			      const struct item *item, uint64_t pool_name,
-			      struct allocation origin);
+			      struct allocation allocation);
 
 uint64_t allocation_size(const struct allocation *allocation);
 bool heap_is_live(const struct heap *heap, const struct allocation *allocation);
