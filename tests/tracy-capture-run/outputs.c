@@ -96,6 +96,15 @@ TEST(runs_make_a_series_that_a_folder_stands_for)
 		    "[1,2]");
 }
 
+TEST(series_that_start_together_keep_apart)
+{
+	copy_recording();
+	shell("for i in 1 2 3 4; do tracy-capture-run --runs 2 --no-convert --output-dir d " REPLAY
+	      " & done; wait");
+	assert_same(shell("ls d | cut -d. -f2 | sort | uniq -c | xargs"),
+		    "4 run1 4 run2");
+}
+
 TEST(failed_run_ends_the_series_and_is_left_out)
 {
 	copy_recording();

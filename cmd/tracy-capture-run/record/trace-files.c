@@ -1,5 +1,6 @@
 #include "cmd/tracy-capture-run/record/trace-files.h"
 
+#include <string.h>
 #include <unistd.h>
 
 #include "cmd/tracy-capture-run/record/trace-name.h"
@@ -19,21 +20,26 @@ int trace_files_open(struct trace_files *traces, const char *folder,
 	return 0;
 }
 
-/* Add ".runN" to the stem. A series never shares its name with another. */
-static int name_run(struct trace_files *traces, char stem[PATH_MAX],
-		    const char *extension)
+/*
+ * Create STEM.runN. If another series has the name of the first file, this
+ * series takes another name, so that a comparison cannot mix the two.
+ */
+static int create_run(struct trace_files *traces, const char *stem,
+		      const char *extension)
 {
-	char path[PATH_MAX];
+	char name[PATH_MAX];
 
-	for (unsigned n = 2; !traces->saved.count &&
-			     !path_format(path, "%s%s" RUN_INFIX "1%s", stem,
-					  traces->series, extension) &&
-			     !access(path, F_OK);
-	     n++)
+	for (unsigned n = 2;; n++) {
+		if (path_format(name, "%s%s" RUN_INFIX "%u", stem,
+				traces->series, traces->run) ||
+		    outfile_create_new(&traces->current, name, extension))
+			return STATUS_FAILURE;
+		if (traces->saved.count ||
+		    !strcmp(traces->current.path + strlen(name), extension))
+			return 0;
+		outfile_discard(&traces->current);
 		snprintf(traces->series, sizeof traces->series, "_%u", n);
-	return path_format(path, "%s%s" RUN_INFIX "%u", stem, traces->series,
-			   traces->run) ||
-	       path_format(stem, "%s", path);
+	}
 }
 
 int trace_files_create(struct trace_files *traces, const char *program,
@@ -47,8 +53,9 @@ int trace_files_create(struct trace_files *traces, const char *program,
 	       path_format(stem, "%s/%s-%s",
 			   traces->folder[1] ? traces->folder : "",
 			   traces->stamp.text, trace_name_clean(name).text) ||
-	       (traces->run && name_run(traces, stem, extension)) ||
-	       outfile_create_new(&traces->current, stem, extension);
+	       (traces->run ? create_run(traces, stem, extension)
+			    : outfile_create_new(&traces->current, stem,
+						 extension));
 }
 
 int trace_files_commit(struct trace_files *traces)
