@@ -48,8 +48,8 @@ static void ask(int socket, struct recording *recording)
 	memset(asked, 0, sizeof asked);
 	for (enum query query = QUERY_STRING; query <= QUERIES; query++)
 		if (query != QUERY_DISCONNECT)
-			*asked[count++] =
-				release_query_number(recording->release, query);
+			*asked[count++] = release_query_number(
+				recording->release, (enum query)query);
 	while (count < ASKED_MAX - 1 && recording_next(recording, &item))
 		if (item.type->query && item.type->pointer_at) {
 			*asked[count] = release_query_number(recording->release,
