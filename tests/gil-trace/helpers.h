@@ -6,6 +6,8 @@
 
 #include "tests/support/test.h"
 
+#define PYTHON "/usr/bin/python3"
+
 /* The timeline goes to the file t, and the JSON report to the file j. */
 #define TRACE "gil-trace --backend builtin -o t --json j "
 #define STACKS " $TESTS/workloads/gil-stacks.py "
@@ -47,6 +49,35 @@ static inline const char *need_exact_methods(void)
 	return "it needs uprobes, and so root, and hardware breakpoints; see profbox --doctor";
 }
 
+/* For suite_prepare(), in a suite that traces Debian's Python. */
+static inline const char *need_python(void)
+{
+	return access(PYTHON, X_OK) ? "python3 is not installed"
+				    : need_exact_methods();
+}
+
+/* The same, for a suite that needs private namespaces too. */
+static inline const char *isolate_with_python(void)
+{
+	const char *missing = need_python();
+
+	return missing ? missing : suite_isolate();
+}
+
+static inline struct run *start_python(const char *program)
+{
+	struct run *target = start(PYTHON SCRIPT "%s", program);
+
+	await(target, "ready");
+	return target;
+}
+
+static inline void end_python(struct run *target)
+{
+	kill(target->pid, SIGUSR1);
+	ck_assert_int_eq(finish(target), -SIGUSR1);
+}
+
 static inline struct run *start_tracing(const char *method,
 					const struct run *target)
 {
@@ -66,8 +97,8 @@ static inline const char *check_witnesses(void)
 	assert_same(
 		shell("jq -c '[.lost_events, .estimated, (.processes | length >= 3)]' j"),
 		"[0,false,true]");
-	return shell(
-		"LC_ALL=C.UTF-8 /usr/bin/python3 $TESTS/workloads/gil-truth.py t");
+	return shell("LC_ALL=C.UTF-8 " PYTHON
+		     " $TESTS/workloads/gil-truth.py t");
 }
 
 /*

@@ -1,13 +1,11 @@
 /* Recordings: --report, --baseline, --html, and the ranks of a job. */
 #include "tests/gil-trace/helpers.h"
 
-#define PYTHON "/usr/bin/python3"
 #define VERSION_1 " $TESTS/data/gil-1.gilrec "
 
 const char *suite_prepare(void)
 {
-	return access(PYTHON, X_OK) ? "python3 is not installed"
-				    : need_exact_methods();
+	return need_python();
 }
 
 TEST_STRINGS(report_gives_the_same_outputs_again, methods)
@@ -68,10 +66,7 @@ TEST_ROWS(saved_recording_opens_whole, versions)
 
 TEST(part_of_a_killed_tracer_gives_a_partial_report)
 {
-	struct run *target = start(PYTHON SCRIPT "stuck");
-
-	await(target, "ready");
-
+	struct run *target = start_python("stuck");
 	struct run *r = start_tracing("breakpoint", target);
 
 	shell("until gil-trace --report t.gilrec.part --json - 2>/dev/null | jq -se '.[0].wall_s > 0.9'; do sleep 0.1; done");
@@ -142,9 +137,8 @@ TEST(baseline_shows_a_fix_and_fails_a_regression)
 
 TEST(stretches_of_unequal_length_are_compared_by_the_second)
 {
-	struct run *target = start(PYTHON SCRIPT "rivals");
+	struct run *target = start_python("rivals");
 
-	await(target, "ready");
 	shell("gil-trace -o short --duration 0.3 --pid %d", target->pid);
 
 	const struct run *r = run(

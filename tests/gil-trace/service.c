@@ -1,15 +1,11 @@
 /* Tracing a whole service: existing children, and threads summed by pool. */
 #include "tests/gil-trace/helpers.h"
 
-#define PYTHON "/usr/bin/python3"
 #define POOL "a pool whose name is longer than any column of the report is wide"
 
 const char *suite_prepare(void)
 {
-	const char *missing = access(PYTHON, X_OK) ? "python3 is not installed"
-						   : need_exact_methods();
-
-	return missing ? missing : suite_isolate();
+	return isolate_with_python();
 }
 
 /* The command gets a process group, so that end_group() ends all of it. */

@@ -1,12 +1,9 @@
 /* Whole stacks and the report's opening, on Debian's stripped python3. */
 #include "tests/gil-trace/helpers.h"
 
-#define PYTHON "/usr/bin/python3"
-
 const char *suite_prepare(void)
 {
-	return access(PYTHON, X_OK) ? "python3 is not installed"
-				    : need_exact_methods();
+	return need_python();
 }
 
 TEST(two_callers_of_a_leaf_get_their_shares)

@@ -4,31 +4,13 @@
 
 #include "tests/gil-trace/helpers.h"
 
-#define PYTHON "/usr/bin/python3"
 #define TOP "env TERM=xterm gil-trace --top "
 #define FRAME_END "A\r"
 #define ERASE "\r\033[J"
 
 const char *suite_prepare(void)
 {
-	const char *missing = access(PYTHON, X_OK) ? "python3 is not installed"
-						   : need_exact_methods();
-
-	return missing ? missing : suite_isolate();
-}
-
-static struct run *start_python(const char *program)
-{
-	struct run *target = start(PYTHON SCRIPT "%s", program);
-
-	await(target, "ready");
-	return target;
-}
-
-static void end_python(struct run *target)
-{
-	kill(target->pid, SIGUSR1);
-	ck_assert_int_eq(finish(target), -SIGUSR1);
+	return isolate_with_python();
 }
 
 static void await_frame(struct run *r)

@@ -1,14 +1,9 @@
 /* The cheap methods' waits, and the warning about the exact methods' cost. */
 #include "tests/gil-trace/helpers.h"
 
-#define PYTHON "/usr/bin/python3"
-
 const char *suite_prepare(void)
 {
-	const char *missing = access(PYTHON, X_OK) ? "python3 is not installed"
-						   : need_exact_methods();
-
-	return missing ? missing : suite_isolate();
+	return isolate_with_python();
 }
 
 static const char *const cheap_methods[] = { "futex", "sample" };
@@ -17,10 +12,7 @@ static const char *const cheap_methods[] = { "futex", "sample" };
  */
 TEST_STRINGS(waits_agree_with_those_of_uprobes, cheap_methods)
 {
-	struct run *target = start(PYTHON SCRIPT "starves");
-
-	await(target, "ready");
-
+	struct run *target = start_python("starves");
 	struct run *exact = start(
 		"gil-trace --no-timeline --json exact --method uprobe --pid %d",
 		target->pid);
