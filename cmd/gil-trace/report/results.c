@@ -9,6 +9,7 @@
 #include "cmd/gil-trace/report/graphs.h"
 #include "cmd/gil-trace/report/ranks.h"
 #include "cmd/gil-trace/report/text.h"
+#include "cmd/gil-trace/report/warnings.h"
 #include "lib/base/clock.h"
 #include "lib/base/message.h"
 #include "lib/base/path.h"

@@ -1,4 +1,4 @@
-/* The report as text, its warnings, and the progress line. */
+/* The report as text, and the progress line. */
 #ifndef GIL_TEXT_H
 #define GIL_TEXT_H
 
@@ -6,9 +6,6 @@
 
 /* A figure that is an estimate has a ~ in front. */
 void gil_report_print(FILE *out, const struct findings *findings);
-
-/* Call this before writing the JSON, which repeats the warnings. */
-void gil_report_warn_if_partial(const struct findings *findings);
 
 void gil_report_progress(const struct gil_stats *stats, int64_t now);
 
