@@ -165,6 +165,12 @@ static const struct {
 	{ "alone", "SLURM_PROCID=0 gil-trace -o a", "a a.gilrec" },
 	{ "named by rank", "RANK=12 WORLD_SIZE=16 gil-trace -o a12",
 	  "a12 a12.gilrec" },
+	{ "named by another rank too",
+	  "RANK=3 WORLD_SIZE=16 gil-trace -o a3-8b",
+	  "a3-8b-H-rank3 a3-8b-H-rank3.gilrec" },
+	{ "named by run, rank and year",
+	  "RANK=3 WORLD_SIZE=4 gil-trace -o a1-3-2026",
+	  "a1-3-2026 a1-3-2026.gilrec" },
 	{ "no number", "RANK=high WORLD_SIZE=2 gil-trace -o a", "a a.gilrec" },
 };
 

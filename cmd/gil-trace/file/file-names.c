@@ -17,16 +17,23 @@ void origin_find(struct origin *origin)
 		*slash = '_';
 }
 
-static bool has_number(const char *text, uint32_t number)
+/*
+ * Only the last number that could be a rank counts. Otherwise ranks 3 and 8
+ * would both take "llama3-8b.json" for their own.
+ */
+static bool names_our_rank(const char *path, const struct placement *placement)
 {
-	while (*(text += strcspn(text, "0123456789"))) {
-		char *end;
+	bool is_ours = false;
 
-		if (strtoull(text, &end, 10) == number)
-			return true;
-		text = end;
+	while (*(path += strcspn(path, "0123456789"))) {
+		char *end;
+		const uint64_t number = strtoull(path, &end, 10);
+
+		if (number < placement->size)
+			is_ours = number == placement->rank.number;
+		path = end;
 	}
-	return false;
+	return is_ours;
 }
 
 int origin_rename(struct origin *origin, const char **path)
@@ -34,8 +41,9 @@ int origin_rename(struct origin *origin, const char **path)
 	const uint32_t rank = origin->placement.rank.number;
 	struct stat st;
 
-	if (!*path || !origin->placement.has_peers || means_stdout(*path) ||
-	    starts_with(*path, "/dev/std") || has_number(*path, rank) ||
+	if (!*path || origin->placement.size < 2 || means_stdout(*path) ||
+	    starts_with(*path, "/dev/std") ||
+	    names_our_rank(*path, &origin->placement) ||
 	    (!stat(*path, &st) && !S_ISREG(st.st_mode)))
 		return 0;
 

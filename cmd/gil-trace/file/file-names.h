@@ -18,8 +18,8 @@ void origin_find(struct origin *origin);
 
 /*
  * If other ranks run beside us, put "-HOST-rankN" before the extension of a
- * path that the user gave. It stays if it is NULL, is no regular file's, or has
- * the rank's number in it already.
+ * path that the user gave. It stays if it is NULL, is no regular file's, or
+ * names this rank already.
  */
 int origin_rename(struct origin *origin, const char **path);
 

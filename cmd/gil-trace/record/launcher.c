@@ -49,9 +49,9 @@ struct placement launcher_read(pid_t pid)
 		if (find_number(text, end, launchers[i].rank, &rank))
 			placement = (struct placement){
 				{ true, (uint32_t)rank },
-				find_number(text, end, launchers[i].size,
-					    &size) &&
-					size > 1,
+				find_number(text, end, launchers[i].size, &size)
+					? (uint32_t)size
+					: 0,
 			};
 	free(text);
 	return placement;

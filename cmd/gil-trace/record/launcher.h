@@ -7,7 +7,7 @@
 
 struct placement {
 	struct rank rank;
-	bool has_peers; /* the launcher says that it started other ranks too */
+	uint32_t size; /* the number of ranks, or 0 if it is not known */
 };
 
 struct placement launcher_read(pid_t pid);
