@@ -44,6 +44,7 @@ TEST(futex_method_joins_the_sleeps_of_one_wait)
 
 	assert_status(r, 0);
 	assert_has(r->err, "Waits are timed");
+	assert_lacks(r->err, "held       never");
 	assert_same(
 		shell("jq '[.processes[0].threads[] | select(.name // \"\" | startswith(\"worker\")).wait.max_s] | max > 0.05' j"),
 		"true");

@@ -48,7 +48,9 @@ static struct text thread_text(const struct section *section, pid_t tid)
 	return text;
 }
 
-/* Samples cannot tell short spans apart, so they give no count or percentiles.
+/*
+ * Samples cannot tell short spans apart, and may miss them all, so they give no
+ * count or percentiles, and cannot prove "never".
  */
 static void print_histogram(const struct section *section, const char *what,
 			    const struct histogram *histogram, bool sampled,
@@ -66,6 +68,7 @@ static void print_histogram(const struct section *section, const char *what,
 				 .text);
 	report(section->out, "  %-6s %9s %*s %8s%s%s", what,
 	       histogram->count ? time_text(histogram->total, sampled).text
+	       : sampled	? "~0"
 				: "never",
 	       has_details ? 26 : 0, details,
 	       histogram->count ? time_text(histogram->longest, sampled).text
