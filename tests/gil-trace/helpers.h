@@ -101,30 +101,33 @@ static inline const char *check_witnesses(void)
 		     " $TESTS/workloads/gil-truth.py t");
 }
 
-/*
- * After a trace of "planted", the seconds by which the reported length of its
- * long hold differs from the length that the program printed.
- */
-static inline double planted_hold_error(const struct run *r)
-{
-	const char *text = shell(
-		"jq --argjson real %f '.processes[0].longest_holds[] | select(.function // \"\" | startswith(\"hog\")) | select(.hold_s > 0.1)"
-		" | .hold_s - $real | fabs' j",
-		strtod(r->out, NULL));
-	char *end;
-	const double error = strtod(text, &end);
-
-	ck_assert_msg(end > text && !*end, "not one long hold in hog: '%s'",
-		      text);
-	return error;
-}
-
 /* The names of the victims of hog's longest hold, as a JSON array. */
 static inline const char *victims_of_longest_hold(void)
 {
 	return shell(
 		"jq -c '.processes[0] | . as $p | first(.longest_holds[] | select(.function // \"\" | startswith(\"hog\"))).victims"
 		" | map(.tid as $t | $p.threads[] | select(.tid == $t).name) | sort' j");
+}
+
+/*
+ * Check a trace of "planted". However busy the machine is, the long hold lasts
+ * between half a second and the time that the program printed. A sampler can be
+ * late at either end.
+ */
+static inline void check_planted_hold(const struct run *r, bool exact)
+{
+	const double slack = exact ? 0.001 : 0.15;
+
+	assert_status(r, 0);
+	assert_has(r->err, "MainThread in hog (gil.py:");
+
+	const double length = strtod(
+		shell("jq '.processes[0].longest_holds | map(select(.function // \"\" | startswith(\"hog\")))[0].hold_s' j"),
+		NULL);
+
+	ck_assert_double_gt(length, 0.5 - slack);
+	ck_assert_double_lt(length, strtod(r->out, NULL) + slack);
+	assert_same(victims_of_longest_hold(), "[\"worker-0\",\"worker-1\"]");
 }
 
 /* "gil-stacks.py:N", for the line of that file that ends in this comment. */

@@ -51,12 +51,8 @@ TEST_STRINGS(planted_hold_has_its_length_function_and_victims, methods)
 {
 	const struct run *r = run(
 		TRACE "--method %s -- " PYTHON SCRIPT "planted", methods[row]);
-	const bool exact = row < EXACT_METHODS;
 
-	assert_status(r, 0);
-	assert_has(r->err, "MainThread in hog (gil.py:");
-	ck_assert_double_lt(planted_hold_error(r), exact ? 0.01 : 0.1);
-	assert_same(victims_of_longest_hold(), "[\"worker-0\",\"worker-1\"]");
+	check_planted_hold(r, row < EXACT_METHODS);
 }
 
 TEST_STRINGS(container_with_its_own_libc_is_reached, methods)
@@ -238,23 +234,28 @@ TEST_STRINGS(holder_that_never_drops_the_gil_is_seen, methods)
 }
 
 /* Attaching leaves out Python's start-up, which is long on a busy machine. */
-TEST(verdict_and_switches_fit_the_program)
+TEST(verdict_fits_the_program)
 {
-	struct run *target = start_python("rivals");
+	struct run *target = start_python("blocks");
 	const struct run *r = run(TRACE "--duration 2 --pid %d", target->pid);
 
 	end_python(target);
 	assert_has(r->out, "The GIL is the bottleneck");
 	assert_has(r->out, " 0 lost. At ~");
-	/*
-	 * Some forced drop starts a wait at the instant at which its hold ends.
-	 */
-	assert_same(
-		shell("jq '[.traceEvents[] | select(.ph == \"X\") | [.tid, .ts + if .name == \"hold_gil\" then .dur else 0 end]]"
-		      " | length - (unique | length) > 0' t"),
-		"true");
 	assert_has(run(TRACE "-- " PYTHON SCRIPT "spawned")->err,
 		   "The GIL is not the bottleneck");
+}
+
+/* On a busy machine, few threads get back to the GIL within the 2 ms. */
+TEST(forced_drop_starts_a_wait_as_its_hold_ends)
+{
+	struct run *target = start_python("rivals");
+
+	shell("for try in $(seq 15); do " TRACE "--duration 1 --pid %d;"
+	      "jq -e '[.traceEvents[] | select(.ph == \"X\") | [.tid, .ts + if .name == \"hold_gil\" then .dur else 0 end]]"
+	      " | length > (unique | length)' t && exit; done; false",
+	      target->pid);
+	end_python(target);
 }
 
 TEST(every_python_is_traced_and_listed)

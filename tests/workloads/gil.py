@@ -92,31 +92,33 @@ def lingers() -> None:
 
 
 def hog(usleep: Callable[[int], int]) -> None:
-    """Keep the GIL for 200 ms, in a C call that does not let go of it."""
-    os.stat(".")  # This call drops the GIL, so the hold starts here.
+    """Keep the GIL for 500 ms, in a C call, and print the most that the hold can have lasted."""
     start = time.monotonic()
-    usleep(200000)
-    length = time.monotonic() - start
-    os.write(1, b"%f\n" % length)
+    os.stat(".")  # This call drops the GIL, so the hold starts here.
+    usleep(500000)
+    os.stat(".")
+    os.write(1, b"%f\n" % (time.monotonic() - start))
 
 
 def planted() -> None:
     import ctypes
 
     usleep = ctypes.PyDLL(None).usleep
-    done = threading.Event()
+    started, done = threading.Barrier(3), threading.Event()
 
     def victim() -> None:
+        started.wait()
         while not done.is_set():
             time.sleep(0.001)
 
-    victims = threading.Thread(target=run_threads, args=(2, victim))
-    victims.start()
+    victims = [threading.Thread(target=victim, name=f"worker-{i}") for i in (0, 1)]
+    for thread in victims:
+        thread.start()
+    started.wait()
     time.sleep(0.1)
     hog(usleep)
-    time.sleep(0.05)
+    time.sleep(0.3)  # A name is read from outside, while its thread lives.
     done.set()
-    victims.join()
 
 
 def stuck() -> None:
@@ -125,6 +127,12 @@ def stuck() -> None:
     libc = ctypes.PyDLL(None)
     libc.write(1, b"ready\n", 6)
     libc.pause()
+
+
+def blocks() -> None:
+    """Until stopped: a thread that keeps the GIL, and one that waits for it."""
+    threading.Thread(target=spin, args=(1e9,), daemon=True).start()
+    stuck()
 
 
 def parse() -> None:
@@ -235,7 +243,7 @@ def interpreters() -> None:
 
 PROGRAMS: List[Callable[[], None]] = [
     truth, spawned, lingers, planted, stuck, contended, lopsided, forks, rushes, floods,
-    rivals, interpreters, service, requests, starves, hurries,
+    rivals, interpreters, service, requests, starves, hurries, blocks,
 ]
 BY_NAME: Dict[str, Callable[[], None]] = {program.__name__: program for program in PROGRAMS}
 

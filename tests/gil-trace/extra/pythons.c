@@ -57,12 +57,8 @@ TEST_LABELLED(planted_hold_has_its_length_function_and_victims,
 {
 	const struct run *r = run(TRACE "--method %s -- %s" SCRIPT "planted",
 				  methods[row % 4], python(releases[row / 4]));
-	const bool exact = row % 4 < EXACT_METHODS;
 
-	assert_status(r, 0);
-	assert_has(r->err, "MainThread in hog (gil.py:");
-	ck_assert_double_lt(planted_hold_error(r), exact ? 0.01 : 0.1);
-	assert_same(victims_of_longest_hold(), "[\"worker-0\",\"worker-1\"]");
+	check_planted_hold(r, row % 4 < EXACT_METHODS);
 }
 
 static const char *const oldest_and_newest[] = { "3.7", NEWEST };
