@@ -134,6 +134,21 @@ TEST(command_may_delete_the_output_folder_before_it_starts_a_node)
 		"42\n");
 }
 
+/* Only root can become another user, so others lose the folder by deleting it.
+ */
+TEST_STRINGS(program_that_gives_up_root_gets_no_log_in_its_output, backends)
+{
+	assert_same(
+		run(PROFILE
+		    "--backend %s node -e 'try { process.setuid(65534) } catch {"
+		    "fs.rmSync(\"out\", {recursive: true}); process.setuid(process.getuid()) }"
+		    "new worker_threads.Worker(\"console.log(42)\", {eval: true});"
+		    "child_process.spawn(process.execPath, [\"-p\", \"42\"], {stdio: \"inherit\"})'",
+		    backends[row])
+			->out,
+		"42\n42\n");
+}
+
 TEST(wrapper_around_node_is_an_engine)
 {
 	shell("printf '#!/bin/sh\\nexec node \"$@\"' >tool; chmod +x tool;" PROFILE

@@ -21,14 +21,22 @@ function preload({flags, names, folder, cwd, interval}) {
   const release = parseInt(process.versions.node);
   const ownLog = new RegExp(`^isolate-0x\\w+-${process.pid}-\\w+\\.log$`);
 
-  /** @param {() => void} step */
+  /**
+   * The program must run even if its profile will lack something.
+   * @param {() => void} step
+   * @returns {boolean} whether the step succeeded
+   */
   function attempt(step) {
     try {
       step();
+      return true;
     } catch {
-      // The program must run even if its profile will lack something.
+      return false;
     }
   }
+
+  // V8 writes its log to stdout if it cannot create the file.
+  const mayWriteLogs = () => attempt(() => fs.accessSync(folder, fs.constants.W_OK));
 
   function recordName() {
     const script = process.execArgv.some(arg => /^-(e|p|pe|-eval|-print)\b/.test(arg)) ?
@@ -44,9 +52,8 @@ function preload({flags, names, folder, cwd, interval}) {
     const {spawn} = child;
     /** @this {unknown} @param {any} options */
     const value = function(options) {
-      // V8 writes its log to stdout if it cannot create the file.
-      if (options?.file === process.execPath && options.args && !options.uid &&
-          fs.existsSync(folder))
+      if (options?.file === process.execPath && options.args &&
+          (!interval || (!options.uid && mayWriteLogs())))
         options.args.splice(1, 0, ...flags);
       return spawn.call(this, options);
     };
@@ -61,6 +68,18 @@ function preload({flags, names, folder, cwd, interval}) {
       require('diagnostics_channel').subscribe('child_process', addFlags);
     // A Worker refuses V8's flags, and programs often hand it this list.
     process.execArgv = process.execArgv.filter(arg => !flags.includes(arg));
+  }
+
+  // Each Worker opens a log of its own, which a program that has given up root may
+  // not create. "+" is a file in /tmp that has no name.
+  function divertLogsAfterSetuid() {
+    const {setuid} = process;
+    if (!setuid) return;
+    process.setuid = id => {
+      setuid(id);
+      if (!mayWriteLogs())
+        require('v8').setFlagsFromString('--logfile=+ --no-logfile-per-isolate');
+    };
   }
 
   // NODE_OPTIONS cannot say where V8's files go, so they are in the user's folder.
@@ -104,6 +123,7 @@ function preload({flags, names, folder, cwd, interval}) {
   }
 
   if (isMainThread) attempt(recordName);
+  if (isMainThread) attempt(divertLogsAfterSetuid);
   attempt(interval ? prepareTicks : moveFiles);
   attempt(passFlagsOn);
 }
