@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cmd/d8-perf/attach/jit-files.h"
@@ -216,6 +217,9 @@ static int run_stages(struct session *s)
 {
 	if (prepare(s))
 		return STATUS_FAILURE;
+
+	/* Samples can hold secrets, so keep the file private, as perf does. */
+	fchmod(fileno(s->data.stream), S_IRUSR | S_IWUSR);
 
 	int status = s->uses_sampler ? record_with_sampler(s)
 				     : record_with_inspector(s);

@@ -73,6 +73,7 @@ TEST(workers_are_threads_of_a_recording_that_can_be_read_again)
 	assert_status(r, 0);
 	assert_has(r->out, "hotFunction");
 	assert_unharmed(node, 0);
+	assert_same(shell("stat -c %%a out/*.inspector"), "600");
 	assert_same(
 		shell("jq -c '[.backend, .pid == %d, ([.report.threads[].name | ascii_downcase] | sort), .partial]' j",
 		      node),
