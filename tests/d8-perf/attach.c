@@ -157,15 +157,25 @@ TEST(server_fails_no_request_and_keeps_no_port_after_fifty_random_stops)
 	assert_unharmed(server, 1);
 }
 
-TEST(sigquit_takes_effect_after_the_inspector_is_closed)
+static const struct {
+	const char *name;
+	int number;
+} fatal_signals[] = {
+	{ "QUIT", SIGQUIT },
+	{ "PROF", SIGPROF },
+	{ "ABRT", SIGABRT },
+};
+
+TEST_ROWS_BY(fatal_signal_takes_effect_after_the_inspector_is_closed,
+	     fatal_signals, name)
 {
 	const pid_t node = start_node("", "", "busy");
 	struct run *r = start("prlimit --core=0 " ATTACH, node);
 
 	await(r, "sampling");
-	kill(r->pid, SIGQUIT);
+	kill(r->pid, fatal_signals[row].number);
 	finish(r);
-	assert_status(r, -SIGQUIT);
+	assert_status(r, -fatal_signals[row].number);
 	assert_unharmed(node, 0);
 	shell("test -s out/*.inspector");
 }

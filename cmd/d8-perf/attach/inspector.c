@@ -28,18 +28,20 @@ enum {
 };
 
 /*
- * These would end or suspend us with the inspector open. They are held back and
- * end the recording, and take effect once the inspector is closed.
+ * Most signals would end or suspend us with the inspector open. They are held
+ * back and end the recording, and take effect once the inspector is closed.
  */
 static int hold_signals(struct inspector *in)
 {
-	static const int held[] = { SIGQUIT, SIGTSTP, SIGTTOU, SIGUSR1,
-				    SIGUSR2, SIGALRM, SIGXCPU };
+	/* The supervisor handles these, or they do nothing by default. */
+	static const int harmless[] = { SIGINT,	 SIGTERM, SIGHUP,
+					SIGCHLD, SIGPIPE, SIGXFSZ,
+					SIGCONT, SIGURG,  SIGWINCH };
 	sigset_t set;
 
-	sigemptyset(&set);
-	for (size_t i = 0; i < LENGTH(held); i++)
-		sigaddset(&set, held[i]);
+	sigfillset(&set);
+	for (size_t i = 0; i < LENGTH(harmless); i++)
+		sigdelset(&set, harmless[i]);
 	sigprocmask(SIG_BLOCK, &set, &in->old_mask);
 	in->signal_fd = signalfd(-1, &set, SFD_CLOEXEC);
 	if (in->signal_fd < 0)
