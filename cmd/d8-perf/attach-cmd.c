@@ -141,7 +141,9 @@ static int record_with_inspector(struct session *s)
 	if (!status && !pieces)
 		status = fail("node %d sent no profile", s->target.pid);
 	status |= inspector_close(&inspector);
-	if (pieces)
+	if (ferror(plan.out))
+		outfile_abandon(&s->data);
+	else if (pieces)
 		status |= save(s);
 	outfile_discard(&s->data);
 	inspector_release_signals(&inspector);

@@ -180,6 +180,29 @@ TEST_ROWS_BY(fatal_signal_takes_effect_after_the_inspector_is_closed,
 	shell("test -s out/*.inspector");
 }
 
+TEST(inspector_is_closed_in_a_program_that_replaced_the_global_process)
+{
+	const pid_t node = start_node("", "", "mock-process");
+
+	assert_status(run(ATTACH "--timeout 0.1", node), 0);
+	assert_unharmed(node, 0);
+}
+
+TEST(failed_write_ends_the_recording_and_keeps_what_was_written)
+{
+	const pid_t node = start_node("", "", "busy");
+	struct run *r = start(ATTACH, node);
+
+	shell("until [ $(cat out/*.part | wc -l) -ge 3 ]; do sleep 0.05; done;"
+	      "prlimit --pid %d --fsize=$(cat out/*.part | wc -c)",
+	      r->pid);
+	finish(r);
+	assert_status(r, 1);
+	assert_has(r->err, "File too large");
+	assert_unharmed(node, 0);
+	assert_has(run("d8-perf --report out/*.part")->out, "hotFunction");
+}
+
 TEST(exit_of_the_target_ends_the_recording_and_keeps_its_status)
 {
 	const pid_t node = start_node("", "", "workers");

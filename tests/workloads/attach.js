@@ -88,6 +88,10 @@ const programs = {
 		process.on("SIGUSR1", ready).off("SIGUSR1", ready);
 		programs.busy();
 	},
+	"mock-process"() {
+		programs.busy();
+		Object.assign(globalThis, { process: {} });
+	},
 	cluster() {
 		const cluster = require("cluster");
 		if (cluster.isPrimary) cluster.fork();

@@ -324,14 +324,19 @@ int inspector_open(struct inspector *in, struct target *target,
 	return 0;
 }
 
-/* Returns whether the request was sent. node hangs up when it has obeyed. */
+/*
+ * Returns whether the request was sent. node hangs up when it has obeyed. The
+ * program may have replaced the global "process", so the console's own
+ * require() is the second way to it.
+ */
 static bool request_close(struct inspector *in)
 {
 	if (in->input.fault && !connect_websocket(in))
 		return false;
 	inspector_send(
 		in,
-		"{\"id\":0,\"method\":\"Runtime.evaluate\",\"params\":{\"expression\":\"process._debugEnd()\"}}");
+		"{\"id\":0,\"method\":\"Runtime.evaluate\",\"params\":{\"includeCommandLineAPI\":true,"
+		"\"expression\":\"try { process._debugEnd() } catch { require('process')._debugEnd() }\"}}");
 
 	const bool is_sent = in->fd >= 0;
 	const int64_t deadline =

@@ -176,11 +176,14 @@ static void drop_thread(struct profiler *p, struct thread *t)
 static void write_piece(struct profiler *p, const struct thread *t,
 			const char *profile)
 {
-	inspector_file_write_piece(p->plan->out, t->session, t->name, profile);
+	FILE *out = p->plan->out;
+
+	if (p->status && ferror(out))
+		return;
+	inspector_file_write_piece(out, t->session, t->name, profile);
 	p->pieces += !!profile;
-	/* The failure is reported when the file is committed. */
-	if (fflush(p->plan->out))
-		p->inspector->should_stop = true;
+	if (fflush(out) || ferror(out))
+		p->status = fail("cannot write the recording: %m");
 }
 
 static void lose_thread(struct profiler *p, struct thread *t)
