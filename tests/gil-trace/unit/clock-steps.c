@@ -57,10 +57,10 @@ TEST(interruption_does_not_shift_the_timeline)
 {
 	struct timeline calm = { 0 }, interrupted = { 0 };
 
-	ck_assert(!timeline_open(&calm, "calm"));
+	timeline_begin(&calm);
 	stall = 64;
-	ck_assert(!timeline_open(&interrupted, "interrupted"));
+	timeline_begin(&interrupted);
+	ck_assert_int_gt(calm.epoch, 0);
 	ck_assert_int_lt(llabs(interrupted.epoch - calm.epoch),
 			 NS_PER_SECOND / 4);
-	ck_assert(!timeline_commit(&calm) && !timeline_commit(&interrupted));
 }
