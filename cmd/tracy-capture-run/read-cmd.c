@@ -75,6 +75,11 @@ static int run_mode(struct supervisor *sv, const struct tracy_settings *s,
 static int read_recording(struct supervisor *sv, const struct tracy_settings *s)
 {
 	const char *path = s->convert ? s->convert : s->replay;
+
+	if (s->output.json && path_is_same(s->output.json, path))
+		return fail("%s is the recording; name another file for --json",
+			    s->output.json);
+
 	struct recording *recording = recording_open(path);
 	struct task task = { .sv = sv };
 	struct json json = { 0 };

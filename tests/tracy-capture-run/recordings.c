@@ -145,6 +145,8 @@ static const struct refusal refusals[] = {
 	{ "--convert r -o t.txt", 2, "ends in .json or .tracy" },
 	{ "--convert r -o no/t.json", 1, "cannot create no/t.json" },
 	{ "--convert same.json -o same.json", 1, "is the recording itself" },
+	{ "--convert r -o t.tracy --json ./r", 1, "./r is the recording;" },
+	{ "--replay r --timeout 1 --json r", 1, "r is the recording;" },
 	{ "--convert r -o t.tracy --capture-tool typo", 1,
 	  "cannot use --capture-tool typo" },
 	{ "--convert r -o t.tracy --capture-tool tracy-capture", 1,
