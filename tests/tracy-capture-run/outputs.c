@@ -32,6 +32,15 @@ TEST_STRINGS(recording_of_each_release_gives_every_output, versions)
 		"[\"h\",\"f\",\"c\",\"same\",0,[[\"Frame\",\"mean\",\"same\"],[\"Frame\",\"p99\",\"unknown\"],[\"load\",\"mean\",\"same\"],[\"load\",\"p99\",\"unknown\"]]]");
 }
 
+TEST(crash_ends_open_zones_and_held_locks)
+{
+	shell("/usr/bin/python3 $TESTS/workloads/tracy-recording.py crash >r;" REPORT
+	      "r --folded f --json j");
+	assert_same(
+		shell("cat f; jq -c '.report | [.open_zones[].open_s, .locks[].held_s]' j"),
+		"open 4000000\n[0.004,0.003]");
+}
+
 /* The stored CSV is what Tracy's own tools made of the same recording. */
 TEST(csv_is_that_of_tracy_csvexport)
 {

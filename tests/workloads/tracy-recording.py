@@ -283,7 +283,19 @@ def long_lived(r: Recording) -> None:
     r.timed("ZoneEnd", "thread", 200_000)
 
 
-SCENES: dict[str, Callable[[Recording], None]] = {f.__name__: f for f in (sections, omissions, long_lived)}
+def crash(r: Recording) -> None:
+    """The client reports the processor's load half a second after a crash."""
+    r.item("LockAnnounce", "IqQB", 0, 100, r.location("mutex"), 0)
+    r.timed("ZoneBegin", "thread", 1_000_000, "Q", r.location("open"))
+    for event in ("Wait", "Obtain"):
+        r.lock(event, MAIN, 0, 2_000_000)
+    r.item("CrashReport", "qQ", 5_000_000, r.named("StringData", "SIGSEGV"))
+    r.item("SysTimeReport", "qf", 500_000_000, 1)
+
+
+SCENES: dict[str, Callable[[Recording], None]] = {
+    f.__name__: f for f in (sections, omissions, long_lived, crash)
+}
 
 recording = Recording()
 SCENES[sys.argv[1]](recording)

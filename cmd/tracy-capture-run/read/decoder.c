@@ -297,11 +297,17 @@ static bool decode_item(struct decoder *d, const struct item *item,
 	return take_queued(d, event);
 }
 
+/* A client stays for half a second after a crash, with the program frozen. */
+static int64_t program_end(const struct decoder *d)
+{
+	return d->crash.reason ? d->crash.time : d->last_time;
+}
+
 static void reach_end(struct decoder *d)
 {
 	d->has_ended = true;
 	if (d->mode < FOR_SELF_TIMES)
-		locks_finish(&d->locks, d->last_time, &d->queue);
+		locks_finish(&d->locks, program_end(d), &d->queue);
 	heap_finish(&d->heap);
 	check_memory(d, !d->queue.failed);
 	recording_check_range(d->recording, d->first_time, d->last_time);
@@ -314,7 +320,7 @@ static bool take_unfinished(struct decoder *d, struct tracy_event *event)
 		reach_end(d);
 	for (; d->unwound < d->tracks.count; d->unwound++)
 		while (d->tracks.list[d->unwound].stack.count)
-			if (end_zone(d, (uint32_t)d->unwound, d->last_time,
+			if (end_zone(d, (uint32_t)d->unwound, program_end(d),
 				     event))
 				return true;
 	return take_queued(d, event);
