@@ -91,6 +91,17 @@ TEST(what_is_left_out_is_counted)
 		    "leaves out 1 GPU annotation(s);");
 }
 
+/* 512 of the texts fill the 16 MiB, which is free again once they have ended.
+ */
+TEST(text_of_open_zones_is_limited)
+{
+	shell(SCENE "open_texts >r");
+	assert_has(run(CONVERT)->err, "leaves out 976 text(s)");
+	hash_whole_file("t.tracy");
+	assert_has(run("tracy-capture-run --convert r -o t.json")->err,
+		   "leaves out 976 text(s)");
+}
+
 TEST(range_that_selects_nothing_is_refused)
 {
 	shell(SCENE "sections >r");

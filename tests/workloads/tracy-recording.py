@@ -283,6 +283,18 @@ def long_lived(r: Recording) -> None:
     r.timed("ZoneEnd", "thread", 200_000)
 
 
+def open_texts(r: Recording) -> None:
+    """Twice over, 1000 nested zones share one long text, which the file holds only once."""
+    work = r.location("work")
+    r.text("x" * 32768)
+    for start in (1000, 5000):
+        for n in range(1000):
+            r.timed("ZoneBegin", "thread", start + n, "Q", work)
+            r.item("ZoneText")
+        for n in range(1000, 2000):
+            r.timed("ZoneEnd", "thread", start + n)
+
+
 def crash(r: Recording) -> None:
     """The client reports the processor's load half a second after a crash."""
     r.item("LockAnnounce", "IqQB", 0, 100, r.location("mutex"), 0)
@@ -294,7 +306,7 @@ def crash(r: Recording) -> None:
 
 
 SCENES: dict[str, Callable[[Recording], None]] = {
-    f.__name__: f for f in (sections, omissions, long_lived, crash)
+    f.__name__: f for f in (sections, omissions, long_lived, open_texts, crash)
 }
 
 recording = Recording()

@@ -131,7 +131,8 @@ static void add_to_thread(struct converter *c, const struct item *item,
 		note_crash(c, thread, item);
 		break;
 	default:
-		native_zones_annotate(t, &thread->zones, item);
+		native_zones_annotate(t, &c->threads.zones, &thread->zones,
+				      item);
 	}
 }
 

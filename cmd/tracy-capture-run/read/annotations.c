@@ -37,6 +37,12 @@ bool annotations_add(struct annotations **at, const struct item *item,
 	return true;
 }
 
+size_t annotations_text_size(const struct annotations *a)
+{
+	return (a && a->name ? strlen(a->name) : 0) +
+	       (a && a->text ? strlen(a->text) : 0);
+}
+
 void annotations_free(struct annotations *annotations)
 {
 	if (!annotations)

@@ -4,6 +4,10 @@
 
 #include "cmd/tracy-capture-run/wire/stream.h"
 
+enum {
+	OPEN_TEXT_MAX = 16 << 20, /* in all open zones together */
+};
+
 struct annotations {
 	char *name, *text;
 	double value; /* or NaN */
@@ -15,6 +19,7 @@ struct annotations {
  */
 bool annotations_add(struct annotations **at, const struct item *item,
 		     const char *text);
+size_t annotations_text_size(const struct annotations *annotations);
 void annotations_free(struct annotations *annotations);
 
 #endif

@@ -47,7 +47,8 @@ struct decoder {
 	uint32_t thread, dynamic_site, serial_callstack;
 	uint64_t ticks[ITEM_CLOCKS]; /* the time of each clock's last item */
 	uint64_t pool_name;
-	size_t open_zones, unwound;
+	size_t open_zones, open_text, unwound;
+	uint64_t omitted_texts;
 	bool has_ended, is_in_range;
 	/* A cache in front of sites, for speed. */
 	struct recent_site {

@@ -1,5 +1,6 @@
 #include "cmd/tracy-capture-run/read/decoder.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "cmd/tracy-capture-run/read/other-items.h"
@@ -138,6 +139,8 @@ HOT bool end_zone(struct decoder *d, uint32_t number, int64_t end,
 	d->open_zones--;
 	if (d->mode >= FOR_SELF_TIMES)
 		return event->end > event->start;
+	if (zone->annotations)
+		d->open_text -= annotations_text_size(zone->annotations);
 	event->kind = TRACY_EVENT_ZONE;
 	event->start = zone->start;
 	event->end = event->end > zone->start ? event->end : zone->start;
@@ -158,6 +161,19 @@ HOT bool end_zone(struct decoder *d, uint32_t number, int64_t end,
 	return true;
 }
 
+static void keep_annotation(struct decoder *d, struct annotations **at,
+			    const struct item *item)
+{
+	if (d->open_text >= OPEN_TEXT_MAX &&
+	    item->type->role != ROLE_ZONE_VALUE) {
+		d->omitted_texts++;
+		return;
+	}
+	d->open_text -= annotations_text_size(*at);
+	check_memory(d, annotations_add(at, item, d->text));
+	d->open_text += annotations_text_size(*at);
+}
+
 /* A timeline keeps each zone's name whole; a report groups zones by it. */
 static void annotate_zone(struct decoder *d, const struct item *item)
 {
@@ -169,8 +185,7 @@ static void annotate_zone(struct decoder *d, const struct item *item)
 	struct open_zone *zone = &track->stack.list[track->stack.count - 1];
 
 	if (d->mode == FOR_TIMELINE) {
-		check_memory(
-			d, annotations_add(&zone->annotations, item, d->text));
+		keep_annotation(d, &zone->annotations, item);
 	} else if (item->type->role == ROLE_ZONE_NAME) {
 		zone->site = sites_rename(&d->sites, zone->site, d->text);
 		zone->path = 0;
@@ -361,6 +376,11 @@ void decoder_warn(const struct decoder *d)
 		warning_partial(
 			"the call stacks of %s take over %d MiB, so the later ones are left out",
 			program, CALLSTACKS_BYTES_MAX >> 20);
+	if (d->omitted_texts)
+		warning_partial(
+			"the open zones of %s had over %d MiB of text at once, so the timeline leaves out %" PRIu64
+			" text(s)",
+			program, OPEN_TEXT_MAX >> 20, d->omitted_texts);
 }
 
 int64_t decoder_start(const struct decoder *d)

@@ -8,6 +8,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "cmd/tracy-capture-run/read/annotations.h"
 #include "lib/base/message.h"
 
 enum {
@@ -78,18 +79,21 @@ void native_zones_begin(struct trace *t, struct zones *z,
 }
 
 /* A zone's texts and values are joined with newlines. */
-static void append_text(struct trace *t, byte_array *text, const void *bytes,
-			size_t size)
+static void append_text(struct trace *t, struct zones *z, byte_array *text,
+			const void *bytes, size_t size)
 {
-	if (text->count >= ZONE_TEXT_MAX)
+	const size_t before = text->count;
+
+	if (before >= ZONE_TEXT_MAX || z->open_text >= OPEN_TEXT_MAX)
 		t->omitted[OMITTED_TEXT]++;
 	else
 		spill_check(&t->spill, bytes_append(text, "\n", !!text->list) &&
 					       bytes_append(text, bytes, size));
+	z->open_text += text->count - before;
 }
 
-void native_zones_annotate(struct trace *t, struct zone_tree *tree,
-			   const struct item *item)
+void native_zones_annotate(struct trace *t, struct zones *z,
+			   struct zone_tree *tree, const struct item *item)
 {
 	if (!tree->open.count) {
 		t->omitted[OMITTED_UNMATCHED]++;
@@ -111,12 +115,12 @@ void native_zones_annotate(struct trace *t, struct zone_tree *tree,
 		extra->record.color = to_uint24(read_color(field));
 		break;
 	case ROLE_ZONE_TEXT:
-		append_text(t, &extra->text, t->text.list, t->text.count);
+		append_text(t, z, &extra->text, t->text.list, t->text.count);
 		break;
 	default:
 		snprintf(value, sizeof value, "%" PRIu64 " [0x%" PRIx64 "]",
 			 read64(field), read64(field));
-		append_text(t, &extra->text, value, strlen(value));
+		append_text(t, z, &extra->text, value, strlen(value));
 	}
 }
 
@@ -184,6 +188,7 @@ void native_zones_end(struct trace *t, struct zones *z, struct zone_tree *tree,
 	if (trace_clip_span(t, &zone->start, &time) || zone->children)
 		spool_zone(t, z, tree, zone, time);
 	if (zone->extra) {
+		z->open_text -= zone->extra->text.count;
 		free(zone->extra->text.list);
 		free(zone->extra);
 	}

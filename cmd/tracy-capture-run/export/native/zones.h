@@ -7,7 +7,8 @@
 /* What the trees of all threads share. Zeroed, it is empty. */
 struct zones {
 	uint64_t count, parents;
-	size_t open;
+	size_t open,
+		open_text; /* the open zones, and the bytes of their texts */
 	struct spool extras;
 };
 
@@ -30,8 +31,8 @@ void native_zones_end(struct trace *t, struct zones *z, struct zone_tree *tree,
 		      int64_t time);
 
 /* Give the innermost open zone a name, text, value or colour. */
-void native_zones_annotate(struct trace *t, struct zone_tree *tree,
-			   const struct item *item);
+void native_zones_annotate(struct trace *t, struct zones *z,
+			   struct zone_tree *tree, const struct item *item);
 
 /* Add the zones that never ended, and free the tree but for its spool. */
 void native_zones_finish(struct trace *t, struct zones *z,
