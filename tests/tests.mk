@@ -41,6 +41,11 @@ SETUP_GROUPS = $(filter demo test test-all fuzz lint bench,$(GOALS)) \
 setup:
 	@tests/setup/packages.sh $(or $(strip $(SETUP_GROUPS)),test)
 
+# The suites run side by side unless the command line has its own -j.
+ifeq ($(MAKELEVEL)$(if $(filter test $(FOLDER_TESTS),$(MAKECMDGOALS)),tests),0tests)
+MAKEFLAGS += -j$(shell nproc) --output-sync
+endif
+
 # Even with -j, nothing starts before what it needs is installed.
 ifneq ($(filter setup,$(MAKECMDGOALS)),)
 build/kernel $(EMBEDDED) fetch bench-tools test-all: | setup

@@ -18,7 +18,7 @@ TEST(script_is_embedded_unchanged)
 TEST(compiling_a_file_prints_one_short_line)
 {
 	copy_source();
-	assert_same(shell("make build/obj/cmd/main.o | grep main"),
+	assert_same(shell("make build/obj/cmd/main.o | grep -F main.c"),
 		    "  CC    cmd/main.c");
 	assert_has(shell("touch cmd/main.c; make V=1 build/obj/cmd/main.o"),
 		   " -std=c11 ");
