@@ -3,17 +3,20 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "lib/base/array.h"
+#include "lib/base/clock.h"
 #include "lib/base/message.h"
 #include "lib/base/text.h"
 
 enum {
 	READ_STEP = 1 << 16,
+	UNIQUE_TRIES = 100,
 };
 
 static const char default_folders[] =
@@ -120,6 +123,23 @@ char *file_read_all(int fd, size_t limit, size_t *size)
 	bytes.list[bytes.count] = '\0';
 	*size = bytes.count;
 	return bytes.list;
+}
+
+int file_create_unique(char path[PATH_MAX], const char *prefix,
+		       const char *suffix)
+{
+	int fd, tries = UNIQUE_TRIES;
+
+	do {
+		if (snprintf(path, PATH_MAX, "%s%06x%s", prefix,
+			     (unsigned)(clock_now() + tries) & 0xffffff,
+			     suffix) >= PATH_MAX) {
+			errno = ENAMETOOLONG;
+			return -1;
+		}
+		fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	} while (fd < 0 && errno == EEXIST && --tries);
+	return fd;
 }
 
 bool path_is_same(const char *a, const char *b)

@@ -41,6 +41,14 @@ size_t file_read(const char *path, char *text, size_t size);
  */
 char *file_read_all(int fd, size_t limit, size_t *size);
 
+/*
+ * Create a private file called PREFIX, six characters and SUFFIX, and return
+ * its descriptor, or -1 and errno. mkstemp() reads the clock with a system call
+ * for which Android may kill a 32-bit process.
+ */
+int file_create_unique(char path[PATH_MAX], const char *prefix,
+		       const char *suffix);
+
 /* Whether both exist and are one file. */
 bool path_is_same(const char *a, const char *b);
 

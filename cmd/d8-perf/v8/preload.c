@@ -42,11 +42,12 @@ static FILE *create_script(char path[PATH_MAX], const char *stem)
 	};
 
 	for (size_t i = 0; i < LENGTH(prefixes); i++) {
-		snprintf(path, PATH_MAX,
-			 "%s%s" PRELOAD_NAME "XXXXXX" SCRIPT_SUFFIX,
+		char prefix[PATH_MAX];
+
+		snprintf(prefix, sizeof prefix, "%s%s" PRELOAD_NAME,
 			 prefixes[i][0], prefixes[i][1]);
 
-		const int fd = mkstemps(path, strlen(SCRIPT_SUFFIX));
+		const int fd = file_create_unique(path, prefix, SCRIPT_SUFFIX);
 
 		if (fd >= 0) {
 			fchmod(fd, 0644);

@@ -62,11 +62,7 @@ static bool check_file(struct spill *spill, bool worked)
 static bool create_file(struct spill *spill)
 {
 	char path[PATH_MAX];
-
-	if (path_format(path, "%s.XXXXXX", spill->beside))
-		return false;
-
-	const int fd = mkostemp(path, O_CLOEXEC);
+	const int fd = file_create_unique(path, spill->beside, ".spill");
 
 	if (fd < 0)
 		return false;
