@@ -15,6 +15,16 @@ static struct thread_name *find(const struct thread_names *names, uint32_t tid)
 	return place ? &names->all.list[place - 1] : NULL;
 }
 
+/* Returns NULL if memory runs out. */
+static struct thread_name *find_or_add(struct thread_names *names, uint32_t tid)
+{
+	if (!hash_get(&names->places, tid) &&
+	    !(array_push(&names->all, (struct thread_name){ 0 }) &&
+	      hash_set(&names->places, tid, (uint32_t)names->all.count)))
+		return NULL;
+	return find(names, tid);
+}
+
 static void keep_latest(struct timed_name *name,
 			const struct perf_record *record)
 {
@@ -32,14 +42,11 @@ bool thread_names_add(struct thread_names *names,
 
 	if (!is_fork && record->type != PERF_RECORD_COMM)
 		return true;
-	if (!find(names, record->tid) &&
-	    !(array_push(&names->all, (struct thread_name){ 0 }) &&
-	      hash_set(&names->places, record->tid,
-		       (uint32_t)names->all.count)))
+
+	struct thread_name *name = find_or_add(names, record->tid);
+
+	if (!name)
 		return false;
-
-	struct thread_name *name = find(names, record->tid);
-
 	if (is_fork) {
 		name->parent = record->parent;
 		return true;
