@@ -14,7 +14,8 @@ function cold() {
   return sum;
 }
 
-for (let turn = 0; turn < 150; turn++) {
+// Enough turns to outweigh node's start-up, which only the kernel samples whole.
+for (let turn = 0; turn < 400; turn++) {
   hot();
   cold();
 }
