@@ -40,7 +40,7 @@ static const struct layout layouts[FIRST_WITH_DEBUG_OFFSETS] = {
 		.frame_previous = 48, .frame_code = 32,
 		.code_name = 128, .code_file = 112, .code_line = 72,
 		.frame_instruction = 56, .code_lines = 136, .code_bytecode = 184,
-		.type_cached_keys = 872 },
+		.frame_owner = 69, .type_cached_keys = 872 },
 	[12] = { .gil_from = 64 << 10, .gil_range = 32 << 10,
 		.object_type = 8, .str_length = 16, .str_state = 32,
 		.str_ascii_size = 40, .str_compact_size = 56, .str_kind_shift = 2,

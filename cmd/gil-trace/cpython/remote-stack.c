@@ -14,6 +14,7 @@ enum {
 	CODE_HEAD = 256,
 	PAGE = 4096,
 	TAG_BITS = 3,		/* of a reference on the stack, from 3.14 */
+	OWNED_BY_GENERATOR = 1, /* the owner of a frame, from 3.11 */
 	FIRST_HIDDEN_OWNER = 3, /* of the frames through which C calls Python */
 	BYTES_HEAD = 16,	/* the length and the hash of a bytes object */
 	LINE_TABLE_MAX = 1 << 20,
@@ -34,7 +35,7 @@ struct walk {
 	uint32_t frames[STACK_DEPTH_MAX];
 	size_t depth;
 	uint64_t root; /* the address of the last frame that was read */
-	bool is_cut, lacks_line;
+	bool root_is_generator, is_cut, lacks_line;
 };
 
 void stack_cache_clear(struct stack_cache *cache)
@@ -80,10 +81,13 @@ static bool copy_frames(struct walk *walk, uint64_t frame)
 		}
 
 		const uint8_t *head = window + (frame - start);
+		const uint8_t owner =
+			python->minor < 11
+				? 0
+				: (uint8_t)word_at(head, FRAME_HEAD,
+						   layout->frame_owner);
 
-		if (python->minor < 12 ||
-		    (uint8_t)word_at(head, FRAME_HEAD, layout->frame_owner) <
-			    FIRST_HIDDEN_OWNER)
+		if (python->minor < 12 || owner < FIRST_HIDDEN_OWNER)
 			walk->raw[walk->depth++] = (struct raw_frame){
 				word_at(head, FRAME_HEAD, layout->frame_code) &
 					~(uint64_t)TAG_BITS,
@@ -95,6 +99,7 @@ static bool copy_frames(struct walk *walk, uint64_t frame)
 					: 0,
 			};
 		walk->root = frame;
+		walk->root_is_generator = owner == OWNED_BY_GENERATOR;
 		frame = word_at(head, FRAME_HEAD, layout->frame_previous);
 	}
 	walk->is_cut = frame;
@@ -204,7 +209,7 @@ static bool walk_stack(struct walk *walk, uint64_t state)
 				    frame + (uint64_t)layout->cframe_frame);
 	walk->depth = 0;
 	walk->root = 0;
-	walk->lacks_line = false;
+	walk->root_is_generator = walk->lacks_line = false;
 	if (!copy_frames(walk, frame))
 		return false;
 	for (size_t i = 0; i < walk->depth; i++) {
@@ -218,12 +223,15 @@ static bool walk_stack(struct walk *walk, uint64_t state)
 /*
  * A frame that returns or yields during the walk loses its link to its caller,
  * and the stack then seems to end there. An outermost frame is therefore
- * believed only when it is seen twice in a row.
+ * believed only when it is seen twice in a row, and never if it is known to be
+ * a generator's.
  */
 static bool has_known_root(const struct walk *walk, uint64_t state)
 {
 	const uint32_t root = (uint32_t)walk->root | 1;
 
+	if (!walk->is_cut && walk->root_is_generator)
+		return false;
 	if (walk->is_cut || hash_get(&walk->cache->roots, state) == root)
 		return true;
 	hash_set(&walk->cache->roots, state, root);
