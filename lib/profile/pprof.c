@@ -200,7 +200,7 @@ static int write_samples(const struct writer *w)
 		const uint32_t known = hash_get(&index, key);
 		const struct tally tally = tally_of_sample(profile, s);
 
-		if (known) {
+		if (known && groups.list) {
 			tally_add(&groups.list[known - 1].tally, tally);
 		} else {
 			ok = array_push(&groups,

@@ -122,15 +122,16 @@ TEST_ROWS(deleted_part_is_saved_elsewhere, losses)
 TEST(deleted_current_folder_falls_back_to_tmpdir)
 {
 	struct outfile file;
+	char tmp[PATH_MAX];
 
 	shell("mkdir here tmp");
-	ck_assert(freopen("err", "w", stderr) &&
-		  !setenv("TMPDIR", shell("realpath tmp"), 1) &&
-		  !chdir("here") && !outfile_create(&file, "x"));
+	ck_assert(freopen("err", "w", stderr) && realpath("tmp", tmp) &&
+		  !setenv("TMPDIR", tmp, 1) && !chdir("here") &&
+		  !outfile_create(&file, "x"));
 	shell("rm -r ../here");
 	fputs("half", file.stream);
 	outfile_abandon(&file);
-	ck_assert(!chdir(getenv("TMPDIR")));
+	ck_assert(!chdir(tmp));
 	assert_same(shell("cat x.part"), "half");
 	assert_has(shell("cat ../err"), "/tmp/x.part");
 }

@@ -67,9 +67,9 @@ TEST_ROWS(function_matches_itself_after_a_move, moves)
 
 	for (; moves[row].old[count]; count++) {
 		add_samples(&old.profile, old_thread, moves[row].old[count],
-			    100 << count);
+			    100U << count);
 		add_samples(&new.profile, new_thread, moves[row].new[count],
-			    100 << count);
+			    100U << count);
 	}
 	compare();
 	ck_assert_uint_eq(diff.functions.count, count);

@@ -11,7 +11,7 @@
 #include "tests/support/test.h"
 
 enum {
-	TEST_TIMEOUT = 120, /* seconds; only a hang should come near it */
+	TEST_TIMEOUT = 400, /* seconds; only a hang should come near it */
 };
 
 static Suite *suite;

@@ -81,7 +81,10 @@ static void update_rows(struct view *view, const struct gil_stats *stats)
 	}
 	array_sort(&next.rows, by_falling_shares);
 	free(view->rows.list);
-	*view = next;
+	view->time = next.time;
+	view->rows.list = next.rows.list;
+	view->rows.count = next.rows.count;
+	view->rows.room = next.rows.room;
 }
 
 static bool is_shown(const struct view_row *row)
