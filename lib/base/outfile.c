@@ -223,7 +223,7 @@ static void rescue_deleted_part(struct outfile *file)
 			warning("%s was deleted or moved during the run; saving it as %s",
 				file->part, copy.path);
 			close_stream(file);
-			*file = copy;
+			memcpy(file, &copy, sizeof copy);
 			return;
 		}
 }
