@@ -227,7 +227,7 @@ int pprof_write(FILE *out, const struct totals *totals)
 	};
 	const struct profile *profile = totals->profile;
 	struct writer w = { out, totals };
-	uint8_t mapping[SMALL_SIZE];
+	uint8_t mapping[SMALL_SIZE] = { 0 };
 
 	/* The profile's own strings come first, and so keep their numbers. */
 	for (uint32_t i = 0; i <= profile->strings.texts.count; i++)

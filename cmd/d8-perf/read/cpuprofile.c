@@ -205,11 +205,12 @@ static uint32_t stack_of(struct reader *r, struct node *leaf)
 	struct node *path[CPUPROFILE_DEPTH_MAX], *node = leaf;
 	size_t depth = 0;
 
-	for (; node && node->function && !node->stack;
-	     node = parent_of(r, node)) {
+	while (node->function && !node->stack) {
 		if (depth == LENGTH(path))
 			return 0;
 		path[depth++] = node;
+		if (!(node = parent_of(r, node)))
+			break;
 	}
 	for (uint32_t stack = node ? node->stack : 0; depth--;) {
 		path[depth]->depth = (node ? node->depth : 0) + 1;

@@ -64,8 +64,8 @@ static int load_perf_data(struct analysis *analysis, const char *path,
 {
 	char stem[PATH_MAX], folder[PATH_MAX];
 	struct perf_summary summary;
-	int status =
-		check_summary(&summary, path, summary_read(path, &summary));
+	const char *fault = summary_read(path, &summary);
+	int status = check_summary(&summary, path, fault);
 
 	recording_stem(stem, path);
 	snprintf(folder, sizeof folder, "%s", path);

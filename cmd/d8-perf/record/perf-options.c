@@ -87,8 +87,8 @@ static const char *copy_rate_term(FILE *out, const char *term)
 	const bool is_period = starts_with(term, "period=");
 	char *end;
 	const uint64_t value = strtoull(strchr(term, '=') + 1, &end, 0);
-	const struct rate request = is_period ? (struct rate){ .count = value }
-					      : (struct rate){ .hertz = value };
+	const struct rate request = { .count = is_period ? value : 0,
+				      .hertz = is_period ? 0 : value };
 	const struct rate rate = rate_choose(request, true);
 
 	rate_warn_of_limit(request);

@@ -39,8 +39,9 @@ struct rate rate_choose(struct rate request, bool is_clock)
 							: COUNTER_DEFAULT_HZ };
 	if (!is_clock || !exceeds_clock_limit(request))
 		return request;
-	return request.count ? (struct rate){ .count = CLOCK_MIN_COUNT }
-			     : (struct rate){ .hertz = CLOCK_MAX_HZ };
+	if (request.count)
+		return (struct rate){ .count = CLOCK_MIN_COUNT };
+	return (struct rate){ .hertz = CLOCK_MAX_HZ };
 }
 
 void rate_warn_of_limit(struct rate request)

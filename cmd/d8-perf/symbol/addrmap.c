@@ -156,11 +156,12 @@ struct location *addrmap_find(struct addrmap *map, uint32_t pid,
 		*cached = (struct cached_lookup){ address,
 						  { 0, UINT64_MAX },
 						  pid };
-		cached->location = pid == KERNEL_PID
-					   ? (struct location){ search_kernel(
-						     map, address) }
-					   : search(map, pid, address, time,
-						    &cached->period);
+		if (pid == KERNEL_PID)
+			cached->location = (struct location){ search_kernel(
+				map, address) };
+		else
+			cached->location = search(map, pid, address, time,
+						  &cached->period);
 	}
 	return &cached->location;
 }

@@ -28,7 +28,8 @@ struct target *targets_add(struct targets *targets, pid_t pid)
 		return NULL;
 	target->pid = pid;
 	target->next = targets->first;
-	return targets->first = target;
+	targets->first = target;
+	return target;
 }
 
 void targets_free_gone(struct targets *targets)
