@@ -7,6 +7,7 @@
 #include "cmd/d8-perf/read/recordings.h"
 #include "cmd/d8-perf/record-cmd.h"
 #include "cmd/d8-perf/record/backend.h"
+#include "cmd/d8-perf/record/output-folder.h"
 #include "cmd/d8-perf/record/perf-args.h"
 #include "cmd/d8-perf/report-cmd.h"
 #include "cmd/profbox/applets.h"
@@ -24,7 +25,7 @@ enum {
 static const struct option options[] = {
 	{ "perf-data-dir", "DIR",
 	  "output folder (default perf_profile_d8_DATE)", SET(folder),
-	  .script = true, .may_be_empty = true },
+	  .output_folder = true, .script = true, .may_be_empty = true },
 	{ "timeout", "SECONDS", "stop the program after this long, and report",
 	  SET(timeout), .script = true, .not_in = REPORT },
 	{ "scope-to-mark-measure", NULL,
@@ -88,10 +89,11 @@ static const struct option options[] = {
 	  "show generated code, not its original source",
 	  SET(output.no_source_maps) },
 	{ "html", "FILE", "flame graph page (default: in the output folder)",
-	  SET(output.html) },
+	  SET(output.html), .output = true },
 	{ "folded", "FILE", "also write folded stacks, as for flamegraph.pl",
-	  SET(output.folded) },
-	{ "json", "FILE", "also write the results as JSON", SET(output.json) },
+	  SET(output.folded), .output = true },
+	{ "json", "FILE", "also write the results as JSON", SET(output.json),
+	  .output = true },
 	{ "quiet", NULL, "print only warnings, errors and result paths",
 	  SET(output.quiet) },
 	{ 0 },
@@ -105,6 +107,7 @@ const struct usage d8_perf_usage = {
 	.example = "d8-perf --timeout 10 node server.js",
 	.options = options,
 	.takes_command = true,
+	.default_output = OUTPUT_FOLDER_PREFIX "*",
 };
 
 static int check_frequency(const struct sampling_settings *settings)

@@ -8,10 +8,12 @@
 #include "cmd/d8-perf/read/load.h"
 #include "cmd/d8-perf/read/perffile.h"
 #include "cmd/d8-perf/read/recordings.h"
+#include "cmd/d8-perf/record/output-folder.h"
 #include "cmd/d8-perf/record/relocate.h"
 #include "cmd/d8-perf/report/results.h"
 #include "lib/base/message.h"
 #include "lib/base/path.h"
+#include "lib/base/staging.h"
 #include "lib/base/text.h"
 #include "lib/proc/outcome.h"
 
@@ -37,8 +39,10 @@ static int name_outputs(struct session *s)
 	else
 		recording_stem(series, s->paths.list[0]);
 	memcpy(copy, series, sizeof copy);
-	if (settings->folder ? folder_make(s->folder, settings->folder)
-			     : path_format(s->folder, "%s", dirname(copy)))
+	/* Under --on, files beside the recording would stay on the target. */
+	if (settings->folder || staging_is_active()
+		    ? output_folder_make(s->folder, copy, settings->folder)
+		    : path_format(s->folder, "%s", dirname(copy)))
 		return STATUS_FAILURE;
 	if (!access(s->folder, W_OK))
 		return path_format(s->stem, "%s/%s", s->folder,

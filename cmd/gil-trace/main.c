@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cmd/gil-trace/builtin.h"
+#include "cmd/gil-trace/file/gilrec.h"
 #include "cmd/gil-trace/needs.h"
 #include "cmd/gil-trace/report-cmd.h"
 #include "cmd/gil-trace/systrace.h"
@@ -26,11 +27,12 @@ static const struct option options[] = {
 	{ "top", NULL, "show each thread live; write no file unless asked",
 	  SET(top) },
 	{ "output", "FILE", "timeline file (default gil-trace-DATE-TIME.json)",
-	  SET(output), .letter = 'o' },
+	  SET(output), .output = true, .sibling = GILREC_EXTENSION,
+	  .letter = 'o' },
 	{ "no-timeline", NULL, "write no timeline, and no recording beside it",
 	  SET(no_timeline) },
 	{ "record", "FILE", "the recording (default: beside the timeline)",
-	  SET(record) },
+	  SET(record), .output = true },
 	{ "no-names", NULL, "do not record Python stacks", SET(no_names) },
 	{ "backend", "auto|systrace|builtin",
 	  "which tracer to use (default auto)", SET(backend) },
@@ -42,11 +44,12 @@ static const struct option options[] = {
 	  SET(baselines) },
 	{ "fail-over", "PERCENT", "exit 3 if waiting grew by more than this",
 	  SET(fail_over) },
-	{ "html", "FILE", "also write flame graphs, as a web page", SET(html) },
+	{ "html", "FILE", "also write flame graphs, as a web page", SET(html),
+	  .output = true },
 	{ "folded", "FILE", "also write the holders' stacks, in microseconds",
-	  SET(folded) },
+	  SET(folded), .output = true },
 	{ "json", "FILE", "also write the report as JSON; - is stdout",
-	  SET(json) },
+	  SET(json), .output = true },
 	{ "quiet", NULL, "print only problems and the report", SET(quiet) },
 	{ 0 },
 };
@@ -58,6 +61,7 @@ const struct usage gil_trace_usage = {
 	.example = "gil-trace --pid 1234 --duration 10",
 	.options = options,
 	.takes_command = true,
+	.default_output = "gil-trace-*",
 };
 
 static int parse_pids(const char *text, struct pids *pids)

@@ -8,6 +8,8 @@
 #include "lib/base/hash.h"
 #include "lib/base/message.h"
 #include "lib/base/path.h"
+#include "lib/base/staging.h"
+#include "lib/base/text.h"
 
 /* The byte of the folder whose lock stands for this name. */
 static off_t offset_of_name(const char *name)
@@ -91,6 +93,9 @@ static int make_folder(char folder[PATH_MAX], const char *result,
 	const bool prefix_alone = prefix[0] == '/' || !result[0];
 	char path[PATH_MAX];
 
+	if (staging_is_active() && (prefix_alone || strstr(prefix, "../")))
+		return fail(
+			"under --on, --result-prefix must stay inside --result");
 	if (path_format(path, "%s%s%.*s", prefix_alone ? "" : result,
 			prefix_alone ? "" : "/",
 			(int)(path_base(prefix) - prefix), prefix) ||
@@ -118,6 +123,12 @@ int profile_names_reserve(struct profile_names *names, const char *result,
 		    claim_path(names, inputs, i, RUN_HEAP_REST))
 			return STATUS_FAILURE;
 	return 0;
+}
+
+bool profile_names_select(const char *prefix, const char *name)
+{
+	return starts_with(name, path_skip_dot(prefix)) &&
+	       (ends_with(name, "max") || ends_with(name, "rest"));
 }
 
 void profile_names_release(struct profile_names *names)

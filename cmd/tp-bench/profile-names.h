@@ -19,6 +19,9 @@ struct profile_names {
 /* This creates the folder too. Release the names even after a failure. */
 int profile_names_reserve(struct profile_names *names, const char *result,
 			  const char *prefix, const struct inputs *inputs);
+/* Whether a name in the result folder may be a profile with this prefix. */
+bool profile_names_select(const char *prefix, const char *name);
+
 void profile_names_release(struct profile_names *names);
 
 #endif

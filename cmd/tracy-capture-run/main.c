@@ -10,8 +10,11 @@
 #include "cmd/tracy-capture-run/wire/loopback.h"
 #include "lib/base/message.h"
 #include "lib/base/path.h"
+#include "lib/base/staging.h"
 #include "lib/base/text.h"
 #include "lib/profile/runs.h"
+
+#define DEFAULT_FOLDER ".tracy"
 
 #define SET(field) STORE(struct tracy_settings, field)
 
@@ -24,8 +27,8 @@ enum {
 
 static const struct option options[] = {
 	{ "output-dir", "DIR", "folder for the trace (default .tracy)",
-	  SET(output_dir), .script = true, .may_be_empty = true,
-	  .not_in = READING },
+	  SET(output_dir), .output_folder = true, .script = true,
+	  .may_be_empty = true, .not_in = READING },
 	{ "name", "NAME", "name in the trace's file name (default: COMMAND)",
 	  SET(name), .script = true, .may_be_empty = true, .not_in = READING },
 	{ "port", "N", "TCP port (default: a free one, or 8086 if attaching)",
@@ -57,7 +60,7 @@ static const struct option options[] = {
 	{ "convert", "FILE", "convert a .tracyrec to the file named by -o",
 	  SET(convert), .mode = CONVERT },
 	{ "to", "FILE", "what --convert writes: .json (Perfetto) or .tracy",
-	  SET(to), .letter = 'o' },
+	  SET(to), .output = true, .letter = 'o' },
 	{ "replay", "FILE", "serve a .tracyrec to Tracy's profiler",
 	  SET(replay), .mode = REPLAY },
 	{ "range", "FROM:TO",
@@ -69,12 +72,13 @@ static const struct option options[] = {
 	  "exit 3 if over PERCENT slower than the baseline",
 	  SET(output.fail_over), .not_in = CONVERT | REPLAY },
 	{ "html", "FILE", "also write a flame graph of the zones",
-	  SET(output.html), .not_in = CONVERT | REPLAY },
+	  SET(output.html), .output = true, .not_in = CONVERT | REPLAY },
 	{ "folded", "FILE", "also write folded stacks, as for flamegraph.pl",
-	  SET(output.folded), .not_in = CONVERT | REPLAY },
+	  SET(output.folded), .output = true, .not_in = CONVERT | REPLAY },
 	{ "csv", "FILE", "also write the zones as tracy-csvexport does",
-	  SET(output.csv), .not_in = CONVERT | REPLAY },
-	{ "json", "FILE", "also write the results as JSON", SET(output.json) },
+	  SET(output.csv), .output = true, .not_in = CONVERT | REPLAY },
+	{ "json", "FILE", "also write the results as JSON", SET(output.json),
+	  .output = true },
 	{ "quiet", NULL, "print only problems and the trace's path",
 	  SET(quiet) },
 	{ 0 },
@@ -87,6 +91,7 @@ const struct usage tracy_capture_run_usage = {
 	.example = "tracy-capture-run --name boot --timeout 30 -- ./game",
 	.options = options,
 	.takes_command = true,
+	.default_output = DEFAULT_FOLDER,
 };
 
 static int check_conversion(const struct tracy_settings *s)
@@ -150,7 +155,9 @@ static int check_command_line(const struct tracy_settings *s,
 
 int tracy_capture_run_main(const char **argv)
 {
-	struct tracy_settings settings = { .output_dir = ".tracy",
+	char staged[PATH_MAX];
+	struct tracy_settings settings = { .output_dir = staging_default(
+						   staged, DEFAULT_FOLDER),
 					   .address = LOOPBACK_ADDRESS,
 					   .backend = "auto",
 					   .runs = 1,

@@ -223,6 +223,27 @@ bool loopset_has_file(const char *results, const char *name, const char *alias,
 	       !access(path_of(&set, file, loop, FINAL).text, F_OK);
 }
 
+bool loopset_has_name(const char *alias, const char *path)
+{
+	static const char *const states[] = { FINAL, STAGED, PART, FAILED };
+	const char *file = strchr(path, '/');
+	char name[PATH_MAX];
+	struct loopset set;
+	uint64_t loop;
+
+	if (!file)
+		return false;
+	snprintf(name, sizeof name, "%.*s", (int)(file++ - path), path);
+	if (!name_set(&set, "", name, alias))
+		return false;
+	for (size_t i = 0; i < LENGTH(states); i++)
+		if (parse_name(&set, file, LOOP_CSV, states[i], &loop) ||
+		    parse_name(&set, file, LOOP_LOG, states[i], &loop))
+			return true;
+	return skip_text(&file, ".") && skip_text(&file, alias) &&
+	       (!strcmp(file, OUTDATED) || !strcmp(file, COMMAND));
+}
+
 /* Find the loops that count as done, and delete what earlier runs left over. */
 static void scan_and_clean(struct loopset *set, bool resume)
 {

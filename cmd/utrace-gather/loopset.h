@@ -58,6 +58,9 @@ int loopset_check_command(const char *results, const char *name,
 bool loopset_has_file(const char *results, const char *name, const char *alias,
 		      enum loop_file file, size_t loop);
 
+/* Whether a path in the results folder belongs to any set of this alias. */
+bool loopset_has_name(const char *alias, const char *path);
+
 /* Create and lock the set. Call loopset_close() after a failure too. */
 int loopset_open(struct loopset *set, const char *results, const char *name,
 		 const char *alias, bool resume);

@@ -14,9 +14,9 @@
 /* clang-format off */
 #define SHARED_OPTIONS                                                         \
 	{ "results", "DIR", "results folder; each trace gets a subfolder",     \
-	  SET(results), .script = true, .required = true },                    \
+	  SET(results), .output_folder = true, .script = true, .required = true },                    \
 	{ "alias", "NAME", "name for this build of the driver",                \
-	  SET(alias), .script = true, .required = true },                      \
+	  SET(alias), .selects = loopset_has_name, .script = true, .required = true },                      \
 	{ "timeout", "SECONDS",                                                \
 	  "fail a run that takes longer (default: no limit)",                      \
 	  SET(timeout) },                                                      \
@@ -32,7 +32,7 @@
 	{ "kmsg", "FILE", "read kernel messages from FILE, not /dev/kmsg",     \
 	  SET(kmsg) },                                                         \
 	{ "json", "FILE", "write each trace's status as JSON; - is stdout",    \
-	  SET(json) },                                                         \
+	  SET(json), .output = true },                                                         \
 	{ "quiet", NULL, "print only problems and the summary", SET(quiet) }
 /* clang-format on */
 
@@ -99,7 +99,7 @@ static const struct usage one_usage = {
 	{ "filter", "EXPRESSION", "select events, as in 'drawCount > 10'",     \
 	  SET(filter), .script = true, .may_be_empty = true },                 \
 	{ "json", "FILE", "write the results as JSON; - is stdout",            \
-	  SET(json) }
+	  SET(json), .output = true }
 /* clang-format on */
 
 static const struct option compare_options[] = {
@@ -110,9 +110,9 @@ static const struct option compare_options[] = {
 	  .script = true, .required = true },
 	EVENT_OPTIONS,
 	{ "csv", "FILE", "write a tab-separated table of all events", SET(csv),
-	  .script = true },
+	  .output = true, .script = true },
 	{ "html", "FILE", "write a page that plots the changed events",
-	  SET(html) },
+	  SET(html), .output = true },
 	{ "all", NULL, "list every event, with its parameters", SET(all) },
 	{ "fail-over", "PERCENT", "exit 3 if a workload is over PERCENT slower",
 	  SET(fail_over) },

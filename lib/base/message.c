@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "lib/base/staging.h"
 #include "lib/base/text.h"
 
 enum {
@@ -46,6 +47,7 @@ static void print_line(FILE *out, const char *label, const char *format,
 	/* Format first, while errno is still the caller's, for the sake of %m.
 	 */
 	vsnprintf(text, sizeof text, format, args);
+	staging_remove_roots(text);
 	progress_erase();
 	if (label)
 		fprintf(out, "%s: %s", console.applet, label);
@@ -85,6 +87,7 @@ void warning_partial(const char *format, ...)
 
 	va_start(args, format);
 	vsnprintf(text, sizeof text, format, args);
+	staging_remove_roots(text);
 	va_end(args);
 	warning("%s", text);
 	console.partial = true;
@@ -143,6 +146,7 @@ void progress(const char *format, ...)
 		return;
 	va_start(args, format);
 	vsnprintf(text, sizeof text, format, args);
+	staging_remove_roots(text);
 	va_end(args);
 
 	/* A line that wrapped could not be erased, so turn wrapping off. */

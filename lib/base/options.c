@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "lib/base/message.h"
+#include "lib/base/text.h"
 
 enum {
 	HELP_COLUMN = 28,
@@ -188,9 +189,10 @@ static int store(const struct option *option, const char *word, void *field)
 
 struct parser {
 	const struct usage *usage;
-	const char **next;
+	const char *const *next;
 	void *settings;
-	uint64_t seen; /* a bit for each row of the table */
+	uint64_t seen;	       /* a bit for each row of the table */
+	option_visitor *visit; /* takes the place of storing */
 };
 
 static int parse_option(struct parser *parser)
@@ -230,8 +232,12 @@ static int parse_option(struct parser *parser)
 	}
 	parser->seen |= UINT64_C(1) << (option - parser->usage->options) % 64;
 
-	int status =
-		store(option, value, (char *)parser->settings + option->offset);
+	const int status =
+		parser->visit
+			? parser->visit(parser->settings, option,
+					parser->next - 1, value)
+			: store(option, value,
+				(char *)parser->settings + option->offset);
 
 	return status ? status : OPTIONS_PROCEED;
 }
@@ -282,6 +288,52 @@ int options_parse(const struct usage *usage, const char **argv, void *settings)
 	}
 	*argv = NULL;
 	return check_given(&parser);
+}
+
+static const struct usage *find_subcommand(const struct usage *usage,
+					   const char *word)
+{
+	for (size_t i = 0; usage->subcommands && usage->subcommands[i]; i++)
+		if (!strcmp(usage_word(usage->subcommands[i]), word))
+			return usage->subcommands[i];
+	return NULL;
+}
+
+/* Operands after an option such as "--report FILE..." are more of its files. */
+static bool is_in_list(const struct parser *parser)
+{
+	for (const struct option *o = parser->usage->options; o && o->name; o++)
+		if (o->type == OPTION_WORDS && ends_with(o->value, "...") &&
+		    was_given(parser, o))
+			return true;
+	return false;
+}
+
+int options_visit(const struct usage **usage, const char *const *words,
+		  option_visitor *visit, void *context)
+{
+	struct parser parser = { *usage, words, context, 0, visit };
+	int status = OPTIONS_PROCEED;
+
+	while (status == OPTIONS_PROCEED && *parser.next) {
+		const char *word = *parser.next;
+		const struct usage *inner = find_subcommand(*usage, word);
+
+		if (inner)
+			parser = (struct parser){ *usage = inner,
+						  parser.next + 1, context, 0,
+						  visit };
+		else if (!strcmp(word, "--") && !(*usage)->subcommands)
+			break;
+		else if (word[0] == '-' && word[1] && strcmp(word, "--") != 0)
+			status = parse_option(&parser);
+		else if (word[0] != '-' && (*usage)->takes_command &&
+			 !is_in_list(&parser))
+			break;
+		else
+			parser.next++;
+	}
+	return status;
 }
 
 int options_refuse_stdout(const char *json_path)

@@ -1,6 +1,6 @@
 /*
  * The command-line parser. One table per command, of 64 rows at most, drives
- *both the parser and --help.
+ * both the parser and --help.
  *
  * An option stores into a field of the applet's settings, and the type of that
  * field says what it takes:
@@ -49,6 +49,14 @@ struct option {
 	bool ignores_value; /* a switch that accepts and ignores =value */
 	uint8_t mode; /* a bit, if the option selects a mode such as --report */
 	uint8_t not_in; /* the bits of the modes that refuse this option */
+
+	/* These tell "profbox --on" which files a target may send back. */
+	bool output;	     /* the value names a file that is written */
+	bool output_folder;  /* the value names a folder for results */
+	const char *sibling; /* the extension of a file beside that output */
+	/* Whether a name in the output folder is one that this value replaces.
+	 */
+	bool (*selects)(const char *value, const char *name);
 };
 
 struct usage {
@@ -59,6 +67,9 @@ struct usage {
 	const struct option *options;
 	const struct usage *const *subcommands;
 	bool takes_command; /* options end at the first operand */
+	/* What is written to the current folder: a folder, or a pattern with
+	 * '*'. */
+	const char *default_output;
 };
 
 enum {
@@ -70,6 +81,17 @@ enum {
  * OPTIONS_PROCEED, or the status to exit with after --help or a mistake.
  */
 int options_parse(const struct usage *usage, const char **argv, void *settings);
+
+/* The word is the one that holds the value. Returns 0, or a status to stop. */
+typedef int option_visitor(void *context, const struct option *option,
+			   const char *const *word, const char *value);
+
+/*
+ * Show each option among the words to a visitor, going into subcommands, and
+ * store nothing. Leaves the innermost usage. Returns as options_parse() does.
+ */
+int options_visit(const struct usage **usage, const char *const *words,
+		  option_visitor *visit, void *context);
 
 /* The last word of a usage's name, which selects that subcommand. */
 const char *usage_word(const struct usage *usage);

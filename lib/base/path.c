@@ -34,6 +34,12 @@ int path_format(char out[PATH_MAX], const char *format, ...)
 	return 0;
 }
 
+int path_join(char out[PATH_MAX], const char *folder, const char *name)
+{
+	return path_format(out, "%s/%s", strcmp(folder, "/") ? folder : "",
+			   name);
+}
+
 const char *path_skip_dot(const char *path)
 {
 	while (starts_with(path, "./"))
@@ -52,7 +58,7 @@ int path_absolute(char out[PATH_MAX], const char *path)
 	path = path_skip_dot(path);
 	if (!*path || !strcmp(path, "."))
 		return path_format(out, "%s", here);
-	return path_format(out, "%s/%s", here[1] ? here : "", path);
+	return path_join(out, here, path);
 }
 
 bool means_stdout(const char *path)

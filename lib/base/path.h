@@ -9,6 +9,9 @@
 
 int path_format(char out[PATH_MAX], const char *format, ...) PRINTF(2, 3);
 
+/* The folder may be "/". */
+int path_join(char out[PATH_MAX], const char *folder, const char *name);
+
 /* Links are not resolved, and the file need not exist. */
 int path_absolute(char out[PATH_MAX], const char *path);
 

@@ -2,10 +2,12 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "lib/base/message.h"
 #include "lib/base/path.h"
+#include "lib/base/staging.h"
 #include "lib/base/text.h"
 
 enum {
@@ -61,7 +63,12 @@ void json_print_in_page(FILE *out, const char *text)
 
 static void print_text(const struct json *json, const char *text)
 {
-	print_string(json->out, text, json->in_page ? '<' : '\0');
+	char *copy = staging_is_active() ? strdup(text) : NULL;
+
+	if (copy)
+		staging_remove_roots(copy);
+	print_string(json->out, copy ? copy : text, json->in_page ? '<' : '\0');
+	free(copy);
 }
 
 static void break_line(const struct json *json)

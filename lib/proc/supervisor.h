@@ -93,6 +93,7 @@ enum event_kind {
 	EVENT_LINE,
 	EVENT_OUTPUT, /* the child wrote; see child_output_last_line() */
 	EVENT_READABLE,
+	EVENT_WRITABLE,
 };
 
 struct event {
@@ -116,7 +117,7 @@ struct supervisor {
 	struct event request, last_request;
 	int64_t last_request_time;
 	bool stray_exited, subreaper;
-	ARRAY(int) watched;
+	ARRAY(struct pollfd) watched;
 	size_t turn; /* of the watched descriptors, the next to be served */
 	ARRAY(struct pollfd) polled; /* only its room is used */
 	sigset_t original_mask;
@@ -138,6 +139,9 @@ bool supervisor_stopping(struct supervisor *sv);
 /* EVENT_READABLE comes for as long as the descriptor is readable. */
 int supervisor_watch(struct supervisor *sv, int fd);
 void supervisor_unwatch(struct supervisor *sv, int fd);
+
+/* Replace the descriptor's watch by one for POLLIN, for POLLOUT, or by none. */
+int supervisor_watch_for(struct supervisor *sv, int fd, short events);
 
 /*
  * End the strays, with TERM and then KILL, and return how many there were. Like

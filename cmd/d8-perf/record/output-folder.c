@@ -1,19 +1,22 @@
 #include "cmd/d8-perf/record/output-folder.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <sys/stat.h>
 
 #include "lib/base/clock.h"
 #include "lib/base/path.h"
+#include "lib/base/staging.h"
 
 static int make_default_folder(char folder[PATH_MAX], const char *stamp)
 {
-	char name[80];
-	int length = snprintf(name, sizeof name, "perf_profile_d8_%s", stamp);
+	char staged[PATH_MAX], name[PATH_MAX];
+	const char *prefix = staging_default(staged, OUTPUT_FOLDER_PREFIX);
 
+	if (path_format(name, "%s%s", prefix, stamp))
+		return STATUS_FAILURE;
 	for (unsigned n = 2; mkdir(name, 0777) && errno == EEXIST; n++)
-		snprintf(name + length, sizeof name - (size_t)length, "-%u", n);
+		if (path_format(name, "%s%s-%u", prefix, stamp, n))
+			return STATUS_FAILURE;
 	return folder_make(folder, name);
 }
 

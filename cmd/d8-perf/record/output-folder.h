@@ -4,6 +4,8 @@
 
 #include <limits.h>
 
+#define OUTPUT_FOLDER_PREFIX "perf_profile_d8_"
+
 /*
  * Create the chosen folder, or a new one in the current folder if that is NULL.
  * Gives its real path, and the stem FOLDER/d8_STAMP for the files in it.

@@ -7,6 +7,7 @@
 
 #include "lib/base/clock.h"
 #include "lib/base/path.h"
+#include "lib/base/staging.h"
 #include "lib/base/text.h"
 
 void origin_find(struct origin *origin)
@@ -41,8 +42,9 @@ int origin_rename(struct origin *origin, const char **path)
 	const uint32_t rank = origin->placement.rank.number;
 	struct stat st;
 
-	if (!*path || origin->placement.size < 2 || means_stdout(*path) ||
-	    starts_with(*path, "/dev/std") ||
+	/* Under --on, each target has a folder of its own. */
+	if (!*path || origin->placement.size < 2 || staging_is_active() ||
+	    means_stdout(*path) || starts_with(*path, "/dev/std") ||
 	    names_our_rank(*path, &origin->placement) ||
 	    (!stat(*path, &st) && !S_ISREG(st.st_mode)))
 		return 0;
@@ -63,13 +65,14 @@ int open_timeline(struct outfile *timeline, const char *path,
 		  const struct origin *origin)
 {
 	const struct rank *rank = &origin->placement.rank;
-	char name[sizeof(struct stamp) + HOST_NAME_SIZE + 32], stem[PATH_MAX];
+	char name[sizeof(struct stamp) + HOST_NAME_SIZE + 32];
+	char staged[PATH_MAX], stem[PATH_MAX];
 
 	snprintf(name, sizeof name, rank->is_known ? "%s-%s-rank%u" : "%s",
 		 stamp_now("gil-trace-%Y%m%d-%H%M%S").text, origin->host,
 		 rank->number);
 	return path ? outfile_create(timeline, path)
-		    : path_absolute(stem, name) ||
+		    : path_absolute(stem, staging_default(staged, name)) ||
 			       outfile_create_new(timeline, stem, ".json");
 }
 

@@ -8,6 +8,7 @@
 #include "cmd/utrace-gather/gather/summary.h"
 #include "lib/base/message.h"
 #include "lib/base/path.h"
+#include "lib/base/staging.h"
 #include "lib/proc/outcome.h"
 
 /* What the options say, parsed and checked before anything is run. */
@@ -74,6 +75,9 @@ static int read_inputs(struct inputs *in,
 static int check_resume(const struct inputs *in,
 			const struct gather_settings *settings)
 {
+	if (staging_is_active())
+		return fail_usage(
+			"--resume does not work under --on, since the target does not have the earlier loops");
 	for (size_t i = 0; i < in->traces.count; i++)
 		if (loopset_check_command(settings->results,
 					  in->traces.list[i].name,

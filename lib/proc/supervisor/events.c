@@ -19,17 +19,33 @@ int reserve_poll_slot(struct supervisor *sv)
 	return array_reserve(&sv->polled, count) ? 0 : fail_memory();
 }
 
-int supervisor_watch(struct supervisor *sv, int fd)
+int supervisor_watch_for(struct supervisor *sv, int fd, short events)
 {
+	/* A watch keeps its place, and so its turn. */
+	for (size_t i = 0; events && i < sv->watched.count; i++)
+		if (sv->watched.list[i].fd == fd) {
+			sv->watched.list[i].events = events;
+			return 0;
+		}
+	supervisor_unwatch(sv, fd);
+	if (!events)
+		return 0;
 	if (reserve_poll_slot(sv))
 		return STATUS_FAILURE;
-	return array_push(&sv->watched, fd) ? 0 : fail_memory();
+	return array_push(&sv->watched, (struct pollfd){ fd, events, 0 })
+		       ? 0
+		       : fail_memory();
+}
+
+int supervisor_watch(struct supervisor *sv, int fd)
+{
+	return supervisor_watch_for(sv, fd, POLLIN);
 }
 
 void supervisor_unwatch(struct supervisor *sv, int fd)
 {
 	for (size_t i = sv->watched.count; i--;)
-		if (sv->watched.list[i] == fd)
+		if (sv->watched.list[i].fd == fd)
 			sv->watched.list[i] =
 				sv->watched.list[--sv->watched.count];
 }
@@ -109,11 +125,11 @@ static int milliseconds_until(int64_t deadline)
 /* The watches come first in sv->polled, then the children, then the signals. */
 static void poll_all(struct supervisor *sv, int64_t deadline, bool watches)
 {
+	const struct pollfd unused = { .fd = -1 };
 	struct pollfd *slot = sv->polled.list;
 
 	for (size_t i = 0; i < sv->watched.count; i++)
-		*slot++ = (struct pollfd){ watches ? sv->watched.list[i] : -1,
-					   POLLIN, 0 };
+		*slot++ = watches ? sv->watched.list[i] : unused;
 	for (const struct child *c = sv->children; c; c = c->next) {
 		*slot++ = (struct pollfd){ c->foreign ? c->pidfd : c->output.fd,
 					   POLLIN, 0 };
@@ -141,14 +157,16 @@ static void tend_children(struct supervisor *sv)
 }
 
 /* Watches take turns, so that a busy one cannot starve the rest. */
-static bool take_readable(struct supervisor *sv, struct event *ev)
+static bool take_ready(struct supervisor *sv, struct event *ev)
 {
 	for (size_t i = 0; i < sv->watched.count; i++) {
 		const struct pollfd *slot =
 			&sv->polled.list[sv->turn++ % sv->watched.count];
 
 		if (slot->revents) {
-			*ev = (struct event){ .kind = EVENT_READABLE,
+			*ev = (struct event){ .kind = slot->events == POLLOUT
+							      ? EVENT_WRITABLE
+							      : EVENT_READABLE,
 					      .fd = slot->fd };
 			return true;
 		}
@@ -172,7 +190,7 @@ struct event next_event(struct supervisor *sv, int64_t deadline, bool watches)
 		 */
 		if (deadline <= clock_now())
 			return (struct event){ .kind = EVENT_DEADLINE };
-		if (take_readable(sv, &ev))
+		if (take_ready(sv, &ev))
 			break;
 	}
 	return ev;
