@@ -30,7 +30,7 @@ find = $(sort $(shell find cmd lib -name '$1'))
 ALL_SOURCES := $(call find,*.c)
 SOURCES = $(filter-out $(addprefix cmd/,$(addsuffix /%,$(OMITTED))),$(ALL_SOURCES))
 HEADERS := $(call find,*.h)
-ASSETS := $(foreach type,bash css html js,$(call find,*.$(type)))
+ASSETS := $(foreach type,bash css html js sh,$(call find,*.$(type)))
 EMBEDDED = $(ASSETS:%=build/embed/%.inc)
 
 # $(call step,WORD,FILE) starts a recipe line, and prints these two in its place.
@@ -76,9 +76,13 @@ $(COMPLETIONS): build/profbox
 
 SHARE = $(DESTDIR)$(PREFIX)/share
 
-install: build/profbox
+# The binaries of make dist go in too, if they were built, for profbox --on.
+install: build/profbox $(filter dist,$(MAKECMDGOALS))
 	install -d "$(DESTDIR)$(PREFIX)/bin"
 	install -m 755 build/profbox "$(DESTDIR)$(PREFIX)/bin"
+	for binary in $(BINARIES); do \
+		[ ! -e $$binary ] || install -D -t "$(DESTDIR)$(PREFIX)/lib/profbox" $$binary || exit; \
+	done
 	for applet in $(APPLETS); do \
 		ln -sf profbox "$(DESTDIR)$(PREFIX)/bin/$$applet" || exit; \
 	done

@@ -97,6 +97,7 @@ fetch:
 	-@tests/setup/arm.sh
 	-@tests/setup/arm-packages.sh arm-perf-node linux-perf nodejs
 	-@tests/setup/arm-packages.sh arm-python python3
+	-@tests/setup/arm-packages.sh arm-dropbear dropbear-bin
 	-@for v in $(NODE_RELEASES); do tests/setup/conda.sh node-$$v nodejs=$$v; done
 	-@for v in 3.7 3.9 3.12 3.13 3.14 3.15; do tests/setup/conda.sh python-$$v python=$$v; done
 	-@tests/setup/conda.sh python-3.14t python-freethreading=3.14
@@ -139,6 +140,9 @@ build/vm/%: tests/workloads/%
 
 test-vm: $(VM_FILES) fetch
 	tests/vm/boot $(VM_PAYLOADS)
+
+test-vm-remote: $(VM_FILES) build/profbox fetch
+	tests/vm/remote build/vm $(PROFBOX_CACHE)/arm-dropbear
 
 $(MORE_SUITES:=.run): fetch
 build/tests/utrace-gather/extra/mesa.run: build/tests/workloads/vulkan
@@ -189,7 +193,8 @@ build/fuzz/obj/%.o: %.c | $(EMBEDDED)
 	@mkdir -p $(@D)
 	$(call step,CC,$<) clang $(COMPILE) $(FUZZ_FLAGS) -c -o $@ $<
 
-build/fuzz/fuzzer: $(patsubst %.c,build/fuzz/obj/%.o,$(filter-out cmd/main.c cmd/profbox/%,$(ALL_SOURCES)) $(wildcard tests/fuzz/*.c))
+build/fuzz/fuzzer: $(patsubst %.c,build/fuzz/obj/%.o,$(filter-out cmd/main.c cmd/profbox/%,$(ALL_SOURCES)) \
+		$(patsubst %,cmd/profbox/remote/%.c,channel destinations download tree) $(wildcard tests/fuzz/*.c))
 	$(call step,LINK,$@) clang $(FUZZ_FLAGS) -o $@ $^
 
 fuzz-%: build/fuzz/fuzzer build/profbox
@@ -203,7 +208,7 @@ test-fuzz: $(FUZZ_TARGETS:%=quick-fuzz-%)
 
 # The faults run twenty programs at once, which would starve another suite.
 test-all: test
-	$(MAKE) test-vm test-more test-dist
+	$(MAKE) test-vm test-vm-remote test-more test-dist
 	$(MAKE) $(FAULTS).run test-fuzz
 
 demo: build/tests/links
@@ -221,7 +226,7 @@ bench-tools:
 	-@tests/setup/npm.sh typescript 5.4.5
 
 bench: bench-tools build/tests/links build/tests/workloads/puppet build/tests/fakes/tracy-capture
-	@status=0; for script in $(or $(BENCH),supervision gil d8 d8-attach d8-engine d8-compare tracy tracy-report compare viewer); do \
+	@status=0; for script in $(or $(BENCH),supervision gil d8 d8-attach d8-engine d8-compare tracy tracy-report compare viewer remote); do \
 		/usr/bin/python3 -B tests/bench/$$script.py || status=1; done; exit $$status
 
 C_FILES = $(ALL_SOURCES) $(shell find tests -name '*.c')
@@ -259,4 +264,4 @@ build/tidy/%.ok: %.c .clang-tidy $(ALL_HEADERS) | $(EMBEDDED)
 	@touch $@
 
 .PHONY: $(FOLDER_TESTS) $(NODE_TESTS) $(ALL_SUITES:=.run) $(BINARY_SUITES:=.shipped)
-.PHONY: fuzz test-fuzz faults coverage setup fetch test test-vm test-dist test-more test-all demo bench-tools bench lint lint-js
+.PHONY: fuzz test-fuzz faults coverage setup fetch test test-vm test-vm-remote test-dist test-more test-all demo bench-tools bench lint lint-js

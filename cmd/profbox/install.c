@@ -11,7 +11,7 @@
 #include "lib/base/path.h"
 #include "lib/base/text.h"
 
-static int find_self(char self[PATH_MAX])
+int install_find_self(char self[PATH_MAX])
 {
 	/* The name that execve was given needs no /proc. */
 	const char *executed = (const char *)getauxval(AT_EXECFN);
@@ -61,7 +61,7 @@ int install_links(const char *folder)
 	char self[PATH_MAX], real_folder[PATH_MAX];
 	int status = 0;
 
-	if (find_self(self) || folder_make(real_folder, folder))
+	if (install_find_self(self) || folder_make(real_folder, folder))
 		return STATUS_FAILURE;
 	if (access(real_folder, W_OK))
 		return fail("cannot write to %s: %m", real_folder);

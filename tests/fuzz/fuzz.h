@@ -30,5 +30,6 @@ fuzz_target fuzz_lz4, fuzz_tracy_stream, fuzz_tracy_recording, fuzz_tracy_file;
 fuzz_target fuzz_csv, fuzz_filter, fuzz_pattern, fuzz_trace_list, fuzz_launcher,
 	fuzz_kernel_record;
 fuzz_target fuzz_load_line, fuzz_heap_profile;
+fuzz_target fuzz_remote_frames;
 
 #endif

@@ -41,6 +41,7 @@ static const struct {
 	{ "kernel-record", fuzz_kernel_record },
 	{ "load-line", fuzz_load_line },
 	{ "heap-profile", fuzz_heap_profile },
+	{ "remote-frames", fuzz_remote_frames },
 };
 
 static int fd;

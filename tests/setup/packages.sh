@@ -73,7 +73,8 @@ need_group() {
 		need_package libvulkan-dev debian-archive-keyring
 		need_program qemu-system-aarch64 qemu-system-arm
 		need_program cpio
-		need_program socat
+		need_group ssh
+		need_package dropbear-bin podman runc
 		need_package gunicorn openmpi-bin
 		need_program chromium
 		need_program go golang-go
@@ -89,9 +90,14 @@ need_group() {
 	bench)
 		need_group demo
 		need_perf
+		need_group ssh
 		need_package python3-psutil bpftrace iproute2
 		need_program chromium
 		need_program npm
+		;;
+	ssh)
+		need_package openssh-client openssh-server
+		need_program socat
 		;;
 	x86_64) need_compiler x86_64-linux-gnu ;;
 	aarch64) need_compiler aarch64-linux-gnu ;;

@@ -1,0 +1,57 @@
+/*
+ * The files and folders that a command line asks for. They are found here, from
+ * the applet's option table, because the target must have no say in them.
+ */
+#ifndef REMOTE_DESTINATIONS_H
+#define REMOTE_DESTINATIONS_H
+
+#include <limits.h>
+
+#include "lib/base/array.h"
+#include "lib/base/options.h"
+
+enum {
+	/* How deep in a folder output a run looks for earlier results. */
+	PLACEHOLDER_DEPTH = 2,
+};
+
+struct destination {
+	char path[PATH_MAX]; /* absolute */
+	bool is_folder;
+	const char *pattern; /* what the folder's own entries must match */
+	/* The argument that names it, if any, and the name in that argument. */
+	const char *const *word, *value;
+};
+
+/* The owner frees the list. */
+struct destinations {
+	ARRAY(struct destination) all;
+	const char *base; /* the folder that relative names are in */
+	bool uses_stdout;
+	/* An option that restricts the names in a folder, and its value. */
+	const struct option *selector;
+	const char *selection;
+};
+
+/* Returns OPTIONS_PROCEED or a status, as options_parse() does. */
+int destinations_find(struct destinations *outputs, const struct usage *usage,
+		      const char *const *arguments, const char *base);
+
+/* Fail if one could not be written. */
+int destinations_check(const struct destinations *outputs);
+
+/* The output that an argument names, or NULL. */
+const struct destination *
+destinations_named_by(const struct destinations *outputs,
+		      const char *const *word);
+
+/* The part of a path below a folder output, or NULL if it may not be there. */
+const char *destination_name_within(const struct destinations *outputs,
+				    const struct destination *output,
+				    const char *path);
+
+/* The output that a path from the target may be written to, or NULL. */
+const struct destination *destinations_match(const struct destinations *outputs,
+					     const char *path);
+
+#endif

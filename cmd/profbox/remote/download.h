@@ -1,0 +1,39 @@
+/*
+ * Writing the files that a target sends. It is not trusted: it can write only
+ * plain files, only to the outputs that were asked for, and can replace only
+ * what the command line names. Nothing gets its name until all has arrived.
+ */
+#ifndef REMOTE_DOWNLOAD_H
+#define REMOTE_DOWNLOAD_H
+
+#include "cmd/profbox/remote/channel.h"
+#include "cmd/profbox/remote/destinations.h"
+#include "lib/base/hash.h"
+
+struct download {
+	const struct destinations *outputs;
+	size_t left_out; /* files that the target has and we do not */
+
+	/* The rest is the download's. */
+	const char *run;
+	struct arrival *arrivals; /* one for each output */
+	struct names mentioned;
+	int fd;
+	char path[PATH_MAX];
+	uint64_t size;
+};
+
+/* The run's name goes into those of temporary folders. Always close it. */
+int download_open(struct download *download, const struct destinations *outputs,
+		  const char *run);
+
+/* Take a frame about a file. Other frames are ignored. */
+int download_take(struct download *download, const struct frame *frame);
+
+/* Give every file its name, once it is on the disk. */
+int download_commit(struct download *download);
+
+/* Remove whatever has not been committed. */
+void download_close(struct download *download);
+
+#endif

@@ -1,0 +1,20 @@
+/* Listing and removing all that is below a folder. Links are not followed. */
+#ifndef REMOTE_TREE_H
+#define REMOTE_TREE_H
+
+#include "lib/base/strvec.h"
+
+enum {
+	TREE_DEPTH_MAX = 16,
+};
+
+/*
+ * Add the paths down to a depth, each folder after its contents. False if a
+ * folder could not be read.
+ */
+bool tree_list(struct strvec *paths, const char *folder, unsigned depth);
+
+/* Remove the folder too. */
+void tree_remove(const char *folder);
+
+#endif
