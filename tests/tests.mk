@@ -240,7 +240,7 @@ lint: $(C_FILES:%.c=build/tidy/%.ok) lint-js
 		--enable=warning,portability,performance -I. -Ibuild/embed $(ALL_SOURCES)
 	shellcheck -x $(SCRIPTS)
 	for script in $(filter %.js,$(ASSETS)) $$(find tests -name '*.js'); do node --check $$script || exit; done
-	for folder in bench workloads; do \
+	for folder in bench support workloads; do \
 		mypy --strict --cache-dir build/mypy tests/$$folder/*.py || exit; \
 	done
 	mandoc -Tlint -Wwarning man/*.[1-8]

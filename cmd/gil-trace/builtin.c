@@ -315,7 +315,7 @@ int builtin_trace(struct supervisor *sv, const struct gil_settings *settings,
 	child_wait(sv, &b.workload);
 	tracer_close(&b.tracer);
 	gil_stats_free(&b.stats);
-	outfile_discard(&b.timeline.file);
+	timeline_free(&b.timeline);
 	gilrec_writer_close(&b.writer);
 	gil_results_close(&b.results);
 	strvec_free(&b.summary.files);

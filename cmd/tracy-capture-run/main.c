@@ -12,6 +12,7 @@
 #include "lib/base/path.h"
 #include "lib/base/staging.h"
 #include "lib/base/text.h"
+#include "lib/format/pftrace.h"
 #include "lib/profile/runs.h"
 
 #define DEFAULT_FOLDER ".tracy"
@@ -59,7 +60,7 @@ static const struct option options[] = {
 	  SET(report), .mode = REPORT },
 	{ "convert", "FILE", "convert a .tracyrec to the file named by -o",
 	  SET(convert), .mode = CONVERT },
-	{ "to", "FILE", "what --convert writes: .json (Perfetto) or .tracy",
+	{ "to", "FILE", "what --convert writes: .pftrace, .json or .tracy",
 	  SET(to), .output = true, .letter = 'o' },
 	{ "replay", "FILE", "serve a .tracyrec to Tracy's profiler",
 	  SET(replay), .mode = REPLAY },
@@ -98,11 +99,12 @@ static int check_conversion(const struct tracy_settings *s)
 {
 	if (!s->convert != !s->to)
 		return fail_usage("--convert and -o go together");
-	if (!s->to || ends_with(s->to, ".json") || ends_with(s->to, ".tracy"))
+	if (!s->to || ends_with(s->to, PFTRACE_EXTENSION) ||
+	    ends_with(s->to, ".json") || ends_with(s->to, ".tracy"))
 		return 0;
 	if (!means_stdout(s->to))
 		return fail_usage(
-			"-o takes a name that ends in .json or .tracy, or - for JSON on stdout");
+			"-o takes a name that ends in .pftrace, .json or .tracy, or - for JSON on stdout");
 	return means_stdout(s->output.json)
 		       ? fail_usage("-o and --json cannot both write to stdout")
 		       : 0;

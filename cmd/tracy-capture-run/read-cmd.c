@@ -1,7 +1,7 @@
 #include "cmd/tracy-capture-run/read-cmd.h"
 
-#include "cmd/tracy-capture-run/export/chrome-json.h"
 #include "cmd/tracy-capture-run/export/serve.h"
+#include "cmd/tracy-capture-run/export/timeline.h"
 #include "cmd/tracy-capture-run/export/tracy-file.h"
 #include "cmd/tracy-capture-run/needs.h"
 #include "cmd/tracy-capture-run/read/range.h"
@@ -41,14 +41,14 @@ static int convert(struct supervisor *sv, const struct tracy_settings *s,
 	if (check_named_tool(s->capture_tool))
 		return STATUS_FAILURE;
 	if (means_stdout(to))
-		return export_chrome_json(stdout, recording);
+		return export_timeline(stdout, to, recording);
 	if (path_is_same(to, recording->path))
 		return fail("%s is the recording itself", to);
 
 	const int status =
 		outfile_create(&file, to) ||
 		(to_tracy ? export_tracy(sv, s, recording, &file)
-			  : export_chrome_json(file.stream, recording)) ||
+			  : export_timeline(file.stream, to, recording)) ||
 		outfile_commit(&file);
 
 	outfile_discard(&file);

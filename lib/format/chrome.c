@@ -1,6 +1,5 @@
 #include "lib/format/chrome.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "lib/base/text.h"
@@ -12,14 +11,10 @@ void chrome_begin(struct chrome *chrome, FILE *out)
 	fputs("{\"traceEvents\":[", out);
 }
 
-static const char *closing(const struct chrome *chrome)
+void chrome_finish(const struct chrome *chrome)
 {
-	return chrome->has_args ? "}}" : chrome->has_events ? "}" : "";
-}
-
-void chrome_finish(struct chrome *chrome)
-{
-	fprintf(chrome->out, "%s\n]}\n", closing(chrome));
+	fprintf(chrome->out, "%s\n]}\n",
+		chrome->closing ? chrome->closing : "");
 }
 
 /* printf would be most of what a busy trace costs us. */
@@ -35,53 +30,57 @@ static char *put_time(char *out, const char *key, int64_t time)
 	return out;
 }
 
-void chrome_add(struct chrome *chrome, const struct chrome_event *event)
+static void write_arguments(struct chrome *chrome,
+			    const struct trace_argument *argument)
 {
-	char text[160], *end = stpcpy(text, closing(chrome));
+	const char *opening = "\"args\":{";
 
-	end = stpcpy(end, chrome->has_events ? ",\n{" : "\n{");
-	end = put_number(stpcpy(end, "\"pid\":"), event->pid);
+	for (; argument && argument->key; argument++) {
+		if (!trace_argument_is_set(argument))
+			continue;
+		fprintf(chrome->out, ",%s\"%s\":", opening, argument->key);
+		if (argument->text)
+			json_print_string(chrome->out, argument->text);
+		else
+			fprintf(chrome->out, "%.16g", argument->number);
+		opening = "";
+		chrome->closing = "}}";
+	}
+}
+
+void chrome_add(struct chrome *chrome, const struct trace_event *event)
+{
+	static const struct {
+		char phase;
+		const char *metadata;
+	} kinds[] = {
+		[TRACE_SPAN] = { 'X' },
+		[TRACE_INSTANT] = { 'i' },
+		[TRACE_COUNTER] = { 'C' },
+		[TRACE_PROCESS_NAME] = { 'M', "process_name" },
+		[TRACE_THREAD_NAME] = { 'M', "thread_name" },
+	};
+	const char *const metadata = kinds[event->kind].metadata;
+	char text[160], *end = text;
+
+	if (chrome->closing)
+		end = stpcpy(stpcpy(end, chrome->closing), ",");
+	end = put_number(stpcpy(end, "\n{\"pid\":"), event->pid);
 	end = put_number(stpcpy(end, ",\"tid\":"), event->tid);
 	end = stpcpy(end, ",\"ph\":\"?\"");
-	end[-2] = (char)event->phase;
-	if (event->phase != PHASE_METADATA)
+	end[-2] = kinds[event->kind].phase;
+	if (!metadata)
 		end = put_time(end, ",\"ts\":", event->start);
-	if (event->phase == PHASE_SPAN)
+	if (event->kind == TRACE_SPAN)
 		end = put_time(end, ",\"dur\":", event->end - event->start);
 	end = stpcpy(end, ",\"name\":");
 	fwrite(text, 1, (size_t)(end - text), chrome->out);
-	json_print_string(chrome->out, event->name);
-	chrome->has_events = true;
-	chrome->has_args = false;
-}
-
-static void start_argument(struct chrome *chrome, const char *key)
-{
-	fprintf(chrome->out, ",%s\"%s\":", chrome->has_args ? "" : "\"args\":{",
-		key);
-	chrome->has_args = true;
-}
-
-void chrome_text(struct chrome *chrome, const char *key, const char *text)
-{
-	if (!text)
-		return;
-	start_argument(chrome, key);
-	json_print_string(chrome->out, text);
-}
-
-void chrome_number(struct chrome *chrome, const char *key, double number)
-{
-	if (!isfinite(number))
-		return;
-	start_argument(chrome, key);
-	fprintf(chrome->out, "%.16g", number);
-}
-
-void chrome_name(struct chrome *chrome, const char *kind, uint32_t pid,
-		 uint32_t tid, const char *name)
-{
-	chrome_add(chrome,
-		   &(struct chrome_event){ PHASE_METADATA, kind, pid, tid });
-	chrome_text(chrome, "name", name);
+	json_print_string(chrome->out, metadata ? metadata : event->name);
+	chrome->closing = "}";
+	if (metadata)
+		write_arguments(chrome,
+				(const struct trace_argument[]){
+					{ "name", event->name, NAN }, { 0 } });
+	else
+		write_arguments(chrome, event->arguments);
 }

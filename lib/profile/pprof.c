@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "lib/base/message.h"
+#include "lib/format/protobuf.h"
 
 /* The field numbers of pprof's profile.proto. */
 enum {
@@ -31,8 +32,6 @@ enum {
 };
 
 enum {
-	WIRE_NUMBER = 0,
-	WIRE_BYTES = 2,
 	ID_SIZE_MAX = 5,
 	SMALL_SIZE = 64, /* room for a message of a few numbers */
 };
@@ -45,35 +44,16 @@ struct writer {
 	uint64_t thread_key, tid_key, pid_key, main_name;
 };
 
-static uint8_t *put_varint(uint8_t *out, uint64_t number)
-{
-	for (; number > 0x7f; number >>= 7)
-		*out++ = (uint8_t)(number | 0x80);
-	*out++ = (uint8_t)number;
-	return out;
-}
-
-static uint8_t *put_field(uint8_t *out, int field, int wire, uint64_t number)
-{
-	*out++ = (uint8_t)(field << 3 | wire);
-	return put_varint(out, number);
-}
-
-static uint8_t *put(uint8_t *out, int field, uint64_t number)
-{
-	return put_field(out, field, WIRE_NUMBER, number);
-}
-
 /* Put a message of two numbers. The first is field 1: a name, a key or an id.
  */
-static uint8_t *put_pair(uint8_t *out, int field, uint64_t first,
-			 int second_field, uint64_t second)
+static uint8_t *put_pair(uint8_t *out, uint32_t field, uint64_t first,
+			 uint32_t second_field, uint64_t second)
 {
-	uint8_t body[SMALL_SIZE];
-	const size_t size =
-		(size_t)(put(put(body, 1, first), second_field, second) - body);
+	uint8_t *const body = protobuf_begin(out, field);
 
-	return mempcpy(put_field(out, field, WIRE_BYTES, size), body, size);
+	return protobuf_end(body,
+			    protobuf_number(protobuf_number(body, 1, first),
+					    second_field, second));
 }
 
 static void write_range(FILE *out, const void *start, const void *end)
@@ -82,13 +62,13 @@ static void write_range(FILE *out, const void *start, const void *end)
 	       out);
 }
 
-static void write_message(FILE *out, int field, const void *start,
+static void write_message(FILE *out, uint32_t field, const void *start,
 			  const void *end)
 {
 	const size_t size = (size_t)((const char *)end - (const char *)start);
-	uint8_t head[SMALL_SIZE];
+	uint8_t head[SMALL_SIZE] = { 0 };
 
-	write_range(out, head, put_field(head, field, WIRE_BYTES, size));
+	write_range(out, head, protobuf_header(head, field, size));
 	write_range(out, start, end);
 }
 
@@ -118,11 +98,12 @@ static void write_function(struct writer *w, uint32_t id)
 		w->totals->functions[id].label
 			? write_string(w, totals_label(w->totals, id))
 			: f->name;
-	uint8_t bytes[SMALL_SIZE], *end = put(bytes, ANY_ID, id);
+	uint8_t bytes[SMALL_SIZE], *end = protobuf_number(bytes, ANY_ID, id);
 
-	end = put(put(end, FUNCTION_NAME, name), FUNCTION_FILE, f->file);
+	end = protobuf_number(protobuf_number(end, FUNCTION_NAME, name),
+			      FUNCTION_FILE, f->file);
 	write_message(w->out, PROFILE_FUNCTION, bytes,
-		      put(end, FUNCTION_START_LINE, f->line));
+		      protobuf_number(end, FUNCTION_START_LINE, f->line));
 }
 
 static void write_location(const struct writer *w, uint32_t id)
@@ -133,7 +114,8 @@ static void write_location(const struct writer *w, uint32_t id)
 		frame->line ? frame->line
 			    : profile->functions.list[frame->function].line;
 	uint8_t bytes[SMALL_SIZE];
-	uint8_t *end = put(put(bytes, ANY_ID, id), LOCATION_MAPPING, 1);
+	uint8_t *end = protobuf_number(protobuf_number(bytes, ANY_ID, id),
+				       LOCATION_MAPPING, 1);
 
 	write_message(w->out, PROFILE_LOCATION, bytes,
 		      put_pair(end, LOCATION_LINE, frame->function, LINE_NUMBER,
@@ -165,21 +147,22 @@ static void write_sample(const struct writer *w, const struct group *group,
 {
 	const struct profile_stack *stacks = w->totals->profile->stacks.list;
 	uint8_t fields[4 * SMALL_SIZE], *fields_end, *ids_end = ids;
-	uint8_t head[SMALL_SIZE];
+	uint8_t head[SMALL_SIZE] = { 0 };
 
 	for (uint32_t i = group->stack; i; i = stacks[i].caller)
-		ids_end = put_varint(ids_end, stacks[i].frame);
+		ids_end = protobuf_varint(ids_end, stacks[i].frame);
 
 	const size_t ids_size = (size_t)(ids_end - ids);
 
-	fields_end = put(fields, SAMPLE_VALUE, group->tally.samples);
-	fields_end = put(fields_end, SAMPLE_VALUE, group->tally.weight);
-	fields_end = put_labels(fields_end, w, group->thread);
 	fields_end =
-		put_field(fields_end, SAMPLE_LOCATIONS, WIRE_BYTES, ids_size);
+		protobuf_number(fields, SAMPLE_VALUE, group->tally.samples);
+	fields_end =
+		protobuf_number(fields_end, SAMPLE_VALUE, group->tally.weight);
+	fields_end = put_labels(fields_end, w, group->thread);
+	fields_end = protobuf_header(fields_end, SAMPLE_LOCATIONS, ids_size);
 	write_range(w->out, head,
-		    put_field(head, PROFILE_SAMPLE, WIRE_BYTES,
-			      (size_t)(fields_end - fields) + ids_size));
+		    protobuf_header(head, PROFILE_SAMPLE,
+				    (size_t)(fields_end - fields) + ids_size));
 	write_range(w->out, fields, fields_end);
 	write_range(w->out, ids, ids_end);
 }

@@ -59,21 +59,40 @@ def check_recording() -> list[bool]:
     both = ours.cpu + converts.cpu
     return verdicts + [
         verdict(f"with the conversion, {both / peer.cpu:.2f} of its CPU time (1)", both < peer.cpu),
-        verdict(f"{ours.cpu / peer.cpu:.2f} of its CPU time (0.25)", ours.cpu <= peer.cpu / 4),
+        verdict(f"{ours.cpu / peer.cpu:.2f} of its CPU time (0.2)", ours.cpu <= peer.cpu / 5),
         verdict(f"{ours.wall / peer.wall:.2f} of its wall time (0.5)", ours.wall <= peer.wall / 2),
     ]
 
 
+def read_in_every_way() -> dict[str, tuple[Cost, int]]:
+    """The cost and the output's size of the report and of each conversion."""
+    costs: dict[str, list[Cost]] = {name: [] for name in ("report", ".json", ".pftrace", ".tracy")}
+    sizes = {}
+    for _ in range(ROUNDS):
+        for name, found in costs.items():
+            output = Path("out" + name)
+            words = ["--json", str(output), "--report"] if name == "report" else ["-o", str(output), "--convert"]
+            found.append(measure([RUN, *words, recording()]))
+            sizes[name] = output.stat().st_size
+            output.unlink()
+    return {name: (median(costs[name]), sizes[name]) for name in costs}
+
+
 def check_reading() -> list[bool]:
-    print("reading that, beside a tenth of it (no more memory)")
-    uses = {"report": ["--report"], "convert": ["-o", "-", "--convert"]}
-    long = {name: measure([RUN, *words, recording()]) for name, words in uses.items()}
-    record(ZONES // 10)
-    short = {name: measure([RUN, *words, recording()]) for name, words in uses.items()}
-    return [
-        verdict(f"{name}: {long[name]}; {short[name]}", long[name].peak < 1.1 * short[name].peak)
-        for name in uses
+    long = read_in_every_way()
+    (ours, size), (peer, peer_size) = long[".pftrace"], long[".json"]
+    print(f"that as a .pftrace of {size / 1e6:.0f} MB, beside {peer_size / 1e6:.0f} MB of JSON")
+    verdicts = [
+        verdict(f"{ours.wall / peer.wall:.2f} of its time (0.33)", ours.wall <= peer.wall / 3),
+        verdict(f"{size / peer_size:.2f} of its size (0.33)", size <= peer_size / 3),
     ]
+    print("reading that, beside a tenth of it (10 times the CPU time, and no more memory; each within 10%)")
+    record(ZONES // 10)
+    for name, (short, _) in read_in_every_way().items():
+        cost = long[name][0]
+        is_linear = cost.cpu < 11 * short.cpu and cost.peak < 1.1 * short.peak
+        verdicts.append(verdict(f"{name}: {cost.cpu / short.cpu:.1f} times; {cost}; {short}", is_linear))
+    return verdicts
 
 
 def check_ending() -> list[bool]:

@@ -4,8 +4,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "cmd/tracy-capture-run/export/chrome-json.h"
 #include "cmd/tracy-capture-run/export/replay.h"
+#include "cmd/tracy-capture-run/export/timeline.h"
 #include "cmd/tracy-capture-run/export/tracy-file.h"
 #include "cmd/tracy-capture-run/record/capture-tool.h"
 #include "cmd/tracy-capture-run/record/queries.h"
@@ -145,7 +145,9 @@ void fuzz_tracy_recording(const struct input *in)
 	}
 	report_on(recording, in->sink);
 	recording_rewind(recording);
-	export_chrome_json(in->sink, recording);
+	export_timeline(in->sink, ".json", recording);
+	recording_rewind(recording);
+	export_timeline(in->sink, ".pftrace", recording);
 	recording_rewind(recording);
 	play_to_viewer(recording);
 	convert_to_tracy(recording, 0, INT64_MAX);

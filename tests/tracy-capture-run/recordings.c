@@ -142,7 +142,7 @@ static const struct refusal refusals[] = {
 	{ "--attach --address no..name", 1,
 	  "cannot look up --address no..name" },
 	{ "--convert r", 2, "--convert and -o go together" },
-	{ "--convert r -o t.txt", 2, "ends in .json or .tracy" },
+	{ "--convert r -o t.txt", 2, "ends in .pftrace, .json or .tracy" },
 	{ "--convert r -o no/t.json", 1, "cannot create no/t.json" },
 	{ "--convert same.json -o same.json", 1, "is the recording itself" },
 	{ "--convert r -o t.tracy --json ./r", 1, "./r is the recording;" },

@@ -305,8 +305,37 @@ def crash(r: Recording) -> None:
     r.item("SysTimeReport", "qf", 500_000_000, 1)
 
 
+def overlaps(r: Recording) -> None:
+    """Spans that share an edge or do not nest, and texts that are long or not UTF-8."""
+    outer, inner = r.location("pass"), r.location("draw")
+    r.item("GpuNewContext", "qqIf3B", 100, 0, MAIN, 1, 0, 0, 1)
+    for query, location in enumerate((outer, inner, 0, inner, 0, 0)):
+        if location:
+            r.timed("GpuZoneBegin", "thread", 200, "IHBQ", 0, query, 0, location)
+        else:
+            r.timed("GpuZoneEnd", "thread", 200, "IHB", 0, query, 0)
+    for query, time in enumerate((1000, 1000, 1100, 1100, 1200, 1200)):
+        r.timed("GpuTime", "gpu", time, "HB", query, 0)
+    mutex = r.location("mutex")
+    for lock in (0, 1):
+        r.item("LockAnnounce", "IqQB", lock, 100, mutex, 0)
+    for start in (2000, 3000):
+        for n, event in enumerate(("Obtain", "Obtain", "Release", "Release")):
+            r.lock(event, MAIN, n % 2, start + 100 * n)
+    work = r.location("work")
+    for size in (0, 60, 9000):
+        r.timed("ZoneBegin", "thread", 4000, "Q", work)
+        r.zone(work, 4000, 4000)
+        r.item("SingleStringData", f"H{size + 2}s", size + 2, "é".encode() + b"\xe9" * size)
+        for name in ("ZoneName", "ZoneText"):
+            r.item(name)
+        r.item("Message", "q", 4000)
+        r.item("PlotDataDouble", "Qqd", r.named("PlotName", "level"), 0, size / 7)
+        r.timed("ZoneEnd", "thread", 4000)
+
+
 SCENES: dict[str, Callable[[Recording], None]] = {
-    f.__name__: f for f in (sections, omissions, long_lived, open_texts, crash)
+    f.__name__: f for f in (sections, omissions, long_lived, open_texts, crash, overlaps)
 }
 
 recording = Recording()

@@ -49,7 +49,7 @@ static void end_thread(struct thread_stats *thread, int64_t time)
 	charge_finish_thread(thread);
 	thread->ended = true;
 	snprintf(fallback, sizeof fallback, "thread %d", thread->tid);
-	timeline_add_name(process->stats->timeline, "thread_name",
+	timeline_add_name(process->stats->timeline, TRACE_THREAD_NAME,
 			  process->timeline_pid, thread->tid,
 			  thread->name[0] ? thread->name : fallback);
 }
@@ -107,7 +107,7 @@ static void end_process(struct process_stats *process,
 	process->ended = event->time;
 	charge_finish_process(process);
 	gil_stats_retire(process);
-	timeline_add_name(process->stats->timeline, "process_name",
+	timeline_add_name(process->stats->timeline, TRACE_PROCESS_NAME,
 			  process->timeline_pid, process->pid,
 			  gil_stats_title(process).text);
 }

@@ -79,6 +79,7 @@ struct gil {
 	int64_t contended_since; /* if holds are sampled: the first wait's start
 				  */
 	int64_t interrupted;	 /* when a sampled holder began to wait, or 0 */
+	bool is_in_timeline;	 /* the hold has been written there */
 	struct share victims[VICTIMS_MAX]; /* who left during a sampled hold */
 	uint64_t serial;		   /* numbers the holds */
 	pid_t last_tid;

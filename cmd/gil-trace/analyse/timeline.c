@@ -32,18 +32,26 @@ void timeline_begin(struct timeline *timeline)
 {
 	timeline->epoch = find_epoch();
 	if (timeline->file.stream)
-		chrome_begin(&timeline->chrome, timeline->file.stream);
+		trace_writer_begin(&timeline->writer, timeline->file.stream,
+				   timeline->file.path);
 }
 
 int timeline_commit(struct timeline *timeline, struct strvec *files)
 {
 	if (!timeline->file.stream)
 		return 0;
-	chrome_finish(&timeline->chrome);
-	if (outfile_commit(&timeline->file))
+	if (trace_writer_finish(&timeline->writer) ||
+	    outfile_commit(&timeline->file))
 		return STATUS_FAILURE;
 	strvec_add(files, "%s", timeline->file.path);
 	return 0;
+}
+
+void timeline_free(struct timeline *timeline)
+{
+	trace_writer_free(&timeline->writer);
+	outfile_discard(&timeline->file);
+	hash_free(&timeline->pid_sources);
 }
 
 pid_t timeline_choose_pid(struct timeline *timeline, pid_t pid)
@@ -71,19 +79,25 @@ void timeline_add_span(struct timeline *timeline, const char *name, pid_t pid,
 		       pid_t tid, int64_t start, int64_t end,
 		       const char *function)
 {
+	const struct trace_argument arguments[] = {
+		{ "function", function, NAN }, { 0 }
+	};
+
 	if (!timeline->file.stream)
 		return;
-	chrome_add(&timeline->chrome,
-		   &(struct chrome_event){
-			   PHASE_SPAN, name, (uint32_t)pid, (uint32_t)tid,
-			   to_date(timeline, start), to_date(timeline, end) });
-	chrome_text(&timeline->chrome, "function", function);
+	trace_writer_add(&timeline->writer,
+			 &(struct trace_event){
+				 TRACE_SPAN, name, (uint32_t)pid, (uint32_t)tid,
+				 to_date(timeline, start),
+				 to_date(timeline, end), arguments, true });
 }
 
-void timeline_add_name(struct timeline *timeline, const char *kind, pid_t pid,
-		       pid_t tid, const char *name)
+void timeline_add_name(struct timeline *timeline, enum trace_kind kind,
+		       pid_t pid, pid_t tid, const char *name)
 {
 	if (timeline->file.stream)
-		chrome_name(&timeline->chrome, kind, (uint32_t)pid,
-			    (uint32_t)tid, name);
+		trace_writer_add(&timeline->writer,
+				 &(struct trace_event){ kind, name,
+							(uint32_t)pid,
+							(uint32_t)tid });
 }

@@ -99,6 +99,20 @@ static void blame_holder(const struct transition *step, struct hold *ranked)
 		gil->contended += contended;
 }
 
+static void write_hold(const struct transition *step)
+{
+	struct gil *gil = step->gil;
+	const struct process_stats *process = step->thread->process;
+
+	if (gil->is_in_timeline)
+		return;
+	gil->is_in_timeline = true;
+	timeline_add_span(process->stats->timeline, "hold_gil",
+			  process->timeline_pid, step->thread->tid, gil->since,
+			  gil->interrupted ? gil->interrupted : step->time,
+			  gil->function ? gil->function->name.text : NULL);
+}
+
 static void end_hold(const struct transition *step)
 {
 	struct gil *gil = step->gil;
@@ -121,10 +135,7 @@ static void end_hold(const struct transition *step)
 	gil->held += length;
 	histogram_add(&thread->holds, length);
 	add_to_columns(process->stats, thread->held, gil->since, step->time);
-	timeline_add_span(process->stats->timeline, "hold_gil",
-			  process->timeline_pid, thread->tid, gil->since,
-			  gil->interrupted ? gil->interrupted : step->time,
-			  gil->function ? gil->function->name.text : NULL);
+	write_hold(step);
 }
 
 static void leave_queue(struct thread_stats *thread)
@@ -159,6 +170,9 @@ static void end_wait(const struct transition *step)
 		      later_of(step->time - thread->waiting_since, 0));
 	add_to_columns(process->stats, thread->waited, thread->waiting_since,
 		       step->time);
+	/* A .pftrace must have the hold before the wait that cut it short. */
+	if (step->gil->holder == thread && step->gil->interrupted)
+		write_hold(step);
 	timeline_add_span(process->stats->timeline, "take_gil",
 			  process->timeline_pid, thread->tid,
 			  thread->waiting_since, step->time, NULL);
@@ -197,6 +211,7 @@ static void set_holder(struct gil *gil, struct thread_stats *thread,
 	gil->serial++;
 	gil->requested = false;
 	gil->function = NULL;
+	gil->is_in_timeline = false;
 	gil->votes = gil->charged_until = 0;
 	gil->hold_is_sampled = false;
 }

@@ -9,6 +9,7 @@
 #include "lib/base/path.h"
 #include "lib/base/staging.h"
 #include "lib/base/text.h"
+#include "lib/format/pftrace.h"
 
 void origin_find(struct origin *origin)
 {
@@ -79,9 +80,12 @@ int open_timeline(struct outfile *timeline, const char *path,
 int open_recording(struct outfile *recording, const char *path,
 		   const struct outfile *timeline, bool may_replace)
 {
-	const size_t length =
-		strlen(timeline->path) -
-		(ends_with(timeline->path, ".json") ? strlen(".json") : 0);
+	const char *const extension =
+		ends_with(timeline->path, ".json") ||
+				ends_with(timeline->path, PFTRACE_EXTENSION)
+			? strrchr(timeline->path, '.')
+			: "";
+	const size_t length = strlen(timeline->path) - strlen(extension);
 	char name[PATH_MAX];
 
 	if (path)

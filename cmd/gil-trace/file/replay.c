@@ -155,8 +155,7 @@ int gil_replay_run(struct replay *replay, struct supervisor *sv,
 void gil_replay_free(struct replay *replay)
 {
 	gil_stats_free(&replay->stats);
-	outfile_discard(&replay->timeline.file);
-	hash_free(&replay->timeline.pid_sources);
+	timeline_free(&replay->timeline);
 	strvec_free(&replay->paths);
 	pids_free(&replay->pids);
 }

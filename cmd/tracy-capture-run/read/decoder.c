@@ -23,6 +23,7 @@ struct decoder *decoder_open(struct recording *recording,
 	}
 	d->recording = recording;
 	d->mode = mode;
+	d->gpu.edge_gap = mode == FOR_TIMELINE ? EDGE_GAP : 0;
 	d->is_in_range = !recording->from;
 	d->first_time = note_time(d, recording->welcome.first_tick);
 	if (check_memory(

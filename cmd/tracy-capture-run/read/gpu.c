@@ -57,13 +57,25 @@ void gpu_end_zone(struct gpu *gpu, const struct item *item, uint32_t *innermost)
 		*innermost = gpu->zones.list[*innermost - 1].outer;
 }
 
+static int64_t place_edge(struct gpu_context *context, int64_t time,
+			  int64_t gap)
+{
+	const bool is_close =
+		time >= context->last_time && time < context->last_edge + gap;
+
+	context->last_time = time;
+	return context->last_edge = is_close ? context->last_edge + gap : time;
+}
+
 void gpu_note_time(struct gpu *gpu, const struct item *item, uint64_t ticks,
 		   struct event_queue *queue)
 {
 	struct gpu_context *context = &gpu->contexts[item_gpu_context(item)];
 	const uint16_t query = read16(item->bytes + AT_GPU_TIME_QUERY);
 	const uint32_t number = context->zones ? context->zones[query] : 0;
-	const int64_t time = gpu_clock_convert(&context->clock, ticks);
+	const int64_t time =
+		place_edge(context, gpu_clock_convert(&context->clock, ticks),
+			   gpu->edge_gap);
 
 	if (!number)
 		return;

@@ -54,6 +54,8 @@ static const struct {
 	  "*.tracyrec", true },
 	{ "tracy-capture-run --convert rec -o o/$$-timeline.json" JSON,
 	  "*timeline.json", true },
+	{ "tracy-capture-run --convert rec -o o/$$.pftrace" JSON, "*.pftrace",
+	  true },
 	{ "tracy-capture-run --convert rec -o o/$$.tracy" JSON, "*.tracy",
 	  true },
 	{ "tracy-capture-run --report rec --baseline rec --range 2f:4f --html o/$$.html --folded o/$$.folded --csv o/$$.csv" JSON,
