@@ -10,9 +10,9 @@
 #include "cmd/d8-perf/record/output-folder.h"
 #include "cmd/d8-perf/record/perf-args.h"
 #include "cmd/d8-perf/report-cmd.h"
+#include "cmd/d8-perf/report/results.h"
 #include "cmd/profbox/applets.h"
 #include "lib/base/message.h"
-#include "lib/base/path.h"
 #include "lib/base/text.h"
 
 #define SET(field) STORE(struct d8_settings, field)
@@ -79,7 +79,9 @@ static const struct option options[] = {
 	  SET(baseline) },
 	{ "fail-over", "PERCENT",
 	  "exit 3 if over PERCENT slower than the baseline",
-	  SET(output.fail_over) },
+	  SET(output.verdict.fail_over) },
+	{ "strict", NULL, "exit 1 if the comparison is inconclusive",
+	  SET(output.verdict.strict) },
 	{ "thread", "THREAD",
 	  "report on this thread only: a name, an id or main",
 	  SET(output.threads) },
@@ -92,6 +94,9 @@ static const struct option options[] = {
 	  SET(output.html), .output = true },
 	{ "folded", "FILE", "also write folded stacks, as for flamegraph.pl",
 	  SET(output.folded), .output = true },
+	{ "markdown", "FILE",
+	  "also write Markdown for a pull request's comment",
+	  SET(output.verdict.markdown), .output = true },
 	{ "json", "FILE", "also write the results as JSON", SET(output.json),
 	  .output = true },
 	{ "quiet", NULL, "print only warnings, errors and result paths",
@@ -136,14 +141,12 @@ static int check_recording(const struct d8_settings *settings,
 	    PERF_SETS_OUTPUT)
 		return fail_usage(
 			"perf options that rename or split its output cannot be used; choose the output folder with --perf-data-dir");
-	if (means_stdout(settings->output.folded) ||
-	    means_stdout(settings->output.html))
+	if (options_refuse_stdout(settings->output.json))
+		return STATUS_USAGE;
+	if (results_count_stdout(&settings->output))
 		return fail_usage(
-			"--%s needs a file, since stdout belongs to the command",
-			means_stdout(settings->output.html) ? "html"
-							    : "folded");
-	if (check_frequency(&settings->sampling) ||
-	    options_refuse_stdout(settings->output.json))
+			"stdout belongs to the command, so each output needs a file");
+	if (check_frequency(&settings->sampling))
 		return STATUS_USAGE;
 	return backend_check(settings);
 }
@@ -164,12 +167,9 @@ static int check_without_command(const struct d8_settings *settings,
 	    (settings->sampling.event || settings->sampling.count))
 		return fail_usage(
 			"--event and --count need the built-in sampler");
-	if (means_stdout(settings->output.folded) +
-		    means_stdout(settings->output.json) +
-		    means_stdout(settings->output.html) >
-	    1)
+	if (results_count_stdout(&settings->output) > 1)
 		return fail_usage(
-			"two of --folded, --html and --json cannot both have stdout");
+			"only one of --json, --html, --folded and --markdown can write to stdout");
 	return check_frequency(&settings->sampling);
 }
 
@@ -184,9 +184,9 @@ static int run(struct d8_settings *settings, const char **operands,
 	message_set_quiet(settings->output.quiet);
 	if (strvec_check(perf_args))
 		return STATUS_FAILURE;
-	if (!isnan(settings->output.fail_over) && !settings->baseline)
-		return fail_usage(
-			"--fail-over needs a --baseline to compare with");
+	if (verdict_check_settings(&settings->output.verdict,
+				   settings->baseline))
+		return STATUS_USAGE;
 	if (!settings->attach.pid &&
 	    (settings->attach.port || settings->attach.no_listener_check))
 		return fail_usage(
@@ -213,7 +213,7 @@ int d8_perf_main(const char **argv)
 	struct d8_settings settings = {
 		.backend = "auto",
 		.runs = 1,
-		.output.fail_over = NAN,
+		.output.verdict.fail_over = NAN,
 		.sampling = { .call_graph = "fp", .clockid = "mono" },
 	};
 	char *command_line = argv_quote(argv);

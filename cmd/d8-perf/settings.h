@@ -3,6 +3,7 @@
 #define D8_SETTINGS_H
 
 #include "lib/base/strvec.h"
+#include "lib/format/verdict.h"
 
 /* Options that become flags of V8. */
 struct engine_settings {
@@ -22,7 +23,7 @@ struct sampling_settings {
 struct output_settings {
 	const char *json, *folded, *html;
 	struct strvec threads;
-	double fail_over; /* a percentage, or NaN */
+	struct verdict_settings verdict;
 	bool quiet, no_source_maps;
 	bool is_fresh; /* the report is on runs that we have just recorded */
 };

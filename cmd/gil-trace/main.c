@@ -42,12 +42,18 @@ static const struct option options[] = {
 	  SET(reports) },
 	{ "baseline", "FILE", "compare the waiting with this recording's",
 	  SET(baselines) },
-	{ "fail-over", "PERCENT", "exit 3 if waiting grew by more than this",
-	  SET(fail_over) },
+	{ "fail-over", "PERCENT",
+	  "exit 3 if over PERCENT slower than the baseline",
+	  SET(verdict.fail_over) },
+	{ "strict", NULL, "exit 1 if the comparison is inconclusive",
+	  SET(verdict.strict) },
 	{ "html", "FILE", "also write flame graphs, as a web page", SET(html),
 	  .output = true },
 	{ "folded", "FILE", "also write the holders' stacks, in microseconds",
 	  SET(folded), .output = true },
+	{ "markdown", "FILE",
+	  "also write Markdown for a pull request's comment",
+	  SET(verdict.markdown), .output = true },
 	{ "json", "FILE", "also write the report as JSON; - is stdout",
 	  SET(json), .output = true },
 	{ "quiet", NULL, "print only problems and the report", SET(quiet) },
@@ -96,8 +102,8 @@ static const char *find_builtin_request(const struct gil_settings *settings)
 	if (settings->output || settings->no_timeline)
 		return "take -o or --no-timeline";
 	if (settings->record || settings->folded || settings->html ||
-	    settings->baselines.count)
-		return "take --record, --folded, --html or --baseline";
+	    settings->verdict.markdown || settings->baselines.count)
+		return "take --record, --folded, --html, --markdown or --baseline";
 	return settings->no_names ? "take --no-names" : NULL;
 }
 
@@ -127,6 +133,8 @@ static int check_outputs(struct gil_settings *settings)
 		{ "--json", &settings->json, true },
 		{ "--folded", &settings->folded, !settings->command },
 		{ "--html", &settings->html, !settings->command },
+		{ "--markdown", &settings->verdict.markdown,
+		  !settings->command },
 	};
 
 	if (!settings->reports.count)
@@ -139,6 +147,9 @@ static int check_outputs(struct gil_settings *settings)
 		for (size_t j = i + 1; path && j < LENGTH(outputs); j++)
 			is_shared |= *outputs[j].path &&
 				     !strcmp(path, *outputs[j].path);
+		if (is_shared && means_stdout(path) && outputs[i].may_be_stdout)
+			return fail_usage(
+				"only one of --json, --html, --folded and --markdown can write to stdout");
 		if (is_shared)
 			return fail_usage("%s needs a file of its own",
 					  outputs[i].option);
@@ -168,8 +179,9 @@ static int check_settings(struct gil_settings *settings)
 	if (settings->reports.count && find_tracing_option(settings))
 		return fail_usage("--%s has no effect with --report",
 				  find_tracing_option(settings));
-	if (!isnan(settings->fail_over) && !settings->baselines.count)
-		return fail_usage("--fail-over needs --baseline");
+	if (verdict_check_settings(&settings->verdict,
+				   settings->baselines.count))
+		return STATUS_USAGE;
 	if (request && !strcmp(settings->backend, "systrace"))
 		return fail_usage("sysTrace cannot %s; use --backend builtin",
 				  request);
@@ -213,7 +225,8 @@ static int trace(struct supervisor *sv, const struct gil_settings *settings,
 
 int gil_trace_main(const char **argv)
 {
-	struct gil_settings settings = { .backend = "auto", .fail_over = NAN };
+	struct gil_settings settings = { .backend = "auto",
+					 .verdict.fail_over = NAN };
 	struct supervisor sv = { 0 };
 	struct json json = { 0 };
 	int status = options_parse(&gil_trace_usage, argv, &settings);

@@ -3,14 +3,15 @@
 #define GIL_SETTINGS_H
 
 #include "cmd/gil-trace/file/file-names.h"
+#include "lib/format/verdict.h"
 #include "lib/proc/process.h"
 
 struct gil_settings {
 	const char *pid_list, *backend, *method, *output, *json;
 	const char *record, *folded, *html;
 	struct strvec reports, baselines;
-	double fail_over; /* NaN if there is no limit */
-	double duration;  /* 0 or less: until stopped */
+	struct verdict_settings verdict;
+	double duration; /* 0 or less: until stopped */
 	bool no_timeline, no_names, no_children, top, quiet;
 	struct pids pids;	    /* parsed from pid_list; may be empty */
 	const char *const *command; /* or NULL */

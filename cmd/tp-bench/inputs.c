@@ -48,7 +48,7 @@ static int refuse_export_over_trace(const struct bench_settings *settings,
 				    const char *trace)
 {
 	const char *const paths[] = { settings->json, settings->csv,
-				      settings->markdown };
+				      settings->verdict.markdown };
 
 	for (size_t i = 0; i < LENGTH(paths); i++)
 		if (paths[i] && path_is_same(paths[i], trace))

@@ -2,9 +2,11 @@
  * tp-bench measures the time and memory that Perfetto's trace processor needs
  * to load a trace. This file parses the options and calls each stage in turn.
  */
+#include <math.h>
+
 #include "cmd/profbox/applets.h"
 #include "cmd/tp-bench/export.h"
-#include "cmd/tp-bench/fail-over.h"
+#include "cmd/tp-bench/figures.h"
 #include "cmd/tp-bench/heap-run.h"
 #include "cmd/tp-bench/kill-existing.h"
 #include "cmd/tp-bench/markdown.h"
@@ -52,7 +54,9 @@ static const struct option options[] = {
 	  SET(baseline) },
 	{ "fail-over", "PERCENT",
 	  "exit 3 if time or peak memory grew by over PERCENT",
-	  SET(fail_over) },
+	  SET(verdict.fail_over) },
+	{ "strict", NULL, "exit 1 if the comparison is inconclusive",
+	  SET(verdict.strict) },
 	{ "timeout", "SECONDS",
 	  "fail a run that takes longer (default: no limit)", SET(timeout) },
 	{ "json", "FILE", "also write the results as JSON (- for stdout)",
@@ -60,8 +64,8 @@ static const struct option options[] = {
 	{ "csv", "FILE", "also write the results as CSV (- for stdout)",
 	  SET(csv), .output = true },
 	{ "markdown", "FILE",
-	  "also write the results as Markdown (- for stdout)", SET(markdown),
-	  .output = true },
+	  "also write Markdown for a pull request's comment",
+	  SET(verdict.markdown), .output = true },
 	{ "quiet", NULL, "print only results and problems, and no plot",
 	  SET(quiet) },
 	{ 0 },
@@ -79,13 +83,19 @@ const struct usage tp_bench_usage = {
 
 struct exports {
 	struct json json;
-	struct outfile csv, markdown;
+	struct outfile csv;
+	struct verdict verdict;
 };
 
 static int count_exports_to_stdout(const struct bench_settings *settings)
 {
 	return means_stdout(settings->json) + means_stdout(settings->csv) +
-	       means_stdout(settings->markdown);
+	       means_stdout(settings->verdict.markdown);
+}
+
+static FILE *report_stream(const struct bench_settings *settings)
+{
+	return count_exports_to_stdout(settings) ? stderr : stdout;
 }
 
 /* Fill in the defaults that depend on other options, and refuse conflicts. */
@@ -102,8 +112,8 @@ static int complete_settings(struct bench_settings *settings,
 			"give one trace to load, or several; see tp-bench --help");
 	if (settings->baseline && settings->runs < 2)
 		return fail_usage("--baseline needs --runs 2 or more");
-	if (settings->fail_over >= 0 && !settings->baseline)
-		return fail_usage("--fail-over needs a --baseline");
+	if (verdict_check_settings(&settings->verdict, settings->baseline))
+		return STATUS_USAGE;
 	if (count_exports_to_stdout(settings) > 1)
 		return fail_usage(
 			"only one of --json, --csv and --markdown can write to stdout");
@@ -137,16 +147,7 @@ static int open_exports(struct exports *exports,
 {
 	return json_open(&exports->json, settings->json) ||
 	       outfile_offer(&exports->csv, settings->csv) ||
-	       outfile_offer(&exports->markdown, settings->markdown);
-}
-
-static int save_export(struct outfile *file, const struct measurements *all,
-		       void (*write)(FILE *, const struct measurements *))
-{
-	if (!file->stream)
-		return 0;
-	write(file->stream, all);
-	return outfile_commit(file);
+	       verdict_open(&exports->verdict, &settings->verdict);
 }
 
 static void warn_of_unread_memory(struct supervisor *sv)
@@ -227,7 +228,7 @@ static bool measure_all(struct supervisor *sv,
 			struct measurements *all)
 {
 	const struct inputs *inputs = all->inputs;
-	FILE *out = count_exports_to_stdout(settings) ? stderr : stdout;
+	FILE *out = report_stream(settings);
 	struct runner runner = { .sv = sv,
 				 .settings = settings,
 				 .profiles = profiles,
@@ -235,7 +236,7 @@ static bool measure_all(struct supervisor *sv,
 	bool succeeded = true;
 
 	all->has_repeats = settings->runs > 1;
-	if (settings->json || settings->markdown)
+	if (settings->json || settings->verdict.markdown)
 		for (size_t i = 0; i < inputs->build_count; i++)
 			all->versions[i] =
 				shell_read_version(sv, inputs->builds[i].shell);
@@ -249,21 +250,32 @@ static bool measure_all(struct supervisor *sv,
 	return succeeded;
 }
 
-/* Apply --fail-over, write the exports, and return the exit status. */
-static int finish(struct supervisor *sv, struct exports *exports,
-		  const struct measurements *all, double fail_over, bool failed)
+/* Give the verdict, write the exports, and return the exit status. */
+static int finish(struct supervisor *sv, FILE *out, struct exports *exports,
+		  const struct measurements *all, bool failed)
 {
-	const bool is_over = fail_over >= 0 && fail_over_check(all, fail_over);
+	struct verdict *verdict = &exports->verdict;
+	struct json *json = &exports->json;
 
-	failed |= save_export(&exports->csv, all, export_csv);
-	failed |= save_export(&exports->markdown, all, markdown_write);
-	json_begin(&exports->json);
-	export_json(&exports->json, all);
-
-	const int outcome = outcome_of_batch(sv, failed);
-
-	return json_finish(&exports->json,
-			   is_over && !outcome ? STATUS_OVER : outcome);
+	json_begin(json);
+	if (all->inputs->build_count > 1) {
+		figures_add(verdict, all);
+		report(out, "%s", "");
+		verdict_print(out, verdict);
+		verdict_begin_json(json, verdict);
+		json_end(json);
+	} else {
+		json_string(json, "comparison", NULL);
+	}
+	export_json(json, all);
+	if (exports->csv.stream) {
+		export_csv(exports->csv.stream, all);
+		failed |= outfile_commit(&exports->csv);
+	}
+	if (verdict->markdown.body)
+		markdown_write(verdict->markdown.body, all);
+	return json_finish(
+		json, verdict_finish(verdict, outcome_of_batch(sv, failed)));
 }
 
 static int run_benchmark(struct supervisor *sv,
@@ -285,12 +297,12 @@ static int run_benchmark(struct supervisor *sv,
 		const bool failed =
 			!measure_all(sv, settings, profiles.traces, &all);
 
-		status =
-			finish(sv, &exports, &all, settings->fail_over, failed);
+		status = finish(sv, report_stream(settings), &exports, &all,
+				failed);
 	}
 	json_discard(&exports.json);
 	outfile_discard(&exports.csv);
-	outfile_discard(&exports.markdown);
+	verdict_close(&exports.verdict);
 	measurements_free(&all);
 	profile_names_release(&profiles);
 	inputs_free(&inputs);
@@ -301,7 +313,7 @@ int tp_bench_main(const char **argv)
 {
 	struct bench_settings settings = { .heap_interval = 1,
 					   .warmup = -1,
-					   .fail_over = -1 };
+					   .verdict.fail_over = NAN };
 	struct supervisor sv;
 	int status = options_parse(&tp_bench_usage, argv, &settings);
 

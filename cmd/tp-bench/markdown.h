@@ -1,4 +1,4 @@
-/* --markdown: writes the tables, failures and warnings of every trace. */
+/* --markdown: writes the tables and failures of every trace. */
 #ifndef TP_MARKDOWN_H
 #define TP_MARKDOWN_H
 

@@ -28,11 +28,11 @@ const struct metric_name metric_names[METRICS] = {
 	[METRIC_PEAK] = { "peak_rss_bytes", "Peak memory" },
 };
 
-const char verdict_names[VERDICTS][20] = {
-	[VERDICT_UNKNOWN] = "unknown",
-	[VERDICT_SAME] = "no difference found",
-	[VERDICT_BETTER] = "better",
-	[VERDICT_WORSE] = "worse",
+const char verdict_names[][20] = {
+	[CHANGE_INCONCLUSIVE] = "unknown",
+	[CHANGE_SAME] = "no difference found",
+	[CHANGE_FASTER] = "better",
+	[CHANGE_SLOWER] = "worse",
 };
 
 bool is_load_time_coarse(const struct trace_runs *trace, enum run_kind kind)
@@ -188,7 +188,7 @@ struct comparison compare_builds(const struct trace_runs *trace,
 	if (!pairs ||
 	    (metric == METRIC_LOAD && is_load_time_coarse(trace, kind)))
 		return (struct comparison){ { NAN, NAN, NAN },
-					    VERDICT_UNKNOWN };
+					    CHANGE_INCONCLUSIVE };
 
 	const struct interval ratio = stats_ratio_interval(
 		out, baseline, pairs, ratio_confidence(trace_count));
@@ -196,11 +196,11 @@ struct comparison compare_builds(const struct trace_runs *trace,
 	const bool more_is_better = metric == METRIC_THROUGHPUT;
 
 	if (!isfinite(ratio.low))
-		return (struct comparison){ ratio, VERDICT_UNKNOWN };
+		return (struct comparison){ ratio, CHANGE_INCONCLUSIVE };
 	if ((ratio.low <= 1 && ratio.high >= 1) || change <= SMALLEST_CHANGE ||
 	    is_within_rounding(trace, kind, metric, change))
-		return (struct comparison){ ratio, VERDICT_SAME };
+		return (struct comparison){ ratio, CHANGE_SAME };
 	if ((ratio.value > 1) == more_is_better)
-		return (struct comparison){ ratio, VERDICT_BETTER };
-	return (struct comparison){ ratio, VERDICT_WORSE };
+		return (struct comparison){ ratio, CHANGE_FASTER };
+	return (struct comparison){ ratio, CHANGE_SLOWER };
 }

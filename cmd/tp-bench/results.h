@@ -7,6 +7,7 @@
 
 #include "cmd/tp-bench/measurements.h"
 #include "cmd/tp-bench/stats.h"
+#include "lib/format/figure.h"
 
 #define CONFIDENCE 0.95
 
@@ -47,19 +48,12 @@ double sorting_share(const struct trace_runs *trace, enum build_role build);
 bool sort_only_looks_ignored(const struct trace_runs *trace,
 			     enum build_role build);
 
-enum verdict {
-	VERDICT_UNKNOWN,
-	VERDICT_SAME,
-	VERDICT_BETTER,
-	VERDICT_WORSE,
-	VERDICTS,
-};
-
-extern const char verdict_names[VERDICTS][20];
+/* The tables have throughput and memory too, and so say better and worse. */
+extern const char verdict_names[][20];
 
 struct comparison {
 	struct interval ratio; /* the mean of --out over that of --baseline */
-	enum verdict verdict;
+	enum change_verdict verdict;
 };
 
 /*

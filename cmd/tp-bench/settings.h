@@ -2,17 +2,17 @@
 #ifndef TP_SETTINGS_H
 #define TP_SETTINGS_H
 
-#include "lib/base/base.h"
+#include "lib/format/verdict.h"
 
 enum {
 	RUNS_MAX = 1000,
 };
 
 struct bench_settings {
-	const char *out, *baseline, *result, *prefix, *json, *csv, *markdown;
+	const char *out, *baseline, *result, *prefix, *json, *csv;
 	int64_t heap_interval, runs, warmup;
 	double timeout;
-	double fail_over; /* in percent; negative without --fail-over */
+	struct verdict_settings verdict;
 	bool ftrace_raw, kill_existing, verbose, no_heap, quiet;
 };
 

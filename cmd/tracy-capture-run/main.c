@@ -71,13 +71,19 @@ static const struct option options[] = {
 	  SET(output.baseline), .not_in = CONVERT | REPLAY },
 	{ "fail-over", "PERCENT",
 	  "exit 3 if over PERCENT slower than the baseline",
-	  SET(output.fail_over), .not_in = CONVERT | REPLAY },
+	  SET(output.verdict.fail_over), .not_in = CONVERT | REPLAY },
+	{ "strict", NULL, "exit 1 if the comparison is inconclusive",
+	  SET(output.verdict.strict), .not_in = CONVERT | REPLAY },
 	{ "html", "FILE", "also write a flame graph of the zones",
 	  SET(output.html), .output = true, .not_in = CONVERT | REPLAY },
 	{ "folded", "FILE", "also write folded stacks, as for flamegraph.pl",
 	  SET(output.folded), .output = true, .not_in = CONVERT | REPLAY },
 	{ "csv", "FILE", "also write the zones as tracy-csvexport does",
 	  SET(output.csv), .output = true, .not_in = CONVERT | REPLAY },
+	{ "markdown", "FILE",
+	  "also write Markdown for a pull request's comment",
+	  SET(output.verdict.markdown), .output = true,
+	  .not_in = CONVERT | REPLAY },
 	{ "json", "FILE", "also write the results as JSON", SET(output.json),
 	  .output = true },
 	{ "quiet", NULL, "print only problems and the trace's path",
@@ -113,24 +119,22 @@ static int check_conversion(const struct tracy_settings *s)
 static int check_outputs(const struct tracy_settings *s, const char *command)
 {
 	const struct output_settings *o = &s->output;
-	const int on_stdout = means_stdout(o->json) + means_stdout(o->html) +
-			      means_stdout(o->folded) + means_stdout(o->csv);
+	const int on_stdout = outputs_count_stdout(o);
 
 	if (command && options_refuse_stdout(o->json))
 		return STATUS_USAGE;
 	if (on_stdout > !command)
 		return fail_usage(
 			command ? "the command has stdout, so give each output a file name"
-				: "only one of --json, --html, --folded and --csv can write to stdout");
-	if (!isnan(o->fail_over) && !o->baseline)
-		return fail_usage(
-			"--fail-over needs a --baseline to compare with");
+				: "only one of --json, --html, --folded, --csv and --markdown can write to stdout");
+	if (verdict_check_settings(&o->verdict, o->baseline))
+		return STATUS_USAGE;
 	if (s->runs > 1 && s->attach)
 		return fail_usage("--runs needs a command, not --attach");
 	if ((command || s->convert) && (s->runs > 1 || outputs_are_wanted(o)) &&
 	    (s->capture_tool || !strcmp(s->backend, "capture")))
 		return fail_usage(
-			"--runs, --range, --baseline, --html, --folded and --csv do not work with tracy-capture; leave out --capture-tool and --backend capture");
+			"--runs, --range, --baseline, --html, --folded, --csv and --markdown do not work with tracy-capture; leave out --capture-tool and --backend capture");
 	return range_check(o->range);
 }
 
@@ -163,7 +167,7 @@ int tracy_capture_run_main(const char **argv)
 					   .address = LOOPBACK_ADDRESS,
 					   .backend = "auto",
 					   .runs = 1,
-					   .output.fail_over = NAN,
+					   .output.verdict.fail_over = NAN,
 					   .exit_timeout = 10 };
 
 	const int status =

@@ -118,8 +118,8 @@ static int report_on(struct supervisor *sv, const struct tracy_settings *s)
 					 s->quiet ? NULL : out, &json) ||
 			 outputs_finish(&outputs, out, &json);
 		status = json_finish(
-			&json, outputs_outcome(&outputs,
-					       outcome_of_batch(sv, status)));
+			&json, verdict_finish(&outputs.verdict,
+					      outcome_of_batch(sv, status)));
 	} else {
 		status = outcome_of_batch(sv, status);
 	}

@@ -202,7 +202,8 @@ static int print_results(struct session *run, int outcome)
 						      &run->target.workload));
 	if (report_on_traces(run) && !outcome)
 		outcome = STATUS_FAILURE;
-	outcome = json_finish(json, outputs_outcome(&run->outputs, outcome));
+	outcome = json_finish(json,
+			      verdict_finish(&run->outputs.verdict, outcome));
 	if (run->target.workload.timed_out)
 		note("%s %s", run->target.workload.name,
 		     child_ending(&run->target.workload).text);

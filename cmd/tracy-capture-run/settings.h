@@ -2,12 +2,12 @@
 #ifndef TRACY_SETTINGS_H
 #define TRACY_SETTINGS_H
 
-#include "lib/base/base.h"
+#include "lib/format/verdict.h"
 
 /* What is made from the recordings, whether they are new or not. */
 struct output_settings {
 	const char *json, *html, *folded, *csv, *baseline, *range;
-	double fail_over; /* or NaN */
+	struct verdict_settings verdict;
 };
 
 struct tracy_settings {

@@ -17,6 +17,8 @@
 	  SET(results), .output_folder = true, .script = true, .required = true },                    \
 	{ "alias", "NAME", "name for this build of the driver",                \
 	  SET(alias), .selects = loopset_has_name, .script = true, .required = true },                      \
+	{ "runs", "N", "another name for --loops", SET(loops), .min = 1,       \
+	  .max = LOOPS_MAX },                                                  \
 	{ "timeout", "SECONDS",                                                \
 	  "fail a run that takes longer (default: no limit)",                      \
 	  SET(timeout) },                                                      \
@@ -108,16 +110,20 @@ static const struct option compare_options[] = {
 	  .script = true, .required = true },
 	{ "alias-b", "NAME", "alias of the new driver", SET(aliases[1]),
 	  .script = true, .required = true },
+	{ "baseline", "NAME", "another name for --alias-a", SET(aliases[0]) },
 	EVENT_OPTIONS,
 	{ "csv", "FILE", "write a tab-separated table of all events", SET(csv),
 	  .output = true, .script = true },
 	{ "html", "FILE", "write a page that plots the changed events",
 	  SET(html), .output = true },
+	{ "markdown", "FILE",
+	  "also write Markdown for a pull request's comment",
+	  SET(verdict.markdown), .output = true },
 	{ "all", NULL, "list every event, with its parameters", SET(all) },
 	{ "fail-over", "PERCENT", "exit 3 if a workload is over PERCENT slower",
-	  SET(fail_over) },
-	{ "strict", NULL, "exit 1 if any workload cannot be judged",
-	  SET(strict) },
+	  SET(verdict.fail_over) },
+	{ "strict", NULL, "exit 1 if the comparison is inconclusive",
+	  SET(verdict.strict) },
 	{ "quiet", NULL, "print only problems and the totals", SET(quiet) },
 	{ 0 },
 };

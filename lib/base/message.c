@@ -21,6 +21,8 @@ static struct {
 	bool partial;
 	const char *reasons[REASONS_MAX + 1];
 	size_t reason_count;
+	struct problem_line problems[REASONS_MAX + 1];
+	size_t problem_count;
 } console = { .applet = "profbox" };
 
 void message_set_applet(const char *name)
@@ -38,8 +40,31 @@ void message_set_quiet(bool quiet)
 	console.quiet = quiet;
 }
 
+enum line_kind {
+	LINE_REPORT,
+	LINE_NOTE,
+	LINE_WARNING,
+	LINE_ERROR,
+};
+
+static void remember_problem(const char *text, bool is_error)
+{
+	if (console.problem_count == REASONS_MAX)
+		return;
+
+	struct problem_line *line = &console.problems[console.problem_count];
+
+	*line = (struct problem_line){ strdup(text), is_error };
+	console.problem_count += line->text != NULL;
+}
+
+const struct problem_line *message_problems(void)
+{
+	return console.problems;
+}
+
 PRINTF(3, 0)
-static void print_line(FILE *out, const char *label, const char *format,
+static void print_line(FILE *out, enum line_kind kind, const char *format,
 		       va_list args)
 {
 	char text[MESSAGE_MAX];
@@ -49,35 +74,38 @@ static void print_line(FILE *out, const char *label, const char *format,
 	vsnprintf(text, sizeof text, format, args);
 	staging_remove_roots(text);
 	progress_erase();
-	if (label)
-		fprintf(out, "%s: %s", console.applet, label);
+	if (kind >= LINE_WARNING)
+		remember_problem(text, kind == LINE_ERROR);
+	if (kind != LINE_REPORT)
+		fprintf(out, "%s: %s", console.applet,
+			kind == LINE_WARNING ? "warning: " : "");
 	text_print(out, text);
 	putc('\n', out);
 	fflush(out);
 }
 
-#define PRINT_LINE(out, label, format)                                         \
+#define PRINT_LINE(out, kind, format)                                          \
 	do {                                                                   \
 		va_list args;                                                  \
 		va_start(args, format);                                        \
-		print_line(out, label, format, args);                          \
+		print_line(out, kind, format, args);                           \
 		va_end(args);                                                  \
 	} while (0)
 
 void note(const char *format, ...)
 {
 	if (!console.quiet)
-		PRINT_LINE(stderr, "", format);
+		PRINT_LINE(stderr, LINE_NOTE, format);
 }
 
 void result(const char *format, ...)
 {
-	PRINT_LINE(stderr, "", format);
+	PRINT_LINE(stderr, LINE_NOTE, format);
 }
 
 void warning(const char *format, ...)
 {
-	PRINT_LINE(stderr, "warning: ", format);
+	PRINT_LINE(stderr, LINE_WARNING, format);
 }
 
 void warning_partial(const char *format, ...)
@@ -108,13 +136,13 @@ const char *const *message_partial_reasons(void)
 
 int fail(const char *format, ...)
 {
-	PRINT_LINE(stderr, "", format);
+	PRINT_LINE(stderr, LINE_ERROR, format);
 	return STATUS_FAILURE;
 }
 
 int fail_usage(const char *format, ...)
 {
-	PRINT_LINE(stderr, "", format);
+	PRINT_LINE(stderr, LINE_ERROR, format);
 	return STATUS_USAGE;
 }
 
@@ -125,7 +153,7 @@ int fail_memory(void)
 
 void report(FILE *out, const char *format, ...)
 {
-	PRINT_LINE(out, NULL, format);
+	PRINT_LINE(out, LINE_REPORT, format);
 }
 
 /* Whether stderr is a terminal and we are in its foreground. */

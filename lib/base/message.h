@@ -32,6 +32,14 @@ void warning_partial(const char *format, ...) PRINTF(1, 2);
 bool message_is_partial(void);
 const char *const *message_partial_reasons(void);
 
+struct problem_line {
+	const char *text;
+	bool is_error;
+};
+
+/* The first warnings and errors. The list ends with a NULL text. */
+const struct problem_line *message_problems(void);
+
 /* These return STATUS_FAILURE and STATUS_USAGE. */
 int fail(const char *format, ...) PRINTF(1, 2);
 int fail_usage(const char *format, ...) PRINTF(1, 2);

@@ -247,12 +247,21 @@ static bool was_given(const struct parser *parser, const struct option *option)
 	return parser->seen >> (option - parser->usage->options) & 1;
 }
 
+/* Rows that store into one field are names for one option. */
+static bool was_set(const struct parser *parser, const struct option *option)
+{
+	for (const struct option *o = parser->usage->options; o->name; o++)
+		if (o->offset == option->offset && was_given(parser, o))
+			return true;
+	return false;
+}
+
 static int check_given(const struct parser *parser)
 {
 	const struct option *options = parser->usage->options;
 
 	for (const struct option *o = options; o && o->name; o++) {
-		if (o->required && !was_given(parser, o))
+		if (o->required && !was_set(parser, o))
 			return fail_usage("--%s is required; see %s --help",
 					  o->name, parser->usage->name);
 		for (const struct option *m = options; m->name; m++)

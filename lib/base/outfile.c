@@ -18,6 +18,7 @@ enum {
 	CREATE_PART = CREATE | O_RDWR, /* a deleted part is read back */
 	BUFFER_SIZE = 1 << 16,
 	COPY_STEP = 1 << 30,
+	OUTPUT_FD_MAX = 1023, /* outputs are opened early in a run */
 };
 
 static int attach_stream(struct outfile *file, int fd)
@@ -52,6 +53,30 @@ static bool still_named(int fd, const char *path)
 	       is_same_inode(&opened, &named);
 }
 
+/* The first of our descriptors from stdout up to last that is this file, or -1.
+ */
+static int find_own_descriptor(const struct stat *wanted, int last)
+{
+	struct stat st;
+
+	for (int fd = STDOUT_FILENO; fd <= last; fd++)
+		if (!fstat(fd, &st) && is_same_inode(&st, wanted))
+			return fd;
+	return -1;
+}
+
+static int fail_locked(const struct outfile *file)
+{
+	struct stat st;
+
+	if (!stat(file->part, &st) &&
+	    find_own_descriptor(&st, OUTPUT_FD_MAX) >= 0)
+		return fail(
+			"%s is named for two outputs; give each a file of its own",
+			file->path);
+	return fail("%s is in use by another run", file->part);
+}
+
 /* The lock dies with its owner, which tells a live part from a stale one. */
 static int claim_part(struct outfile *file)
 {
@@ -62,7 +87,7 @@ static int claim_part(struct outfile *file)
 			return attach_stream(file, fd);
 		if (flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK) {
 			close(fd);
-			return fail("%s is in use by another run", file->part);
+			return fail_locked(file);
 		}
 		/* The run that last held the lock may have renamed the file
 		 * before it unlocked it. */
@@ -75,17 +100,6 @@ static int claim_part(struct outfile *file)
 		}
 		close(fd);
 	}
-}
-
-/* If /dev/stdout were opened anew, we would write over the start of a log. */
-static int find_own_stream(const struct stat *wanted)
-{
-	struct stat st;
-
-	for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++)
-		if (!fstat(fd, &st) && is_same_inode(&st, wanted))
-			return fd;
-	return -1;
 }
 
 /* Do not wait for the reader of a named pipe: no signal could end that wait. */
@@ -107,7 +121,9 @@ int outfile_create(struct outfile *file, const char *path)
 	if (path_format(file->path, "%s", path))
 		return STATUS_FAILURE;
 	if (!stat(path, &st)) {
-		int own = find_own_stream(&st);
+		/* If /dev/stdout were opened anew, we would write over the
+		 * start of a log. */
+		int own = find_own_descriptor(&st, STDERR_FILENO);
 
 		if (own >= 0)
 			return attach_stream(file,

@@ -6,23 +6,22 @@
 #include "lib/base/message.h"
 #include "lib/profile/table.h"
 
-#define HEADING "    Change       Old       New  Verdict "
-
 enum {
 	ROWS_MAX = 20,
 	UNCHANGED_ROWS = 3,
 };
 
-static const char *const verdict_names[] = {
-	[CHANGE_UNKNOWN] = "unknown",
-	[CHANGE_SAME] = "same",
-	[CHANGE_SLOWER] = "slower",
-	[CHANGE_FASTER] = "faster",
-};
-
-const char *change_verdict_name(const struct change *change)
+struct figure diff_figure(const struct diff *diff, const struct change *change)
 {
-	return verdict_names[change->verdict];
+	return (struct figure){ diff->new->profile->unit, change->verdict,
+				change->old, change->new, change->noise };
+}
+
+void diff_add_whole(struct verdict *verdict, const struct diff *diff,
+		    const char *measure)
+{
+	verdict_add(verdict, diff_figure(diff, &diff->whole), "%s per run",
+		    measure);
 }
 
 /* A function is named as the new profile has it, unless it is gone. */
@@ -35,48 +34,44 @@ static const struct totals *side_of(const struct diff *diff,
 	return change->new_function ? diff->new : diff->old;
 }
 
-static void print_whole(FILE *out, const struct diff *diff)
+static void print_noise(FILE *out, const struct diff *diff)
 {
-	const struct profile *old = diff->old->profile,
-			     *new = diff->new->profile;
-	const struct change *whole = &diff->whole;
-
-	report(out, "%s: %s per run, against %s in the baseline (%+.1f%%)",
-	       whole->verdict == CHANGE_SLOWER	 ? "Slower"
-	       : whole->verdict == CHANGE_FASTER ? "Faster"
-						 : "No change beyond the noise",
-	       format_weight(new, whole->new).text,
-	       format_weight(old, whole->old).text, 100 * change_ratio(whole));
 	if (diff->noise_is_known)
 		report(out,
 		       "%u runs against %u; the standard error of the difference is %.1f%%",
-		       new->runs, old->runs, 100 * whole->noise / whole->old);
+		       diff->new->profile->runs, diff->old->profile->runs,
+		       100 * diff->whole.noise / diff->whole.old);
 }
 
-static void print_change(FILE *out, const struct diff *diff,
+static void print_change(FILE *out, FILE *markdown, const struct diff *diff,
 			 const struct change *change)
 {
 	uint32_t function;
 	const struct totals *side = side_of(diff, change, &function);
-	const struct profile *p = side->profile;
 	const double difference = change->new - change->old;
-	char amount[sizeof(struct table_text) + 1];
+	struct figure figure = diff_figure(diff, change);
+	char amount[sizeof(struct stamp) + 1];
 
+	snprintf(figure.name, sizeof figure.name, "%s",
+		 format_function(side, function, 0).text);
 	snprintf(amount, sizeof amount, "%c%s", difference < 0 ? '-' : '+',
-		 format_weight(p, fabs(difference)).text);
+		 figure_format(&figure, fabs(difference)).text);
 	report(out, "%10s %9s %9s  %-7s %s", amount,
-	       format_weight(p, change->old).text,
-	       format_weight(p, change->new).text,
-	       verdict_names[change->verdict],
-	       format_function(side, function, 0).text);
+	       figure_format(&figure, change->old).text,
+	       figure_format(&figure, change->new).text,
+	       change_verdict_name(change->verdict), figure.name);
+	if (markdown)
+		figure_print_row(markdown, &figure);
 }
 
-void diff_print(FILE *out, const struct diff *diff)
+void diff_print(FILE *out, const struct diff *diff, struct verdict *verdict)
 {
+	FILE *const markdown = verdict->markdown.body;
 	const struct change *list = diff->functions.list;
 	const char *const own_noun = diff->new->profile->type->function_noun;
 	const char *const noun = own_noun ? own_noun : "function";
 	size_t changed = 0;
+	char title[80];
 
 	while (changed < diff->functions.count &&
 	       list[changed].verdict != CHANGE_SAME)
@@ -86,39 +81,34 @@ void diff_print(FILE *out, const struct diff *diff)
 			    : changed < ROWS_MAX ? changed
 						 : ROWS_MAX;
 
-	print_whole(out, diff);
+	snprintf(title, sizeof title,
+		 changed ? "%ss that changed, per run"
+			 : "no %s changed; the largest differences",
+		 noun);
+	*title = (char)toupper(*title);
+	verdict_print(out, verdict);
+	print_noise(out, diff);
 	report(out, "%s", "");
-	if (changed)
-		report(out, HEADING "%c%ss that changed, per run",
-		       toupper(*noun), noun + 1);
-	else
-		report(out, HEADING "No %s changed; the largest differences",
-		       noun);
+	report(out, "    Change       Old       New  Verdict %s", title);
+	if (markdown) {
+		putc('\n', markdown);
+		print_noise(markdown, diff);
+		figure_start_table(markdown, title);
+	}
 	for (size_t i = 0; i < rows && i < diff->functions.count; i++)
-		print_change(out, diff, &list[i]);
+		print_change(out, markdown, diff, &list[i]);
 	if (changed > rows)
 		report(out, "and %zu more, which the JSON lists",
 		       changed - rows);
+	if (changed > rows && markdown)
+		figure_print_rest(markdown, changed - rows);
 	report(out, "%s", "");
 }
 
-void diff_write_figures(struct json *json, const struct diff *diff,
-			const struct change *change)
+void diff_begin_json(struct json *json, const struct diff *diff,
+		     const struct verdict *verdict)
 {
-	const bool is_time = diff->new->profile->unit == UNIT_NANOSECONDS;
-	const double scale = is_time ? 1e-9 : 1;
-
-	json_string(json, "verdict", verdict_names[change->verdict]);
-	json_number(json, is_time ? "old_s" : "old_count", scale * change->old);
-	json_number(json, is_time ? "new_s" : "new_count", scale * change->new);
-	json_number(json, is_time ? "standard_error_s" : "standard_error_count",
-		    scale * change->noise);
-	json_number(json, "change_percent", 100 * change_ratio(change));
-}
-
-void diff_write_members(struct json *json, const struct diff *diff)
-{
-	diff_write_figures(json, diff, &diff->whole);
+	verdict_begin_json(json, verdict);
 	json_integer(json, "old_runs", diff->old->profile->runs);
 	json_integer(json, "new_runs", diff->new->profile->runs);
 	json_bool(json, "noise_known", diff->noise_is_known);
@@ -127,42 +117,14 @@ void diff_write_members(struct json *json, const struct diff *diff)
 		const struct change *change = &diff->functions.list[i];
 		uint32_t function;
 		const struct totals *side = side_of(diff, change, &function);
+		const struct figure figure = diff_figure(diff, change);
 
 		if (change->old == 0 && change->new == 0)
 			continue;
 		json_object(json, NULL);
 		table_write_function(json, side, function);
-		diff_write_figures(json, diff, change);
+		figure_write_json(json, &figure);
 		json_end(json);
 	}
 	json_end(json);
-}
-
-void diff_write_json(struct json *json, const struct diff *diff)
-{
-	json_object(json, "comparison");
-	diff_write_members(json, diff);
-	json_end(json);
-}
-
-int change_check_limit(const struct change *change, const char *prefix,
-		       double percent)
-{
-	const double growth = 100 * change_ratio(change);
-
-	if (!(growth > percent))
-		return 0;
-	if (change->verdict != CHANGE_SLOWER) {
-		warning("%sinconclusive: %+.1f%% is over --fail-over %g, but noise could explain it; record more runs",
-			prefix, growth, percent);
-		return 0;
-	}
-	fail("%s%.1f%% slower than the baseline, which is over --fail-over %g",
-	     prefix, growth, percent);
-	return STATUS_OVER;
-}
-
-int diff_check_limit(const struct diff *diff, double percent)
-{
-	return change_check_limit(&diff->whole, "", percent);
 }

@@ -1,30 +1,22 @@
-/* A comparison as text and as JSON, and the verdict of --fail-over. */
+/* A comparison of profiles as text, as Markdown and as JSON. */
 #ifndef PROFILE_DIFF_REPORT_H
 #define PROFILE_DIFF_REPORT_H
 
-#include "lib/format/json.h"
+#include "lib/format/verdict.h"
 #include "lib/profile/diff.h"
 
-void diff_print(FILE *out, const struct diff *diff);
+/* A change in the diff's unit, as yet without a name. */
+struct figure diff_figure(const struct diff *diff, const struct change *change);
 
-/* Add the object "comparison". */
-void diff_write_json(struct json *json, const struct diff *diff);
+/* Add the whole to a verdict. What it measures is named as in "GIL waiting". */
+void diff_add_whole(struct verdict *verdict, const struct diff *diff,
+		    const char *measure);
 
-/* Add that object's members, or those of one change, to an open object. */
-void diff_write_members(struct json *json, const struct diff *diff);
-void diff_write_figures(struct json *json, const struct diff *diff,
-			const struct change *change);
+/* Call verdict_print(), and follow it with the functions that changed. */
+void diff_print(FILE *out, const struct diff *diff, struct verdict *verdict);
 
-const char *change_verdict_name(const struct change *change);
-
-/*
- * Returns STATUS_OVER if the whole is slower by more than the percentage. A
- * difference that large which noise might explain gets a warning, and 0.
- */
-int diff_check_limit(const struct diff *diff, double percent);
-
-/* The same for any change. The prefix starts each message, and may be "". */
-int change_check_limit(const struct change *change, const char *prefix,
-		       double percent);
+/* Open the object "comparison", for the caller to add to and end. */
+void diff_begin_json(struct json *json, const struct diff *diff,
+		     const struct verdict *verdict);
 
 #endif

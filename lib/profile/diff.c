@@ -270,11 +270,6 @@ void diff_free(struct diff *diff)
 	*diff = (struct diff){ 0 };
 }
 
-double change_ratio(const struct change *change)
-{
-	return change->new == change->old ? 0 : change->new / change->old - 1;
-}
-
 static uint32_t copy_function(struct profile *to, const struct profile *from,
 			      uint32_t function)
 {

@@ -14,7 +14,7 @@ struct change {
 	uint32_t old_function, new_function; /* 0 on a side that lacks it */
 	double old, new;
 	double noise; /* the standard error of their difference */
-	enum profile_verdict verdict;
+	enum change_verdict verdict;
 };
 
 struct diff {
@@ -33,9 +33,6 @@ void diff_free(struct diff *diff);
 /* Judge one exact figure, such as a frame time, of which each run has a value.
  */
 struct change change_of(double *const values[2], const size_t runs[2]);
-
-/* new / old - 1; infinite for a function that the old profile lacks. */
-double change_ratio(const struct change *change);
 
 /*
  * Give the new profile its baselines, for a differential graph. This adds the

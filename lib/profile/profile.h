@@ -19,6 +19,7 @@
 #define PROFILE_H
 
 #include "lib/base/hash.h"
+#include "lib/format/figure.h"
 
 enum {
 	PROFILE_KINDS_MAX = 32,
@@ -35,13 +36,6 @@ struct profile_kind {
 	 * as native helpers do under the garbage collector.
 	 */
 	uint32_t absorbs;
-};
-
-enum profile_unit {
-	UNIT_NANOSECONDS,
-	UNIT_BYTES,
-	UNIT_EVENTS,  /* cycles, cache misses and the like */
-	UNIT_SAMPLES, /* a sample stands for this many, as in folded stacks */
 };
 
 /* What an applet's profiles have in common. It must outlive them. */
@@ -101,28 +95,21 @@ struct profile_source {
 	uint32_t file, text;
 };
 
-enum profile_verdict {
-	CHANGE_UNKNOWN, /* the noise between runs is not known */
-	CHANGE_SAME,
-	CHANGE_SLOWER,
-	CHANGE_FASTER,
-};
-
 /* What a function weighed in an older profile, per run. */
 struct profile_baseline {
 	double self, total;
 	double charged; /* self, plus builtins and native code it called */
-	enum profile_verdict verdict;
+	enum change_verdict verdict;
 };
 
 struct profile {
 	const struct profile_type *type;
 
 	/* The applet may set these. profile_init() gives the defaults. */
-	uint32_t label;		/* what the weight measures: "cpu-clock" */
-	enum profile_unit unit; /* nanoseconds */
-	bool has_times;		/* true; if false, every time is 0 */
-	uint32_t runs;		/* 1; how many runs the samples come from */
+	uint32_t label; /* what the weight measures: "cpu-clock" */
+	enum unit unit; /* nanoseconds */
+	bool has_times; /* true; if false, every time is 0 */
+	uint32_t runs;	/* 1; how many runs the samples come from */
 
 	ARRAY(struct profile_process) processes;
 	ARRAY(struct profile_thread) threads;

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/base/clock.h"
 #include "lib/base/message.h"
 #include "lib/base/path.h"
 
@@ -13,24 +12,6 @@ enum {
 	NAME_WIDTH = 100,
 	PATH_WIDTH = 36,
 };
-
-struct table_text format_weight(const struct profile *profile, double weight)
-{
-	static const char *const prefixes[] = { "", " k", " M", " G", " T" };
-	struct table_text out;
-	size_t prefix = 0;
-
-	if (profile->unit == UNIT_NANOSECONDS && weight > 0) {
-		snprintf(out.text, sizeof out.text, "%s",
-			 stamp_nanoseconds(weight).text);
-		return out;
-	}
-	for (; weight >= 999.5 && prefix < LENGTH(prefixes) - 1; prefix++)
-		weight /= 1000;
-	snprintf(out.text, sizeof out.text, "%.3g%s%s", weight,
-		 prefixes[prefix], profile->unit == UNIT_BYTES ? "B" : "");
-	return out;
-}
 
 static bool is_own(const struct profile *profile, uint32_t function)
 {

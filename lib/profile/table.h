@@ -9,9 +9,6 @@ struct table_text {
 	char text[256];
 };
 
-/* An amount in the profile's unit, to three digits: "1.25 ms", "48.0 M". */
-struct table_text format_weight(const struct profile *profile, double weight);
-
 /*
  * "NAME  FILE:LINE", with the function's first line unless a line is given. The
  * column follows if another function starts on that line.

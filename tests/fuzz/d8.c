@@ -29,6 +29,8 @@ static void report_and_free(FILE *sink, int status)
 {
 	struct totals totals = { 0 };
 	struct diff diff = { 0 };
+	struct verdict verdict = { &(struct verdict_settings){ 0 },
+				   .markdown.body = sink };
 	stretch_list blocked = { 0 };
 
 	if (!status && !source_maps_apply(&analysis, MAPS_IGNORE) &&
@@ -38,7 +40,8 @@ static void report_and_free(FILE *sink, int status)
 		pprof_write(sink, &totals);
 		folded_write(sink, &totals);
 		if (!diff_make(&diff, &totals, &totals)) {
-			diff_print(sink, &diff);
+			diff_add_whole(&verdict, &diff, "time");
+			diff_print(sink, &diff, &verdict);
 			diff_annotate(&diff, &analysis.profile);
 		}
 		page_write(sink, &(struct page){ "",
@@ -47,6 +50,7 @@ static void report_and_free(FILE *sink, int status)
 						 1 });
 	}
 	free(blocked.list);
+	free(verdict.figures.list);
 	diff_free(&diff);
 	totals_free(&totals);
 	analysis_free(&analysis);
@@ -74,7 +78,7 @@ void fuzz_perf_data(const struct input *in)
 	summary_free(&summary);
 }
 
-static uint32_t begin_run(enum input_format format, enum profile_unit unit)
+static uint32_t begin_run(enum input_format format, enum unit unit)
 {
 	struct profile *profile = &analysis.profile;
 

@@ -127,7 +127,7 @@ void fuzz_gil_recording(const struct input *in)
 	 */
 	struct gil_settings settings = { .folded = "/dev/null",
 					 .html = "/dev/null",
-					 .fail_over = NAN,
+					 .verdict = { "/dev/null", NAN },
 					 .command = STRINGS("python3") };
 	struct replay replay = { 0 };
 	struct results results = { 0 };

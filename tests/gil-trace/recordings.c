@@ -82,6 +82,21 @@ TEST(part_of_a_killed_tracer_gives_a_partial_report)
 		"[true,\"stuck\",true]");
 }
 
+TEST(empty_part_in_a_folder_is_left_out)
+{
+	shell("mkdir d; touch d/a.gilrec.part");
+	assert_has(run("gil-trace --report d")->err,
+		   "there is no *.gilrec in d");
+	shell("cp" VERSION_1 "d/b.gilrec");
+
+	const struct run *r = run("gil-trace --report d --baseline d --json j");
+
+	assert_status(r, 0);
+	assert_has(r->err, "d/a.gilrec.part is left out, because it is empty");
+	assert_same(shell("jq -c '[.partial, .comparison.new_runs]' j"),
+		    "[true,1]");
+}
+
 TEST(every_prefix_is_read_or_refused)
 {
 	assert_same(
@@ -98,8 +113,8 @@ static const struct refusal refusals[] = {
 	{ "--report newer", 1, "use a newer profbox" },
 	{ "--report rec --html rec", 1, "name another file" },
 	{ "--report rec --pid 1", 2, "--pid has no effect with --report" },
-	{ "--report rec --fail-over 5", 2, "needs --baseline" },
-	{ "--report rec --json - --folded -", 2, "a file of its own" },
+	{ "--report rec --fail-over 5", 2, "needs a --baseline" },
+	{ "--report rec --json - --folded -", 2, "can write to stdout" },
 	{ "--html - puppet", 2, "a file of its own" },
 	{ "--baseline timeline puppet append ran 1", 1, "is not a recording" },
 	{ "--baseline rec --record rec puppet append ran 1", 1,
@@ -131,7 +146,7 @@ TEST(baseline_shows_a_fix_and_fails_a_regression)
 		"[3,\"slower\",\"parse\"]");
 	r = run("gil-trace --report slow.gilrec slow.gilrec --baseline slow.gilrec --baseline slow.gilrec --fail-over 0");
 	assert_status(r, 0);
-	assert_has(r->out, "No change beyond the noise");
+	assert_has(r->out, "Same: ");
 	assert_has(r->out, "2 runs against 2");
 }
 

@@ -40,12 +40,25 @@ TEST(chosen_name_is_replaced_only_by_a_commit)
 
 TEST(live_part_is_not_taken_over)
 {
+	struct run *other =
+		start("flock -F x.part sh -c 'echo locked; exec sleep 60'");
+	struct outfile file;
+
+	await(other, "locked");
+	ck_assert(freopen("err", "w", stderr) && outfile_create(&file, "x"));
+	kill(other->pid, SIGKILL);
+	finish(other);
+	assert_has(shell("cat err"), "x.part is in use by another run");
+}
+
+TEST(one_name_for_two_outputs_is_refused)
+{
 	struct outfile first, second;
 
 	ck_assert(!outfile_create(&first, "x") && freopen("err", "w", stderr));
-	ck_assert(outfile_create(&second, "x"));
+	ck_assert(outfile_create(&second, "./x"));
 	commit_text(&first, "first");
-	assert_has(shell("cat err"), "in use by another run");
+	assert_has(shell("cat err"), "./x is named for two outputs");
 	assert_same(shell("cat x"), "first");
 }
 

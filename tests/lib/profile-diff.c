@@ -20,6 +20,23 @@ static void compare(void)
 	ck_assert(!diff_make(&diff, &old.totals, &new.totals));
 }
 
+/* Returns the exit status with --fail-over 10. */
+static int judge(void)
+{
+	static const struct verdict_settings settings = { .fail_over = 10 };
+	struct verdict verdict = { &settings };
+	FILE *out = fopen("out", "we");
+
+	diff_add_whole(&verdict, &diff, "time");
+	diff_print(out, &diff, &verdict);
+	fclose(out);
+
+	const int status = verdict_finish(&verdict, 0);
+
+	verdict_close(&verdict);
+	return status;
+}
+
 static void clear(void)
 {
 	diff_free(&diff);
@@ -187,7 +204,7 @@ TEST(function_that_adds_a_fifth_comes_first)
 static const struct {
 	const char *name;
 	uint32_t old[4], new[4]; /* the samples of each run */
-	enum profile_verdict verdict;
+	enum change_verdict verdict;
 	int status; /* of --fail-over 10 */
 	const char *message;
 } wholes[] = {
@@ -196,7 +213,7 @@ static const struct {
 	  { 1500, 1510, 1490 },
 	  CHANGE_SLOWER,
 	  STATUS_OVER,
-	  "50.0% slower" },
+	  "time per run is 50.0% over the baseline" },
 	{ "faster",
 	  { 1500, 1510, 1490 },
 	  { 1000, 1010, 990 },
@@ -245,7 +262,7 @@ TEST_ROWS(whole_is_judged_against_its_noise, wholes)
 	}
 	compare();
 	ck_assert_int_eq(diff.whole.verdict, wholes[row].verdict);
-	ck_assert_int_eq(diff_check_limit(&diff, 10), wholes[row].status);
+	ck_assert_int_eq(judge(), wholes[row].status);
 	if (*wholes[row].message)
 		assert_has(shell("cat err"), wholes[row].message);
 	else
@@ -269,7 +286,7 @@ TEST(whole_is_slower_if_a_changed_function_accounts_for_it)
 	}
 	compare();
 	ck_assert_int_eq(diff.whole.verdict, CHANGE_SLOWER);
-	ck_assert_int_eq(diff_check_limit(&diff, 10), STATUS_OVER);
+	ck_assert_int_eq(judge(), STATUS_OVER);
 	clear();
 }
 
@@ -282,14 +299,10 @@ TEST(native_code_counts_for_its_caller_and_gone_functions_stay_listed)
 	add_samples(&old.profile, old_thread, "f a.js 1 1;gone a.js 9 1", 500);
 	add_samples(&new.profile, new_thread, "f a.js 1 1;memcpy", 3000);
 	compare();
-
-	FILE *out = fopen("out", "we");
-
-	diff_print(out, &diff);
-	fclose(out);
+	judge();
 	assert_same(
 		shell("cat out"),
-		"Slower: 3.00 s per run, against 1.50 s in the baseline (+100.0%)\n\n"
+		"Slower: time per run is 3.00 s, against 1.50 s in the baseline (+100.0%)\n\n"
 		"    Change       Old       New  Verdict Functions that changed, per run\n"
 		"   +2.00 s    1.00 s    3.00 s  slower  f  a.js:1\n"
 		"   -500 ms    500 ms         0  faster  gone  a.js:9\n");

@@ -59,6 +59,7 @@ need_group() {
 		need_package libc6-dev check liblz4-dev time
 		need_program pkg-config
 		need_program jq
+		need_program cmark-gfm
 		need_program strace
 		need_program ip iproute2
 		need_program zsh

@@ -98,8 +98,7 @@ TEST(repeats_are_summarised_in_every_format)
 	assert_has(shell("head -n 2 c | cut -d, -f2-7,9,10,13"),
 		   "build,kind,figure,runs,median,mean,min,max,outliers\n"
 		   "out,regular,load_s,5,1.02,1.4,1,2.94,1");
-	assert_has(shell("cat m"),
-		   "/=a\\|b\n\n| Regular x5     |     Median |");
+	assert_has(shell("cat m"), "/=a|b`\n\n| Regular x5     |     Median |");
 }
 
 TEST(bad_trace_does_not_lose_the_others)
@@ -174,10 +173,11 @@ TEST(killed_shell_has_its_signal_and_memory_in_the_exports)
 
 	assert_has(
 		markdown,
-		"**Regular run failed in the baseline:** the baseline's trace\\_processor\\_shell was killed by signal 9");
-	assert_has(markdown, "Memory: the shell had 30.");
-	assert_has(markdown, "Last output: dying");
-	assert_has(markdown, "**No run was made:** cannot read the trace gone");
+		"**Regular run failed in the baseline:** `the baseline's trace_processor_shell was killed by signal 9");
+	assert_has(markdown, "Memory: `the shell had 30.");
+	assert_has(markdown, "Last output: `dying`");
+	assert_has(markdown,
+		   "**No run was made:** `cannot read the trace gone");
 }
 
 /* How far the kernel's peak lags depends on the size, so each load differs. */
@@ -276,7 +276,7 @@ TEST(markdown_escapes_any_bytes_in_a_name)
 	make_build("new", "1.00", "");
 	shell("cp trace \"$(printf 'odd\\303\\251\\377\\302\\233\\n*')\"");
 	shell("tp-bench --no-heap --out new --markdown m odd*");
-	assert_has(shell("cat m"), "/odd\303\251\\xff\\xc2\\x9b\\x0a\\*\n");
+	assert_has(shell("cat m"), "/odd\303\251\\xff\\xc2\\x9b\\x0a*`\n");
 }
 
 TEST(fail_over_warns_when_noise_hides_a_change)
@@ -290,8 +290,8 @@ TEST(fail_over_warns_when_noise_hides_a_change)
 
 	assert_has(
 		err,
-		"warning: trace, regular: load_s is 20.0% higher, but too noisy");
-	assert_lacks(err, "sort_only: load_s");
+		"warning: load time of trace is inconclusive: +20.0% is over");
+	assert_lacks(err, "sort-only load time");
 }
 
 static const struct refusal refusals[] = {

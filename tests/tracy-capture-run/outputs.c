@@ -29,7 +29,7 @@ TEST_STRINGS(recording_of_each_release_gives_every_output, versions)
 		    shell("grep ^inner, c | cut -d, -f4"));
 	assert_same(
 		shell("jq -c '[.flame_graph, .folded, .csv, (.comparison | .verdict, .change_percent, (.frames | map([.name, .statistic, .verdict])))]' j"),
-		"[\"h\",\"f\",\"c\",\"same\",0,[[\"Frame\",\"mean\",\"same\"],[\"Frame\",\"p99\",\"unknown\"],[\"load\",\"mean\",\"same\"],[\"load\",\"p99\",\"unknown\"]]]");
+		"[\"h\",\"f\",\"c\",\"same\",0,[[\"Frame\",\"mean\",\"same\"],[\"Frame\",\"p99\",\"inconclusive\"],[\"load\",\"mean\",\"same\"],[\"load\",\"p99\",\"inconclusive\"]]]");
 }
 
 TEST(crash_ends_open_zones_and_held_locks)

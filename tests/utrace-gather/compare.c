@@ -39,7 +39,7 @@ TEST_ROWS(known_changes_are_reported_exactly, modes)
 	assert_same(shell(CHANGED),
 		    "[[\"one\",2,\"helped\",-700],[\"two\",0,\"hurt\",3500]]");
 	assert_has(run(COMPARE "--fail-over 1.6%% %s", modes[row].option)->err,
-		   "the significant changes add 1.67%");
+		   "the significant changes is 1.7% over");
 	/* The second workload is 4.17% slower. */
 	assert_status(run(COMPARE "--fail-over 4.1 %s", modes[row].option), 3);
 	assert_status(run(COMPARE "--fail-over 4.2 %s", modes[row].option), 0);

@@ -105,7 +105,7 @@ TEST(slowdown_that_no_single_pass_shows_fails_the_gate)
 
 		const struct run *r = run(GATE);
 
-		assert_has(r->err, r->status == 3 ? "the total of w0 is"
+		assert_has(r->err, r->status == 3 ? "GPU time of w0 is"
 						  : "w0 is inconclusive");
 		caught += r->status == 3;
 	}
@@ -118,8 +118,8 @@ static const struct {
 	int status;
 	const char *message, *verdict;
 } outliers[] = {
-	{ "1.6 times", 0.6, 3, "the total of w0 is 33.93% slower (p 0.034)",
-	  "hurt" },
+	{ "1.6 times", 0.6, 3, "GPU time of w0 is 33.9% over the baseline",
+	  "slower" },
 	{ "2 times", 1, 0, "w0 is inconclusive: its total changes by +25.00%",
 	  "inconclusive" },
 	{ "4 times", 3, 0, "changes by -6.25% (median +50.00%)",
@@ -162,7 +162,7 @@ TEST(slowdown_that_no_single_workload_shows_fails_the_gate)
 	const struct run *r = run(GATE);
 
 	assert_status(r, 3);
-	assert_has(r->err, "the total of all workloads is");
+	assert_has(r->err, "GPU time of all workloads is");
 }
 
 TEST(hurt_pass_fails_the_gate_beside_a_noisy_one)
@@ -173,7 +173,7 @@ TEST(hurt_pass_fails_the_gate_beside_a_noisy_one)
 	const struct run *r = run(GATE "--event-start start_x");
 
 	assert_status(r, 3);
-	assert_has(r->err, "the significant changes add 16.66%");
+	assert_has(r->err, "the significant changes is 16.7% over");
 }
 
 TEST(pass_without_a_time_does_not_make_its_loop_look_faster)
@@ -225,17 +225,20 @@ TEST_ROWS_BY(strict_fails_what_cannot_be_judged, unjudged, damage)
 {
 	simulate_steady(0);
 	simulate_steady(1);
-	assert_same(shell(GATE "--strict --json j 2>&1 >out; jq .all_judged j"),
-		    "true");
+	assert_same(
+		shell(GATE
+		      "--strict --json j 2>&1 >out; jq .comparison.all_judged j"),
+		"true");
 	shell("cd r/w1; %s", unjudged[row].damage);
 
 	const struct run *r = run(GATE "--json j");
 
 	assert_status(r, 0);
 	assert_has(r->err, unjudged[row].warning);
-	assert_same(shell("jq -c '[.all_judged, .partial == true]' j"),
-		    unjudged[row].is_partial ? "[false,true]"
-					     : "[false,false]");
+	assert_same(
+		shell("jq -c '[(.comparison | .verdict, .all_judged), .partial == true]' j"),
+		unjudged[row].is_partial ? "[\"inconclusive\",false,true]"
+					 : "[\"inconclusive\",false,false]");
 	assert_status(run(GATE "--strict"), 1);
 }
 

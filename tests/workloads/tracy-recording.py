@@ -334,8 +334,13 @@ def overlaps(r: Recording) -> None:
         r.timed("ZoneEnd", "thread", 4000)
 
 
+def one_zone(r: Recording) -> None:
+    """The zone's name and seconds follow the scene's name on the command line."""
+    r.zone(r.location(sys.argv[2]), 1000, 1000 + int(sys.argv[3]) * 10**9)
+
+
 SCENES: dict[str, Callable[[Recording], None]] = {
-    f.__name__: f for f in (sections, omissions, long_lived, open_texts, crash, overlaps)
+    f.__name__: f for f in (sections, omissions, long_lived, open_texts, crash, overlaps, one_zone)
 }
 
 recording = Recording()

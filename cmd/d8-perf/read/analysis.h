@@ -72,7 +72,7 @@ struct run_description {
 	const char *path;
 	enum input_format format;
 	const char *event;
-	enum profile_unit unit;
+	enum unit unit;
 };
 
 /* Begin the next run. This fails if the earlier runs measured something else.

@@ -16,25 +16,30 @@
 #include "lib/profile/pprof.h"
 #include "lib/profile/threads.h"
 
+int results_count_stdout(const struct output_settings *settings)
+{
+	return means_stdout(settings->json) + means_stdout(settings->folded) +
+	       means_stdout(settings->html) +
+	       means_stdout(settings->verdict.markdown);
+}
+
 int results_open(struct results *results,
 		 const struct output_settings *settings, FILE *out)
 {
 	results->settings = settings;
-	results->out = means_stdout(settings->folded) ||
-				       means_stdout(settings->json) ||
-				       means_stdout(settings->html)
-			       ? stderr
-			       : out;
+	results->out = results_count_stdout(settings) ? stderr : out;
 	return json_open(&results->json, settings->json) ||
 	       outfile_offer(&results->folded, settings->folded) ||
-	       outfile_offer(&results->page, settings->html);
+	       outfile_offer(&results->page, settings->html) ||
+	       verdict_open(&results->verdict, &settings->verdict);
 }
 
 int results_protect(const struct output_settings *settings,
 		    const char *const *inputs)
 {
 	const char *const outputs[] = { settings->json, settings->folded,
-					settings->html };
+					settings->html,
+					settings->verdict.markdown };
 
 	for (; inputs && *inputs; inputs++)
 		for (size_t i = 0; i < LENGTH(outputs); i++)
@@ -50,6 +55,7 @@ void results_close(struct results *results)
 	json_discard(&results->json);
 	outfile_discard(&results->folded);
 	outfile_discard(&results->page);
+	verdict_close(&results->verdict);
 	free(results->blocked.list);
 	diff_free(&results->diff);
 	totals_free(&results->totals);
@@ -156,7 +162,25 @@ static int compare(struct results *results, struct analysis *baseline,
 		return STATUS_FAILURE;
 	warn_of_unlike_sampling(baseline, analysis);
 	results->is_compared = true;
+	diff_add_whole(
+		&results->verdict, &results->diff,
+		profile_string(&analysis->profile, analysis->profile.label));
+	diff_print(results->out, &results->diff, &results->verdict);
 	return 0;
+}
+
+static int print_tables(struct results *results,
+			const struct analysis *analysis)
+{
+	struct markdown *markdown = &results->verdict.markdown;
+
+	return results->totals.all.samples &&
+	       ((!results->settings->quiet &&
+		 tables_print(results->out, analysis, &results->totals,
+			      &results->blocked)) ||
+		(markdown->body &&
+		 tables_print(markdown_plain_body(markdown), analysis,
+			      &results->totals, &results->blocked)));
 }
 
 int results_write(struct results *results,
@@ -171,24 +195,16 @@ int results_write(struct results *results,
 		return STATUS_FAILURE;
 	results->is_summed = true;
 
-	int status = subject->baseline &&
-		     compare(results, subject->baseline, analysis);
+	int status = subject->baseline
+			     ? compare(results, subject->baseline, analysis)
+			     : print_tables(results, analysis);
 
-	if (results->is_compared)
-		diff_print(results->out, &results->diff);
-	else if (!subject->baseline && !settings->quiet &&
-		 results->totals.all.samples)
-		status = tables_print(results->out, analysis, &results->totals,
-				      &results->blocked);
 	warn_of_gaps(analysis, &results->totals, subject->is_scoped);
 	status |= write_files(results, subject);
 	if (results->page.path[0] && !means_stdout(results->page.path))
 		result("flame graph: %s", results->page.path);
 	if (results->pprof.path[0])
 		note("for pprof: %s", results->pprof.path);
-	results->is_over_limit =
-		results->is_compared && !isnan(settings->fail_over) &&
-		diff_check_limit(&results->diff, settings->fail_over);
 	return status;
 }
 
@@ -220,10 +236,12 @@ int results_write_json(struct results *results, const struct analysis *analysis)
 	write_count(json, "late_ticks", counts, counts->late_ticks);
 	write_count(json, "throttles", counts, counts->throttled);
 	json_integer(json, "recovered_names", (int64_t)counts->recovered);
-	if (results->is_compared)
-		diff_write_json(json, &results->diff);
-	else
+	if (results->is_compared) {
+		diff_begin_json(json, &results->diff, &results->verdict);
+		json_end(json);
+	} else {
 		json_string(json, "comparison", NULL);
+	}
 	if (results->is_summed)
 		return tables_write_json(json, analysis, &results->totals,
 					 &results->blocked);
@@ -233,7 +251,6 @@ int results_write_json(struct results *results, const struct analysis *analysis)
 
 int results_finish(struct results *results, int outcome)
 {
-	return json_finish(&results->json, !outcome && results->is_over_limit
-						   ? STATUS_OVER
-						   : outcome);
+	return json_finish(&results->json,
+			   verdict_finish(&results->verdict, outcome));
 }

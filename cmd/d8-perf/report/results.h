@@ -15,10 +15,11 @@ struct results {
 	struct json json;
 	struct outfile folded, page,
 		pprof; /* path is "" unless it was written */
-	bool is_summed, is_compared, is_over_limit;
+	bool is_summed, is_compared;
 	struct totals totals, baseline_totals;
 	stretch_list blocked;
 	struct diff diff;
+	struct verdict verdict;
 };
 
 /* What the report is about. The analyses must outlive the results. */
@@ -32,6 +33,9 @@ struct results_subject {
 	const char *title;
 	bool is_scoped; /* recorded with --scope-to-mark-measure */
 };
+
+/* How many of the outputs are "-". */
+int results_count_stdout(const struct output_settings *settings);
 
 /*
  * Open the files that the user named, so that a bad name fails before any work
@@ -53,8 +57,7 @@ int results_write(struct results *results,
 int results_write_json(struct results *results,
 		       const struct analysis *analysis);
 
-/* Finish the JSON. Returns the outcome, or 3 for 0 if --fail-over was crossed.
- */
+/* Finish the Markdown and the JSON. Returns what verdict_finish() does. */
 int results_finish(struct results *results, int outcome);
 
 void results_close(struct results *results);

@@ -8,6 +8,7 @@
 #include "cmd/gil-trace/file/reader.h"
 #include "lib/base/clock.h"
 #include "lib/base/message.h"
+#include "lib/base/path.h"
 #include "lib/base/text.h"
 
 enum {
@@ -23,8 +24,22 @@ static int is_recording(const struct dirent *entry)
 	       ends_with(entry->d_name, GILREC_EXTENSION ".part");
 }
 
+/* A run that has just started, or was killed then, leaves an empty part. */
+static void add_entry(struct strvec *paths, const char *folder,
+		      const char *name)
+{
+	char path[PATH_MAX];
+
+	if (ends_with(name, ".part") &&
+	    !path_format(path, "%s/%s", folder, name) && !path_size(path))
+		warning_partial("%s is left out, because it is empty", path);
+	else
+		strvec_add(paths, "%s/%s", folder, name);
+}
+
 static int add_recordings(struct strvec *paths, const char *name)
 {
+	const size_t earlier = paths->count;
 	struct dirent **entries;
 	const int count = scandir(name, &entries, is_recording, versionsort);
 
@@ -35,12 +50,13 @@ static int add_recordings(struct strvec *paths, const char *name)
 		return 0;
 	}
 	for (int i = 0; i < count; i++) {
-		strvec_add(paths, "%s/%s", name, entries[i]->d_name);
+		add_entry(paths, name, entries[i]->d_name);
 		free(entries[i]);
 	}
 	free(entries);
-	return count ? 0
-		     : fail("there is no *" GILREC_EXTENSION " in %s", name);
+	return paths->count > earlier || paths->failed
+		       ? 0
+		       : fail("there is no *" GILREC_EXTENSION " in %s", name);
 }
 
 int gil_replay_find(struct replay *replay, const struct strvec *names)

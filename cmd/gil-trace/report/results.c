@@ -35,6 +35,7 @@ int gil_results_open(struct results *results,
 	results->settings = settings;
 	return outfile_offer(&results->folded, settings->folded) ||
 	       outfile_offer(&results->page, settings->html) ||
+	       verdict_open(&results->verdict, &settings->verdict) ||
 	       (settings->baselines.count &&
 		(gil_replay_find(&results->baseline, &settings->baselines) ||
 		 gil_results_check_outputs(settings,
@@ -46,7 +47,8 @@ int gil_results_check_outputs(const struct gil_settings *settings,
 			      const struct strvec *recordings)
 {
 	const char *const outputs[] = { settings->json, settings->output,
-					settings->folded, settings->html };
+					settings->folded, settings->html,
+					settings->verdict.markdown };
 
 	for (size_t i = 0; i < LENGTH(outputs); i++)
 		if (gil_results_protect(recordings, outputs[i]))
@@ -58,6 +60,7 @@ void gil_results_close(struct results *results)
 {
 	outfile_discard(&results->folded);
 	outfile_discard(&results->page);
+	verdict_close(&results->verdict);
 	gil_replay_free(&results->baseline);
 }
 
@@ -84,9 +87,11 @@ static double choose_scale(const struct gilrec_end *old,
 	return scale;
 }
 
-static int compare(struct comparison *comparison, const struct replay *baseline,
+static int compare(struct comparison *comparison, struct results *results,
 		   const struct results_subject *subject, FILE *out)
 {
+	const struct replay *baseline = &results->baseline;
+
 	if (strcmp(baseline->header.method, subject->findings.method) != 0)
 		warning("the baseline was traced with method %s, and this with %s; the methods' own costs and errors differ",
 			baseline->header.method, subject->findings.method);
@@ -94,9 +99,9 @@ static int compare(struct comparison *comparison, const struct replay *baseline,
 				choose_scale(&baseline->end, subject->summary),
 				&subject->stats->paths))
 		return STATUS_FAILURE;
-	report(out,
-	       "Time that threads waited for the GIL, by the function that held it:");
-	diff_print(out, &comparison->diff);
+	diff_add_whole(&results->verdict, &comparison->diff,
+		       "waiting for the GIL");
+	diff_print(out, &comparison->diff, &results->verdict);
 	return 0;
 }
 
@@ -156,26 +161,29 @@ static int write_findings(struct results *results,
 			  const struct results_subject *subject,
 			  struct json *json, FILE *out)
 {
-	const double limit = results->settings->fail_over;
+	struct markdown *markdown = &results->verdict.markdown;
 	struct comparison comparison = { 0 };
 	const struct diff *diff = NULL;
 	struct ranks ranks;
 	int status = ranks_sum(&ranks, &subject->stats->paths);
 
 	if (results->baseline.paths.count) {
-		if (compare(&comparison, &results->baseline, subject, out))
+		if (compare(&comparison, results, subject, out))
 			status = STATUS_FAILURE;
 		else
 			diff = &comparison.diff;
+	} else if (markdown->body) {
+		status |= print_report(markdown_plain_body(markdown), subject,
+				       &ranks);
 	}
 	status |= print_report(out, subject, &ranks);
-	results->is_over_limit =
-		diff && !isnan(limit) && diff_check_limit(diff, limit);
 	ranks_write_json(json, &ranks);
-	if (diff)
-		diff_write_json(json, diff);
-	else
+	if (diff) {
+		diff_begin_json(json, diff, &results->verdict);
+		json_end(json);
+	} else {
 		json_string(json, "comparison", NULL);
+	}
 	status |= write_files(results, subject, diff);
 	gil_comparison_free(&comparison);
 	free(ranks.rows.list);
@@ -188,7 +196,8 @@ int gil_results_write(struct results *results,
 	const struct gil_settings *settings = results->settings;
 	const struct strvec *files = &subject->summary->files;
 	FILE *out = settings->command || means_stdout(settings->folded) ||
-				    means_stdout(settings->html)
+				    means_stdout(settings->html) ||
+				    means_stdout(settings->verdict.markdown)
 			    ? stderr
 			    : json_report_stream(json);
 	const bool has_findings =
@@ -212,10 +221,7 @@ int gil_results_write(struct results *results,
 	return status;
 }
 
-int gil_results_finish(const struct results *results, struct json *json,
-		       int outcome)
+int gil_results_finish(struct results *results, struct json *json, int outcome)
 {
-	return json_finish(json, !outcome && results->is_over_limit
-					 ? STATUS_OVER
-					 : outcome);
+	return json_finish(json, verdict_finish(&results->verdict, outcome));
 }

@@ -11,7 +11,7 @@ struct results {
 	const struct gil_settings *settings;
 	struct outfile folded, page;
 	struct replay baseline;
-	bool is_over_limit;
+	struct verdict verdict;
 };
 
 struct results_subject {
@@ -39,8 +39,7 @@ int gil_results_protect(const struct strvec *recordings, const char *output);
 int gil_results_write(struct results *results,
 		      const struct results_subject *subject, struct json *json);
 
-/* Finish the JSON. An outcome of 0 gives way to that of --fail-over. */
-int gil_results_finish(const struct results *results, struct json *json,
-		       int outcome);
+/* Finish the Markdown and the JSON. Returns what verdict_finish() does. */
+int gil_results_finish(struct results *results, struct json *json, int outcome);
 
 #endif

@@ -99,7 +99,7 @@ static bool compare_set(struct tracy_comparison *c,
 
 		/* A tail varies far more than is assumed for a single run. */
 		if (s == P99 && (counts[0] == 1 || counts[1] == 1))
-			row.change.verdict = CHANGE_UNKNOWN;
+			row.change.verdict = CHANGE_INCONCLUSIVE;
 		if (!array_push(&c->frames, row))
 			return false;
 	}
@@ -131,55 +131,68 @@ void tracy_comparison_free(struct tracy_comparison *c)
 	free(c->frames.list);
 }
 
-void tracy_comparison_print(FILE *out, const struct tracy_comparison *c)
+static struct figure frame_figure(const struct tracy_comparison *c,
+				  const struct frame_change *row)
 {
-	diff_print(out, &c->diff);
-	if (c->frames.count)
-		report(out, "    Change       Old       New  Verdict Frames");
-	for (size_t i = 0; i < c->frames.count; i++) {
-		const struct frame_change *row = &c->frames.list[i];
+	struct figure figure = diff_figure(&c->diff, &row->change);
 
-		report(out, "%+9.1f%% %9s %9s  %-7s %.80s, %s",
-		       100 * change_ratio(&row->change),
-		       stamp_nanoseconds(row->change.old).text,
-		       stamp_nanoseconds(row->change.new).text,
-		       change_verdict_name(&row->change), row->name,
-		       statistic_names[row->statistic]);
+	snprintf(figure.name, sizeof figure.name, "%.80s, %s", row->name,
+		 statistic_names[row->statistic]);
+	return figure;
+}
+
+static void print_frames(FILE *out, FILE *markdown,
+			 const struct tracy_comparison *c)
+{
+	report(out, "    Change       Old       New  Verdict      Frames");
+	if (markdown)
+		figure_start_table(markdown, "Frames");
+	for (size_t i = 0; i < c->frames.count; i++) {
+		const struct figure figure =
+			frame_figure(c, &c->frames.list[i]);
+
+		report(out, "%+9.1f%% %9s %9s  %-12s %s",
+		       figure_percent(&figure),
+		       stamp_nanoseconds(figure.old).text,
+		       stamp_nanoseconds(figure.new).text,
+		       change_verdict_name(figure.verdict), figure.name);
+		if (markdown)
+			figure_print_row(markdown, &figure);
 	}
 }
 
-void tracy_comparison_write(struct json *json, const struct tracy_comparison *c)
+void tracy_comparison_print(FILE *out, const struct tracy_comparison *c,
+			    struct verdict *verdict)
 {
-	json_object(json, "comparison");
-	diff_write_members(json, &c->diff);
+	diff_add_whole(verdict, &c->diff, "time in zones");
+	for (size_t i = 0; i < c->frames.count; i++) {
+		const struct frame_change *row = &c->frames.list[i];
+
+		if (row->statistic == MEAN)
+			verdict_add(verdict,
+				    diff_figure(&c->diff, &row->change),
+				    "the mean of %s", row->name);
+	}
+	diff_print(out, &c->diff, verdict);
+	if (c->frames.count)
+		print_frames(out, verdict->markdown.body, c);
+}
+
+void tracy_comparison_write(struct json *json, const struct tracy_comparison *c,
+			    const struct verdict *verdict)
+{
+	diff_begin_json(json, &c->diff, verdict);
 	json_array(json, "frames");
 	for (size_t i = 0; i < c->frames.count; i++) {
 		const struct frame_change *row = &c->frames.list[i];
+		const struct figure figure = frame_figure(c, row);
 
 		json_object(json, NULL);
 		json_string(json, "name", row->name);
 		json_string(json, "statistic", statistic_names[row->statistic]);
-		diff_write_figures(json, &c->diff, &row->change);
+		figure_write_json(json, &figure);
 		json_end(json);
 	}
 	json_end(json);
 	json_end(json);
-}
-
-int tracy_comparison_check_limit(const struct tracy_comparison *c,
-				 double percent)
-{
-	int status = diff_check_limit(&c->diff, percent);
-
-	for (size_t i = 0; i < c->frames.count; i++) {
-		const struct frame_change *row = &c->frames.list[i];
-		char subject[160];
-
-		snprintf(subject, sizeof subject,
-			 "the mean of %s: ", row->name);
-		if (row->statistic == MEAN)
-			status |= change_check_limit(&row->change, subject,
-						     percent);
-	}
-	return status;
 }

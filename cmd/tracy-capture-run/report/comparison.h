@@ -6,6 +6,7 @@
 #define TRACY_COMPARISON_H
 
 #include "cmd/tracy-capture-run/report/stats.h"
+#include "lib/format/verdict.h"
 #include "lib/profile/diff.h"
 
 /* The recordings of one side. */
@@ -30,12 +31,11 @@ int tracy_comparison_make(struct tracy_comparison *c, const struct side *old,
 			  const struct side *new);
 void tracy_comparison_free(struct tracy_comparison *c);
 
-void tracy_comparison_print(FILE *out, const struct tracy_comparison *c);
-void tracy_comparison_write(struct json *json,
-			    const struct tracy_comparison *c);
-
-/* Returns STATUS_OVER if all zones together, or the mean frame, slowed more. */
-int tracy_comparison_check_limit(const struct tracy_comparison *c,
-				 double percent);
+/* The verdict gets the time in all zones, and the mean of each set of frames.
+ */
+void tracy_comparison_print(FILE *out, const struct tracy_comparison *c,
+			    struct verdict *verdict);
+void tracy_comparison_write(struct json *json, const struct tracy_comparison *c,
+			    const struct verdict *verdict);
 
 #endif

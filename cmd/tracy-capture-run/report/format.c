@@ -5,7 +5,7 @@
 #include "lib/base/message.h"
 #include "lib/base/path.h"
 #include "lib/base/text.h"
-#include "lib/profile/table.h"
+#include "lib/format/figure.h"
 
 enum {
 	FRAMES_MAX = 128,
@@ -18,15 +18,11 @@ struct stamp time_text(uint64_t ns)
 
 struct stamp bytes_text(uint64_t bytes)
 {
-	static const struct profile in_bytes = { .unit = UNIT_BYTES };
-	struct stamp stamp;
+	struct stamp stamp = format_amount(UNIT_BYTES, (double)bytes);
 
 	if (bytes < 1000)
 		snprintf(stamp.text, sizeof stamp.text, "%u B",
 			 (unsigned)bytes);
-	else
-		snprintf(stamp.text, sizeof stamp.text, "%.20s",
-			 format_weight(&in_bytes, (double)bytes).text);
 	return stamp;
 }
 

@@ -1,7 +1,6 @@
 #include "cmd/tracy-capture-run/report/outputs.h"
 
 #include <dirent.h>
-#include <math.h>
 #include <sys/stat.h>
 
 #include "cmd/tracy-capture-run/read/range.h"
@@ -21,7 +20,7 @@ static bool needs_profile(const struct output_settings *s)
 
 bool outputs_are_wanted(const struct output_settings *s)
 {
-	return needs_profile(s) || s->csv || s->range;
+	return needs_profile(s) || s->csv || s->range || s->verdict.markdown;
 }
 
 static int is_recording(const struct dirent *entry)
@@ -34,7 +33,8 @@ static int is_recording(const struct dirent *entry)
 int outputs_find(struct strvec *paths, const char *path,
 		 const struct output_settings *s)
 {
-	const char *const files[] = { s->html, s->folded, s->csv, s->json };
+	const char *const files[] = { s->html, s->folded, s->csv, s->json,
+				      s->verdict.markdown };
 	struct stat st;
 
 	if (stat(path, &st) || !S_ISDIR(st.st_mode))
@@ -55,8 +55,10 @@ int outputs_find(struct strvec *paths, const char *path,
 /* The side is NULL for a recording that only gets a report. */
 static int read_recording(struct outputs *outputs, struct side *side,
 			  const char *path, FILE *out, struct json *json,
-			  FILE *csv)
+			  bool is_last)
 {
+	FILE *const csv = is_last ? outputs->csv.stream : NULL;
+	struct markdown *markdown = &outputs->verdict.markdown;
 	struct recording *recording = recording_open(path);
 	struct tracy_stats stats = { 0 };
 
@@ -72,6 +74,9 @@ static int read_recording(struct outputs *outputs, struct side *side,
 
 	if (!status)
 		tracy_report(&stats, out, json);
+	if (!status && is_last && markdown->body &&
+	    !outputs->settings->baseline)
+		tracy_report_print(markdown_plain_body(markdown), &stats);
 	tracy_stats_free(&stats);
 	recording_close(recording);
 	return status;
@@ -110,7 +115,7 @@ static int read_baseline(struct outputs *outputs)
 		status = read_recording(
 			outputs,
 			start_run(outputs, &outputs->old, use_of(&paths, i)),
-			paths.list[i], NULL, &(struct json){ 0 }, NULL);
+			paths.list[i], NULL, &(struct json){ 0 }, false);
 	outputs->task = later;
 	strvec_free(&paths);
 	return status;
@@ -137,7 +142,8 @@ int outputs_open(struct outputs *outputs, const struct output_settings *s,
 		(open_side(&outputs->old) || read_baseline(outputs))) ||
 	       outfile_offer(&outputs->page, s->html) ||
 	       outfile_offer(&outputs->folded, s->folded) ||
-	       outfile_offer(&outputs->csv, s->csv);
+	       outfile_offer(&outputs->csv, s->csv) ||
+	       verdict_open(&outputs->verdict, &s->verdict);
 }
 
 int outputs_add(struct outputs *outputs, const char *path,
@@ -146,7 +152,7 @@ int outputs_add(struct outputs *outputs, const char *path,
 {
 	return read_recording(outputs, start_run(outputs, &outputs->new, use),
 			      path, outputs->settings->baseline ? NULL : out,
-			      json, is_last ? outputs->csv.stream : NULL);
+			      json, is_last);
 }
 
 int outputs_add_all(struct outputs *outputs, const struct strvec *paths,
@@ -208,11 +214,8 @@ int outputs_finish(struct outputs *outputs, FILE *out, struct json *json)
 	      tracy_comparison_make(comparison, &outputs->old, &outputs->new))))
 		return STATUS_FAILURE;
 	if (s->baseline) {
-		tracy_comparison_print(out, comparison);
-		tracy_comparison_write(json, comparison);
-		outputs->is_over_limit =
-			!isnan(s->fail_over) &&
-			tracy_comparison_check_limit(comparison, s->fail_over);
+		tracy_comparison_print(out, comparison, &outputs->verdict);
+		tracy_comparison_write(json, comparison, &outputs->verdict);
 	} else {
 		json_string(json, "comparison", NULL);
 	}
@@ -228,17 +231,16 @@ int outputs_finish(struct outputs *outputs, FILE *out, struct json *json)
 	return 0;
 }
 
-FILE *outputs_text_stream(const struct output_settings *s)
+int outputs_count_stdout(const struct output_settings *s)
 {
-	return means_stdout(s->json) || means_stdout(s->html) ||
-			       means_stdout(s->folded) || means_stdout(s->csv)
-		       ? stderr
-		       : stdout;
+	return means_stdout(s->json) + means_stdout(s->html) +
+	       means_stdout(s->folded) + means_stdout(s->csv) +
+	       means_stdout(s->verdict.markdown);
 }
 
-int outputs_outcome(const struct outputs *outputs, int outcome)
+FILE *outputs_text_stream(const struct output_settings *s)
 {
-	return !outcome && outputs->is_over_limit ? STATUS_OVER : outcome;
+	return outputs_count_stdout(s) ? stderr : stdout;
 }
 
 void outputs_close(struct outputs *outputs)
@@ -246,6 +248,7 @@ void outputs_close(struct outputs *outputs)
 	outfile_discard(&outputs->page);
 	outfile_discard(&outputs->folded);
 	outfile_discard(&outputs->csv);
+	verdict_close(&outputs->verdict);
 	tracy_comparison_free(&outputs->comparison);
 	side_free(&outputs->old);
 	side_free(&outputs->new);

@@ -1,6 +1,6 @@
 /*
  * All that is made from one or more recordings: their reports, the comparison
- * with a baseline, the page, the folded stacks and the CSV.
+ * with a baseline, the page, the folded stacks, the CSV and the Markdown.
  */
 #ifndef TRACY_OUTPUTS_H
 #define TRACY_OUTPUTS_H
@@ -16,7 +16,7 @@ struct outputs {
 	struct outfile page, folded, csv;
 	struct side old, new;
 	struct tracy_comparison comparison;
-	bool is_over_limit;
+	struct verdict verdict; /* the caller finishes it */
 };
 
 /* Whether the settings ask for more than a report. */
@@ -42,7 +42,7 @@ enum recording_use {
 /*
  * Read a recording, and write its member "report" to the JSON. The last one is
  * printed to out, unless that is NULL or there is a baseline, and gives the
- * CSV.
+ * CSV and the Markdown.
  */
 int outputs_add(struct outputs *outputs, const char *path,
 		enum recording_use use, bool is_last, FILE *out,
@@ -55,11 +55,11 @@ int outputs_add_all(struct outputs *outputs, const struct strvec *paths,
 /* Compare, save the files, and write the JSON members about them. */
 int outputs_finish(struct outputs *outputs, FILE *out, struct json *json);
 
+/* How many of the outputs are "-". */
+int outputs_count_stdout(const struct output_settings *settings);
+
 /* Where the text goes: stdout, unless an output file is written there. */
 FILE *outputs_text_stream(const struct output_settings *settings);
-
-/* Turn an outcome of 0 into STATUS_OVER if --fail-over was crossed. */
-int outputs_outcome(const struct outputs *outputs, int outcome);
 
 void outputs_close(struct outputs *outputs);
 

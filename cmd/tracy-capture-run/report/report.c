@@ -263,7 +263,7 @@ static void warn_of_omissions(const struct tracy_stats *stats)
 			stats->decoder->recording->welcome.program);
 }
 
-static void print_report(FILE *out, const struct tracy_stats *stats)
+void tracy_report_print(FILE *out, const struct tracy_stats *stats)
 {
 	const struct recording *r = stats->decoder->recording;
 
@@ -426,6 +426,6 @@ void tracy_report(const struct tracy_stats *stats, FILE *out, struct json *json)
 {
 	warn_of_omissions(stats);
 	if (out)
-		print_report(out, stats);
+		tracy_report_print(out, stats);
 	write_report(json, stats);
 }

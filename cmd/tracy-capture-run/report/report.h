@@ -11,4 +11,7 @@
 void tracy_report(const struct tracy_stats *stats, FILE *out,
 		  struct json *json);
 
+/* Print the tables alone. */
+void tracy_report_print(FILE *out, const struct tracy_stats *stats);
+
 #endif

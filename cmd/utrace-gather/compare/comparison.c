@@ -68,20 +68,26 @@ const char *effect_name(enum effect effect)
 bool comparison_is_inconclusive(const struct comparison *c,
 				const struct loop_total *total)
 {
-	const double limit = c->fail_over;
 	const double percent = fmax(percent_between(total->test.means),
 				    percent_between(total->medians));
 
-	return limit >= 0 && total->effect == EFFECT_NONE && percent > limit &&
+	return total->effect == EFFECT_NONE && percent > c->fail_over &&
 	       percent > 100 * SMALLEST_CHANGE;
 }
 
-const char *comparison_verdict(const struct comparison *c,
-			       const struct loop_total *total)
+enum change_verdict effect_verdict(enum effect effect)
 {
-	return comparison_is_inconclusive(c, total)
-		       ? "inconclusive"
-		       : effect_name(total->effect);
+	return effect == EFFECT_HURT	 ? CHANGE_SLOWER
+	       : effect == EFFECT_HELPED ? CHANGE_FASTER
+					 : CHANGE_SAME;
+}
+
+enum change_verdict comparison_verdict(const struct comparison *c,
+				       const struct loop_total *total)
+{
+	return isnan(total->p) || comparison_is_inconclusive(c, total)
+		       ? CHANGE_INCONCLUSIVE
+		       : effect_verdict(total->effect);
 }
 
 /* Each event gets a share of LEVEL_EVENTS equal to its share of the time. */

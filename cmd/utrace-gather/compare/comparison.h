@@ -8,6 +8,7 @@
 
 #include "cmd/utrace-gather/compare/selection.h"
 #include "lib/base/welch.h"
+#include "lib/format/figure.h"
 
 enum effect {
 	EFFECT_NONE,
@@ -53,7 +54,7 @@ struct comparison {
 	struct reader *reader;
 	struct selection *selection;
 	const char *const *aliases;
-	double fail_over; /* a percentage; negative if there is no threshold */
+	double fail_over; /* a percentage, or NaN */
 
 	ARRAY(struct workload) workloads;
 	ARRAY(struct change) changes; /* by workload and event */
@@ -94,9 +95,12 @@ bool comparison_has_significant_hurt_event(const struct comparison *c);
 bool comparison_is_inconclusive(const struct comparison *c,
 				const struct loop_total *total);
 
-/* "unchanged", "helped", "hurt" or "inconclusive". */
-const char *comparison_verdict(const struct comparison *c,
-			       const struct loop_total *total);
+/* A total that was not tested is inconclusive. */
+enum change_verdict comparison_verdict(const struct comparison *c,
+				       const struct loop_total *total);
+enum change_verdict effect_verdict(enum effect effect);
+
+/* Mesa's words for an event: "unchanged", "helped" or "hurt". */
 const char *effect_name(enum effect effect);
 
 /* The measurements and parameters behind a change. */

@@ -169,7 +169,9 @@ static void write_loop_total(struct json *json, const struct comparison *c,
 		    percent_between(total->medians));
 	json_number(json, "pvalue", total->p);
 	json_string(json, "verdict",
-		    is_judged ? comparison_verdict(c, total) : NULL);
+		    is_judged
+			    ? change_verdict_name(comparison_verdict(c, total))
+			    : NULL);
 	json_end(json);
 }
 

@@ -1,6 +1,9 @@
 #include "cmd/utrace-gather/compare/gate.h"
 
+#include <math.h>
+
 #include "lib/base/message.h"
+#include "lib/base/stats.h"
 
 static bool is_merged(const struct comparison *c)
 {
@@ -73,16 +76,9 @@ static size_t warn_of_total(const struct comparison *c,
 	return 1;
 }
 
-static bool is_over(const struct comparison *c, double percent)
-{
-	const double limit = c->fail_over;
-
-	return limit >= 0 && percent > limit;
-}
-
 bool gate_events_are_inconclusive(const struct comparison *c)
 {
-	return is_over(c, comparison_net_percent(c)) &&
+	return comparison_net_percent(c) > c->fail_over &&
 	       c->loop_total.effect != EFFECT_HURT &&
 	       !comparison_has_significant_hurt_event(c);
 }
@@ -115,35 +111,50 @@ size_t gate_warn(const struct comparison *c)
 	return count;
 }
 
-static bool fail_if_over(const struct comparison *c, const char *name,
-			 const struct loop_total *total)
+static void add_total(struct verdict *verdict, const struct comparison *c,
+		      const char *name, const struct loop_total *total)
 {
-	const double percent = percent_between(total->test.means);
-
-	return total->effect == EFFECT_HURT && is_over(c, percent) &&
-	       fail("the total of %s is %.2f%% slower (p %.2g), which is over %g%%",
-		    name, percent, total->p, c->fail_over);
+	verdict_add(
+		verdict,
+		(struct figure){ UNIT_NANOSECONDS, comparison_verdict(c, total),
+				 total->test.means[0], total->test.means[1],
+				 isnan(total->p) ? NAN
+						 : sqrt(total->test.variance) },
+		"GPU time of %s", name);
 }
 
-int gate_decide(const struct comparison *c, bool strict_fails)
+/*
+ * Noise in some events can hide a loss in others from the totals. This figure
+ * is the total as it would be if only the helped and hurt events had moved.
+ */
+static void add_changed_events(struct verdict *verdict,
+			       const struct comparison *c)
 {
-	const double added = comparison_net_percent(c);
-	bool over = false;
+	const double percent = comparison_net_percent(c), old = c->all.times[0];
+	const bool is_sum_hurt = c->loop_total.effect == EFFECT_HURT;
+	const bool matters = percent > c->fail_over ||
+			     (percent > 100 * SMALLEST_CHANGE && !is_sum_hurt);
 
-	for (size_t i = 0; i < c->workloads.count; i++)
-		over |= fail_if_over(c, c->workloads.list[i].name,
-				     &c->workloads.list[i].loop_total);
+	if (matters &&
+	    (is_sum_hurt || comparison_has_significant_hurt_event(c)))
+		verdict_add(verdict,
+			    (struct figure){
+				    UNIT_NANOSECONDS, CHANGE_SLOWER, old,
+				    isinf(percent) ? c->all.times[1]
+						   : old + old * percent / 100,
+				    NAN },
+			    "GPU time with only the significant changes");
+}
+
+void gate_add_figures(struct verdict *verdict, const struct comparison *c)
+{
 	if (c->tested > 1)
-		over |= fail_if_over(c, "all workloads", &c->loop_total);
-	if (is_over(c, added) && (c->loop_total.effect == EFFECT_HURT ||
-				  comparison_has_significant_hurt_event(c))) {
-		fail("the significant changes add %.2f%% to the total time, which is over %g%%",
-		     added, c->fail_over);
-		over = true;
+		add_total(verdict, c, "all workloads", &c->loop_total);
+	for (size_t i = 0; i < c->workloads.count; i++) {
+		const struct workload *w = &c->workloads.list[i];
+
+		if (w->has_loop_total)
+			add_total(verdict, c, w->name, &w->loop_total);
 	}
-	if (over)
-		return STATUS_OVER;
-	return strict_fails
-		       ? fail("--strict: not everything could be judged; see the warnings above")
-		       : 0;
+	add_changed_events(verdict, c);
 }

@@ -1,8 +1,9 @@
-/* Decides the exit status of a comparison, for --fail-over and --strict. */
+/* Finds what --fail-over and --strict apply to in a comparison. */
 #ifndef UTRACE_GATE_H
 #define UTRACE_GATE_H
 
 #include "cmd/utrace-gather/compare/comparison.h"
+#include "lib/format/verdict.h"
 
 /* Whether the flagged events are past --fail-over, but may be so by chance. */
 bool gate_events_are_inconclusive(const struct comparison *c);
@@ -10,10 +11,7 @@ bool gate_events_are_inconclusive(const struct comparison *c);
 /* Warn of each thing that could not be judged, and return their number. */
 size_t gate_warn(const struct comparison *c);
 
-/*
- * Returns STATUS_OVER if --fail-over was crossed. Otherwise returns
- * STATUS_FAILURE if strict_fails is set, and 0 if it is not.
- */
-int gate_decide(const struct comparison *c, bool strict_fails);
+/* Add the totals of the workloads, and the events that changed. */
+void gate_add_figures(struct verdict *verdict, const struct comparison *c);
 
 #endif

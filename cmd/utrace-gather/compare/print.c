@@ -35,7 +35,8 @@ static void print_workload(FILE *out, const struct comparison *c,
 	       stamp_nanoseconds(times[0]).text,
 	       stamp_nanoseconds(times[1]).text, percent_between(times),
 	       w->left_out[0] ? "left out"
-			      : comparison_verdict(c, &w->loop_total),
+			      : change_verdict_name(
+					comparison_verdict(c, &w->loop_total)),
 	       w->name);
 }
 
@@ -80,10 +81,21 @@ static bool is_greater(const struct change *a, const struct change *b)
 	return first > second || (first == second && a < b);
 }
 
-/*
- * Print the largest changes. Each pass finds the largest below the previous
- * one.
- */
+/* The largest change below the last, which may be NULL; or NULL. */
+static const struct change *next_greatest(const struct comparison *c,
+					  enum effect effect,
+					  const struct change *last)
+{
+	const struct change *best = NULL;
+
+	for (const struct change *x = c->changes.list;
+	     x < c->changes.list + c->changes.count; x++)
+		if (x->effect == effect && (!last || is_greater(last, x)) &&
+		    (!best || is_greater(x, best)))
+			best = x;
+	return best;
+}
+
 static int print_greatest(FILE *out, const struct comparison *c,
 			  enum effect effect)
 {
@@ -93,19 +105,10 @@ static int print_greatest(FILE *out, const struct comparison *c,
 	if (count)
 		report(out, "Most %s, by time:",
 		       effect == EFFECT_HELPED ? "helped" : "hurt");
-	for (size_t shown = 0; shown < count && shown < CHANGES_SHOWN;
-	     shown++) {
-		const struct change *best = NULL;
-
-		for (const struct change *x = c->changes.list;
-		     x < c->changes.list + c->changes.count; x++)
-			if (x->effect == effect &&
-			    (!last || is_greater(last, x)) &&
-			    (!best || is_greater(x, best)))
-				best = x;
-		if (!best || print_change(out, c, last = best, false))
+	for (int i = 0;
+	     i < CHANGES_SHOWN && (last = next_greatest(c, effect, last)); i++)
+		if (print_change(out, c, last, false))
 			return STATUS_FAILURE;
-	}
 	if (count > CHANGES_SHOWN)
 		report(out, "and %zu more, which --all lists",
 		       count - CHANGES_SHOWN);
@@ -116,6 +119,7 @@ static int print_greatest(FILE *out, const struct comparison *c,
 
 static int print_changes(FILE *out, const struct comparison *c, bool all)
 {
+	report(out, "%s", "");
 	print_workloads(out, c);
 	report(out, "%s", "");
 	if (!all)
@@ -151,4 +155,32 @@ int print_comparison(FILE *out, const struct comparison *c,
 	report(out, "FILTER: %s",
 	       c->selection->filter ? c->selection->filter : "None");
 	return 0;
+}
+
+void print_events_markdown(FILE *out, const struct comparison *c)
+{
+	size_t left = c->all.count - c->by_effect[EFFECT_NONE].count;
+
+	if (left)
+		figure_start_table(out, "Events that changed most");
+	for (enum effect effect = EFFECT_HURT; effect != EFFECT_NONE;
+	     effect--) {
+		const struct change *x = NULL;
+
+		for (int i = 0;
+		     i < CHANGES_SHOWN && (x = next_greatest(c, effect, x));
+		     i++, left--) {
+			struct figure figure = { UNIT_NANOSECONDS,
+						 effect_verdict(effect),
+						 x->means[0], x->means[1] };
+
+			snprintf(figure.name, sizeof figure.name,
+				 "[%.160s] %.64s [%u]",
+				 c->workloads.list[x->workload].name,
+				 c->reader->pairing.start, x->event);
+			figure_print_row(out, &figure);
+		}
+	}
+	if (left)
+		figure_print_rest(out, left);
 }

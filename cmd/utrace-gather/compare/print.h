@@ -15,4 +15,7 @@ enum print_level {
 int print_comparison(FILE *out, const struct comparison *c,
 		     enum print_level level);
 
+/* Print a Markdown table of the events that changed most. */
+void print_events_markdown(FILE *out, const struct comparison *c);
+
 #endif

@@ -7,12 +7,13 @@
 
 #include "cmd/utrace-gather/compare/selection.h"
 #include "lib/base/options.h"
+#include "lib/format/verdict.h"
 
 struct compare_settings {
 	const char *results, *aliases[2], *start, *end, *merged, *filter;
 	const char *json, *csv, *html, *trace_name;
-	double fail_over; /* a percentage; negative if it was not given */
-	bool all, strict, quiet;
+	struct verdict_settings verdict;
+	bool all, quiet;
 };
 
 struct query {

@@ -20,9 +20,9 @@ const lists = async expected => assert.equal((await user.text('h3')).replace(/ h
 
 test('verdicts and warnings come first, then the events by their change in time', async () => {
   await user.open('plain');
-  assert.match(await user.text('#verdict'), /^Total: helped, .* µs to .* µs, -\d/);
+  assert.match(await user.text('#verdict'), /^Total: faster, .* µs to .* µs, -\d/);
   await shows('.warning', "lonely is left out: it has no loops of 'b'");
-  await shows('#rows td:nth-child(-n+2)', "cube|hurt|gears|helped|lonely|left out: it has no loops of 'b'");
+  await shows('#rows td:nth-child(-n+2)', "cube|slower|gears|faster|lonely|left out: it has no loops of 'b'");
   await lists('gears [2]|cube [6]|gears [3]');
   await shows('section td', 'ubwc|y|n');
   assert.ok((await user.texts('li')).includes('width=256'));
