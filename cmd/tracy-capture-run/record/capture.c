@@ -233,12 +233,23 @@ static void check_after_save(struct capture *c, double since_save)
 	}
 }
 
+/*
+ * A connected tool prints its status on a terminal ten times a second. Polling
+ * at those moments needs no timer, and so no wake-ups of our own.
+ */
+static bool prints_status(struct capture *c)
+{
+	return c->tool.running && c->tool.output.terminal && !is_connecting(c);
+}
+
 static void wait_for_workload(struct capture *c)
 {
-	int64_t not_listening = clock_now(), next_poll = 0, saved = 0;
+	int64_t not_listening = clock_now(), saved = 0;
+	int64_t next_poll = deadline_in(POLL_INTERVAL);
 
 	while (c->target->workload.running && !c->failed) {
-		struct event ev = next_tool_event(c, next_poll);
+		struct event ev = next_tool_event(
+			c, prints_status(c) ? NO_DEADLINE : next_poll);
 
 		if (ev.kind == EVENT_STOP_REQUEST) {
 			child_pass_on(&c->target->workload, &ev);
@@ -249,7 +260,8 @@ static void wait_for_workload(struct capture *c)
 			saved = clock_now();
 			c->had_one_program =
 				c->target->programs.found.count == 1;
-		} else if (clock_now() >= next_poll) {
+		} else if (deadline_in(POLL_INTERVAL / 2) >= next_poll) {
+			/* A status line may come a little before its time. */
 			programs_scan(&c->target->programs, c->tool.pid);
 			if (c->tool.running)
 				check_address(c, &not_listening);

@@ -28,7 +28,11 @@ struct programs {
 	struct hash executables; /* by inode: whether it has a client */
 };
 
-/* Call this ten times a second. The tool and its descendants are skipped. */
+/*
+ * Call this ten times a second. The first call reads every process on the
+ * machine, which takes milliseconds, so do not make it as the workload starts.
+ * The tool and its descendants are skipped.
+ */
 void programs_scan(struct programs *programs, pid_t tool);
 
 void programs_note_recorded(struct programs *programs, pid_t inner_pid);

@@ -283,7 +283,8 @@ int recorder_record(struct supervisor *sv, struct target *target,
 		    struct trace_files *traces,
 		    const struct recorder_options *options, bool *cancelled)
 {
-	struct recorder r = { sv, target, traces, *options };
+	struct recorder r = { sv, target, traces, *options,
+			      .next_poll = deadline_in(POLL_INTERVAL) };
 
 	if (connection_open(&r.connection, sv, target->address, target->port))
 		return STATUS_FAILURE;
