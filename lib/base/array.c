@@ -27,33 +27,51 @@ bool array_grow(void *list_address, size_t *room, size_t count, size_t more,
 	return true;
 }
 
-static void swap(char *a, char *b, size_t size)
-{
-	for (size_t i = 0; i < size; i += sizeof(uint32_t)) {
-		uint32_t word;
+struct sorter {
+	size_t size;
+	int (*compare)(const void *, const void *);
+	char *spare; /* room for half of the list */
+};
 
-		memcpy(&word, a + i, sizeof word);
-		memcpy(a + i, b + i, sizeof word);
-		memcpy(b + i, &word, sizeof word);
+static void merge_sort(const struct sorter *s, char *list, size_t count)
+{
+	if (count < 2)
+		return;
+
+	const size_t size = s->size, half = count / 2 * size;
+	const char *left = s->spare, *right = list + half;
+	const char *const end = list + count * size;
+
+	merge_sort(s, list, count / 2);
+	merge_sort(s, list + half, count - count / 2);
+	if (s->compare(right - size, right) <= 0)
+		return;
+	memcpy(s->spare, list, half);
+	while (left < s->spare + half) {
+		const bool takes_right =
+			right < end && s->compare(left, right) > 0;
+		const char *next = takes_right ? right : left;
+
+		for (size_t i = 0; i < size; i += sizeof(uint32_t))
+			memcpy(list + i, next + i, sizeof(uint32_t));
+		list += size;
+		right += takes_right * size;
+		left += !takes_right * size;
 	}
 }
 
-/* Shell sort, because musl's qsort spends most of its time in memcpy. */
+/* musl's qsort needs no memory, but spends most of its time in memcpy. */
 void sort(void *list, size_t count, size_t size,
 	  int (*compare)(const void *, const void *))
 {
-	char *const first = list;
+	if (count < 2)
+		return;
 
-	for (size_t gap = count; gap > 1;) {
-		gap = gap < 5 ? 1 : (gap / 5 * 2) | 1;
+	const struct sorter s = { size, compare, malloc(count / 2 * size) };
 
-		const size_t step = gap * size;
-
-		for (size_t i = step; i < count * size; i += size)
-			for (size_t j = i;
-			     j >= step &&
-			     compare(first + j - step, first + j) > 0;
-			     j -= step)
-				swap(first + j - step, first + j, size);
-	}
+	if (s.spare)
+		merge_sort(&s, list, count);
+	else
+		qsort(list, count, size, compare);
+	free(s.spare);
 }

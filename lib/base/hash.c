@@ -30,9 +30,14 @@ static bool enlarge(struct hash *table)
 	struct hash larger = { .count = table->count,
 			       .size = table->size ? 2 * table->size : 16 };
 
-	larger.slots = calloc(larger.size, sizeof *larger.slots);
+	/*
+	 * A page from calloc would fault twice: when a search first reads it,
+	 * and again when it is written.
+	 */
+	larger.slots = reallocarray(NULL, larger.size, sizeof *larger.slots);
 	if (!larger.slots)
 		return false;
+	memset(larger.slots, 0, larger.size * sizeof *larger.slots);
 	for (size_t i = 0; i < table->size; i++) {
 		const struct slot *slot = &table->slots[i];
 

@@ -23,6 +23,7 @@ struct excerpt {
 struct cursor {
 	const char *text;
 	uint32_t line;
+	const char *line_ends; /* strcspn is much faster with one character */
 };
 
 static struct excerpt excerpt_around(const struct profile_function *function,
@@ -71,7 +72,8 @@ static void write_excerpt(struct json *data, struct cursor *cursor,
 			  const struct excerpt *excerpt)
 {
 	for (; *cursor->text && cursor->line <= excerpt->last; cursor->line++) {
-		const char *end = cursor->text + strcspn(cursor->text, "\r\n");
+		const char *end =
+			cursor->text + strcspn(cursor->text, cursor->line_ends);
 
 		if (cursor->line >= excerpt->first)
 			write_line(data, cursor->line, cursor->text,
@@ -87,11 +89,10 @@ static struct cursor open_source(const struct profile *profile, uint32_t file)
 
 	for (size_t i = 0; i < profile->sources.count; i++)
 		if (profile->sources.list[i].file == file)
-			text = profile_string(profile,
-					      profile->sources.list[i].text);
+			text = profile->sources.list[i].text;
 	if (starts_with(text, byte_order_mark))
 		text += strlen(byte_order_mark);
-	return (struct cursor){ text, 1 };
+	return (struct cursor){ text, 1, strchr(text, '\r') ? "\r\n" : "\n" };
 }
 
 /* Write the file of the first excerpt, and return the next file's excerpts. */

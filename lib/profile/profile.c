@@ -52,6 +52,8 @@ void profile_destroy(struct profile *profile)
 	free(profile->stacks.list);
 	free(profile->samples.list);
 	free(profile->marks.list);
+	while (profile->sources.count)
+		free(profile->sources.list[--profile->sources.count].text);
 	free(profile->sources.list);
 	free(profile->baselines.list);
 	names_free(&profile->strings);
@@ -221,13 +223,13 @@ void profile_add_mark(struct profile *profile, struct profile_mark mark)
 	profile->failed |= !array_push(&profile->marks, mark);
 }
 
-void profile_add_source(struct profile *profile, uint32_t file,
-			const char *text)
+void profile_add_source(struct profile *profile, uint32_t file, char *text)
 {
-	const struct profile_source source = { file, profile_intern_string(
-							     profile, text) };
-
-	profile->failed |= !array_push(&profile->sources, source);
+	if (text && array_push(&profile->sources,
+			       (struct profile_source){ file, text }))
+		return;
+	free(text);
+	profile->failed = true;
 }
 
 void profile_set_baseline(struct profile *profile, uint32_t function,

@@ -92,7 +92,8 @@ struct profile_mark {
 };
 
 struct profile_source {
-	uint32_t file, text;
+	uint32_t file;
+	char *text;
 };
 
 /* What a function weighed in an older profile, per run. */
@@ -169,9 +170,11 @@ void profile_append_sample(struct profile *profile,
 			   struct profile_sample sample);
 void profile_add_mark(struct profile *profile, struct profile_mark mark);
 
-/* The text is copied. Give each file's text at most once. */
-void profile_add_source(struct profile *profile, uint32_t file,
-			const char *text);
+/*
+ * The profile takes the text, which is from malloc; NULL counts as a lack of
+ * memory. Give each file's text at most once.
+ */
+void profile_add_source(struct profile *profile, uint32_t file, char *text);
 
 /*
  * Set a function's figures in the older profile. For function 0, give the whole

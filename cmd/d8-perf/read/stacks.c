@@ -48,40 +48,41 @@ static uint32_t find_function(struct stack_builder *b, uint32_t code_id)
 	return b->functions.list[code_id];
 }
 
-static int open_dump(const struct stack_builder *b, uint32_t dump)
+static void close_dump(struct stack_builder *b)
 {
-	return open_plain(names_get(&b->dump_paths, dump));
+	if (b->open_dump && b->dump_fd >= 0)
+		close(b->dump_fd);
 }
 
-static void read_table(struct stack_builder *b, struct code_lines *lines,
-		       int fd)
+/* The jitdump stays open, because the next table is most often in it too. */
+static void read_table(struct stack_builder *b, const struct code_lines *lines,
+		       line_table *table)
 {
-	line_table_read(&lines->table, fd, lines->place, &b->analysis->profile,
+	if (b->open_dump != lines->dump) {
+		close_dump(b);
+		b->open_dump = lines->dump;
+		b->dump_fd = open_plain(names_get(&b->dump_paths, lines->dump));
+	}
+	if (b->open_dump && b->dump_fd >= 0)
+		line_table_read(
+			table, b->dump_fd, lines->place, &b->analysis->profile,
 			(struct table_scripts){ &b->scripts, lines->script });
 }
 
-/* The tables of one jitdump follow each other, so each dump is opened once. */
 static void read_baseline_tables(struct stack_builder *b)
 {
+	line_table table = { 0 };
+
 	b->has_read_baseline = true;
-	for (size_t i = 0; i < b->lines.count;) {
-		const uint32_t dump = b->lines.list[i].dump;
-		const int fd = open_dump(b, dump);
-
-		for (; i < b->lines.count && b->lines.list[i].dump == dump;
-		     i++) {
-			struct code_lines lines = b->lines.list[i];
-
-			if (fd < 0 || !lines.is_baseline)
-				continue;
-			read_table(b, &lines, fd);
-			b->analysis->profile.failed |=
-				!inlined_learn(&b->known, &lines.table);
-			free(lines.table.list);
-		}
-		if (fd >= 0)
-			close(fd);
+	for (size_t i = 0; i < b->lines.count; i++) {
+		if (!b->lines.list[i].is_baseline)
+			continue;
+		table.count = 0;
+		read_table(b, &b->lines.list[i], &table);
+		b->analysis->profile.failed |=
+			!inlined_learn(&b->known, &table);
 	}
+	free(table.list);
 }
 
 static const struct line_start *find_line(struct stack_builder *b,
@@ -91,12 +92,10 @@ static const struct line_start *find_line(struct stack_builder *b,
 		return NULL;
 
 	struct code_lines *lines = &b->lines.list[location->lines - 1];
-	const int fd = lines->is_read ? -1 : open_dump(b, lines->dump);
 
-	lines->is_read = true;
-	if (fd >= 0) {
-		read_table(b, lines, fd);
-		close(fd);
+	if (!lines->is_read) {
+		lines->is_read = true;
+		read_table(b, lines, &lines->table);
 		if (!b->has_read_baseline)
 			read_baseline_tables(b);
 		inlined_correct(&b->known, &lines->table);
@@ -209,6 +208,7 @@ void stacks_free(struct stack_builder *builder)
 {
 	while (builder->lines.count)
 		free(builder->lines.list[--builder->lines.count].table.list);
+	close_dump(builder);
 	free(builder->lines.list);
 	free(builder->functions.list);
 	hash_free(&builder->frames);

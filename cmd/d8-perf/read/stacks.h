@@ -30,6 +30,8 @@ struct stack_builder {
 	ARRAY(uint32_t) functions; /* for each code id of the map */
 	ARRAY(struct code_lines) lines;
 	struct names dump_paths, scripts;
+	uint32_t open_dump; /* a number in dump_paths, or 0 */
+	int dump_fd;
 	struct known_positions known;
 	bool has_read_baseline;
 	struct hash frames; /* those that have a position, by a hash of it */

@@ -55,6 +55,7 @@ struct finder {
 	ARRAY(struct event) events; /* by process and time */
 	/* For the stretch in hand, by function and by frame; otherwise 0. */
 	uint64_t *function_weights, *frame_weights;
+	bool *is_in_program; /* by function */
 };
 
 static int by_process_and_time(const void *first, const void *second)
@@ -121,9 +122,9 @@ struct callback {
 	bool is_absent;	   /* the event loop is running, and no JavaScript */
 };
 
-static struct callback find_callback(const struct profile *profile,
-				     uint32_t stack)
+static struct callback find_callback(const struct finder *f, uint32_t stack)
 {
+	const struct profile *profile = f->profile;
 	struct callback callback = { 0 };
 	const bool has_script = profile_own_frame(profile, stack);
 
@@ -132,7 +133,7 @@ static struct callback find_callback(const struct profile *profile,
 		const char *name = profile_string(
 			profile, profile->functions.list[function].name);
 
-		if (function_is_in_program(profile, function))
+		if (f->is_in_program[function])
 			callback.function = function;
 		else if (!strcmp(name, CUT_FUNCTION))
 			callback.function = 0;
@@ -142,16 +143,16 @@ static struct callback find_callback(const struct profile *profile,
 	return callback;
 }
 
-static bool may_be_one_callback(const struct profile *profile, uint32_t first,
+static bool may_be_one_callback(const struct finder *f, uint32_t first,
 				uint32_t second)
 {
-	const struct callback a = find_callback(profile, first),
-			      b = find_callback(profile, second);
+	const struct callback a = find_callback(f, first),
+			      b = find_callback(f, second);
 
 	return !a.is_absent && !b.is_absent &&
 	       (!a.function || !b.function || a.function == b.function) &&
-	       (profile_own_frame(profile, first) ||
-		profile_own_frame(profile, second));
+	       (profile_own_frame(f->profile, first) ||
+		profile_own_frame(f->profile, second));
 }
 
 /* Whether a stretch goes on from one sample to the next of the same thread. */
@@ -173,15 +174,16 @@ static bool continues(const struct finder *f, const struct profile_sample *a,
 		return true;
 	return pause < (double)(interval.worker_ran ? WORKER_WAIT_MAX
 						    : WAIT_MAX) &&
-	       may_be_one_callback(f->profile, a->stack, b->stack);
+	       may_be_one_callback(f, a->stack, b->stack);
 }
 
 /* Blame the program's line that called into node, if there is such a line. */
-static uint32_t blamed_frame(const struct profile *profile, uint32_t stack)
+static uint32_t blamed_frame(const struct finder *f, uint32_t stack)
 {
+	const struct profile *profile = f->profile;
+
 	for (uint32_t at = stack; at; at = profile->stacks.list[at].caller)
-		if (function_is_in_program(profile,
-					   profile_leaf_function(profile, at)))
+		if (f->is_in_program[profile_leaf_function(profile, at)])
 			return profile->stacks.list[at].frame;
 	return profile_own_frame(profile, stack);
 }
@@ -199,7 +201,7 @@ static void find_culprit(const struct finder *f, struct stretch *stretch,
 
 		const struct profile_sample *s =
 			&profile->samples.list[e->sample];
-		const uint32_t frame = blamed_frame(profile, s->stack);
+		const uint32_t frame = blamed_frame(f, s->stack);
 		const uint32_t function = profile->frames.list[frame].function;
 
 		all += s->weight;
@@ -215,8 +217,8 @@ static void find_culprit(const struct finder *f, struct stretch *stretch,
 		if (!is_sample(e))
 			continue;
 
-		const uint32_t i = blamed_frame(
-			profile, profile->samples.list[e->sample].stack);
+		const uint32_t i =
+			blamed_frame(f, profile->samples.list[e->sample].stack);
 		const struct profile_frame *frame = &profile->frames.list[i];
 
 		if (frame->function == stretch->function && frame->line &&
@@ -340,9 +342,16 @@ int blocked_find(stretch_list *stretches, struct analysis *analysis)
 			calloc(profile->functions.count, sizeof(uint64_t)),
 		.frame_weights =
 			calloc(profile->frames.count, sizeof(uint64_t)),
+		.is_in_program = calloc(profile->functions.count, sizeof(bool)),
 	};
+
+	for (uint32_t i = 0; f.is_in_program && i < profile->functions.count;
+	     i++)
+		f.is_in_program[i] = function_is_in_program(profile, i);
+
 	const bool ok = f.function_weights && f.frame_weights &&
-			list_events(&f) && find_stretches(stretches, &f) &&
+			f.is_in_program && list_events(&f) &&
+			find_stretches(stretches, &f) &&
 			set_offsets(stretches, profile);
 
 	array_sort(stretches, by_length);
@@ -353,6 +362,7 @@ int blocked_find(stretch_list *stretches, struct analysis *analysis)
 	free(f.events.list);
 	free(f.function_weights);
 	free(f.frame_weights);
+	free(f.is_in_program);
 	return ok ? profile_check(profile) : fail_memory();
 }
 

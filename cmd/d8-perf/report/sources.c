@@ -29,14 +29,15 @@ size_t sources_add(struct analysis *analysis, const struct totals *totals)
 			read = target_file_read(analysis->root,
 						profile_string(profile, file),
 						SOURCE_SIZE_MAX);
-		if (read.size && read.modified > analysis->date)
+		if (read.size && read.modified > analysis->date) {
 			modified++;
-		else if (read.text)
-			text = read.text;
-		if (*text)
-			profile_add_source(profile, file, text);
-		size += strlen(text);
-		free(read.text);
+			free(read.text);
+		} else if (read.text || *text) {
+			size += read.text ? read.size : strlen(text);
+			profile_add_source(profile, file,
+					   read.text ? read.text
+						     : strdup(text));
+		}
 	}
 	profile->failed |= !order;
 	hash_free(&seen);

@@ -15,6 +15,7 @@ enum {
 	ADDRESS_BIAS = 64,
 	PADDING_MAX = 7, /* at the end of a record */
 	CODE_OFFSET_MAX = 256 << 20,
+	SMALL_TABLE_SIZE = 64 << 10,
 	FREED_BYTES = 16, /* what free() overwrites at the start of a block */
 };
 
@@ -35,7 +36,8 @@ struct reader {
 	struct profile *profile;
 	struct table_scripts scripts;
 	uint64_t first_address;
-	const char *at, *end; /* there is a NUL at the end */
+	const char *at, *end;  /* there is a NUL at the end */
+	const char *last_name; /* of the file of the entry before */
 };
 
 /* Whether the file name in hand may be this script's, but for its start. */
@@ -105,8 +107,11 @@ static uint32_t read_file(struct reader *r, uint32_t previous, bool is_last)
 	if (length != SIZE_MAX && length != strlen(name))
 		name = names_get(r->scripts.all, recognise(r, length));
 	r->at = length == SIZE_MAX ? r->end : r->at + length + 1;
-	return strcmp(name, SAME_FILE) ? file_of_script(r->profile, name)
-				       : previous;
+	if (!strcmp(name, SAME_FILE) ||
+	    (r->last_name && !strcmp(name, r->last_name)))
+		return previous;
+	r->last_name = name;
+	return file_of_script(r->profile, name);
 }
 
 static bool parse(line_table *table, struct reader *r)
@@ -118,6 +123,13 @@ static bool parse(line_table *table, struct reader *r)
 	memcpy(&header, r->at, sizeof header);
 	r->at += sizeof header;
 	r->first_address = header.code_address + ADDRESS_BIAS;
+
+	const size_t most = (size_t)(r->end - r->at) / sizeof entry;
+
+	if (!array_reserve(table, header.entry_count < most
+					  ? (size_t)header.entry_count
+					  : most))
+		return false;
 	while (header.entry_count-- &&
 	       r->end - r->at > (ptrdiff_t)sizeof entry) {
 		memcpy(&entry, r->at, sizeof entry);
@@ -143,16 +155,23 @@ void line_table_read(line_table *table, int fd, struct line_table_place place,
 	    place.size > LINE_TABLE_SIZE_MAX)
 		return;
 
-	char *bytes = calloc(1, (size_t)place.size + 1);
+	/* musl would map and unmap memory for most of these blocks. */
+	char small[SMALL_TABLE_SIZE];
+	char *bytes = place.size < sizeof small
+			      ? small
+			      : malloc((size_t)place.size + 1);
 
-	if (!bytes)
+	if (!bytes) {
 		profile->failed = true;
-	else if (pread(fd, bytes, place.size, place.offset) ==
-		 (ssize_t)place.size)
+		return;
+	}
+	bytes[place.size] = '\0';
+	if (pread(fd, bytes, place.size, place.offset) == (ssize_t)place.size)
 		profile->failed |= !parse(
 			table, &(struct reader){ profile, scripts, .at = bytes,
 						 .end = bytes + place.size });
-	free(bytes);
+	if (bytes != small)
+		free(bytes);
 }
 
 const struct line_start *line_table_find(const line_table *table,

@@ -56,7 +56,8 @@ static bool cut_number(char *text, uint32_t *out)
 static char *find_script(char *text)
 {
 	for (size_t i = strlen(text); i--;)
-		if (match(text + i, starts_with, script_starts))
+		if (text[i] == ' ' &&
+		    match(text + i, starts_with, script_starts))
 			return text + i;
 	return strrchr(text, ' ');
 }

@@ -106,7 +106,6 @@ static size_t add_sources(struct profile *profile, int64_t date)
 		if (text)
 			profile_add_source(profile, file, text);
 		total += size;
-		free(text);
 	}
 	hash_free(&seen);
 	return modified;

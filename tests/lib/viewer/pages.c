@@ -141,7 +141,7 @@ static void make_service(void)
 	mark(p, 0, 400, "Blocked");
 	mark(p, 590, 592, "Short stall");
 	profile_add_source(p, profile_intern_string(p, "/app/hot.js"),
-			   hot_source);
+			   strdup(hot_source));
 	page.warnings = warnings;
 	page.notes = notes;
 }
@@ -192,7 +192,8 @@ static void make_hostile(void)
 	profile_intern_thread(p, other, 100, HOSTILE);
 	run(p, profile_intern_thread(p, other, 7, HOSTILE), 0, 10, "x");
 	mark(p, 0, 5, HOSTILE);
-	profile_add_source(p, profile_intern_string(p, HOSTILE), HOSTILE);
+	profile_add_source(p, profile_intern_string(p, HOSTILE),
+			   strdup(HOSTILE));
 	page.title = HOSTILE;
 	page.warnings = page.notes = texts;
 }
@@ -213,7 +214,7 @@ static void make_deep(void)
 
 	snprintf(minified, sizeof minified, "%0239d\xc3\xa9%0100d", 0, 0);
 	profile_add_source(p, profile_intern_string(p, "/app/tree.js"),
-			   minified);
+			   strdup(minified));
 }
 
 static void make_spans(void)
