@@ -1,6 +1,7 @@
 """What d8-perf costs a program, and its speed beside perf record, inject and report."""
 
 import json
+import math
 import os
 import shutil
 import statistics
@@ -14,8 +15,10 @@ from pathlib import Path
 from common import BUILD, applet, measure, verdict
 
 ROUNDS = 3
-COST_PAIRS = 21
-RATE = "2000"
+COST_ROUNDS = 60
+RATE = 2000
+SAMPLES = 110_000
+TIMES_FASTER = 12
 TESTS = BUILD.parents[1] / "tests"
 TYPESCRIPT = Path(os.environ["PROFBOX_CACHE"]) / "typescript"
 PERF = ["perf", "--buildid-dir", "cache"]
@@ -28,7 +31,7 @@ BUSY = """
 function work(n) { let sum = 0; for (let i = 0; i < n; i++) sum = (sum + i) % 1000003; return sum; }
 for (let i = 0; i < 200; i++) work(1e5);
 const start = performance.now();
-for (let i = 0; i < 1000; i++) work(1e5);
+for (let i = 0; i < 250; i++) work(1e5);
 console.log((performance.now() - start) / 1000);
 """
 
@@ -42,19 +45,21 @@ class Outcome:
     files: int
 
 
-def node(times: int, *flags: str) -> list[str]:
+def node(samples: int, *flags: str) -> list[str]:
+    """A command that works for as long as that many samples take."""
     script = TESTS / "workloads" / "compile.js"
-    return ["node", *flags, "--require", "./stamp.js", str(script), str(TYPESCRIPT), str(times)]
+    work = [str(script), str(TYPESCRIPT), "1", str(samples / RATE)]
+    return ["node", *flags, "--require", "./stamp.js", *work]
 
 
 def seconds_since_end() -> float:
     return (time.monotonic_ns() - int(Path("end").read_text())) / 1e9
 
 
-def run_ours(times: int) -> Outcome:
+def run_ours(samples: int) -> Outcome:
     shutil.rmtree("out", ignore_errors=True)
-    options = ["--backend", "builtin", "--freq", RATE, "--skip-pprof", "--perf-data-dir", "out"]
-    peak = measure([applet("d8-perf"), *options, *node(times)]).peak
+    options = ["--backend", "builtin", f"--freq={RATE}", "--skip-pprof", "--perf-data-dir", "out"]
+    peak = measure([applet("d8-perf"), *options, *node(samples)]).peak
     seconds, files = seconds_since_end(), len(os.listdir("out"))
     again = [applet("d8-perf"), "--report", "out", "--json", "-", "--perf-data-dir", "again"]
     facts = json.loads(subprocess.run(again, capture_output=True, check=True).stdout)
@@ -63,9 +68,9 @@ def run_ours(times: int) -> Outcome:
 
 
 def run_perf() -> float:
-    record = ["record", "-o", "perf.data", "-g", "-k", "mono", "-F", RATE]
+    record = ["record", "-o", "perf.data", "-g", "-k", "mono", "-F", str(RATE)]
     for step in (
-        record + node(1, "--perf-prof", "--interpreted-frames-native-stack"),
+        record + node(SAMPLES, "--perf-prof", "--interpreted-frames-native-stack"),
         ["inject", "--jit", "-i", "perf.data", "-o", "jitted"],
         ["report", "-i", "jitted", "--stdio", "--no-children", "-g", "none"],
     ):
@@ -90,49 +95,52 @@ def time_busy_program(profiler: list[str]) -> float:
     return seconds
 
 
-def check_default_cost(backend: str) -> bool:
-    """The runs of a pair are adjacent and alternate in order, which cancels the machine's drift."""
-    profiler = [applet("d8-perf"), "--backend", backend, "--perf-data-dir", "cost"]
-    profiler += ["--skip-pprof", "--no-inject"]
-    costs = []
-    for pair in range(COST_PAIRS):
-        if pair % 2:
-            plain, sampled = time_busy_program([]), time_busy_program(profiler)
-        else:
-            sampled, plain = time_busy_program(profiler), time_busy_program([])
-        costs.append(sampled / plain - 1)
-    low, median, high = statistics.quantiles(costs)
-    return verdict(
-        f"{backend}: {median:.1%} slower, quartiles {low:.1%} and {high:.1%} (at most 5%)",
-        median <= 0.05,
-    )
+def judge_cost(backend: str, costs: list[float]) -> bool:
+    """The interval, from ranks alone, holds the true median 19 times in 20."""
+    median, rank = statistics.median(costs), int(len(costs) / 2 - math.sqrt(len(costs)))
+    low, high = sorted(costs)[rank], sorted(costs)[-1 - rank]
+    text = f"{backend}: {median:.1%} slower, 95% interval {low:.1%} to {high:.1%} (at most 5%)"
+    return verdict(text, median <= 0.05)
+
+
+def check_default_cost() -> list[bool]:
+    """The plain run lies between the backends, which swap places, to cancel the machine's drift."""
+    print(f"d8-perf's default rate on a CPU-bound program, the median of {COST_ROUNDS} pairs")
+    profiler = [applet("d8-perf"), "--perf-data-dir", "cost", "--skip-pprof", "--no-inject"]
+    costs: dict[str, list[float]] = {"builtin": [], "perf": []}
+    for turn in range(COST_ROUNDS):
+        first, last = sorted(costs, reverse=bool(turn % 2))
+        before = time_busy_program([*profiler, "--backend", first])
+        plain = time_busy_program([])
+        after = time_busy_program([*profiler, "--backend", last])
+        costs[first].append(before / plain - 1)
+        costs[last].append(after / plain - 1)
+    return [judge_cost(backend, costs[backend]) for backend in costs]
 
 
 def check_speed() -> list[bool]:
     print("d8-perf on TypeScript, from the program's exit to the results")
-    pairs = [(run_perf(), run_ours(1)) for _ in range(ROUNDS)]
+    short = run_ours(SAMPLES // 10)
+    pairs = [(run_perf(), run_ours(SAMPLES)) for _ in range(ROUNDS)]
     peer = statistics.median(seconds for seconds, _ in pairs)
     ours = sorted((outcome for _, outcome in pairs), key=lambda o: o.seconds)[ROUNDS // 2]
     opening = seconds_to_open()
-    times = 10
-    while (long := run_ours(times)).samples < 10 * ours.samples:
-        times = times * 11 * ours.samples // long.samples + 1
-    growth = long.samples / ours.samples
-    lost = long.lost + sum(outcome.lost for _, outcome in pairs)
+    growth = ours.samples / short.samples
+    lost = short.lost + sum(outcome.lost for _, outcome in pairs)
     return [
         verdict(
             f"{ours.samples} samples: {ours.seconds:.2f} s and perf's {peer:.2f} s,"
-            f" {peer / ours.seconds:.1f} times faster (10)",
-            peer >= 10 * ours.seconds,
+            f" {peer / ours.seconds:.1f} times faster ({TIMES_FASTER})",
+            peer >= TIMES_FASTER * ours.seconds,
         ),
         verdict(f"{ours.peak_mb:.0f} MB (under 64)", ours.peak_mb < 64),
         verdict(f"{ours.files} files (at most 8)", ours.files <= 8),
         verdict(f"{lost} samples lost in all runs (none)", not lost),
         verdict(f"the page opens in {opening:.2f} s (under 2)", opening < 2),
         verdict(
-            f"{growth:.1f} times the samples: {long.seconds / ours.seconds:.1f} times the time,"
-            f" {long.peak_mb / ours.peak_mb:.1f} times the memory",
-            max(long.seconds / ours.seconds, long.peak_mb / ours.peak_mb) <= growth,
+            f"{growth:.1f} times the samples: {ours.seconds / short.seconds:.1f} times the time,"
+            f" {ours.peak_mb / short.peak_mb:.1f} times the memory",
+            max(ours.seconds / short.seconds, ours.peak_mb / short.peak_mb) <= growth,
         ),
     ]
 
@@ -141,9 +149,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         Path("stamp.js").write_text(STAMP)
-        print(f"d8-perf's default rate on a CPU-bound program, the median of {COST_PAIRS} pairs")
-        costs = [check_default_cost(backend) for backend in ("builtin", "perf")]
-        return not all(costs + check_speed())
+        return not all(check_default_cost() + check_speed())
 
 
 if __name__ == "__main__":
