@@ -8,6 +8,7 @@
  * @typedef {{id: number, path: string, lines: Record<number, string>}} SourceFile
  * @typedef {{name: string, file?: SourceFile, line: number, column: number, kind: number}} Func
  * @typedef {ReturnType<typeof loadProfile>} Profile
+ * @typedef {ReturnType<typeof listSampled>} Sampled
  *
  * @typedef {object} ProfileData
  * @property {string} label
@@ -53,6 +54,22 @@ function toPreorder(oldParent) {
   return {place, parent, end};
 }
 
+/**
+ * Lists the nodes of a tree that have samples, in preorder. `before` counts those
+ * that precede each node, so the samples of a subtree are a range of that list.
+ * @param {Int32Array} end @param {Int32Array} nodeOfLeaf
+ */
+function listSampled(end, nodeOfLeaf) {
+  const before = new Int32Array(end.length + 1), nodes = new Int32Array(nodeOfLeaf.length);
+  for (let leaf = 0; leaf < nodeOfLeaf.length; leaf++) before[nodeOfLeaf[leaf] + 1] = 1;
+  let count = 0;
+  for (let node = 0; node < end.length; node++) {
+    if (before[node + 1]) nodes[count++] = node;
+    before[node + 1] = count;
+  }
+  return {end, before, nodes: nodes.subarray(0, count), placeOfLeaf: nodeOfLeaf.map(node => before[node])};
+}
+
 /** @param {ProfileData} raw */
 function loadFrames(raw) {
   const next = unpackNumbers(raw.frames), count = next();
@@ -80,15 +97,18 @@ function loadStacks(raw, funcs, funcOfFrame) {
     const own = funcs[func[at]].kind;
     kind[at] = up && raw.kinds[kind[up]].absorbs >> own & 1 ? kind[up] : own;
   }
-  return {count, place, parent, end, frame, func, kind, scratch: new Float64Array(count)};
+  return {count, place, parent, end, frame, func, kind};
 }
 
 /** @type {(packed: number) => number} undoes pack_change() in page.c */
 const toSigned = packed => packed % 2 ? -(packed + 1) / 2 : packed / 2;
 
+const BLOCK_SIZE = 1024;
+
 /**
  * Each thread's samples are together, from first[thread] up to first[thread + 1].
  * Few stacks have samples, so numbering those apart keeps their sums in cache.
+ * Samples are only roughly in order of time, so each block of them has its bounds.
  * @param {ProfileData} raw @param {ReturnType<typeof loadStacks>} stacks
  */
 function loadSamples(raw, stacks) {
@@ -97,17 +117,36 @@ function loadSamples(raw, stacks) {
   const count = first[raw.threads.length], free = first.slice();
   const leaf = new Int32Array(count), weight = new Float64Array(count), time = new Float64Array(count);
   const leafOfStack = new Int32Array(stacks.count).fill(-1), stackOfLeaf = [], isTime = raw.unit === 'ns';
-  let steps = 0, ticks = 0, endTime = 0;
+  const blockStart = new Float64Array(Math.ceil(count / BLOCK_SIZE)).fill(Infinity);
+  const blockEnd = new Float64Array(blockStart.length);
+  let steps = 0, ticks = 0;
   for (let left = count; left; left--) {
     const i = free[next()]++, stack = next();
     if (leafOfStack[stack] < 0) leafOfStack[stack] = stackOfLeaf.push(stacks.place[stack]) - 1;
     leaf[i] = leafOfStack[stack];
     weight[i] = (steps += toSigned(next())) * raw.weightStep;
     if (raw.hasTimes) time[i] = (ticks += toSigned(next())) * data.tick;
-    endTime = Math.max(endTime, time[i] + (isTime ? weight[i] : 0));
+    const block = i / BLOCK_SIZE | 0, end = time[i] + (isTime ? weight[i] : 0);
+    if (time[i] < blockStart[block]) blockStart[block] = time[i];
+    if (end > blockEnd[block]) blockEnd[block] = end;
   }
-  const kindOfLeaf = Uint8Array.from(stackOfLeaf, stack => stacks.kind[stack]);
-  return {first, leaf, weight, time, stackOfLeaf: Int32Array.from(stackOfLeaf), kindOfLeaf, endTime};
+  return {
+    first, leaf, weight, time, blockStart, blockEnd,
+    stackOfLeaf: Int32Array.from(stackOfLeaf),
+    kindOfLeaf: Uint8Array.from(stackOfLeaf, stack => stacks.kind[stack]),
+    endTime: blockEnd.reduce((latest, end) => Math.max(latest, end), 0),
+  };
+}
+
+/**
+ * The range of a thread's samples outside which none touches an interval.
+ * @type {(samples: Profile['samples'], thread: number, from: number, to: number) => number[]}
+ */
+function samplesNear({first, blockStart, blockEnd}, thread, from, to) {
+  let low = Math.floor(first[thread] / BLOCK_SIZE), high = Math.ceil(first[thread + 1] / BLOCK_SIZE);
+  while (low < high && blockEnd[low] < from) low++;
+  while (low < high && blockStart[high - 1] >= to) high--;
+  return [Math.max(first[thread], low * BLOCK_SIZE), Math.min(first[thread + 1], high * BLOCK_SIZE)];
 }
 
 /** A thread's key is its tid, with a suffix if the tid repeats. @param {ProfileData} raw */
@@ -132,9 +171,10 @@ function loadProfile(raw) {
   const firstStandIn = funcs.length;
   raw.kinds.forEach(({label}, kind) => funcs.push({name: `[${label}]`, line: 0, column: 0, kind}));
   const frames = loadFrames(raw), stacks = loadStacks(raw, funcs, frames.func);
+  const samples = loadSamples(raw, stacks);
   return {
-    ...raw, funcs, firstStandIn, frames, stacks,
-    samples: loadSamples(raw, stacks),
+    ...raw, funcs, firstStandIn, frames, stacks, samples,
+    sampledStacks: listSampled(stacks.end, samples.stackOfLeaf),
     threads: loadThreads(raw),
     hasBaseline: raw.baselines.length > 0,
     /** @type {Tree[]} of all code and of own code, once they are built */

@@ -16,17 +16,22 @@ const goingTo = func => scene.isTable ? {func: `${func}`, frame: ''} : revealing
  *     addFigure?: (row: HTMLElement, func: number) => unknown) => void}
  */
 function addFunctionList(heading, weights, limit, addFigure) {
-  const funcs = [...scene.profile.funcs.keys()].filter(func => func && weights[func])
-      .sort((a, b) => weights[b] - weights[a]);
+  /** @type {number[]} */
+  const funcs = [];
+  for (let func = 1; func < weights.length; func++) if (weights[func]) funcs.push(func);
   if (!funcs.length) return;
   add(details, 'h3', '', heading);
   const list = add(details, 'table', 'list'), more = add(details, 'button', 'plain muted');
+  // Sorting plain numbers is much faster, and tells which functions need sorting.
+  const ascending = new Float64Array(funcs.map(func => weights[func])).sort();
   /** @type {(count: number) => HTMLElement[]} */
   function extend(count) {
-    const buttons = funcs.slice(list.rows.length, list.rows.length + count).map(number => {
+    const shown = list.rows.length, least = ascending.at(-shown - count) ?? 0;
+    const top = funcs.filter(func => weights[func] >= least).sort((a, b) => weights[b] - weights[a]);
+    const buttons = top.slice(shown, shown + count).map(number => {
       const row = add(list, 'tr', 'link'), func = scene.profile.funcs[number];
       if (addFigure) addFigure(row, number);
-      else addShareCell(row, weights[number], weights[funcs[0]]);
+      else addShareCell(row, weights[number], weights[top[0]]);
       const button = add(add(row, 'td'), 'button', 'plain clip');
       addFunctionName(button, func);
       add(button, 'span', 'muted', ` ${shortPlaceOf(func)}`);
@@ -53,8 +58,8 @@ function linesAround({file, line: start}, sampled) {
   return [...lines].sort((a, b) => a - b);
 }
 
-/** @type {(number: number) => void} */
-function addSource(number) {
+/** @type {(number: number, whole: number) => void} */
+function addSource(number, whole) {
   const {profile, tally, weights} = scene, func = profile.funcs[number], texts = func.file?.lines ?? {};
   const byLine = weighLines(profile, tally.tree, weights, number);
   const sampled = [...byLine].filter(([line]) => line)
@@ -74,8 +79,8 @@ function addSource(number) {
     if (i && line > lines[i - 1] + 1 && line in texts) add(add(list, 'tr'), 'td', 'muted number', '⋮').colSpan = 3;
     const row = add(list, 'tr', line === sampled[0] ? 'hottest' : '');
     const {self, total} = byLine.get(line) ?? {self: 0, total: 0};
-    addShareCell(row, total, tally.total[number]);
-    addShareCell(row, self, tally.total[number]);
+    addShareCell(row, total, whole);
+    addShareCell(row, self, whole);
     add(row, 'td', 'number muted', `${line}`);
     add(row, 'td', 'code', texts[line]?.slice(indent));
     if (total) row.title = `Total ${formatWeight(total)}, self ${formatWeight(self)}`;
@@ -88,22 +93,23 @@ function addSource(number) {
 /** @type {(number: number) => void} */
 function addFunctionDetails(number) {
   const {profile, tally, changes} = scene, func = profile.funcs[number];
-  const {callers, callees} = weighCalls(tally, number);
+  const {total, callers, callees} = weighCalls(tally, number);
   addFunctionName(add(details, 'h2'), func);
   add(details, 'p', 'muted', [placeOf(func), profile.kinds[func.kind].label].filter(Boolean).join(' · '));
-  add(details, 'p', '', `Total ${formatBoth(tally.total[number])}, self ${formatBoth(tally.self[number])}`);
+  add(details, 'p', '', `Total ${formatBoth(total)}, self ${formatBoth(tally.self[number])}`);
   if (changes && number < profile.firstStandIn)
     add(details, 'p', classOfChange(changes.list[number]), `Self: ${describeChange(changes.list[number])}`);
   const buttons = add(details, 'div', 'bar');
-  if (tally.total[number]) add(buttons, 'button', '', 'Zoom in graph').onclick = () => {
+  if (total) add(buttons, 'button', '', 'Zoom in graph').onclick = () => {
     const frame = chosenFrame() ? scene.view.frame : findHeaviestPath(number);
     go({tab: 'graph', frame, zoom: frame});
     graph.focus();
   };
   add(buttons, 'button', '', 'Summary').onclick = () => go({func: '', frame: ''});
-  addSource(number);
+  addSource(number, total);
   addFunctionList('Callers', callers, CALLS_LISTED);
   addFunctionList('Callees', callees, CALLS_LISTED);
+  $('spoken').textContent = `${func.name}, ${formatShare(total)}`;
 }
 
 function addSummary() {
@@ -125,8 +131,8 @@ const renderDetails = cached((_tally, func) => {
   // The focus must not be lost with the button that had it.
   if (details.contains(document.activeElement)) details.focus({preventScroll: true});
   details.replaceChildren();
+  $('spoken').textContent = '';
   if (func) addFunctionDetails(func);
   else addSummary();
   details.scrollTop = 0;
-  $('spoken').textContent = func ? `${scene.profile.funcs[func].name}, ${formatShare(scene.tally.total[func])}` : '';
 });

@@ -102,11 +102,12 @@ function drawFlame() {
       pen.globalAlpha = isFaint ? 0.22 : isChosen || scene.isDiff ? 1 : 1 - frame.func * 7 % 5 * 0.045;
       pen.fillStyle = isChosen ? text : label || !frame.func ? muted : colorOfFrame(frame);
       pen.fillRect(x, y, inner, ROW_HEIGHT - 1);
+      // The other frames of the chosen function are underlined.
+      const isUnderlined = frame.func && frame.func === scene.func && !isChosen && !label;
+      if (!isUnderlined && width < NARROWEST_LABEL) continue;
       pen.globalAlpha = 1;
       pen.fillStyle = isChosen ? page : isFaint ? text : '#111';
-      // The other frames of the chosen function are underlined.
-      if (frame.func && frame.func === scene.func && !isChosen && !label)
-        pen.fillRect(x, y + ROW_HEIGHT - 4, inner, 2);
+      if (isUnderlined) pen.fillRect(x, y + ROW_HEIGHT - 4, inner, 2);
       if (width < NARROWEST_LABEL) continue;
       const name = label ?? (frame.weight ? labelsOf(profile)[frame.func] : 'No samples here');
       pen.fillText(fitName(pen, name, width - 8), x + 4, y + ROW_HEIGHT / 2);
@@ -164,7 +165,7 @@ function describeFrame({func, kind, weight, node, paths}) {
     placeOf(profile.funcs[func]),
     profile.kinds[kind].label,
     paths ? `On this path: ${formatBoth(weight)}` :
-        `Here: total ${formatBoth(weight)}, self ${formatBoth(tally.leafSelf[tally.leaves.indexOf(node)] ?? 0)}`,
+        `Here: total ${formatBoth(weight)}, self ${formatBoth(tally.nodes.self(node))}`,
     `Everywhere: total ${formatBoth(tally.total[func])}, self ${formatBoth(tally.self[func])}`,
     changes && func < profile.firstStandIn ? `Self: ${describeChange(changes.list[func])}` : '',
   ];

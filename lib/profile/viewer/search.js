@@ -27,10 +27,10 @@ function findFunctions(profile, query) {
 }
 
 /** @type {(profile: Profile, tally: Tally, query: string) => Matches | undefined} */
-const matchesOf = cached((profile, {tree, nodeTotal}, query) => {
+const matchesOf = cached((profile, {tree, nodes}, query) => {
   if (!query) return undefined;
-  const has = findFunctions(profile, query), samples = new SubtreeSums(1, nodeTotal, tree.end);
-  for (let node = 1; node < nodeTotal.length; node++) if (has[tree.func[node]]) samples.add(0, node);
+  const has = findFunctions(profile, query), samples = new SubtreeSums(1, nodes);
+  for (let node = 1; node < tree.func.length; node++) if (has[tree.func[node]]) samples.add(0, node);
   return {has, weight: samples.sums[0]};
 });
 

@@ -49,9 +49,9 @@ function drawMarks(canvas) {
  * @type {(layers: Float64Array[], profile: Profile, thread: number, layer?: number) => void}
  */
 function fillBuckets(layers, {samples, unit}, thread, layer) {
-  const {first, time, weight, leaf, kindOfLeaf} = samples, [from, to] = scene.shown;
+  const {time, weight, leaf, kindOfLeaf} = samples, [from, to] = scene.shown;
   const count = layers[0].length, scale = count / (to - from), spread = unit === 'ns' ? scale : 0;
-  for (let i = first[thread]; i < first[thread + 1]; i++) {
+  for (let [i, last] = samplesNear(samples, thread, from, to); i < last; i++) {
     const start = (time[i] - from) * scale, end = start + weight[i] * spread;
     if (end < 0 || start >= count) continue;
     const buckets = layers[layer ?? kindOfLeaf[leaf[i]]];
@@ -70,30 +70,38 @@ function fillLayers(threads, colors, count) {
   return layers;
 }
 
+/**
+ * Draws a stacked bar for each bucket, as a column of pixels that the style sheet
+ * widens. Thousands of rectangles for each track would take longer than a click may.
+ * @type {(canvas: HTMLCanvasElement, layers: Float64Array[], colors: number[], full?: number) => void}
+ */
+function drawBars(canvas, layers, colors, full) {
+  const count = layers[0].length, height = Math.round(canvas.clientHeight * devicePixelRatio) || 1;
+  const image = new ImageData(count, height), pixels = new DataView(image.data.buffer), sums = new Float64Array(count);
+  for (const buckets of layers) for (let at = 0; at < count; at++) sums[at] += buckets[at];
+  full ??= Math.max(1, ...sums);
+  for (let at = 0; at < count; at++) {
+    const size = clamp(height * sums[at] / full, LOWEST_BAR * devicePixelRatio, height - devicePixelRatio);
+    for (let layer = 0, below = 0, y = 0; sums[at] && layer < layers.length; layer++)
+      for (below += layers[layer][at]; y + 0.5 < size * below / sums[at]; y++)
+        pixels.setUint32(4 * ((height - 1 - y) * count + at), colors[layer] << 8 | 0xff);
+  }
+  canvas.width = count;
+  canvas.height = height;
+  canvas.getContext('2d')?.putImageData(image, 0, 0);
+}
+
 /** @type {WeakMap<HTMLCanvasElement, Float64Array[]>} each track's layers for the whole time */
 const wholeLayers = new WeakMap();
 
 /** @type {(canvas: HTMLCanvasElement, threads: Profile['threads']) => void} */
 function drawActivity(canvas, threads) {
-  const {profile, shown} = scene, {clientWidth: width, clientHeight: height} = canvas;
-  const pen = penFor(canvas), count = Math.ceil(width / BUCKET_WIDTH);
+  const {profile, shown} = scene, count = Math.ceil(canvas.clientWidth / BUCKET_WIDTH);
   const colors = stripProfiles.length ? stripProfiles.map(({stripColor}) => stripColor) :
       profile.kinds.map(({color}) => color);
   const isWhole = !shown[0] && shown[1] === duration, known = isWhole ? wholeLayers.get(canvas) : undefined;
   const layers = known?.[0].length === count ? known : fillLayers(threads, colors, count);
   if (isWhole) wholeLayers.set(canvas, layers);
-
   // A thread's track is full when it is busy, and any other track at its peak.
-  const sums = new Float64Array(count);
-  for (const buckets of layers) buckets.forEach((value, at) => sums[at] += value);
-  const full = profile.unit === 'ns' && threads.length === 1 ? 1 : Math.max(1, ...sums);
-  const scales = sums.map(sum => clamp(height * sum / full, LOWEST_BAR, height - 1) / sum);
-  const tops = new Float64Array(count).fill(height);
-  layers.forEach((buckets, layer) => {
-    pen.fillStyle = cssColor(colors[layer]);
-    buckets.forEach((value, at) => {
-      const size = value * scales[at];
-      if (size) pen.fillRect(at * BUCKET_WIDTH, tops[at] -= size, BUCKET_WIDTH, size);
-    });
-  });
+  drawBars(canvas, layers, colors, profile.unit === 'ns' && threads.length === 1 ? 1 : undefined);
 }

@@ -9,8 +9,8 @@
  * @property {Int32Array} end
  * @property {Int32Array} func
  * @property {Uint8Array} kind
- * @property {Int32Array} nodeOfStack the node that is charged with a stack
- * @property {Int32Array} frameOfStack and the frame that is
+ * @property {Sampled} sampled
+ * @property {Int32Array} frameOfLeaf the frame that is charged with a stack that has samples
  *
  * @typedef {[from: number, to: number]} Interval
  * @typedef {ReturnType<typeof weighSamples>} Weights
@@ -36,7 +36,7 @@ function growingTree(room) {
 }
 
 /** @type {(profile: Profile, ownOnly: boolean) => Tree} */
-function buildTree({stacks, funcs, kinds, firstStandIn}, ownOnly) {
+function buildTree({stacks, funcs, kinds, firstStandIn, samples: {stackOfLeaf}}, ownOnly) {
   const grown = growingTree(stacks.count + kinds.length);
   const isKept = Uint8Array.from(funcs, ({kind}) => +(!ownOnly || kinds[kind].isOwn));
   const nodeOfStack = new Int32Array(stacks.count), frameOfStack = new Int32Array(stacks.count);
@@ -53,8 +53,8 @@ function buildTree({stacks, funcs, kinds, firstStandIn}, ownOnly) {
     func[place[node]] = grown.func[node];
     kind[place[node]] = grown.kind[node];
   }
-  for (let stack = 1; stack < stacks.count; stack++) nodeOfStack[stack] = place[nodeOfStack[stack]];
-  return {parent, end, func, kind, nodeOfStack, frameOfStack};
+  const sampled = listSampled(end, stackOfLeaf.map(stack => place[nodeOfStack[stack]]));
+  return {parent, end, func, kind, sampled, frameOfLeaf: stackOfLeaf.map(stack => frameOfStack[stack])};
 }
 
 /** @type {(profile: Profile, ownOnly: boolean) => Tree} */
@@ -65,9 +65,10 @@ const treeOf = (profile, ownOnly) => profile.trees[+ownOnly] ??= buildTree(profi
  * weight and their number. A span counts for the part that is in the interval.
  * @type {(byLeaf: Float64Array, profile: Profile, thread: number, from: number, to: number) => number[]}
  */
-function weighThread(byLeaf, {samples: {first, time, weight, leaf}, hasSpans}, thread, from, to) {
+function weighThread(byLeaf, {samples, hasSpans}, thread, from, to) {
+  const {time, weight, leaf} = samples, [first, end] = samplesNear(samples, thread, from, to);
   const sums = new Float64Array(2);
-  for (let i = first[thread], end = first[thread + 1]; i < end; i++) {
+  for (let i = first; i < end; i++) {
     const start = time[i];
     if (start >= to || !hasSpans && start < from) continue;
     const part = hasSpans ? Math.min(start + weight[i], to) - Math.max(start, from) : weight[i];
@@ -98,10 +99,29 @@ function weighSamples(profile, isChosen, [from, to]) {
   return {byLeaf, byThread, byKind, count};
 }
 
-/** @type {(total: Float64Array, parent: Int32Array) => Float64Array} in place */
-function sumSubtrees(total, parent) {
-  for (let node = total.length - 1; node > 0; node--) total[parent[node]] += total[node];
-  return total;
+/**
+ * The weights of a tree's nodes. Each is the difference of two running sums, so
+ * new weights cost a pass over the sampled nodes, and not over the whole tree.
+ */
+class NodeWeights {
+  /** @param {Sampled} sampled @param {Float64Array} byLeaf */
+  constructor({end, before, nodes, placeOfLeaf}, byLeaf) {
+    const upTo = this.upTo = new Float64Array(nodes.length + 1);
+    for (let leaf = 0; leaf < byLeaf.length; leaf++) upTo[placeOfLeaf[leaf] + 1] += byLeaf[leaf];
+    for (let i = 0; i < nodes.length; i++) upTo[i + 1] += upTo[i];
+    this.end = end;
+    this.before = before;
+  }
+
+  /** @param {number} node */
+  self(node) {
+    return this.upTo[this.before[node + 1]] - this.upTo[this.before[node]];
+  }
+
+  /** @param {number} node */
+  total(node) {
+    return this.upTo[this.before[this.end[node]]] - this.upTo[this.before[node]];
+  }
 }
 
 /**
@@ -109,49 +129,42 @@ function sumSubtrees(total, parent) {
  * A subtree inside another of its key is skipped, so recursion counts once.
  */
 class SubtreeSums {
-  /** @param {number} keys @param {Float64Array} total @param {Int32Array} end */
-  constructor(keys, total, end) {
+  /** @param {number} keys @param {NodeWeights} weights */
+  constructor(keys, weights) {
     this.sums = new Float64Array(keys);
     this.countedUpTo = new Int32Array(keys);
-    this.total = total;
-    this.end = end;
+    this.weights = weights;
   }
 
   /** @param {number} key @param {number} node */
   add(key, node) {
     if (node < this.countedUpTo[key]) return;
-    this.sums[key] += this.total[node];
-    this.countedUpTo[key] = this.end[node];
+    this.sums[key] += this.weights.total(node);
+    this.countedUpTo[key] = this.weights.end[node];
   }
 }
 
-/** @type {(count: number, nodeTotal: Float64Array, tree: Tree) => Float64Array} as SubtreeSums does */
-function sumByFunction(count, nodeTotal, {func, end}) {
-  const sums = new Float64Array(count), countedUpTo = new Int32Array(count);
-  for (let node = 0; node < func.length; node++) {
-    if (node < countedUpTo[func[node]]) continue;
-    sums[func[node]] += nodeTotal[node];
-    countedUpTo[func[node]] = end[node];
-  }
-  return sums;
+/** @type {(count: number, nodes: NodeWeights, func: Int32Array) => Float64Array} */
+function sumByFunction(count, nodes, func) {
+  const totals = new SubtreeSums(count, nodes);
+  for (let node = 0; node < func.length; node++) totals.add(func[node], node);
+  return totals.sums;
 }
 
 /** @param {Profile} profile @param {Tree} tree @param {Weights} weights */
-function tallyTree({funcs, samples: {stackOfLeaf}}, tree, {byLeaf}) {
-  const nodeTotal = new Float64Array(tree.func.length), self = new Float64Array(funcs.length);
-  const nodes = new Int32Array(byLeaf.length), {nodeOfStack, func} = tree;
-  let count = 0;
-  for (let leaf = 0; leaf < byLeaf.length; leaf++) {
-    const node = nodeOfStack[stackOfLeaf[leaf]];
-    if (byLeaf[leaf] > 0 && nodeTotal[node] === 0) nodes[count++] = node;
-    nodeTotal[node] += byLeaf[leaf];
-    self[func[node]] += byLeaf[leaf];
-  }
-  // The leaves are the nodes that have self weight.
-  const leaves = nodes.subarray(0, count), leafSelf = new Float64Array(count);
-  for (let i = 0; i < count; i++) leafSelf[i] = nodeTotal[leaves[i]];
-  const total = sumByFunction(funcs.length, sumSubtrees(nodeTotal, tree.parent), tree);
-  return {tree, nodeTotal, leaves, leafSelf, self, total, all: nodeTotal[0]};
+function tallyTree({funcs}, tree, {byLeaf}) {
+  const nodes = new NodeWeights(tree.sampled, byLeaf), self = new Float64Array(funcs.length);
+  const leaves = tree.sampled.nodes, {upTo} = nodes, {func} = tree;
+  for (let i = 0; i < leaves.length; i++) self[func[leaves[i]]] += upTo[i + 1] - upTo[i];
+  /** @type {Float64Array | undefined} */
+  let total;
+  return {
+    tree, nodes, self, all: nodes.total(0),
+    /** This takes a pass over the whole tree, which drawing the graph does not need. */
+    get total() {
+      return total ??= sumByFunction(funcs.length, nodes, func);
+    },
+  };
 }
 
 /** @type {(list: Int32Array, value: number) => number[]} the places of a value, from 1 */
@@ -161,36 +174,28 @@ function placesOf(list, value) {
   return places;
 }
 
-/** The weight of the calls to and from a function, by the other function.
+/** A function's total, and the weight of the calls to and from it, by the other function.
  * @param {Tally} tally @param {number} func */
-function weighCalls({tree, nodeTotal, self}, func) {
-  const callers = new SubtreeSums(self.length, nodeTotal, tree.end);
-  const callees = new SubtreeSums(self.length, nodeTotal, tree.end);
+function weighCalls({tree, nodes, self}, func) {
+  const [all, callers, callees] = [1, self.length, self.length].map(keys => new SubtreeSums(keys, nodes));
   const children = [];
   for (const node of placesOf(tree.func, func)) {
+    all.add(0, node);
     callers.add(tree.func[tree.parent[node]], node);
     for (let child = node + 1; child < tree.end[node]; child = tree.end[child]) children.push(child);
   }
-  for (const node of Int32Array.from(children).sort()) callees.add(tree.func[node], node);
-  return {callers: callers.sums, callees: callees.sums};
+  for (const node of new Int32Array(children).sort()) callees.add(tree.func[node], node);
+  return {total: all.sums[0], callers: callers.sums, callees: callees.sums};
 }
 
 /** @type {(profile: Profile, tree: Tree, weights: Weights, func: number) =>
     Map<number, {self: number, total: number}>} by line; line 0 is unknown */
-function weighLines({stacks, frames, samples}, tree, {byLeaf}, func) {
+function weighLines({stacks, frames, sampledStacks}, {frameOfLeaf}, {byLeaf}, func) {
   const count = frames.func.length, self = new Float64Array(count), lines = new Map();
-  const byStack = stacks.scratch.fill(0), {stackOfLeaf} = samples, {frameOfStack} = tree;
-  for (let leaf = 0; leaf < byLeaf.length; leaf++) {
-    byStack[stackOfLeaf[leaf]] = byLeaf[leaf];
-    self[frameOfStack[stackOfLeaf[leaf]]] += byLeaf[leaf];
-  }
-  const totals = new SubtreeSums(count, sumSubtrees(byStack, stacks.parent), stacks.end);
-  const funcFrames = new Set();
-  for (const stack of placesOf(stacks.func, func)) {
-    totals.add(stacks.frame[stack], stack);
-    funcFrames.add(stacks.frame[stack]);
-  }
-  for (const frame of funcFrames)
+  for (let leaf = 0; leaf < byLeaf.length; leaf++) self[frameOfLeaf[leaf]] += byLeaf[leaf];
+  const totals = new SubtreeSums(count, new NodeWeights(sampledStacks, byLeaf));
+  for (const stack of placesOf(stacks.func, func)) totals.add(stacks.frame[stack], stack);
+  for (const frame of placesOf(frames.func, func))
     if (totals.sums[frame]) lines.set(frames.line[frame], {self: self[frame], total: totals.sums[frame]});
   return lines;
 }
