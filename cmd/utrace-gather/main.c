@@ -14,19 +14,22 @@
 /* clang-format off */
 #define SHARED_OPTIONS                                                         \
 	{ "results", "DIR", "results folder; each trace gets a subfolder",     \
-	  SET(results), .output_folder = true, .script = true, .required = true },                    \
+	  SET(results), .output_folder = true, .script = true,                 \
+	  .required = true },                                                  \
 	{ "alias", "NAME", "name for this build of the driver",                \
-	  SET(alias), .selects = loopset_has_name, .script = true, .required = true },                      \
+	  SET(alias), .selects = loopset_has_name, .script = true,             \
+	  .required = true },                                                  \
 	{ "runs", "N", "another name for --loops", SET(loops), .min = 1,       \
 	  .max = LOOPS_MAX },                                                  \
 	{ "timeout", "SECONDS",                                                \
-	  "fail a run that takes longer (default: no limit)",                      \
+	  "fail a run that takes longer (default: no limit)",                  \
 	  SET(timeout) },                                                      \
 	{ "retries", "N", "retries of each failed loop (default 0)",           \
 	  SET(retries), .max = 1000 },                                         \
 	{ "resume", NULL, "keep finished loops, and run only missing ones",    \
 	  SET(resume) },                                                       \
-	{ "settle", "SECONDS", "watch for GPU faults after a run (default 0.5)",       \
+	{ "settle", "SECONDS",                                                 \
+	  "watch for GPU faults after a run (default 0.5)",                    \
 	  SET(settle) },                                                       \
 	{ "fault-pattern", "REGEX",                                            \
 	  "extra kernel message that means a GPU fault",                       \
@@ -34,7 +37,7 @@
 	{ "kmsg", "FILE", "read kernel messages from FILE, not /dev/kmsg",     \
 	  SET(kmsg) },                                                         \
 	{ "json", "FILE", "write each trace's status as JSON; - is stdout",    \
-	  SET(json), .output = true },                                                         \
+	  SET(json), .output = true },                                         \
 	{ "quiet", NULL, "print only problems and the summary", SET(quiet) }
 /* clang-format on */
 
@@ -91,12 +94,12 @@ static const struct usage one_usage = {
 	{ "results", "DIR", "results folder that gather wrote",                \
 	  SET(results), .script = true, .required = true }
 #define EVENT_OPTIONS                                                          \
-	{ "event-start", "NAME", "event that starts the timing, as start_render_pass",   \
+	{ "event-start", "NAME", "event that starts the timing, as start_render_pass", \
 	  SET(start), .script = true, .required = true },                      \
 	{ "event-end", "NAME", "end event (default: end_X for start_X)",       \
 	  SET(end), .script = true },                                          \
 	{ "loops-merged", "BOOL",                                              \
-	  "true: use one run's frames as loops (default false)",                        \
+	  "true: use one run's frames as loops (default false)",               \
 	  SET(merged), .script = true, .may_be_empty = true },                 \
 	{ "filter", "EXPRESSION", "select events, as in 'drawCount > 10'",     \
 	  SET(filter), .script = true, .may_be_empty = true },                 \
