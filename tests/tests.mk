@@ -69,6 +69,11 @@ build/tests/fakes/tracy-capture: build/%: build/obj/%.o
 	@mkdir -p $(@D)
 	$(call step,LINK,$@) $(CC) -static -o $@ $<
 
+# In this copy of profbox, the suite of faults can make any one allocation fail.
+build/tests/failing/profbox: $(SOURCES:%.c=build/obj/%.o) build/obj/tests/fakes/failing-malloc.o
+	@mkdir -p $(@D)
+	$(call step,LINK,$@) $(CC) $(CFLAGS) -static -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc -o $@ $^ -lm
+
 # Counting their lines would make calls that the tests forbid.
 build/obj/tests/%.o: private override CFLAGS := $(filter-out --coverage,$(CFLAGS))
 
@@ -115,9 +120,8 @@ $(foreach goal,$(FOLDER_TESTS),$(eval \
 
 # The virtual machine's root holds each folder of VM_PAYLOADS.
 VM_ARCHES = aarch64 armv7
-VM_PAYLOADS = build/vm $(PROFBOX_CACHE)/arm-perf-node $(PROFBOX_CACHE)/arm-python
-VM_FILES = $(foreach name,profbox puppet spin tracy-capture,$(VM_ARCHES:%=build/vm/%/$(name))) \
-	build/vm/hot.js build/vm/gil.py build/vm/gil-truth.py build/vm/tracy-0.14.0.tracyrec
+VM_PAYLOADS = build/vm tests/data tests/workloads $(PROFBOX_CACHE)/arm-perf-node $(PROFBOX_CACHE)/arm-python
+VM_FILES = $(foreach name,profbox puppet spin tracy-capture,$(VM_ARCHES:%=build/vm/%/$(name)))
 
 build/vm/%/profbox: build/dist/profbox-%
 	install -D $< $@
@@ -131,12 +135,6 @@ build/vm/%/spin: tests/workloads/spin.c | build/vm/%/profbox
 
 build/vm/%/tracy-capture: tests/fakes/tracy-capture.c | build/vm/%/profbox
 	$(call static_pie,$*,$<)
-
-build/vm/%.tracyrec: tests/data/%.tracyrec
-	install -D $< $@
-
-build/vm/%: tests/workloads/%
-	install -D $< $@
 
 test-vm: $(VM_FILES) fetch
 	tests/vm/boot $(VM_PAYLOADS)
@@ -172,8 +170,10 @@ $(BINARY_SUITES:=.shipped): %.shipped: % $(HELPERS) build/tests/shipped/profbox
 
 test-dist: $(BINARY_SUITES:=.shipped)
 
+$(FAULTS).run faults: build/tests/failing/profbox
+
 faults: $(FAULTS) $(HELPERS)
-	FAULT_SIGNALS=200 FAULT_ROUNDS=20 $<
+	FAULT_SIGNALS=200 FAULT_ROUNDS=20 FAULT_ALLOCATIONS=2000 $(FAULTS)
 
 # The unit suites' objects are counted along with the binary's.
 coverage:

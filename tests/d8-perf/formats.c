@@ -1,4 +1,5 @@
-/* --report on a .cpuprofile and on folded stacks, whole and damaged. */
+/* --report on a .cpuprofile, folded stacks and an .inspector, whole and
+ * damaged. */
 #include "tests/support/test.h"
 
 /* f runs for 3 ms on two lines and calls parse for 2 ms; V8 idles for 10 ms. */
@@ -82,4 +83,19 @@ TEST(folded_stacks_give_functions_and_their_places)
 		shell("jq -c '[.samples, (.report.functions[] | [.name, .self.samples])]' j"),
 		"[40,[\"memcpy\",30],[\"walk\",10],[\"node\",0]]");
 	assert_same(shell("cat again"), "node;walk 10\nnode;walk;memcpy 30");
+}
+
+/* This is tests/workloads/attach.js with a worker, on node 20 at 50 Hz. */
+TEST(inspector_file_of_version_1_is_read_whole_and_when_it_is_cut)
+{
+	assert_same(
+		shell("cp $TESTS/data/d8-1.inspector .; d8-perf --report . --json - | jq -c '[.samples, [.report.threads[].name]]'"),
+		"[11,[\"main\",\"worker 1\"]]");
+
+	const struct run *r = run(
+		"sh -c 'head -c -9 d8-1.inspector >cut; d8-perf --report cut'");
+
+	assert_status(r, 0);
+	assert_has(r->err, "cut short");
+	assert_has(r->out, "Function");
 }

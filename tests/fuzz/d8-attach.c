@@ -4,6 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cmd/d8-perf/attach/procfs.h"
+#include "cmd/d8-perf/attach/profiler.h"
 #include "cmd/d8-perf/attach/protocol.h"
 #include "cmd/d8-perf/attach/uv-signals.h"
 #include "cmd/d8-perf/attach/websocket.h"
@@ -35,6 +37,48 @@ void fuzz_inspector_message(const struct input *in)
 	     text = m.inner)
 		fprintf(in->sink, "%s%s%s%s", m.method, m.error, m.title,
 			m.profile ? m.profile : "");
+}
+
+/*
+ * Each line of the input is a message from node, which then hangs up with a
+ * frame that closes the connection. Our requests go nowhere.
+ */
+void fuzz_inspector_session(const struct input *in)
+{
+	struct inspector inspector = { &(struct target){ 0 }, .fd = -1,
+				       .signal_fd = -1 };
+	char *bytes;
+	size_t size, pieces;
+	FILE *frames = open_memstream(&bytes, &size);
+
+	for (char *rest = in->text, *line; (line = strsep(&rest, "\n"));) {
+		const int length = (int)strnlen(line, UINT16_MAX);
+
+		fprintf(frames, "\201\176%c%c%.*s", length >> 8, length, length,
+			line);
+	}
+	fprintf(frames, "\210%c", 0);
+	fclose(frames);
+	inspector.input.bytes.list = bytes;
+	inspector.input.bytes.count = size;
+	inspector.input.bytes.room = size + 1;
+	profiler_record(&inspector,
+			&(struct profiler_plan){ 1000, 0, in->sink }, &pieces);
+	free(bytes);
+}
+
+void fuzz_node_options(const struct input *in)
+{
+	target_port_in_options(in->text);
+}
+
+void fuzz_proc_maps(const struct input *in)
+{
+	FILE *maps = fopen(in->path, "re");
+
+	for (struct mapping m; proc_next_mapping(maps, &m);)
+		fputs(m.path, in->sink);
+	fclose(maps);
 }
 
 /* The input is a process's memory from address 4096 on. */

@@ -14,6 +14,7 @@
 #include "cmd/d8-perf/symbol/demangle.h"
 #include "cmd/d8-perf/symbol/symfile.h"
 #include "cmd/d8-perf/v8/jitdump.h"
+#include "cmd/d8-perf/v8/launch.h"
 #include "cmd/d8-perf/v8/v8-names.h"
 #include "lib/base/path.h"
 #include "lib/profile/diff-report.h"
@@ -281,4 +282,13 @@ void fuzz_demangler(const struct input *in)
 
 	demangle(in->text, name, size);
 	free(name);
+}
+
+/* The input is the script that the user named. Nothing is run. */
+void fuzz_shebang(const struct input *in)
+{
+	struct launch launch;
+
+	launch_resolve(&launch, STRINGS(in->path));
+	launch_free(&launch);
 }

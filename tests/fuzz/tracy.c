@@ -9,6 +9,7 @@
 #include "cmd/tracy-capture-run/export/tracy-file.h"
 #include "cmd/tracy-capture-run/record/capture-tool.h"
 #include "cmd/tracy-capture-run/record/queries.h"
+#include "cmd/tracy-capture-run/record/receive.h"
 #include "cmd/tracy-capture-run/report/csv.h"
 #include "cmd/tracy-capture-run/report/report.h"
 #include "tests/fuzz/fuzz.h"
@@ -73,7 +74,9 @@ static void *drain(void *socket)
 	return NULL;
 }
 
-static void play_to_viewer(struct recording *recording)
+/* The viewer sends these queries first. */
+static void play_to_viewer(struct recording *recording, const uint8_t *queries,
+			   size_t size)
 {
 	struct answers answers = { 0 };
 	struct supervisor sv;
@@ -81,7 +84,8 @@ static void play_to_viewer(struct recording *recording)
 	int ends[2];
 
 	if (supervisor_open(&sv) || socketpair(AF_UNIX, SOCK_STREAM, 0, ends) ||
-	    pthread_create(&viewer, NULL, drain, &ends[1]))
+	    pthread_create(&viewer, NULL, drain, &ends[1]) ||
+	    write(ends[1], queries, size) < 0)
 		abort();
 	ask(ends[1], recording);
 	if (!answers_collect(&answers, recording))
@@ -149,9 +153,23 @@ void fuzz_tracy_recording(const struct input *in)
 	recording_rewind(recording);
 	export_timeline(in->sink, ".pftrace", recording);
 	recording_rewind(recording);
-	play_to_viewer(recording);
+	play_to_viewer(recording, in->bytes, 0);
 	convert_to_tracy(recording, 0, INT64_MAX);
 	convert_to_tracy(recording, 2000, 3000);
+	recording_close(recording);
+}
+
+/* The input is what a viewer sends. ./run makes the file "recording". */
+void fuzz_tracy_queries(const struct input *in)
+{
+	if (in->size > ASKED_MAX)
+		return;
+
+	struct recording *recording = recording_open("recording");
+
+	if (!recording)
+		abort();
+	play_to_viewer(recording, in->bytes, in->size - in->size % QUERY_SIZE);
 	recording_close(recording);
 }
 
@@ -199,4 +217,35 @@ void fuzz_tracy_stream(const struct input *in)
 	refill(bytes, size);
 	free(bytes);
 	fuzz_tracy_recording(in);
+}
+
+/*
+ * The input is a byte that picks the release, followed by what a client sends
+ * after the handshake. It arrives in pieces, and is decoded but not saved.
+ */
+void fuzz_tracy_socket(const struct input *in)
+{
+	struct trace_files traces = { 0 };
+	enum receiver_state state = RECEIVER_ACTIVE;
+	int ends[2];
+
+	if (!in->size)
+		return;
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, ends))
+		abort();
+
+	struct receiver *receiver =
+		receiver_open(&(struct target){ 0 }, &traces, ends[0],
+			      pick_release(*in->bytes));
+
+	receiver->discards = true;
+	for (size_t at = 1, size; at < in->size && state == RECEIVER_ACTIVE;
+	     at += size) {
+		size = at < in->size - at ? at : in->size - at;
+		send(ends[1], in->bytes + at, size, 0);
+		state = receiver_read(receiver);
+	}
+	receiver_close(receiver, state);
+	close(ends[0]);
+	close(ends[1]);
 }

@@ -7,6 +7,7 @@
 #include "cmd/utrace-gather/compare/pairs.h"
 #include "cmd/utrace-gather/gather/faults.h"
 #include "cmd/utrace-gather/gather/kmsg-parse.h"
+#include "cmd/utrace-gather/gather/kmsg.h"
 #include "cmd/utrace-gather/gather/launcher.h"
 #include "cmd/utrace-gather/gather/pattern.h"
 #include "cmd/utrace-gather/trace-list.h"
@@ -70,4 +71,18 @@ void fuzz_kernel_record(const struct input *in)
 
 	if (message)
 		faults_match(&faults, message);
+}
+
+/* The input is added to the file of --kmsg after that has been opened. */
+void fuzz_kernel_log(const struct input *in)
+{
+	struct kmsg kmsg;
+
+	refill("", 0);
+	if (kmsg_open(&kmsg, in->path))
+		abort();
+	refill(in->bytes, in->size);
+	for (const char *message; (message = kmsg_next(&kmsg));)
+		fputs(message, in->sink);
+	kmsg_close(&kmsg);
 }

@@ -1,10 +1,16 @@
 /*
  * The applets in a root that holds only profbox and two static programs, with
- * no shell, /tmp, /dev or /proc.
+ * no shell, /tmp, /dev or /proc. A test that needs more adds only that.
  */
 #include "tests/support/test.h"
 
 #define INSIDE "env -i $(command -v chroot) . "
+/* A mount is made in a namespace of its own, so that it ends with the command.
+ */
+#define WITH_PROC "unshare --mount-proc=proc " INSIDE
+#define WITH_NODE                                                                                                 \
+	"unshare -m sh -ec 'for d in /lib* /usr/lib* /usr/share; do mkdir -p .$d; mount -o bind,ro $d .$d; done;" \
+	"touch node; mount -o bind,ro $(command -v node) node; exec \"$@\"' - " INSIDE
 #define ROW "append %%MESA_GPU_TRACEFILE 0,0,0,start_x,"
 
 const char *suite_prepare(void)
@@ -64,6 +70,79 @@ TEST(built_in_recorder_works)
 	shell("test -s .tracy/*.tracyrec; test -s .tracy/*.tracy");
 }
 
+TEST(tracy_recording_is_converted_reported_and_compared)
+{
+	make_root();
+	/* This recording is large enough to need a temporary file. */
+	shell("/usr/bin/python3 $TESTS/workloads/tracy-recording.py long_lived >r; TZ=UTC tracy-capture-run --convert r -o outside.tracy");
+	shell(INSIDE
+	      "/bin/tracy-capture-run --convert r -o t.tracy; cmp t.tracy outside.tracy");
+	shell(INSIDE
+	      "/bin/tracy-capture-run --report r --baseline r --html h --folded f --json j; grep -q whole h");
+	assert_same(shell("cut -d' ' -f1 f; jq -r .comparison.verdict j"),
+		    "whole\nwhole;work\nsame");
+}
+
+#define MAPPED_LINE                                                            \
+	"jq -r '.report.functions[] | select(.name == \"hash\") | \"\\(.file[-6:]):\\(.line)\"' j"
+
+static const char *const d8_backends[] = { "builtin", "engine" };
+
+TEST_STRINGS(d8_perf_needs_only_node_and_its_libraries, d8_backends)
+{
+	make_root();
+	shell("cp $TESTS/workloads/mapped.js .");
+	shell(WITH_NODE
+	      "/bin/d8-perf --backend %s --perf-data-dir out --json j" LOW_RATE
+	      "/node mapped.js 200",
+	      d8_backends[row]);
+	assert_same(shell(MAPPED_LINE), "app.ts:3");
+	shell("rm j mapped.js; " INSIDE
+	      "/bin/d8-perf --report out --baseline out --json j");
+	assert_same(shell(MAPPED_LINE "; jq -r .comparison.verdict j"),
+		    "app.ts:3\nsame");
+}
+
+/* The target is outside the root, as it is for a container that debugs another.
+ */
+TEST_STRINGS(d8_perf_attaches_with_only_proc, d8_backends)
+{
+	make_root();
+
+	struct run *node = start(
+		"node --perf-basic-prof --logfile=log $TESTS/workloads/mapped.js");
+
+	await(node, "ready");
+	shell("mkdir proc; rm /tmp/perf-%d.map", node->pid);
+	shell(WITH_PROC
+	      "/bin/d8-perf --pid %d --backend %s --timeout 0.3 --json j" LOW_RATE,
+	      node->pid, d8_backends[row]);
+	kill(node->pid, SIGKILL);
+	ck_assert_int_eq(finish(node), -SIGKILL);
+	assert_same(shell(MAPPED_LINE), "app.ts:3");
+}
+
+TEST(gil_trace_records_stacks_with_only_proc_and_reports_without)
+{
+	make_root();
+
+	struct run *python =
+		start("/usr/bin/python3 $TESTS/workloads/gil.py rivals");
+
+	await(python, "ready");
+	shell("mkdir proc; " WITH_PROC
+	      "/bin/gil-trace --pid %d --duration 0.5 -o t --folded f",
+	      python->pid);
+	kill(python->pid, SIGKILL);
+	ck_assert_int_eq(finish(python), -SIGKILL);
+	assert_has(shell("cat f"), "spin (gil.py:");
+	assert_has(
+		shell(INSIDE
+		      "/bin/gil-trace --report t.gilrec --baseline t.gilrec --folded again --html h"),
+		"spin (gil.py:");
+	shell("cmp f again; grep -q spin h");
+}
+
 TEST(utrace_gather_works)
 {
 	make_root();
@@ -93,10 +172,16 @@ TEST(tp_bench_times_and_asks_for_proc)
 	assert_status(r, 0);
 	assert_has(r->out, "Regular run\nTime taken: 2.00s\n");
 	assert_has(r->err, "mount -t proc proc /proc");
+	shell("mkdir fast; sed s/2.00/1.00/ trace* >fast/trace_processor_shell; chmod +x fast/*");
+	assert_status(
+		run(INSIDE
+		    "/bin/tp-bench --out / --baseline fast --runs 2 --fail-over 50 --no-heap /puppet"),
+		3);
 }
 
 static const struct refusal refusals[] = {
 	{ "/bin/d8-perf --backend perf /puppet", 1, "perf was not found" },
+	{ "/bin/d8-perf --pid 1", 1, "mount -t proc proc /proc" },
 	{ "/bin/gil-trace", 1, "mount -t proc proc /proc" },
 	{ "/bin/gil-trace --backend systrace", 1,
 	  "sysTrace_cli was not found" },

@@ -109,15 +109,13 @@ static const char *read_options(pid_t pid, char text[2 * WORDS_SIZE])
 	return options;
 }
 
-uint16_t target_inspector_port(const struct target *t)
+uint16_t target_port_in_options(const char *options)
 {
-	char text[2 * WORDS_SIZE];
 	uint64_t port = DEFAULT_PORT, number;
 
 	/* These end in [HOST:]PORT: --inspect=, --inspect-port= and the like.
 	 */
-	for (const char *at = read_options(t->pid, text);
-	     (at = strstr(at, "--inspect"));) {
+	for (const char *at = options; (at = strstr(at, "--inspect"));) {
 		/* Only this one may have its value in the next word. */
 		if (starts_with(at, "--inspect-port") &&
 		    *(at += strlen("--inspect-port")))
@@ -132,6 +130,13 @@ uint16_t target_inspector_port(const struct target *t)
 		at = end;
 	}
 	return (uint16_t)port;
+}
+
+uint16_t target_inspector_port(const struct target *t)
+{
+	char text[2 * WORDS_SIZE];
+
+	return target_port_in_options(read_options(t->pid, text));
 }
 
 static void look_for_inspector(void *found, const Elf64_Sym *symbol,

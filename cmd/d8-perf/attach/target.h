@@ -29,6 +29,9 @@ int target_check_node(const struct target *target);
 /* The port in the target's --inspect options, which may be 0; or else 9229. */
 uint16_t target_inspector_port(const struct target *target);
 
+/* The same, from options with a blank or a newline between them. */
+uint16_t target_port_in_options(const char *options);
+
 /* Send SIGUSR1, unless it could do anything but open this one inspector. */
 int target_signal(const struct target *target, bool check_listener);
 

@@ -1,15 +1,21 @@
 /*
  * Every applet and backend under seeded faults. Whatever happens, there is no
  * hang, no crash, no process left, no broken file under a finished name, and no
- * success without its result. $FAULT_SIGNALS and $FAULT_ROUNDS say how often.
+ * success without its result. A report or a conversion that succeeds without a
+ * warning writes the same bytes as it does with no fault.
+ *
+ * $FAULT_SIGNALS, $FAULT_ROUNDS and $FAULT_ALLOCATIONS say how often.
  */
 #include <sys/mount.h>
 #include <sys/wait.h>
 
 #include "lib/base/clock.h"
+#include "lib/base/text.h"
 #include "tests/support/test.h"
 
-#define JSON " --json o/$$.json "
+/* $ID keeps the files of concurrent runs apart. */
+#define JSON " --json o/$ID.json "
+#define GRAPHS " --folded o/$ID.folded --html o/$ID.html "
 /*
  * sh and node crash or hang when they are short of memory or descriptors. The
  * limits are meant for profbox, so this shell lifts them for the workload.
@@ -17,61 +23,86 @@
 #define FREE_SH "prlimit --data=unlimited --nofile=256 sh"
 #define NODE                                                                   \
 	"--skip-pprof --perf-data-dir o" LOW_RATE JSON                         \
-	"./node -e 'for (let i = 0; i < 3e7; i++);'"
+	"./node $TESTS/workloads/mapped.js 30"
 
-static const struct {
+enum trait {
+	/* It reads only files, so its results are the same each time. */
+	REPEATABLE = 1,
+	/* Concurrent runs want the same files, and only one need succeed. */
+	EXCLUSIVE = 2,
+	/* It writes megabytes. */
+	LARGE = 4,
+	ON_TERMINAL = 8,
+};
+
+static const struct job {
 	const char *command;
 	const char *result; /* a glob for the name of the result file */
-	bool is_numbered;   /* concurrent runs each get their own file */
+	unsigned traits;
 } jobs[] = {
-	{ "d8-perf --backend perf " NODE, "*.jitted", true },
-	{ "d8-perf --backend builtin " NODE, "*.html", true },
-	{ "d8-perf --backend engine " NODE, "*.html", true },
-	{ "d8-perf --report old --perf-data-dir o" JSON, "*.html", true },
+	{ "d8-perf --backend perf " NODE, "*.jitted", LARGE },
+	{ "d8-perf --backend builtin " NODE, "*.html", LARGE },
+	{ "d8-perf --backend engine " NODE, "*.html", LARGE },
+	{ "d8-perf --report old --baseline old --perf-data-dir o" JSON,
+	  "*.html", REPEATABLE },
+	{ "d8-perf --report ticks --baseline inspector --perf-data-dir o" GRAPHS
+		  JSON,
+	  "*.html", REPEATABLE },
+	{ "d8-perf --report mapped.folded --perf-data-dir o" GRAPHS JSON,
+	  "*.html", REPEATABLE },
 	{ "d8-perf --pid $PLAIN_NODE --timeout 0.1 --perf-data-dir o" JSON,
-	  "*.html", true },
+	  "*.html" },
 	{ "d8-perf --pid $LISTING_NODE --timeout 0.1 --perf-data-dir o" LOW_RATE
 		  JSON,
-	  "*.html", true },
-	{ "gil-trace --backend builtin -o o/$$-timeline.json" JSON
+	  "*.html" },
+	{ "gil-trace --backend builtin -o o/$ID-timeline.json" JSON
 	  "-- /usr/bin/python3 -Sc 'import time; time.sleep(0.05)'",
-	  "*timeline.json", true },
-	{ "gil-trace --method futex -o o/$$-timeline.json" JSON
+	  "*timeline.json" },
+	{ "gil-trace --method futex -o o/$ID-timeline.json" JSON
 	  "-- /usr/bin/python3 -Sc 'import time; time.sleep(0.1)'",
-	  "*timeline.json", true },
-	{ "gil-trace --report gil --baseline gil -o o/$$-timeline.json --folded o/$$.folded --html o/$$.html" JSON,
-	  "*.html", true },
-	{ "gil-trace --backend systrace --pid 1 --duration 0.05" JSON, "*.json",
-	  true },
-	{ "tp-bench --out out --result o --result-prefix $$- --runs 2 --csv o/$$.csv --markdown o/$$.md" JSON
+	  "*timeline.json" },
+	/* The first screen is drawn after a second. */
+	{ "gil-trace --top --pid $PYTHON --duration 1.1 --record o/$ID.gilrec" GRAPHS
+		  JSON,
+	  "*.gilrec", ON_TERMINAL },
+	{ "gil-trace --report gil --baseline gil -o o/$ID-timeline.json" GRAPHS
+		  JSON,
+	  "*.html", REPEATABLE },
+	{ "gil-trace --backend systrace --pid 1 --duration 0.05" JSON,
+	  "*.json" },
+	{ "tp-bench --out out --result o --result-prefix $ID- --runs 2 --csv o/$ID.csv --markdown o/$ID.md" JSON
 	  "trace",
-	  "*-rest", true },
+	  "*-rest" },
 	{ "tracy-capture-run --backend capture --output-dir o" JSON
 	  "puppet connect 76 zone z sleep 20",
-	  "*.tracy", true },
+	  "*.tracy" },
 	{ "tracy-capture-run --backend builtin --output-dir o" JSON FREE_SH
 	  " -c 'exec tracy-capture-run --replay rec --port $TRACY_PORT'",
-	  "*.tracyrec", true },
-	{ "tracy-capture-run --convert rec -o o/$$-timeline.json" JSON,
-	  "*timeline.json", true },
-	{ "tracy-capture-run --convert rec -o o/$$.pftrace" JSON, "*.pftrace",
-	  true },
-	{ "tracy-capture-run --convert rec -o o/$$.tracy" JSON, "*.tracy",
-	  true },
-	{ "tracy-capture-run --report rec --baseline rec --range 2f:4f --html o/$$.html --folded o/$$.folded --csv o/$$.csv" JSON,
-	  "*.html", true },
+	  "*.tracyrec" },
+	{ "tracy-capture-run --convert rec -o o/$ID-timeline.json" JSON,
+	  "*timeline.json", REPEATABLE },
+	{ "tracy-capture-run --convert rec -o o/$ID.pftrace" JSON, "*.pftrace",
+	  REPEATABLE },
+	{ "tracy-capture-run --convert sections -o o/$ID.tracy" JSON, "*.tracy",
+	  REPEATABLE },
+	/* This recording is large enough to need the temporary file. */
+	{ "tracy-capture-run --convert long_lived -o o/$ID.tracy" JSON,
+	  "*.tracy", REPEATABLE | LARGE },
+	{ "tracy-capture-run --report rec --baseline rec --range 2f:4f --csv o/$ID.csv" GRAPHS
+		  JSON,
+	  "*.html", REPEATABLE },
 	{ "tracy-capture-run --runs 2 --output-dir o" JSON FREE_SH
 	  " -c 'exec tracy-capture-run --replay rec --port $TRACY_PORT'",
-	  "*.run2.tracyrec", true },
-	{ "tracy-capture-run --report rec" JSON, "*.json", true },
+	  "*.run2.tracyrec" },
+	{ "tracy-capture-run --report rec" JSON, "*.json", REPEATABLE },
 	{ "utrace-gather gather_all --traces-list list --traces-dir . --results o --alias a --loops 2 --settle 0.01 --kmsg /dev/null" JSON
 	  "--launcher 'puppet append %MESA_GPU_TRACEFILE 0,0,0,start_x, warn'",
-	  "*trace_a_1.csv" },
+	  "*trace_a_1.csv", EXCLUSIVE },
 	{ "utrace-gather gather --name n --results o --alias a --loops 3 --settle 0.01 --kmsg /dev/null" JSON
 	  "puppet append %MESA_GPU_TRACEFILE 0,0,0,start_x,",
-	  "*_2.csv" },
-	{ "utrace-gather compare --results r --alias-a a --alias-b a --event-start start_render_pass --csv o/$$.csv --html o/$$.html" JSON,
-	  "*.html", true },
+	  "*_2.csv", EXCLUSIVE },
+	{ "utrace-gather compare --results r --alias-a a --alias-b a --event-start start_render_pass --csv o/$ID.csv --html o/$ID.html" JSON,
+	  "*.html", REPEATABLE },
 };
 
 static int count_from(const char *variable, int otherwise)
@@ -81,29 +112,66 @@ static int count_from(const char *variable, int otherwise)
 	return text ? (int)strtol(text, NULL, 10) : otherwise;
 }
 
-#define JOBS ((int)LENGTH(jobs))
 #define SIGNALS count_from("FAULT_SIGNALS", 4)
 #define ROUNDS count_from("FAULT_ROUNDS", 2)
+#define ALLOCATIONS count_from("FAULT_ALLOCATIONS", 30)
 
-/* A test that runs every job, rounds times. A row is named by its command. */
-#define TEST_JOBS(name, rounds)                                                \
-	TEST_LABELLED(name, (rounds)*JOBS, jobs[row % JOBS].command)
-
-/* Start an idle node for --pid, which ends with the suite's pid namespace. */
-static void start_target(const char *variable, const char *option)
+static int count_jobs(unsigned unless)
 {
-	char command[512], pid[16] = "";
+	int count = 0;
 
-	snprintf(
-		command, sizeof command,
-		"exec node %s --logfile=/tmp/perf-%%p.log --no-logfile-per-isolate 2>/dev/null -p "
-		"'for (const type of [`map`, `log`]) fs.rmSync(`/tmp/perf-${process.pid}.${type}`, { force: true }); setInterval(() => {}, 1e6); `${process.pid}`'",
-		option);
+	for (size_t i = 0; i < LENGTH(jobs); i++)
+		count += !(jobs[i].traits & unless);
+	return count;
+}
+
+static const struct job *find_job(int row, unsigned unless)
+{
+	const struct job *job = jobs;
+
+	for (row %= count_jobs(unless); job->traits & unless || row--;)
+		job++;
+	return job;
+}
+
+/*
+ * A test that runs each job, rounds times, unless the job has one of the
+ * traits. The body has the job, with its inputs made. A row is named by its
+ * command.
+ */
+#define TEST_JOBS(name, rounds, unless)                                        \
+	static void name##_job(const struct job *job);                         \
+	TEST_LABELLED(name, (rounds)*count_jobs(unless),                       \
+		      find_job(row, unless)->command)                          \
+	{                                                                      \
+		prepare(find_job(row, unless), row);                           \
+		name##_job(find_job(row, unless));                             \
+	}                                                                      \
+	static void name##_job(const struct job *job)
+
+#define IDLE_NODE(option)                                                      \
+	"exec node " option                                                    \
+	" --logfile=/tmp/perf-%p.log --no-logfile-per-isolate 2>/dev/null -p " \
+	"'for (const type of [`map`, `log`]) fs.rmSync(`/tmp/perf-${process.pid}.${type}`, { force: true }); setInterval(() => {}, 1e6); `${process.pid}`'"
+
+/* Two threads that now and then want the GIL at the same time. */
+#define DOZING_PYTHON                                                          \
+	"exec /usr/bin/python3 -uc 'import os, threading, time\n"              \
+	"def work():\n while True: sum(range(20000)); time.sleep(0.05)\n"      \
+	"threading.Thread(target=work).start(); print(os.getpid()); work()'"
+
+/*
+ * Start a process for --pid, and put the pid that it prints in a variable. It
+ * ends with the suite's pid namespace.
+ */
+static void start_target(const char *variable, const char *command)
+{
+	char pid[16] = "";
 
 	/* NOLINTNEXTLINE(cert-env33-c): the helpers of run.c need a test. */
-	FILE *node = popen(command, "re");
+	FILE *target = popen(command, "re");
 
-	if (node && fscanf(node, "%15s", pid) == 1)
+	if (target && fscanf(target, "%15s", pid) == 1)
 		setenv(variable, pid, 1);
 }
 
@@ -114,191 +182,293 @@ const char *suite_prepare(void)
 	suite_use_fakes();
 	if (missing || (missing = suite_isolate()))
 		return missing;
-	start_target("PLAIN_NODE", "--no-warnings");
-	start_target("LISTING_NODE", "--perf-basic-prof");
+	setenv("ID", "0", 1);
+	start_target("PLAIN_NODE", IDLE_NODE("--no-warnings"));
+	start_target("LISTING_NODE", IDLE_NODE("--perf-basic-prof"));
+	start_target("PYTHON", DOZING_PYTHON);
 	return NULL;
 }
 
+/* How to make each input, by the words of a command that need it. */
+static const struct {
+	const char *words, *maker;
+} inputs[] = {
+	{ "./node", "printf '#!/usr/bin/env -S " FREE_SH
+		    "\\nexec node \"$@\"' >node; chmod +x node" },
+	{ "--report old", "cp -R $TESTS/data/released/d8-node old" },
+	{ "--report ticks",
+	  "cp -R $TESTS/data/d8-ticks-1 ticks; cp $TESTS/data/d8-1.inspector inspector" },
+	{ "mapped.folded",
+	  "cp $TESTS/workloads/mapped.js .; echo 'JS:~b mapped.js:5:12;JS:*a mapped.js:3:11 5' >mapped.folded" },
+	{ "--report gil", "cp $TESTS/data/gil-1.gilrec gil" },
+	{ "--out out",
+	  "mkdir out; cp $TESTS/fakes/perfetto/* out; cp $TESTS/../build/tests/workloads/libempty.so out/libheapprofd_glibc_preload.so;"
+	  "echo \"warn 'Trace loaded: 1 MB in 2.00s' read\" >trace" },
+	{ " rec ", "cp $TESTS/data/tracy-0.14.0.tracyrec rec" },
+	{ "sections",
+	  "/usr/bin/python3 $TESTS/workloads/tracy-recording.py sections >sections" },
+	{ "long_lived",
+	  "/usr/bin/python3 $TESTS/workloads/tracy-recording.py long_lived >long_lived" },
+	{ "--traces-list", "touch trace; echo trace >list" },
+	{ "--results r",
+	  "mkdir -p r/w; cp $TESTS/data/turnip-26.1.6.csv r/w/trace_w_a_0.csv" },
+};
+
+/* The messages of a run. On a terminal they are in its only stream. */
+static const char *said(const struct run *r)
+{
+	return *r->err ? r->err : r->out;
+}
+
+static struct run *start_job(const struct job *job, const char *prefix)
+{
+	shell("find o -mindepth 1 -delete");
+	return (job->traits & ON_TERMINAL ? start_on_terminal : start)(
+		"%s%s", prefix, job->command);
+}
+
+static struct run *run_job(const struct job *job, const char *prefix)
+{
+	struct run *r = start_job(job, prefix);
+
+	finish(r);
+	return r;
+}
+
 /*
- * Create the input files, and advance the random numbers so that each row gets
- * different ones. Returns the index of the row's job.
+ * Create the job's input files, and a repeatable job's true results in "right".
+ * Advance the random numbers, so that each row gets different ones.
  */
-static int prepare(int row)
+static void prepare(const struct job *job, int row)
 {
 	for (int i = 0; i < 8 * row; i++)
 		draw(1);
-	shell("mkdir -p o out r/w; cp $TESTS/fakes/perfetto/* out; cp $TESTS/../build/tests/workloads/libempty.so out/libheapprofd_glibc_preload.so;"
-	      "echo \"warn 'Trace loaded: 1 MB in 2.00s' read\" >trace; cp $TESTS/data/tracy-0.14.0.tracyrec rec;"
-	      "cp $TESTS/data/turnip-26.1.6.csv r/w/trace_w_a_0.csv; echo trace >list; cp $TESTS/data/gil-1.gilrec gil");
-	shell("printf '#!/usr/bin/env -S " FREE_SH
-	      "\\nexec node \"$@\"' >node; chmod +x node");
-	if (strstr(jobs[row % JOBS].command, "--report old"))
-		shell("d8-perf --backend builtin --skip-pprof --perf-data-dir old" LOW_RATE
-		      "./node -e 1");
-	return row % JOBS;
+	shell("mkdir o");
+	for (size_t i = 0; i < LENGTH(inputs); i++)
+		if (strstr(job->command, inputs[i].words))
+			shell("%s", inputs[i].maker);
+	if (job->traits & REPEATABLE) {
+		const struct run *r = run_job(job, "");
+
+		assert_status(r, 0);
+		write_file("usual", r->err, strlen(r->err));
+		shell("mv o right; mkdir o");
+	}
 }
 
-static long count_results(int job)
+static long count_results(const struct job *job)
 {
-	return strtol(shell("find o -name '%s' | wc -l", jobs[job].result),
-		      NULL, 10);
+	return strtol(shell("find o -name '%s' | wc -l", job->result), NULL,
+		      10);
 }
 
-static void check_ending(int job, const struct run *r, int signal)
+/* Whether the results are right, or the run has said why they may not be. */
+static bool is_right_or_warned(const struct run *r)
 {
+	write_file("now", r->err, strlen(r->err));
+	return !run("sh -c 'diff -r right o >difference || grep -vxFf usual now | grep -q warning:'")
+			->status;
+}
+
+/* The fault is a label for the messages of a failure. */
+static void check_ending(const struct job *job, const struct run *run,
+			 int signal, const char *fault)
+{
+	/* The commands below would reuse the struct. */
+	static struct run copy;
+	const struct run *r = memcpy(&copy, run, sizeof copy);
+
 	ck_assert_msg(r->status >= 0 || r->status == -signal,
-		      "died of signal %d:\n%.900s", -r->status, r->err);
+		      "%s: died of signal %d:\n%.900s", fault, -r->status,
+		      said(r));
 	ck_assert_msg(waitpid(-1, NULL, WNOHANG) < 0,
-		      "a process was left behind:\n%.900s", r->err);
-	if (!r->status && !signal)
-		ck_assert_msg(count_results(job),
-			      "a success with no result:\n%.900s", r->err);
+		      "%s: a process was left behind:\n%.900s", fault, said(r));
+	/* An attached applet exits with 0 on a stop request, if it has saved.
+	 */
+	ck_assert_msg(r->status || count_results(job),
+		      "%s: a success with no result:\n%.900s", fault, said(r));
+	ck_assert_msg(r->status || !(job->traits & REPEATABLE) ||
+			      is_right_or_warned(r),
+		      "%s: a success with another result:\n%.900s", fault,
+		      shell("head -c 900 difference"));
 	assert_same(shell("$TESTS/support/sound o"), "");
-	/* The target of --pid runs on, and no inspector listens on port 9229.
+	/* The targets of --pid run on, and no inspector listens on port 9229.
 	 */
-	shell("kill -0 $PLAIN_NODE; ! grep ':240D 0*:0000 0A' /proc/net/tcp");
-	/*
-	 * A .part file may remain only if profbox has told the user about it.
+	ck_assert_msg(
+		!*shell("kill -0 $PLAIN_NODE $LISTING_NODE $PYTHON; grep ':240D 0*:0000 0A' /proc/net/tcp || :"),
+		"%s: the inspector is still open:\n%.900s", fault, said(r));
+	/* A .part file may remain only if profbox has told the user about it.
 	 */
-	if (!strstr(r->err, "what was written is in"))
-		assert_same(shell("find o -name '*.part'"), "");
+	if (!strstr(said(r), "what was written is in"))
+		assert_same(shell("find o -name '*.part' -o -name '*.spill'"),
+			    "");
 }
 
 /*
  * Time one run of the job, start it again, and return at a random moment during
  * that second run or just after its end.
  */
-static struct run *start_and_wait_a_while(int job)
+static struct run *start_and_wait_a_while(const struct job *job)
 {
+	struct run *r = start_job(job, "");
 	const int64_t start_time = clock_now();
 
-	assert_status(run("%s", jobs[job].command), 0);
+	finish(r);
+	assert_status(r, 0);
 
 	const int64_t length = clock_now() - start_time;
 
-	shell("rm -r o; mkdir o");
-
-	struct run *r = start("%s", jobs[job].command);
-
+	r = start_job(job, "");
 	usleep(draw((uint32_t)(length / 900)));
 	return r;
 }
 
-TEST_JOBS(signal_at_any_moment, SIGNALS)
+TEST_JOBS(signal_at_any_moment, SIGNALS, 0)
 {
 	static const int signals[] = { SIGINT, SIGTERM, SIGHUP };
-	const int job = prepare(row), signal = signals[draw(LENGTH(signals))];
+	const int signal = signals[draw(LENGTH(signals))];
 	struct run *r = start_and_wait_a_while(job);
 
 	kill(r->pid, signal);
 	finish(r);
-	check_ending(job, r, signal);
-	/*
-	 * An attached applet exits with 0 on a stop request, but it may do so
-	 * only if it has saved a result.
-	 */
-	if (!r->status)
-		ck_assert_msg(count_results(job),
-			      "a success with no result:\n%.900s", r->err);
+	check_ending(job, r, signal, strsignal(signal));
 }
 
-TEST_JOBS(child_is_killed_at_any_moment, ROUNDS)
+TEST_JOBS(child_is_killed_at_any_moment, ROUNDS, REPEATABLE | ON_TERMINAL)
 {
-	const int job = prepare(row);
 	struct run *r = start_and_wait_a_while(job);
 
 	shell("set -- $(cat /proc/%d/task/%d/children); [ $# = 0 ] || { shift $((%u %% $#)); kill -KILL $1 || :; }",
 	      r->pid, r->pid, draw(6));
 	finish(r);
-	check_ending(job, r, 0);
+	check_ending(job, r, 0, "a killed child");
 }
 
-static void run_on_disk(int job, unsigned long flags, unsigned kilobytes)
+static void run_on_disk(const struct job *job, unsigned long flags,
+			unsigned kilobytes)
 {
 	char options[32];
 
 	snprintf(options, sizeof options, "size=%uk", kilobytes);
 	ck_assert(!mount("none", "o", "tmpfs", flags, options));
 
-	const struct run *r = run("%s", jobs[job].command);
+	const struct run *r = run_job(job, "");
 
-	ck_assert_msg(!flags || (r->status == 1 && strstr(r->err, "Read-only")),
-		      "%d: %.900s", r->status, r->err);
-	check_ending(job, r, 0);
+	ck_assert_msg(!flags ||
+			      (r->status == 1 && strstr(said(r), "Read-only")),
+		      "%d: %.900s", r->status, said(r));
+	check_ending(job, r, 0, options);
 	ck_assert(!umount2("o", MNT_DETACH));
 }
 
-TEST_JOBS(disk_fills_up, ROUNDS)
+TEST_JOBS(disk_fills_up, ROUNDS, 0)
 {
-	const int job = prepare(row);
-
-	run_on_disk(job, 0, 4 + draw(4U << draw(job < 2 ? 12 : 6)));
+	run_on_disk(job, 0, 4 + draw(4U << draw(job->traits & LARGE ? 12 : 7)));
 }
 
-TEST_JOBS(folder_is_read_only, 1)
+TEST_JOBS(folder_is_read_only, 1, 0)
 {
-	run_on_disk(prepare(row), MS_RDONLY, 64);
+	run_on_disk(job, MS_RDONLY, 64);
 }
 
-TEST_JOBS(output_is_closed, 2)
+static void run_without_output(const struct job *job, const char *redirections)
 {
-	const int job = prepare(row);
-	struct run *r = start("%s %s", jobs[job].command,
-			      row < JOBS ? "<&- >&- 2>&-" : "");
+	struct run *r = start("%s %s", job->command, redirections);
 
 	close(r->out_fd);
 	close(r->err_fd);
 	r->out_fd = r->err_fd = -1;
 	finish(r);
-	check_ending(job, r, 0);
+	check_ending(job, r, 0, "closed output");
 	ck_assert_int_eq(count_results(job), 1);
 }
 
-TEST_JOBS(descriptors_are_few, ROUNDS)
+TEST_JOBS(output_is_closed, 1, ON_TERMINAL)
 {
-	const int job = prepare(row);
+	run_without_output(job, "<&- >&- 2>&-");
+}
+
+TEST_JOBS(output_has_no_reader, 1, ON_TERMINAL)
+{
+	run_without_output(job, "");
+}
+
+TEST_JOBS(descriptors_are_few, ROUNDS, 0)
+{
+	char limit[64];
+
 	/*
 	 * Lower only the soft limit, so that FREE_SH can lift it. gil-trace
 	 * raises its own soft limit, so it gets a hard limit too.
 	 */
-	const char *soft = strstr(jobs[job].command, "gil-trace") ? "" : ":";
-
-	check_ending(job,
-		     run("prlimit --core=0 --nofile=%u%s %s", 4 + draw(20),
-			 soft, jobs[job].command),
-		     0);
+	snprintf(limit, sizeof limit, "prlimit --core=0 --nofile=%u%s ",
+		 4 + draw(job->traits & REPEATABLE ? 8 : 20),
+		 starts_with(job->command, "gil-trace") ? "" : ":");
+	check_ending(job, run_job(job, limit), 0, limit);
 }
 
-TEST_JOBS(memory_is_capped, ROUNDS)
+TEST_JOBS(memory_is_capped, ROUNDS, 0)
 {
-	const int job = prepare(row);
+	char limit[64];
 
-	check_ending(job,
-		     run("prlimit --core=0 --data=%u: %s",
-			 (32 + draw(32U << draw(16))) << 10, jobs[job].command),
-		     0);
+	snprintf(limit, sizeof limit, "prlimit --core=0 --data=%u: ",
+		 (32 + draw(32U << draw(16))) << 10);
+	check_ending(job, run_job(job, limit), 0, limit);
 }
 
-TEST_JOBS(twenty_run_at_once, 1)
+/* With the number 0, no allocation fails; see tests/fakes/failing-malloc.c. */
+static void fail_allocation(const struct job *job, uint32_t number)
 {
-	const int job = prepare(row);
+	char prefix[128];
 
-	write_file("job", jobs[job].command, strlen(jobs[job].command));
+	snprintf(
+		prefix, sizeof prefix,
+		"env FAILING_ALLOCATION=%u $TESTS/../build/tests/failing/profbox ",
+		number);
+
+	const struct run *r = run_job(job, prefix);
+
+	ck_assert_msg(number || !r->status, "%.900s", said(r));
+	check_ending(job, r, 0, prefix);
+}
+
+/* A job that records takes longer, so it gets a tenth of the tries. */
+TEST_JOBS(one_allocation_fails, 1, 0)
+{
+	const uint32_t tries =
+		(uint32_t)ALLOCATIONS / (job->traits & REPEATABLE ? 1 : 10);
+
+	fail_allocation(job, 0);
+
+	const uint32_t count =
+		(uint32_t)strtol(shell("cat allocations"), NULL, 10);
+
+	ck_assert_uint_gt(count, 0);
+	for (uint32_t i = 0; i < tries && i < count; i++)
+		fail_allocation(job, 1 + (tries < count ? draw(count) : i));
+}
+
+TEST_JOBS(twenty_run_at_once, 1, ON_TERMINAL)
+{
+	write_file("job", job->command, strlen(job->command));
 	/* The run that opened an inspector closes it, whoever else is using it.
 	 */
-	if (strstr(jobs[job].command, "$PLAIN_NODE"))
+	if (strstr(job->command, "$PLAIN_NODE"))
 		shell("sed -i 's/^/flock job /' job");
 
 	const long successes = strtol(
-		shell("{ for i in $(seq 20); do sh job >said-$i 2>&1 && echo & done; wait; } | wc -l"),
+		shell("{ for i in $(seq 20); do ID=$i sh job >said-$i 2>&1 && echo & done; wait; } | wc -l"),
 		NULL, 10);
 
-	check_ending(job, &(struct run){ .status = !successes }, 0);
-	if (jobs[job].is_numbered) {
+	/* The results have other names than the right ones, so none is
+	 * compared. */
+	check_ending(&(struct job){ job->command, job->result },
+		     &(struct run){ .status = !successes }, 0, "twenty");
+	if (job->traits & EXCLUSIVE) {
+		ck_assert_int_ge(successes, 1);
+	} else {
 		ck_assert_msg(successes == 20, "%s",
 			      shell("tail -qn 1 said-* | sort -u | head -n 3"));
 		ck_assert_int_eq(count_results(job), 20);
-	} else {
-		ck_assert_int_ge(successes, 1);
 	}
 }
