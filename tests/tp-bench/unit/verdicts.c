@@ -69,7 +69,7 @@ static bool trial_finds_a_difference(const struct scenario *scenario)
 		for (enum metric metric = 0; metric < METRICS; metric++)
 			if (scenario->slowdown == 1 || metric == METRIC_LOAD)
 				found |= compare_builds(&trace, kind, metric, 1)
-						 .verdict != VERDICT_SAME;
+						 .verdict != CHANGE_SAME;
 	}
 	return found;
 }

@@ -1,7 +1,7 @@
 /* The item table, and recordings that are truncated, damaged or synthetic. */
 #include <fcntl.h>
 
-#include "cmd/tracy-capture-run/export/chrome-json.h"
+#include "cmd/tracy-capture-run/export/timeline.h"
 #include "cmd/tracy-capture-run/report/stats.h"
 #include "lib/base/path.h"
 #include "tests/support/test.h"
@@ -231,7 +231,7 @@ TEST(zones_on_one_tick_nest_in_a_timeline)
 	struct recording *recording = recording_open("r");
 	FILE *out = fopen("t.json", "w");
 
-	ck_assert(!export_chrome_json(out, recording));
+	ck_assert(!export_timeline(out, ".json", recording));
 	fclose(out);
 	recording_close(recording);
 	assert_same(shell("jq -c '.traceEvents[1:] | map([.ts, .dur])' t.json"),
