@@ -5,8 +5,7 @@
 #include "tests/support/test.h"
 
 #define INSIDE "env -i $(command -v chroot) . "
-/* A mount is made in a namespace of its own, so that it ends with the command.
- */
+/* A mount has a namespace of its own, so that it ends with the command. */
 #define WITH_PROC "unshare --mount-proc=proc " INSIDE
 #define WITH_NODE                                                                                                 \
 	"unshare -m sh -ec 'for d in /lib* /usr/lib* /usr/share; do mkdir -p .$d; mount -o bind,ro $d .$d; done;" \
@@ -16,6 +15,7 @@
 const char *suite_prepare(void)
 {
 	suite_use_fakes();
+	suite_use_fake_transports();
 	return suite_isolate();
 }
 
@@ -74,11 +74,11 @@ TEST(tracy_recording_is_converted_reported_and_compared)
 {
 	make_root();
 	/* This recording is large enough to need a temporary file. */
-	shell("/usr/bin/python3 $TESTS/workloads/tracy-recording.py long_lived >r; TZ=UTC tracy-capture-run --convert r -o outside.tracy");
+	shell("/usr/bin/python3 $TESTS/workloads/tracy-recording.py long_lived >r");
+	shell("for format in tracy pftrace; do TZ=UTC tracy-capture-run --convert r -o outside.$format;" INSIDE
+	      "/bin/tracy-capture-run --convert r -o t.$format; cmp t.$format outside.$format; done");
 	shell(INSIDE
-	      "/bin/tracy-capture-run --convert r -o t.tracy; cmp t.tracy outside.tracy");
-	shell(INSIDE
-	      "/bin/tracy-capture-run --report r --baseline r --html h --folded f --json j; grep -q whole h");
+	      "/bin/tracy-capture-run --report r --baseline r --html h --folded f --markdown m --json j; grep -q whole h; grep -q Same: m");
 	assert_same(shell("cut -d' ' -f1 f; jq -r .comparison.verdict j"),
 		    "whole\nwhole;work\nsame");
 }
@@ -103,8 +103,7 @@ TEST_STRINGS(d8_perf_needs_only_node_and_its_libraries, d8_backends)
 		    "app.ts:3\nsame");
 }
 
-/* The target is outside the root, as it is for a container that debugs another.
- */
+/* The target is outside the root, as for a container that debugs another. */
 TEST_STRINGS(d8_perf_attaches_with_only_proc, d8_backends)
 {
 	make_root();
@@ -141,6 +140,34 @@ TEST(gil_trace_records_stacks_with_only_proc_and_reports_without)
 		      "/bin/gil-trace --report t.gilrec --baseline t.gilrec --folded again --html h"),
 		"spin (gil.py:");
 	shell("cmp f again; grep -q spin h");
+}
+
+TEST(gil_trace_top_needs_only_proc_and_a_terminal)
+{
+	make_root();
+
+	struct run *python =
+		start("/usr/bin/python3 $TESTS/workloads/gil.py rivals");
+
+	await(python, "ready");
+	shell("mkdir proc");
+
+	struct run *top = start_on_terminal(
+		"unshare --mount-proc=proc env -i TERM=xterm $(command -v chroot) . /bin/gil-trace --top --pid %d",
+		python->pid);
+
+	await(top, "WHERE");
+	await(top, "spin");
+	type(top, "q");
+	ck_assert_int_eq(finish(top), 0);
+	kill(python->pid, SIGKILL);
+	ck_assert_int_eq(finish(python), -SIGKILL);
+}
+
+TEST(on_brings_profbox_to_a_root_that_has_only_a_recording)
+{
+	shell("mkdir root; cp $TESTS/data/gil-1.gilrec root/r; gil-trace --report root/r -o outside.pftrace;"
+	      "TARGETS=$PWD profbox --on docker:root gil-trace --report /r -o t.pftrace; cmp t.pftrace outside.pftrace");
 }
 
 TEST(utrace_gather_works)

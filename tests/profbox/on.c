@@ -13,12 +13,8 @@
 
 const char *suite_prepare(void)
 {
-	char path[8192];
-
 	suite_use_fakes();
-	snprintf(path, sizeof path, SOURCE_ROOT "/tests/fakes/transports:%s",
-		 getenv("PATH"));
-	setenv("PATH", path, 1);
+	suite_use_fake_transports();
 	return suite_isolate();
 }
 

@@ -4,8 +4,8 @@
  *
  * That release wrote everything in tests/data/released but describe.jq and
  * app.js, and the .tracyrec files that are used here. Never regenerate them
- *with a later one. To add a row, run this suite with $PROFBOX_LINKS on that
- *release and $SAVE_OUTCOMES set.
+ * with a later one. To add a row, run this suite with $PROFBOX_LINKS on that
+ * release and $SAVE_OUTCOMES set.
  *
  * d8-node is a recording of its app.js on node 20, in the folder /tmp/app:
  *
@@ -45,8 +45,7 @@ const char *suite_prepare(void)
 static const struct {
 	const char *name, *inputs;
 	const char *command; /* any JSON goes to the file j */
-	/* A regular expression for the keys whose values differ between runs.
-	 */
+	/* A regular expression for the keys whose values vary between runs. */
 	const char *varies;
 } commands[] = {
 	{ "profbox-install", ":", "profbox --install bin", NEVER },
@@ -107,6 +106,8 @@ static const struct {
 	  "tracy-capture-run --report rec --json j", NEVER },
 	{ "tracy-convert", RECORDING("0.12.2"),
 	  "tracy-capture-run --convert rec --to t.json --json j", NEVER },
+	{ "tracy-convert-short", RECORDING("0.11.1"),
+	  "tracy-capture-run --convert rec -o t.json --json j", NEVER },
 	{ "tracy-capture", ":",
 	  "tracy-capture-run --output-dir out --name n --port 8087 --address 127.0.0.1 --capture-tool tracy-capture --capture-exit-timeout 60 "
 	  "--json j -- puppet connect 76 zone z exit 7",
@@ -154,6 +155,9 @@ static const struct {
 /* A zone that calls ZoneName() is now listed under that name, on purpose. */
 #define CHANGED "^json.report.zones...\\.name \"main\"$"
 
+/* Whether tp-bench has any doubts depends on what it happened to measure. */
+#define OPTIONAL "^json.traces...doubts\\["
+
 /* New files and keys may be added, so only what is gone or changed counts. */
 TEST_ROWS(command_keeps_its_status_files_and_json, commands)
 {
@@ -174,7 +178,7 @@ TEST_ROWS(command_keeps_its_status_files_and_json, commands)
 		shell("cp -n outcome " RELEASED "/outcomes/%s", name);
 
 	const char *lost =
-		shell("grep -v '" CHANGED "' " RELEASED
+		shell("grep -ve '" CHANGED "' -e '" OPTIONAL "' " RELEASED
 		      "/outcomes/%s >released; comm -23 released outcome",
 		      name);
 

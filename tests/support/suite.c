@@ -91,6 +91,11 @@ void suite_use_fakes(void)
 	prepend_to_path(SOURCE_ROOT "/build/tests/fakes");
 }
 
+void suite_use_fake_transports(void)
+{
+	prepend_to_path(SOURCE_ROOT "/tests/fakes/transports");
+}
+
 /*
  * Reset the signals and variables that the suite inherited, so that results do
  * not depend on what started it.

@@ -91,6 +91,9 @@ void keep_to_one_cpu(void);
 /* Put tests/fakes ahead of the real tools on PATH. */
 void suite_use_fakes(void);
 
+/* Likewise the stand-ins for adb, docker and kubectl. */
+void suite_use_fake_transports(void);
+
 /*
  * Become root in private pid, mount and network namespaces, with loopback up.
  * Returns NULL, or what is missing.
