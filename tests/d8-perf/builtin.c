@@ -302,7 +302,7 @@ static const struct refusal refusals[] = {
 	{ "d8-perf --report . --scope-to-mark-measure", 2,
 	  "--scope-to-mark-measure has no effect with --report" },
 	{ "d8-perf --event cs --report .", 2, "--event has no effect" },
-	{ "d8-perf --report . --json - --folded -", 2, "cannot both" },
+	{ "d8-perf --report . --json - --folded -", 2, "only one of --json" },
 	{ "d8-perf --report .", 1, "there is no *.perf.data in" },
 	{ "d8-perf --report nothing", 1, "cannot read nothing" },
 	{ "d8-perf --report /etc/passwd", 1, "line 1, is no folded stack" },
