@@ -75,7 +75,7 @@ need_group() {
 		need_program qemu-system-aarch64 qemu-system-arm
 		need_program cpio
 		need_group ssh
-		need_package dropbear-bin podman runc
+		need_package dropbear-bin
 		need_package gunicorn openmpi-bin
 		need_program chromium
 		need_program go golang-go

@@ -1,10 +1,14 @@
-/* profbox --on, in real podman containers whose image holds one program. */
+/*
+ * profbox --on, in real containers whose image holds one program. $PODMAN must
+ * be the path of podman, which does not run on every kernel or inside every
+ * sandbox.
+ */
 #include "tests/support/test.h"
 
 const char *suite_prepare(void)
 {
-	if (access("/usr/bin/podman", X_OK) || access("/usr/bin/runc", X_OK))
-		return "podman or runc is not installed";
+	if (!getenv("PODMAN"))
+		return suite_optional("PODMAN is not set");
 	return geteuid() ? "podman's private storage needs root"
 			 : suite_isolate();
 }
@@ -13,8 +17,8 @@ const char *suite_prepare(void)
 static void start_container(const char *options)
 {
 	shell("mkdir bin root; cp $(command -v puppet) root; mount -t tmpfs none /run; mount -t tmpfs none /dev/shm;"
-	      "printf '#!/bin/sh\\nexec /usr/bin/podman --root %%s/store --storage-driver vfs --cgroup-manager cgroupfs "
-	      "--events-backend none --runtime runc \"$@\"\\n' $PWD >bin/podman; chmod +x bin/podman");
+	      "printf '#!/bin/sh\\nexec %%s --root %%s/store --storage-driver vfs --cgroup-manager cgroupfs "
+	      "--events-backend none \"$@\"\\n' \"$PODMAN\" $PWD >bin/podman; chmod +x bin/podman");
 	setenv("PATH", shell("echo $PWD/bin:$PATH"), 1);
 	shell("tar -C root -c . | podman import - empty; podman run -d --name api --network none --cgroups disabled "
 	      "--ulimit host %s empty /puppet pause",
