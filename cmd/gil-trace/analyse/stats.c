@@ -202,15 +202,18 @@ struct function_stats *gil_stats_get_function(struct process_stats *process,
 
 struct frame_text gil_stats_title(const struct process_stats *process)
 {
+	const char *host = profile_string(&process->stats->paths.table.profile,
+					  process->host);
 	struct frame_text title = { "" };
 	size_t length = 0;
 
 	if (process->info.rank.is_known)
 		length = (size_t)snprintf(
 			title.text, sizeof title.text,
-			"rank %u on %.64s: ", process->info.rank.number,
-			profile_string(&process->stats->paths.table.profile,
-				       process->host));
+			"rank %u on %.64s: ", process->info.rank.number, host);
+	else if (process->stats->has_several_hosts)
+		length = (size_t)snprintf(title.text, sizeof title.text,
+					  "on %.64s: ", host);
 	snprintf(title.text + length, sizeof title.text - length, "%s",
 		 process->info.command);
 	return title;

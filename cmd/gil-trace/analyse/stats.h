@@ -121,6 +121,7 @@ struct gil_stats {
 	struct process_stats *running;
 	struct paths paths;
 	uint32_t host; /* of the events that are arriving */
+	bool has_several_hosts;
 };
 
 void gil_stats_init(struct gil_stats *stats, struct timeline *timeline,
@@ -143,7 +144,7 @@ struct thread_stats *gil_stats_get_thread(struct process_stats *process,
 struct function_stats *gil_stats_get_function(struct process_stats *process,
 					      uint32_t index);
 
-/* A process's command, after its rank and host if it has a rank. */
+/* A process's command, after its rank and host where those tell it apart. */
 struct frame_text gil_stats_title(const struct process_stats *process);
 
 /* Take a process off the list of running ones. */

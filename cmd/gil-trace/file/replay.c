@@ -71,7 +71,7 @@ int gil_replay_find(struct replay *replay, const struct strvec *names)
 }
 
 /* The statistics need the earliest start before their first event. */
-static int read_headers(struct replay *replay)
+static int read_headers(struct replay *replay, bool *has_several_hosts)
 {
 	for (size_t i = 0; i < replay->paths.count; i++) {
 		struct reader reader;
@@ -87,6 +87,8 @@ static int read_headers(struct replay *replay)
 				"cannot merge %s, of method %s, with recordings of method %s: only one of the two is exact",
 				replay->paths.list[i], header.method,
 				replay->header.method);
+		*has_several_hosts |=
+			i && strcmp(header.host, replay->header.host) != 0;
 		if (!i || header.date < replay->header.date)
 			replay->header = header;
 	}
@@ -135,10 +137,12 @@ int gil_replay_run(struct replay *replay, struct supervisor *sv,
 	struct profile *profile = &stats->paths.table.profile;
 	struct hash runs = { 0 };
 	uint32_t most_runs = 1;
-	int status = read_headers(replay);
+	bool has_several_hosts = false;
+	int status = read_headers(replay, &has_several_hosts);
 
 	gil_stats_init(stats, &replay->timeline, replay->header.sampled,
 		       replay->header.date);
+	stats->has_several_hosts = has_several_hosts;
 	stats->paths.keeps_times = keeps_times;
 	replay->timeline.epoch = 0;
 	if (replay->paths.count > 1) {
