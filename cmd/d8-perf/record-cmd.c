@@ -10,6 +10,7 @@
 #include "cmd/d8-perf/record/output-folder.h"
 #include "cmd/d8-perf/record/perf-inject.h"
 #include "cmd/d8-perf/record/recording.h"
+#include "cmd/d8-perf/record/relocate.h"
 #include "cmd/d8-perf/report/results.h"
 #include "cmd/d8-perf/report/upload.h"
 #include "lib/base/message.h"
@@ -278,6 +279,8 @@ static int run_stages(struct session *s)
 		else if (s->settings->runs > 1)
 			result("runs: %s", recording->folder);
 		status = status || upload(s);
+		if (s->is_injected)
+			status |= relocate_for_download(s->jitted.path);
 	}
 	if (!recording->workload.child.pid)
 		return outcome_of_batch(s->sv, true);

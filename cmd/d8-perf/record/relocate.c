@@ -1,5 +1,6 @@
 #include "cmd/d8-perf/record/relocate.h"
 
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -8,6 +9,7 @@
 #include "lib/base/message.h"
 #include "lib/base/outfile.h"
 #include "lib/base/path.h"
+#include "lib/base/staging.h"
 
 static uint64_t copy_bytes(struct perffile *f, FILE *out, uint64_t count)
 {
@@ -24,8 +26,26 @@ static uint64_t copy_bytes(struct perffile *f, FILE *out, uint64_t count)
 	return copied;
 }
 
+/* False if the file keeps its path. */
+static bool find_new_path(char name[2 * PATH_MAX], const char *old,
+			  const struct perf_summary *summary,
+			  const char *folder)
+{
+	if (!summary) {
+		snprintf(name, PATH_MAX, "%s", old);
+		staging_remove_roots(name);
+		return strcmp(name, old) != 0;
+	}
+
+	const struct dump *dump = summary_find_dump(summary, old);
+
+	return dump && dump->moved &&
+	       snprintf(name, 2 * (size_t)PATH_MAX, "%s/%s", folder,
+			path_base(old)) > 0;
+}
+
 /*
- * Write the current record, with a moved jitdump's new path in it. Returns the
+ * Write the current record, with a moved file's new path in it. Returns the
  * size that was written.
  */
 static size_t copy_record(struct perffile *f, FILE *out,
@@ -38,19 +58,17 @@ static size_t copy_record(struct perffile *f, FILE *out,
 		perffile_decode(f, &record) && record.type == PERF_RECORD_MMAP
 			? record.mmap.path
 			: NULL;
-	const struct dump *dump = old ? summary_find_dump(summary, old) : NULL;
+	char name[2 * PATH_MAX];
 
-	if (!dump || !dump->moved)
+	if (!old || !find_new_path(name, old, summary, folder))
 		return fwrite(f->raw.bytes, 1, size, out);
 
 	const size_t offset = (size_t)(old - f->raw.bytes);
 	const size_t trailer = offset + perf_record_string_size(old);
-	char name[2 * PATH_MAX] = "";
-
-	snprintf(name, sizeof name, "%s/%s", folder, path_base(old));
-
 	struct perf_event_header head = f->raw.head;
 
+	memset(name + strlen(name), 0,
+	       perf_record_string_size(name) - strlen(name));
 	head.size = (uint16_t)(offset + perf_record_string_size(name) + size -
 			       trailer);
 	fwrite(&head, sizeof head, 1, out);
@@ -135,6 +153,11 @@ int relocate_rewrite(const char *path, const struct perf_summary *summary,
 		return outfile_commit(&copy);
 	outfile_discard(&copy);
 	return STATUS_FAILURE;
+}
+
+int relocate_for_download(const char *path)
+{
+	return staging_is_active() ? relocate_rewrite(path, NULL, NULL) : 0;
 }
 
 bool relocate_find_moved(struct perf_summary *summary, const char *folder)

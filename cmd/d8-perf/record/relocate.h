@@ -19,6 +19,12 @@ int relocate_rewrite(const char *path, const struct perf_summary *summary,
 		     const char *folder);
 
 /*
+ * Under --on, give each mapped file of the run the path that it will have on
+ * the user's machine, so that perf report finds the jitted code there.
+ */
+int relocate_for_download(const char *path);
+
+/*
  * Mark as moved each jitdump that is in the folder, and no longer at its
  * recorded path. Returns whether there is any.
  */

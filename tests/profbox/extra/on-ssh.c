@@ -1,5 +1,4 @@
-/* profbox --on, through the real OpenSSH client and real servers on loopback.
- */
+/* profbox --on, through the OpenSSH client and real servers on loopback. */
 #include <sys/wait.h>
 #include <time.h>
 
@@ -40,8 +39,7 @@ static pid_t start_server(const char *kind)
 	return pid;
 }
 
-/* The suite has a pid namespace, so whatever stayed on the target hangs this.
- */
+/* This waits for any process that the run left on the target. */
 static void stop_server(pid_t pid)
 {
 	kill(pid, SIGTERM);
@@ -52,9 +50,11 @@ static void stop_server(pid_t pid)
 static void assert_local_paths_only(const struct run *r)
 {
 	assert_status(r, 0);
-	assert_lacks(r->err, "profbox-run");
+	ck_assert_msg(!strstr(r->out, "profbox-run") &&
+			      !strstr(r->err, "profbox-run"),
+		      "a path of the target in: %s%s", r->out, r->err);
 	assert_same(
-		shell("grep -rl profbox-run --include='*.json' --include='*.html' . || :"),
+		shell("grep -rl profbox-run --include='*.json' --include='*.html' --include='*.md' . || :"),
 		"");
 }
 
@@ -67,14 +67,14 @@ TEST_STRINGS(all_five_applets_bring_back_their_results, servers)
 		"--chdir $TESTS/workloads d8-perf" LOW_RATE
 		"--backend builtin --skip-pprof --json d8.json $(command -v node) hot.js"));
 	assert_same(
-		shell("test -s $(jq -r .perf_data d8.json); d8-perf --report perf_profile_d8_* --json - | jq .functions[0].name"),
-		shell("jq -e .functions[0].name d8.json"));
+		shell("test -s $(jq -r .perf_data d8.json); d8-perf --report perf_profile_d8_* --json - | jq .report.functions[0].name"),
+		shell("jq -e .report.functions[0].name d8.json"));
 
 	assert_local_paths_only(run(
 		ON
-		"gil-trace --html gil.html /usr/bin/python3 $TESTS/workloads/gil.py planted"));
+		"gil-trace --html gil.html --markdown gil.md -o gil.pftrace /usr/bin/python3 $TESTS/workloads/gil.py planted"));
 	assert_has(
-		shell("test -s gil.html; gil-trace --report gil-trace-*.gilrec"),
+		shell("test -s gil.html; test -s gil.pftrace; grep -q hog gil.md; gil-trace --report gil.gilrec"),
 		"hog (gil.py:");
 
 	assert_local_paths_only(run(
@@ -84,8 +84,8 @@ TEST_STRINGS(all_five_applets_bring_back_their_results, servers)
 		shell("test -s .tracy/*.tracy; tracy-capture-run --report .tracy"),
 		"1605 zones");
 
-	shell("cd $SERVER/home; mkdir out; cp $TESTS/fakes/perfetto/* out; echo x >t;"
-	      "cp $TESTS/../build/tests/workloads/libempty.so out/libheapprofd_glibc_preload.so; ln -s $PUPPET out");
+	shell("cd $SERVER/home; mkdir out; cp $TESTS/fakes/perfetto/* out; echo \"warn 'Trace loaded: 3.00 MB in 1.50s (2.0 MB/s)' read\" >t;"
+	      "cp $TESTS/../build/tests/workloads/libempty.so out/libheapprofd_glibc_preload.so; sed -i \"s|exec puppet|exec $PUPPET|\" out/[pt]*");
 	assert_local_paths_only(run(
 		ON
 		"tp-bench --out out --result heap --result-prefix p_ --csv tp.csv t"));
@@ -93,13 +93,27 @@ TEST_STRINGS(all_five_applets_bring_back_their_results, servers)
 
 	assert_local_paths_only(run(
 		ON
-		"utrace-gather gather --name w --results out --alias a --settle 0 --kmsg t $PUPPET append %%MESA_GPU_TRACEFILE 0,0,0,start_x,"));
+		"utrace-gather gather --name w --results out --alias a --settle 0 --kmsg /dev/null $PUPPET append %%MESA_GPU_TRACEFILE 0,0,0,start_x,"));
 	assert_same(shell("cat out/w/*.csv; wc -l <$SERVER/connections"),
 		    "0,0,0,start_x,\n5");
 	stop_server(server);
 }
 
-/* Each loop that begins is counted there, and all but the last must arrive. */
+TEST(perf_report_finds_the_jitted_code_here)
+{
+	const pid_t server = start_server("dropbear");
+
+	assert_local_paths_only(run(
+		ON
+		"--chdir $TESTS/workloads d8-perf" LOW_RATE
+		"--backend perf --skip-pprof --json d8.json $(command -v node) hot.js"));
+	assert_has(
+		shell("perf report --input $(jq -r .profile d8.json) --stdio --no-children -g none --percent-limit 5"),
+		"hotFunction");
+	stop_server(server);
+}
+
+/* The target counts the loops that begin, and all but the last must arrive. */
 #define WORKLOAD                                                               \
 	"sh -c 'echo >>began; yes 0,0,0,start_x, | head -n 200000 >$MESA_GPU_TRACEFILE; echo done; sleep 0.05'"
 #define GATHER                                                                 \
@@ -142,8 +156,7 @@ TEST_STRINGS(connections_cut_at_random_lose_nothing_and_leave_nothing, servers)
 		shell("kill -9 $(cat $SERVER/relay.pid) || :");
 		finish(r);
 		fetch_if_told_to(r);
-		/* Only an acknowledgement that was lost leaves a second copy.
-		 */
+		/* Only a lost acknowledgement leaves a second copy. */
 		if (strstr(r->err, "may remain"))
 			shell("test $(ls out/w/*.csv | wc -l) = 3; rm -rf $SERVER/home/.cache/*/profbox-run-*");
 		shell("test $(find . -name '*.csv' | wc -l) -ge $(($(cat $SERVER/home/began | wc -l) - 1));"
