@@ -44,7 +44,8 @@ struct settings {
 #define SET(field) STORE(struct settings, field)
 
 static const struct option options[] = {
-	{ "on", "TARGET", "run it on ssh:HOST, adb, docker:NAME or kubectl:POD",
+	{ "on", "TARGET",
+	  "ssh:HOST, adb, docker:NAME, podman:NAME or kubectl:POD",
 	  SET(remote.targets) },
 	{ "chdir", "DIR", "with --on, run in this folder of the target",
 	  SET(remote.chdir) },
@@ -202,7 +203,7 @@ int main(int argc, char **argv)
 	const char **words = (const char **)argv;
 
 	if (!applet && argc == 3 && !strcmp(words[1], "--agent"))
-		return agent_main(words[2]);
+		return agent_main(words[0], words[2]);
 	if (!applet && argc > 5 && !strcmp(words[1], "--staged"))
 		return outcome_exit(staged_main(words + 2));
 	return outcome_exit(applet ? run_applet(applet, words)

@@ -1,12 +1,10 @@
 #include "cmd/profbox/on.h"
 
-#include <fnmatch.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 
-#include "cmd/profbox/remote/channel.h"
 #include "cmd/profbox/remote/client.h"
+#include "cmd/profbox/remote/run-name.h"
 #include "cmd/profbox/remote/several.h"
 #include "lib/base/message.h"
 #include "lib/base/path.h"
@@ -21,8 +19,7 @@ static int check_settings(const struct remote_settings *settings,
 				     strchr(settings->remote_dir, '\n')))
 		return fail_usage("--remote-dir takes an absolute path");
 	if (settings->fetch &&
-	    (settings->targets.count > 1 ||
-	     fnmatch(RUN_PREFIX "??????????", settings->fetch, FNM_PATHNAME)))
+	    (settings->targets.count > 1 || run_name_time(settings->fetch) < 0))
 		return fail_usage(
 			"--fetch takes one target and the name of a run, as printed when the connection was lost");
 	return 0;
@@ -69,6 +66,6 @@ int on_run(const struct remote_settings *settings, const struct usage *usage,
 
 	if (status == OPTIONS_PROCEED)
 		status = run(settings, &target, &outputs, arguments);
-	free(outputs.all.list);
+	destinations_free(&outputs);
 	return status;
 }

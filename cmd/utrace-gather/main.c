@@ -7,6 +7,7 @@
 #include "cmd/utrace-gather/compare/query.h"
 #include "cmd/utrace-gather/gather/gather-cmd.h"
 #include "cmd/utrace-gather/loopset.h"
+#include "cmd/utrace-gather/trace-list.h"
 #include "lib/base/message.h"
 
 #define SET(field) STORE(struct gather_settings, field)
@@ -57,7 +58,7 @@ static const struct option all_options[] = {
 
 static const struct option one_options[] = {
 	{ "name", "NAME", "name for this workload's results", SET(name),
-	  .required = true },
+	  .selects = trace_folder_holds, .required = true },
 	{ "loops", "N", "number of runs of the command (default 1)", SET(loops),
 	  .min = 1, .max = LOOPS_MAX, .script = true },
 	SHARED_OPTIONS,

@@ -129,6 +129,14 @@ int trace_folder_name(char name[PATH_MAX], const char *entry)
 	return 0;
 }
 
+bool trace_folder_holds(const char *entry, const char *path)
+{
+	char name[PATH_MAX];
+
+	return !trace_folder_name(name, entry) && starts_with(path, name) &&
+	       path[strlen(name)] == '/';
+}
+
 static bool can_name_folder(const char *name)
 {
 	return *name && strcmp(name, ".") != 0 && strcmp(name, "..") != 0;

@@ -40,6 +40,9 @@ void trace_list_free(struct trace_list *traces);
 /* The name of the result folder for an entry of a list. */
 int trace_folder_name(char name[PATH_MAX], const char *entry);
 
+/* Whether a path in the results folder is inside the folder of this entry. */
+bool trace_folder_holds(const char *entry, const char *path);
+
 /*
  * Undo what a spreadsheet or a Windows program may have done to an entry:
  * quotes, backslashes and Windows-1252. Returns a copy for the caller to free,

@@ -54,8 +54,7 @@ struct option {
 	bool output;	     /* the value names a file that is written */
 	bool output_folder;  /* the value names a folder for results */
 	const char *sibling; /* the extension of a file beside that output */
-	/* Whether a name in the output folder is one that this value replaces.
-	 */
+	/* Whether this value lets a name in the output folder be replaced. */
 	bool (*selects)(const char *value, const char *name);
 };
 

@@ -37,7 +37,7 @@ static void take_all(struct channel *channel,
 {
 	struct download download;
 	struct frame frame;
-	int status = download_open(&download, outputs, "run");
+	int status = download_open(&download, outputs, "run", INT64_MAX);
 
 	while (!status && channel_take(channel, &frame))
 		status = take(&download, frame, outputs->base);
@@ -79,5 +79,5 @@ void fuzz_remote_frames(const struct input *in)
 		take_all(&channel, &outputs);
 	check_nothing_else_was_written(base);
 	tree_remove(base);
-	free(outputs.all.list);
+	destinations_free(&outputs);
 }

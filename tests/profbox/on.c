@@ -149,6 +149,24 @@ TEST(ctrl_c_at_a_prompt_ends_the_run)
 	assert_status(r, -SIGINT);
 }
 
+/* The login script poses as an agent that asks for input and never reads it. */
+TEST(target_cannot_make_input_pile_up_here)
+{
+	static const char script[] =
+		"printf 'profbox-reply \\nprofbox-reply ready 1\\n\\14\\0\\0\\0\\2\\0\\0\\0/\\0'\n"
+		"for i in $(seq 100); do printf '\\16\\0\\0\\0\\0\\0\\0\\0'; sleep 0.005; done; exit\n";
+
+	make_targets("pod");
+	write_file(shell("echo $TARGETS/pod/login"), script, strlen(script));
+
+	const long unread = strtol(
+		shell("truncate -s 30M in; { " ON
+		      "--doctor 2>err || grep -q 'fetch them' err; wc -c; } <in"),
+		NULL, 10);
+
+	ck_assert_int_gt(unread, 28 << 20);
+}
+
 TEST(login_banner_does_no_harm)
 {
 	make_targets("pod/app");
@@ -291,18 +309,22 @@ TEST(gather_replaces_only_the_loops_of_its_alias)
 TEST(workload_cannot_write_outside_the_outputs)
 {
 	make_targets("pod");
-	shell(ON GATHER "--alias old puppet " EVENT "old,; echo mine >mine");
+	shell(ON GATHER
+	      "--alias old puppet " EVENT
+	      "old,; mkdir out/v; echo mine | tee mine out/v/trace_v_new_0.csv");
 
 	const struct run *r = run(
 		ON GATHER
 		"--alias new sh -c \"cd .cache/*/profbox-run-*/files$PWD; echo x | tee mine out/w/trace_w_old_0.csv;"
+		"mkdir -p out/v; echo x >out/v/trace_v_new_0.csv;"
 		"ln -s /etc/passwd out/w/w_new_7.log; echo 0,0,0,start_new, >\\$MESA_GPU_TRACEFILE\"");
 
 	assert_status(r, 1);
 	assert_has(r->err, "/mine is left out: it was not asked for");
 	assert_has(r->err, "a copy of the results may remain");
-	assert_same(shell("cat mine; cut -d, -f4 out/w/*.csv; find . -type l"),
-		    "mine\nstart_new\nstart_old");
+	assert_same(
+		shell("cat mine out/v/*; cut -d, -f4 out/w/*.csv; find . -type l"),
+		"mine\nmine\nstart_new\nstart_old");
 }
 
 TEST(lost_connection_stops_the_run_and_keeps_it_for_fetching)
@@ -318,11 +340,46 @@ TEST(lost_connection_stops_the_run_and_keeps_it_for_fetching)
 	finish(r);
 	assert_status(r, 1);
 	write_fetch_script(r);
+	assert_lacks(shell("cat ../fetch"), "puppet");
 	await_orphans();
 	assert_same(shell("ls -A"), "");
 	assert_has(shell("cd / && sh $OLDPWD/../fetch"), "last");
 	assert_same(shell("grep -ao '\\[.*' $(jq -r .trace j); " RUNS), "[z]");
 	assert_has(run("sh ../fetch")->err, "fetched already");
+}
+
+static const struct {
+	const char *name, *gathered, *expected;
+} later_gathers[] = {
+	{ "another name", "v",
+	  "out/v/trace_v_a_0.csv:later out/v/trace_v_a_1.csv:later out/w/trace_w_a_0.csv:lost" },
+	{ "the same name", "w",
+	  "out/RUN/w/trace_w_a_0.csv:lost out/w/trace_w_a_0.csv:later out/w/trace_w_a_1.csv:later" },
+};
+
+TEST_ROWS(fetch_leaves_the_results_of_a_later_run_alone, later_gathers)
+{
+	make_targets("pod");
+	shell("cd $TARGETS/pod; echo w | tee w >list");
+	shell("echo 'test -e ran && echo ready && exec sleep 99; touch ran; echo 0,0,0,start_lost, >$MESA_GPU_TRACEFILE' >$TARGETS/pod/replay");
+
+	struct run *r = start(
+		ON
+		"utrace-gather gather_all --traces-list list --traces-dir . --launcher 'sh replay' --loops 2 --results out --alias a --settle 0");
+
+	shell("until grep -rqs ready " COPIES
+	      "/profbox-run-*; do sleep 0.01; done");
+	cut_connection();
+	finish(r);
+	write_fetch_script(r);
+	await_orphans();
+	shell(ON
+	      "utrace-gather gather --name %s --results out --alias a --loops 2 --settle 0 puppet " EVENT
+	      "later,; sh ../fetch",
+	      later_gathers[row].gathered);
+	assert_same(
+		shell("grep -r start_ --include='*.csv' out | sed 's/profbox-run-[^/]*/RUN/; s/0,0,0,start_//; s/,$//' | sort | xargs"),
+		later_gathers[row].expected);
 }
 
 TEST(full_disk_here_leaves_the_results_there)
@@ -362,9 +419,24 @@ TEST(several_targets_run_side_by_side_and_fail_alone)
 		    "abs kubectl-a kubectl-b meeting");
 }
 
+TEST(devices_and_pipes_stay_what_they_are)
+{
+	make_targets("a b");
+	shell("mkfifo pipe");
+	assert_same(
+		shell("exec 3<>pipe; profbox --on kubectl:a --on kubectl:b --doctor --json $PWD/pipe >../log; jq -rn 'limit(2; inputs).applet' <&3; ls"),
+		"profbox\nprofbox\npipe");
+	assert_has(run("profbox --on kubectl:a gil-trace -o pipe true")->err,
+		   "--output cannot be a pipe or a device");
+	assert_lacks(
+		shell("profbox --on kubectl:a gil-trace --method sample -o /dev/null /usr/bin/python3 -c 'import time; time.sleep(0.2)' 2>&1"),
+		".gilrec");
+}
+
 TEST(recordings_of_several_targets_merge_after_a_stop_request)
 {
 	make_targets("a b");
+	shell("for pod in a b; do echo host-$pod >$TARGETS/$pod/hostname; done");
 
 	struct run *r = start(
 		"profbox --on kubectl:a --on kubectl:b gil-trace --method sample /usr/bin/python3 -c 'import time; print(\"ready\", flush=True); time.sleep(99)'");
@@ -375,8 +447,11 @@ TEST(recordings_of_several_targets_merge_after_a_stop_request)
 	finish(r);
 	assert_status(r, -SIGTERM);
 	assert_same(
-		shell("gil-trace --report kubectl-a kubectl-b --json - | jq '.processes | length'"),
-		"2");
+		shell("gil-trace --report kubectl-a kubectl-b -o all.json --json j >text; jq -r '.processes[].host' j | xargs"),
+		"host-a host-b");
+	assert_same(
+		shell("grep -oh 'on host-.: /usr' text all.json | xargs"),
+		"on host-a: /usr on host-b: /usr on host-a: /usr on host-b: /usr");
 }
 
 static const struct refusal refusals[] = {
@@ -388,6 +463,8 @@ static const struct refusal refusals[] = {
 	{ "--on adb --list", 2, "--on goes with an applet" },
 	{ "--on adb d8-perf --wrong", 2, "unknown option --wrong" },
 	{ "--on adb --fetch ../x --doctor", 2, "the name of a run" },
+	{ "--on adb --fetch profbox-run-fffffffffffffff --doctor", 2,
+	  "the name of a run" },
 	{ "--on adb --on adb --doctor", 2, "would share the folder" },
 	{ "--on adb --on adb:b --doctor --json -", 2, "needs a file name" },
 	{ "--on adb --doctor --json /", 1, "cannot write to" },

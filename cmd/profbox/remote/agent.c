@@ -8,7 +8,6 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include "cmd/profbox/install.h"
 #include "cmd/profbox/remote/binary.h"
 #include "cmd/profbox/remote/run-folder.h"
 #include "cmd/profbox/remote/stdio-relay.h"
@@ -280,11 +279,15 @@ static int run_agent(const char *self)
 	return 0;
 }
 
-int agent_main(const char *hash)
+/*
+ * The path is not taken from /proc, where it ends in "(deleted)" once another
+ * target with the same home has stored its copy over ours.
+ */
+int agent_main(const char *path, const char *hash)
 {
 	struct binary self = { 0 };
 
-	if (install_find_self(self.path) || binary_read(&self))
+	if (path_format(self.path, "%s", path) || binary_read(&self))
 		return STATUS_FAILURE;
 	free(self.bytes);
 	if (strcmp(self.hash, hash) != 0)

@@ -6,7 +6,7 @@
 #ifndef REMOTE_AGENT_H
 #define REMOTE_AGENT_H
 
-/* Fails without a reply unless our own executable has this hash. */
-int agent_main(const char *hash);
+/* Fails without a reply unless our executable, at this path, has this hash. */
+int agent_main(const char *path, const char *hash);
 
 #endif

@@ -31,14 +31,14 @@ receive() {
 }
 
 reply "$(uname -m || getprop ro.product.cpu.abi)"
-read -r hash size chosen || exit
+read -r hash size client chosen || exit
 set -- "${HOME:+$HOME/.cache}" "$TMPDIR" /tmp /data/local/tmp /var/tmp /dev/shm /run
 [ -z "$chosen" ] || set -- "$chosen"
 user=$(id -u 2>&-)
 for base; do
 	folder=$base/profbox-$user
 	copy=$folder/profbox-$hash
-	part=$copy.$$
+	part=$copy.$client.$$ # pods that share a volume may have the same pid
 	{ [ "$base" ] && make_private "$folder"; } 2>&- || continue
 	start
 	if allows_execution "$part" 2>&-; then

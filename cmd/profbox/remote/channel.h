@@ -14,9 +14,6 @@
 /* The agent's last line. The number changes whenever the frames do. */
 #define AGENT_GREETING "ready 1"
 
-/* The start of the name of a run, which is also that of its folder. */
-#define RUN_PREFIX "profbox-run-"
-
 enum {
 	FRAME_MAX = 1 << 18, /* Linux takes arguments of up to 128 kB */
 };

@@ -1,13 +1,13 @@
 #include "cmd/profbox/remote/client.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "cmd/profbox/remote/deploy.h"
 #include "cmd/profbox/remote/download.h"
 #include "cmd/profbox/remote/request.h"
+#include "cmd/profbox/remote/run-name.h"
 #include "lib/base/message.h"
 #include "lib/base/path.h"
 #include "lib/proc/outcome.h"
@@ -37,7 +37,7 @@ struct client {
 	enum phase phase;
 	int32_t outcome;
 	int64_t deadline;
-	bool may_send_input;
+	bool may_send_input, is_stdout_gone;
 	struct frame unwritten; /* the rest of a frame for stdout or stderr */
 };
 
@@ -58,8 +58,10 @@ static void write_output(struct client *c)
 		rest->bytes += size;
 		rest->size -= (uint32_t)size;
 	} else if (errno != EAGAIN) {
-		if (rest->type == FRAME_STDOUT)
+		if (rest->type == FRAME_STDOUT && !c->is_stdout_gone) {
+			c->is_stdout_gone = true;
 			channel_put(c->channel, FRAME_STDOUT_GONE, NULL, 0);
+		}
 		rest->size = 0;
 	}
 }
@@ -87,12 +89,16 @@ static void pass_on_stop(struct client *c, const struct event *request)
 		note("still receiving the results; interrupt again to leave them on the target");
 }
 
-/* Reading the terminal from the background would stop us. */
+/*
+ * Reading the terminal from the background would stop us. A target that asks
+ * for input without reading it must not make the queue grow.
+ */
 static bool wants_input(const struct client *c)
 {
 	const pid_t foreground = tcgetpgrp(STDIN_FILENO);
 
 	return c->may_send_input && c->phase == PHASE_RUNNING &&
+	       !channel_is_busy(c->channel) &&
 	       (foreground < 0 || foreground == getpgrp());
 }
 
@@ -193,7 +199,7 @@ static void converse(struct client *c)
 	supervisor_unwatch(c->sv, STDIN_FILENO);
 }
 
-/* It repeats the command line, because that says what may be written here. */
+/* It repeats the applet's options, which say what may be written here. */
 static void show_fetch_command(const struct client *c)
 {
 	struct strvec argv = { 0 };
@@ -204,7 +210,9 @@ static void show_fetch_command(const struct client *c)
 	if (c->settings->remote_dir)
 		strvec_add_all(&argv, STRINGS("--remote-dir",
 					      c->settings->remote_dir));
-	strvec_add_all(&argv, c->arguments);
+	for (const char *const *word = c->arguments;
+	     word <= c->outputs->last_option; word++)
+		strvec_add(&argv, "%s", *word);
 	result("the run stops and keeps its results on the target; fetch them with:");
 	if (!strvec_check(&argv))
 		argv_show(argv.list);
@@ -237,15 +245,13 @@ int client_run(struct supervisor *sv, const struct target *target,
 {
 	struct client c = { sv,	     target,	settings,
 			    outputs, arguments, .deadline = NO_DEADLINE };
-	const int64_t seed[] = { clock_read(CLOCK_REALTIME), getpid() };
 
 	c.channel = &c.tunnel.channel;
 	if (settings->fetch)
 		snprintf(c.run, sizeof c.run, "%s", settings->fetch);
 	else
-		snprintf(c.run, sizeof c.run, RUN_PREFIX "%010" PRIx64,
-			 hash_bytes(0, seed, sizeof seed) >> 24);
-	if (!download_open(&c.download, outputs, c.run) &&
+		run_name_make(c.run);
+	if (!download_open(&c.download, outputs, c.run, run_name_time(c.run)) &&
 	    !deploy(&c.tunnel, sv, target, settings->remote_dir))
 		converse(&c);
 	download_close(&c.download);

@@ -116,8 +116,8 @@ static int deploy_by_shell(struct deployment *d, const char *folder)
 	if (!(reply = tunnel_await_reply(d->tunnel)))
 		return fail_to_connect(d);
 	if (binary_find(&d->binary, *reply ? reply : NULL) ||
-	    path_format(line, "%s %zu %s", d->binary.hash, d->binary.size,
-			folder ? folder : ""))
+	    path_format(line, "%s %zu %d %s", d->binary.hash, d->binary.size,
+			getpid(), folder ? folder : ""))
 		return STATUS_FAILURE;
 	put_line(channel, line);
 	reply = tunnel_await_reply(d->tunnel);

@@ -37,6 +37,7 @@ static int add(struct destinations *outputs, struct destination *output,
 	       const char *name)
 {
 	char path[PATH_MAX], folder[PATH_MAX];
+	struct stat st;
 
 	if (*name == '/' ? path_format(path, "%s", name)
 			 : path_join(path, outputs->base, name))
@@ -46,6 +47,9 @@ static int add(struct destinations *outputs, struct destination *output,
 		    : resolve(folder, dirname(path)) ||
 			      path_join(output->path, folder, path_base(name)))
 		return STATUS_FAILURE;
+	output->is_special = starts_with(output->path, "/dev/std") ||
+			     (!stat(output->path, &st) &&
+			      !S_ISREG(st.st_mode) && !S_ISDIR(st.st_mode));
 	return array_push(&outputs->all, *output) ? 0 : fail_memory();
 }
 
@@ -63,6 +67,17 @@ static int add_siblings(struct destinations *outputs, const char *name,
 			add(outputs, &(struct destination){ 0 }, path)));
 }
 
+/* Of an option that is repeated, the last value counts. */
+static int add_selector(struct destinations *outputs, struct selector selector)
+{
+	for (size_t i = 0; i < outputs->selectors.count; i++)
+		if (outputs->selectors.list[i].option == selector.option) {
+			outputs->selectors.list[i] = selector;
+			return 0;
+		}
+	return array_push(&outputs->selectors, selector) ? 0 : fail_memory();
+}
+
 static int take_option(void *context, const struct option *option,
 		       const char *const *word, const char *value)
 {
@@ -71,23 +86,33 @@ static int take_option(void *context, const struct option *option,
 				      .word = word,
 				      .value = value };
 
-	if (option->selects) {
-		outputs->selector = option;
-		outputs->selection = value;
-	}
-	if (option->output && means_stdout(value))
+	outputs->last_option = word;
+	if (option->selects)
+		return add_selector(outputs,
+				    (struct selector){ option, value });
+	if (option->output_folder)
+		return add(outputs, &output, value);
+	if (!option->output || !*value || !strcmp(value, "/dev/null"))
+		return 0;
+	if (means_stdout(value)) {
 		outputs->uses_stdout = true;
-	else if (option->output_folder || (option->output && *value))
-		return add(outputs, &output, value) ||
-		       (option->sibling &&
-			add_siblings(outputs, value, option->sibling));
-	return 0;
+		return 0;
+	}
+	if (add(outputs, &output, value))
+		return STATUS_FAILURE;
+	if (option->sibling && output.is_special)
+		return fail_usage(
+			"with --on, --%s cannot be a pipe or a device, because a %s file is written beside it",
+			option->name, option->sibling);
+	return option->sibling ? add_siblings(outputs, value, option->sibling)
+			       : 0;
 }
 
 int destinations_find(struct destinations *outputs, const struct usage *usage,
 		      const char *const *arguments, const char *base)
 {
-	*outputs = (struct destinations){ .base = base };
+	*outputs =
+		(struct destinations){ .base = base, .last_option = arguments };
 
 	const int status =
 		options_visit(&usage, arguments, take_option, outputs);
@@ -103,6 +128,12 @@ int destinations_find(struct destinations *outputs, const struct usage *usage,
 	return add(outputs, &output, output.pattern ? "" : name)
 		       ? STATUS_FAILURE
 		       : OPTIONS_PROCEED;
+}
+
+void destinations_free(struct destinations *outputs)
+{
+	free(outputs->all.list);
+	free(outputs->selectors.list);
 }
 
 /* Folders that are missing will be created. */
@@ -164,6 +195,17 @@ static bool is_plain_name(const char *name, bool may_be_hidden)
 	return false;
 }
 
+static bool is_selected(const struct destinations *outputs, const char *name)
+{
+	for (size_t i = 0; i < outputs->selectors.count; i++) {
+		const struct selector *selector = &outputs->selectors.list[i];
+
+		if (!selector->option->selects(selector->value, name))
+			return false;
+	}
+	return true;
+}
+
 const char *destination_name_within(const struct destinations *outputs,
 				    const struct destination *output,
 				    const char *path)
@@ -176,10 +218,9 @@ const char *destination_name_within(const struct destinations *outputs,
 
 	const char *name = path + length + 1;
 
-	if (!is_plain_name(name, outputs->selector) ||
+	if (!is_plain_name(name, outputs->selectors.count) ||
 	    (output->pattern && fnmatch(output->pattern, name, 0)) ||
-	    (outputs->selector &&
-	     !outputs->selector->selects(outputs->selection, name)))
+	    !is_selected(outputs, name))
 		return NULL;
 	return name;
 }

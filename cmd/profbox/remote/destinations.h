@@ -18,24 +18,30 @@ enum {
 struct destination {
 	char path[PATH_MAX]; /* absolute */
 	bool is_folder;
+	bool is_special;     /* a device or a pipe */
 	const char *pattern; /* what the folder's own entries must match */
 	/* The argument that names it, if any, and the name in that argument. */
 	const char *const *word, *value;
 };
 
-/* The owner frees the list. */
+/* An option that restricts the names in a folder output, and its value. */
+struct selector {
+	const struct option *option;
+	const char *value;
+};
+
 struct destinations {
 	ARRAY(struct destination) all;
 	const char *base; /* the folder that relative names are in */
 	bool uses_stdout;
-	/* An option that restricts the names in a folder, and its value. */
-	const struct option *selector;
-	const char *selection;
+	ARRAY(struct selector) selectors;
+	const char *const *last_option; /* the last word of the options */
 };
 
 /* Returns OPTIONS_PROCEED or a status, as options_parse() does. */
 int destinations_find(struct destinations *outputs, const struct usage *usage,
 		      const char *const *arguments, const char *base);
+void destinations_free(struct destinations *outputs);
 
 /* Fail if one could not be written. */
 int destinations_check(const struct destinations *outputs);

@@ -10,12 +10,14 @@
 #include <unistd.h>
 
 #include "cmd/profbox/remote/tree.h"
+#include "lib/base/clock.h"
 #include "lib/base/message.h"
 #include "lib/base/outfile.h"
 #include "lib/base/path.h"
 
 enum {
 	FILES_MAX = 1000000,
+	NAME_BYTES_MAX = 200 << 20, /* of all those files together */
 	WARNINGS_MAX = 10,
 	WRITEBACK_STEP = 8 << 20,
 };
@@ -28,11 +30,12 @@ struct arrival {
 };
 
 int download_open(struct download *download, const struct destinations *outputs,
-		  const char *run)
+		  const char *run, int64_t started)
 {
 	*download = (struct download){
 		.outputs = outputs,
 		.run = run,
+		.started = started,
 		.arrivals =
 			calloc(outputs->all.count + 1, sizeof(struct arrival)),
 		.fd = -1,
@@ -108,8 +111,12 @@ static int leave_out(struct download *download, const char *path,
 
 static int mention(struct download *download, const char *path)
 {
-	if (download->mentioned.texts.count >= FILES_MAX)
-		return fail("the target sent over %d files", FILES_MAX);
+	download->name_bytes += strlen(path);
+	if (download->mentioned.texts.count >= FILES_MAX ||
+	    download->name_bytes > NAME_BYTES_MAX)
+		return fail(
+			"the target sent over %d files, or over %d MB of their names",
+			FILES_MAX, NAME_BYTES_MAX >> 20);
 	names_add(&download->mentioned, path, PATH_MAX);
 	return download->mentioned.failed ? fail_memory() : 0;
 }
@@ -175,17 +182,29 @@ int download_take(struct download *download, const struct frame *frame)
 	}
 }
 
+/* A newer file is from another run: one beside ours, or before our --fetch. */
+static bool predates_run(const struct download *download, const struct stat *st)
+{
+	return st->st_ctim.tv_sec * NS_PER_SECOND + st->st_ctim.tv_nsec <=
+	       download->started;
+}
+
 /*
- * Whether moving an entry would replace an earlier result, or follow a link.
- * Files that the command line selects may be replaced, as in a local run.
+ * Whether moving an entry would replace another result, or follow a link.
+ * Earlier files that the command line selects are replaced, as in a local run.
  */
-static bool collides(const char *from, const char *to, bool may_replace)
+static bool collides(const struct download *download, const char *from,
+		     const char *to)
 {
 	struct stat new, old;
 
-	return !lstat(to, &old) &&
-	       (!may_replace || lstat(from, &new) ||
-		S_ISDIR(new.st_mode) != S_ISDIR(old.st_mode));
+	if (lstat(to, &old))
+		return false;
+	if (!download->outputs->selectors.count || lstat(from, &new))
+		return true;
+	return S_ISDIR(old.st_mode)
+		       ? !S_ISDIR(new.st_mode)
+		       : S_ISDIR(new.st_mode) || !predates_run(download, &old);
 }
 
 /* The run has replaced a whole set, such as an alias's loops, by a smaller. */
@@ -193,12 +212,14 @@ static void remove_replaced(const struct download *download,
 			    const struct destination *output)
 {
 	struct strvec paths = { 0 };
+	struct stat st;
 
 	tree_list(&paths, output->path, PLACEHOLDER_DEPTH);
 	for (size_t i = 0; i < paths.count; i++)
 		if (destination_name_within(download->outputs, output,
 					    paths.list[i]) &&
-		    !names_find(&download->mentioned, paths.list[i]))
+		    !names_find(&download->mentioned, paths.list[i]) &&
+		    !lstat(paths.list[i], &st) && predates_run(download, &st))
 			unlink(paths.list[i]);
 	strvec_free(&paths);
 }
@@ -220,14 +241,13 @@ static int move_entries(const struct download *download,
 			const struct destination *output, char folder[PATH_MAX],
 			const struct strvec *entries)
 {
-	const bool may_replace = download->outputs->selector;
 	const size_t skip = strlen(folder) + 1;
 	char to[PATH_MAX];
 
 	for (size_t i = 0; i < entries->count; i++) {
 		if (path_join(to, output->path, entries->list[i] + skip))
 			return STATUS_FAILURE;
-		if (collides(entries->list[i], to, may_replace))
+		if (collides(download, entries->list[i], to))
 			return set_aside(folder, to);
 	}
 	/* A folder comes after its contents, which have emptied it by then. */
@@ -238,7 +258,7 @@ static int move_entries(const struct download *download,
 				    make_parent(to) || rename(from, to)))
 			return fail("cannot move %s: %m", from);
 	}
-	if (may_replace)
+	if (download->outputs->selectors.count)
 		remove_replaced(download, output);
 	return 0;
 }

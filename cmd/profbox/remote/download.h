@@ -16,16 +16,22 @@ struct download {
 
 	/* The rest is the download's. */
 	const char *run;
+	int64_t started;
 	struct arrival *arrivals; /* one for each output */
 	struct names mentioned;
+	size_t name_bytes;
 	int fd;
 	char path[PATH_MAX];
 	uint64_t size;
 };
 
-/* The run's name goes into those of temporary folders. Always close it. */
+/*
+ * The run's name goes into those of temporary folders. A file in a folder
+ * output that has changed since the run started, in nanoseconds since 1970, is
+ * neither replaced nor removed. Always close the download.
+ */
 int download_open(struct download *download, const struct destinations *outputs,
-		  const char *run);
+		  const char *run, int64_t started);
 
 /* Take a frame about a file. Other frames are ignored. */
 int download_take(struct download *download, const struct frame *frame);

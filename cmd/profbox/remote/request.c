@@ -31,7 +31,7 @@ static int put_placeholders(struct channel *channel,
 	struct strvec paths = { 0 };
 
 	tree_list(&paths, output->path,
-		  outputs->selector ? PLACEHOLDER_DEPTH : 1);
+		  outputs->selectors.count ? PLACEHOLDER_DEPTH : 1);
 	for (size_t i = 0; i < paths.count; i++) {
 		const char *path = paths.list[i];
 		struct stat st;

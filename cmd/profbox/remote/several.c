@@ -74,7 +74,7 @@ static int build_command(struct strvec *argv, const struct job *job,
 		const struct destination *output =
 			destinations_named_by(outputs, word);
 
-		if (!output)
+		if (!output || output->is_special)
 			strvec_add(argv, "%s", *word);
 		else if (add_output(argv, job, output))
 			return STATUS_FAILURE;
@@ -150,13 +150,13 @@ static int conclude(const struct supervisor *sv, struct job *jobs, size_t count)
 	for (struct job *job = jobs; job < jobs + count; job++) {
 		const int outcome =
 			outcome_of_workload(sv, &job->process, true);
-		const bool has_results = rmdir(job->folder) && errno != ENOENT;
+		const bool has_folder = rmdir(job->folder) && errno != ENOENT;
 
 		result("%s %s%s%s", job->target,
 		       job->process.pid ? child_ending(&job->process).text
 					: "was not started",
-		       has_results ? "; its results are in " : "",
-		       has_results ? job->folder : "");
+		       has_folder ? "; its folder is " : "",
+		       has_folder ? job->folder : "");
 		child_output_close(&job->out);
 		first = first ? first : outcome;
 	}

@@ -30,7 +30,7 @@ static int receive(const char *const *arguments, const char *const *names)
 	ck_assert_int_eq(destinations_find(&outputs, &usage, arguments, here),
 			 OPTIONS_PROCEED);
 
-	int status = download_open(&download, &outputs, "run");
+	int status = download_open(&download, &outputs, "run", INT64_MAX);
 
 	for (; !status && *names; names++) {
 		path_join(path, here, *names);
@@ -45,7 +45,7 @@ static int receive(const char *const *arguments, const char *const *names)
 	}
 	status = status || download_commit(&download) || download.left_out;
 	download_close(&download);
-	free(outputs.all.list);
+	destinations_free(&outputs);
 	return status;
 }
 
