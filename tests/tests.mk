@@ -226,7 +226,7 @@ bench-tools:
 	-@tests/setup/npm.sh typescript 5.4.5
 
 bench: bench-tools build/tests/links build/tests/workloads/puppet build/tests/fakes/tracy-capture
-	@status=0; for script in $(or $(BENCH),supervision gil d8 d8-attach d8-engine d8-compare tracy tracy-report compare viewer remote); do \
+	@status=0; for script in $(or $(BENCH),supervision gil d8 d8-attach d8-engine d8-compare tracy tracy-report compare growth viewer remote); do \
 		/usr/bin/python3 -B tests/bench/$$script.py || status=1; done; exit $$status
 
 C_FILES = $(ALL_SOURCES) $(shell find tests -name '*.c')
