@@ -37,10 +37,13 @@ EMBEDDED = $(ASSETS:%=build/embed/%.inc)
 SILENT = $(findstring s,$(firstword -$(MAKEFLAGS)))
 step = $(if $(filter 1,$(V))$(SILENT),,@printf '  %-5s %s\n' $1 $2;)
 
+# See cmd/profbox/out-of-memory.c.
+WRAP = -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc
+
 all: build/profbox
 
 build/profbox: $(SOURCES:%.c=build/obj/%.o)
-	$(call step,LINK,$@) $(CC) $(CFLAGS) $(LDFLAGS) -static -Wl,--gc-sections -o $@ $^ -lm
+	$(call step,LINK,$@) $(CC) $(CFLAGS) $(LDFLAGS) -static -Wl,--gc-sections $(WRAP) -o $@ $^ -lm
 
 build/obj/%.o: %.c build/flags | $(EMBEDDED) build/kernel
 	@mkdir -p $(@D)
@@ -135,7 +138,7 @@ LINKER_SCRIPT = cmd/utrace-gather/iconv-tables.ld
 
 $(BINARIES): build/dist/profbox-%: $(SOURCES) $(LINKER_SCRIPT) $(HEADERS) $(EMBEDDED) build/applets | $(PROFBOX_CACHE)/sysroot-%
 	@mkdir -p $(@D)
-	$(call static_pie,$*,-T $(LINKER_SCRIPT) $(SOURCES))
+	$(call static_pie,$*,$(WRAP) -T $(LINKER_SCRIPT) $(SOURCES))
 
 # Nothing of the builder's goes in: no time, owner, umask or order of files.
 dist: $(BINARIES) $(COMPLETIONS)

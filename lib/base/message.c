@@ -18,7 +18,7 @@ static struct {
 	const char *applet;
 	bool quiet;
 	const char *erase; /* what erases the progress, if any is shown */
-	bool partial;
+	bool partial, memory_muted, memory_warned;
 	const char *reasons[REASONS_MAX + 1];
 	size_t reason_count;
 	struct problem_line problems[REASONS_MAX + 1];
@@ -47,15 +47,19 @@ enum line_kind {
 	LINE_ERROR,
 };
 
+/* If this fails, a warning about memory may have been added meanwhile. */
+static char *copy_if_room(const char *text, size_t count)
+{
+	return count < REASONS_MAX ? strdup(text) : NULL;
+}
+
 static void remember_problem(const char *text, bool is_error)
 {
-	if (console.problem_count == REASONS_MAX)
-		return;
+	const char *copy = copy_if_room(text, console.problem_count);
 
-	struct problem_line *line = &console.problems[console.problem_count];
-
-	*line = (struct problem_line){ strdup(text), is_error };
-	console.problem_count += line->text != NULL;
+	if (copy)
+		console.problems[console.problem_count++] =
+			(struct problem_line){ copy, is_error };
 }
 
 const struct problem_line *message_problems(void)
@@ -119,9 +123,24 @@ void warning_partial(const char *format, ...)
 	va_end(args);
 	warning("%s", text);
 	console.partial = true;
-	if (console.reason_count < REASONS_MAX &&
-	    (console.reasons[console.reason_count] = strdup(text)))
-		console.reason_count++;
+
+	const char *copy = copy_if_room(text, console.reason_count);
+
+	if (copy)
+		console.reasons[console.reason_count++] = copy;
+}
+
+void warning_memory(void)
+{
+	if (console.memory_muted || console.memory_warned)
+		return;
+	console.memory_warned = true; /* first, because warning allocates */
+	warning_partial("memory ran out, so results may be incomplete");
+}
+
+void warning_memory_mute(bool muted)
+{
+	console.memory_muted = muted;
 }
 
 bool message_is_partial(void)

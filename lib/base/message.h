@@ -28,6 +28,14 @@ void warning(const char *format, ...) PRINTF(1, 2);
  */
 void warning_partial(const char *format, ...) PRINTF(1, 2);
 
+/*
+ * Call warning_partial() about a failed allocation, the first time only. Code
+ * that caps its own memory, and explains a failure itself, mutes this
+ * meanwhile.
+ */
+void warning_memory(void);
+void warning_memory_mute(bool muted);
+
 /* Whether warning_partial() has been called, and its first sentences. */
 bool message_is_partial(void);
 const char *const *message_partial_reasons(void);

@@ -135,10 +135,13 @@ static int read_rounds(struct series *series, struct reader *reader,
 					 find_usual_size(rounds, &has_room))) &&
 			   has_room;
 	}
-	series->events = find_usual_size(rounds, &has_room);
+	if (has_room)
+		series->events = find_usual_size(rounds, &has_room);
+	if (!has_room)
+		return fail_memory();
 	series->file = loops.first;
 	drop_unusual_rounds(series, rounds);
-	if (has_room && series->file != loops.first) {
+	if (series->file != loops.first) {
 		if (reader_read(reader, series->file, &(struct defects){ 0 }))
 			return STATUS_FAILURE;
 		has_room = locate_events(series, p, series->events);

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/resource.h>
 
+#include "lib/base/message.h"
 #include "lib/base/text.h"
 
 enum {
@@ -84,9 +85,11 @@ static int compile_within_limit(regex_t *regex, const char *pattern)
 	if (usual.rlim_cur > COMPILE_MEMORY_MAX)
 		setrlimit(RLIMIT_AS, &(struct rlimit){ COMPILE_MEMORY_MAX,
 						       usual.rlim_max });
+	warning_memory_mute(true);
 
 	const int error = regcomp(regex, pattern, REG_EXTENDED | REG_NOSUB);
 
+	warning_memory_mute(false);
 	setrlimit(RLIMIT_AS, &usual);
 	return error;
 }
