@@ -70,9 +70,14 @@ build/tests/fakes/tracy-capture: build/%: build/obj/%.o
 	$(call step,LINK,$@) $(CC) -static -o $@ $<
 
 # In this copy of profbox, the suite of faults can make any one allocation fail.
-build/tests/failing/profbox: $(SOURCES:%.c=build/obj/%.o) build/obj/tests/fakes/failing-malloc.o
+build/tests/failing/out-of-memory.o: build/obj/cmd/profbox/out-of-memory.o
 	@mkdir -p $(@D)
-	$(call step,LINK,$@) $(CC) $(CFLAGS) -static -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc -o $@ $^ -lm
+	@objcopy $(foreach name,malloc calloc realloc,--redefine-sym __real_$(name)=failing_$(name)) $< $@
+
+build/tests/failing/profbox: $(filter-out %/out-of-memory.o,$(SOURCES:%.c=build/obj/%.o)) \
+		build/tests/failing/out-of-memory.o build/obj/tests/fakes/failing-malloc.o
+	$(call step,LINK,$@) $(CC) $(CFLAGS) -static $(WRAP) -o $@ $^ -lm
+	@$@ --install $(@D)
 
 # Counting their lines would make calls that the tests forbid.
 build/obj/tests/%.o: private override CFLAGS := $(filter-out --coverage,$(CFLAGS))
@@ -136,7 +141,15 @@ build/vm/%/spin: tests/workloads/spin.c | build/vm/%/profbox
 build/vm/%/tracy-capture: tests/fakes/tracy-capture.c | build/vm/%/profbox
 	$(call static_pie,$*,$<)
 
-test-vm: $(VM_FILES) fetch
+# The ARM binaries have to write the same bytes as this machine's.
+build/vm/expected: build/profbox tests/data/tracy-0.13.1.tracyrec tests/data/gil-1.gilrec
+	@mkdir -p $@
+	for file in tracy.tracy tracy.pftrace; do \
+		TZ=UTC $< tracy-capture-run --convert $(word 2,$^) -o $@/$$file || exit; \
+	done
+	$< gil-trace --report $(word 3,$^) -o $@/gil.pftrace >/dev/null
+
+test-vm: $(VM_FILES) build/vm/expected fetch
 	tests/vm/boot $(VM_PAYLOADS)
 
 test-vm-remote: $(VM_FILES) build/profbox fetch

@@ -1,7 +1,8 @@
 /*
- * Linked into a copy of profbox with --wrap, this makes one allocation fail:
- * the one whose number, from 1, is in $FAILING_ALLOCATION. At exit, the number
- * of allocations is written to the file "allocations".
+ * In a copy of profbox, cmd/profbox/out-of-memory.c calls these functions in
+ * place of the C library's. One allocation fails: the one whose number, from 1,
+ * is in $FAILING_ALLOCATION. At exit, each process appends its number of
+ * allocations to the file "allocations".
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -10,14 +11,12 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* The linker calls malloc __real_malloc, and sends its callers to the wrapper.
- */
 void *real_malloc(size_t size) __asm__("__real_malloc");
 void *real_calloc(size_t count, size_t size) __asm__("__real_calloc");
 void *real_realloc(void *old, size_t size) __asm__("__real_realloc");
-void *wrap_malloc(size_t size) __asm__("__wrap_malloc");
-void *wrap_calloc(size_t count, size_t size) __asm__("__wrap_calloc");
-void *wrap_realloc(void *old, size_t size) __asm__("__wrap_realloc");
+void *failing_malloc(size_t size);
+void *failing_calloc(size_t count, size_t size);
+void *failing_realloc(void *old, size_t size);
 
 static long allocations, failing = -1;
 
@@ -33,7 +32,10 @@ __attribute__((constructor)) static void read_variable(void)
 
 __attribute__((destructor)) static void write_count(void)
 {
-	const int fd = failing < 0 ? -1 : creat("allocations", 0666);
+	if (failing < 0)
+		return;
+
+	const int fd = open("allocations", O_WRONLY | O_CREAT | O_APPEND, 0666);
 
 	if (fd >= 0) {
 		dprintf(fd, "%ld\n", allocations);
@@ -49,17 +51,17 @@ static bool should_fail(void)
 	return true;
 }
 
-void *wrap_malloc(size_t size)
+void *failing_malloc(size_t size)
 {
 	return should_fail() ? NULL : real_malloc(size);
 }
 
-void *wrap_calloc(size_t count, size_t size)
+void *failing_calloc(size_t count, size_t size)
 {
 	return should_fail() ? NULL : real_calloc(count, size);
 }
 
-void *wrap_realloc(void *old, size_t size)
+void *failing_realloc(void *old, size_t size)
 {
 	return should_fail() ? NULL : real_realloc(old, size);
 }

@@ -15,7 +15,10 @@
 
 /* $ID keeps the files of concurrent runs apart. */
 #define JSON " --json o/$ID.json "
-#define GRAPHS " --folded o/$ID.folded --html o/$ID.html "
+#define MARKDOWN " --markdown o/$ID.md "
+#define GRAPHS " --folded o/$ID.folded --html o/$ID.html " MARKDOWN
+/* The target is the folder "pod"; see tests/fakes/transports/kubectl. */
+#define ON "profbox --on kubectl:pod "
 /*
  * sh and node crash or hang when they are short of memory or descriptors. The
  * limits are meant for profbox, so this shell lifts them for the workload.
@@ -33,6 +36,8 @@ enum trait {
 	/* It writes megabytes. */
 	LARGE = 4,
 	ON_TERMINAL = 8,
+	/* Its agent outlives a lost connection, until the results are saved. */
+	REMOTE = 16,
 };
 
 static const struct job {
@@ -45,7 +50,9 @@ static const struct job {
 	{ "d8-perf --backend engine " NODE, "*.html", LARGE },
 	{ "d8-perf --report old --baseline old --perf-data-dir o" JSON,
 	  "*.html", REPEATABLE },
-	{ "d8-perf --report ticks --baseline inspector --perf-data-dir o" GRAPHS
+	{ "d8-perf --report inspector --perf-data-dir o" MARKDOWN JSON,
+	  "*.html", REPEATABLE },
+	{ "d8-perf --report ticks --baseline ticks --perf-data-dir o" GRAPHS
 		  JSON,
 	  "*.html", REPEATABLE },
 	{ "d8-perf --report mapped.folded --perf-data-dir o" GRAPHS JSON,
@@ -58,8 +65,9 @@ static const struct job {
 	{ "gil-trace --backend builtin -o o/$ID-timeline.json" JSON
 	  "-- /usr/bin/python3 -Sc 'import time; time.sleep(0.05)'",
 	  "*timeline.json" },
+	/* This method samples, and could miss a Python that only sleeps. */
 	{ "gil-trace --method futex -o o/$ID-timeline.json" JSON
-	  "-- /usr/bin/python3 -Sc 'import time; time.sleep(0.1)'",
+	  "-- /usr/bin/python3 -Sc 'sum(range(9000000))'",
 	  "*timeline.json" },
 	/* The first screen is drawn after a second. */
 	{ "gil-trace --top --pid $PYTHON --duration 1.1 --record o/$ID.gilrec" GRAPHS
@@ -68,10 +76,12 @@ static const struct job {
 	{ "gil-trace --report gil --baseline gil -o o/$ID-timeline.json" GRAPHS
 		  JSON,
 	  "*.html", REPEATABLE },
+	{ "gil-trace --report gil -o o/$ID.pftrace" MARKDOWN JSON, "*.pftrace",
+	  REPEATABLE },
 	{ "gil-trace --backend systrace --pid 1 --duration 0.05" JSON,
 	  "*.json" },
-	{ "tp-bench --out out --result o --result-prefix $ID- --runs 2 --csv o/$ID.csv --markdown o/$ID.md" JSON
-	  "trace",
+	{ "tp-bench --out out --result o --result-prefix $ID- --runs 2 --csv o/$ID.csv" MARKDOWN
+		  JSON "trace",
 	  "*-rest" },
 	{ "tracy-capture-run --backend capture --output-dir o" JSON
 	  "puppet connect 76 zone z sleep 20",
@@ -94,58 +104,81 @@ static const struct job {
 	{ "tracy-capture-run --runs 2 --output-dir o" JSON FREE_SH
 	  " -c 'exec tracy-capture-run --replay rec --port $TRACY_PORT'",
 	  "*.run2.tracyrec" },
-	{ "tracy-capture-run --report rec" JSON, "*.json", REPEATABLE },
+	{ "tracy-capture-run --report rec" MARKDOWN JSON, "*.json",
+	  REPEATABLE },
 	{ "utrace-gather gather_all --traces-list list --traces-dir . --results o --alias a --loops 2 --settle 0.01 --kmsg /dev/null" JSON
 	  "--launcher 'puppet append %MESA_GPU_TRACEFILE 0,0,0,start_x, warn'",
 	  "*trace_a_1.csv", EXCLUSIVE },
 	{ "utrace-gather gather --name n --results o --alias a --loops 3 --settle 0.01 --kmsg /dev/null" JSON
 	  "puppet append %MESA_GPU_TRACEFILE 0,0,0,start_x,",
 	  "*_2.csv", EXCLUSIVE },
-	{ "utrace-gather compare --results r --alias-a a --alias-b a --event-start start_render_pass --csv o/$ID.csv --html o/$ID.html" JSON,
+	{ "utrace-gather compare --results r --alias-a a --alias-b a --event-start start_render_pass --csv o/$ID.csv --html o/$ID.html" MARKDOWN
+		  JSON,
 	  "*.html", REPEATABLE },
+	{ ON "tracy-capture-run --output-dir o" JSON
+	     "puppet connect 76 zone z sleep 20",
+	  "*.tracy", REMOTE },
+	{ ON "--chdir .. tracy-capture-run --report rec" GRAPHS JSON, "*.html",
+	  REPEATABLE | REMOTE },
 };
+
+static int number_in(const char *text)
+{
+	return (int)strtol(text, NULL, 10);
+}
 
 static int count_from(const char *variable, int otherwise)
 {
 	const char *text = getenv(variable);
 
-	return text ? (int)strtol(text, NULL, 10) : otherwise;
+	return text ? number_in(text) : otherwise;
 }
 
 #define SIGNALS count_from("FAULT_SIGNALS", 4)
 #define ROUNDS count_from("FAULT_ROUNDS", 2)
 #define ALLOCATIONS count_from("FAULT_ALLOCATIONS", 30)
 
-static int count_jobs(unsigned unless)
+/* A job must have every trait in with, and none in without. */
+struct filter {
+	unsigned with, without;
+};
+
+static bool passes(const struct job *job, struct filter filter)
+{
+	return (job->traits & (filter.with | filter.without)) == filter.with;
+}
+
+static int count_jobs(struct filter filter)
 {
 	int count = 0;
 
 	for (size_t i = 0; i < LENGTH(jobs); i++)
-		count += !(jobs[i].traits & unless);
+		count += passes(&jobs[i], filter);
 	return count;
 }
 
-static const struct job *find_job(int row, unsigned unless)
+static const struct job *find_job(int row, struct filter filter)
 {
 	const struct job *job = jobs;
 
-	for (row %= count_jobs(unless); job->traits & unless || row--;)
+	for (row %= count_jobs(filter); !passes(job, filter) || row--;)
 		job++;
 	return job;
 }
 
 /*
- * A test that runs each job, rounds times, unless the job has one of the
- * traits. The body has the job, with its inputs made. A row is named by its
- * command.
+ * A test that runs each job that passes a filter, rounds times. The last
+ * arguments are the filter's members. The body has the job, with its inputs
+ * made. A row is named by its command.
  */
-#define TEST_JOBS(name, rounds, unless)                                        \
+#define TEST_JOBS(name, rounds, ...)                                           \
+	static const struct filter name##_filter = { __VA_ARGS__ };            \
 	static void name##_job(const struct job *job);                         \
-	TEST_LABELLED(name, (rounds)*count_jobs(unless),                       \
-		      find_job(row, unless)->command)                          \
+	TEST_LABELLED(name, (rounds)*count_jobs(name##_filter),                \
+		      find_job(row, name##_filter)->command)                   \
 	{                                                                      \
-		prepare(find_job(row, unless), row);                           \
-		name##_job(find_job(row, unless));                             \
+		prepare(find_job(row, name##_filter), row);                    \
+		name##_job(find_job(row, name##_filter));                      \
 	}                                                                      \
 	static void name##_job(const struct job *job)
 
@@ -182,6 +215,8 @@ const char *suite_prepare(void)
 	suite_use_fakes();
 	if (missing || (missing = suite_isolate()))
 		return missing;
+	suite_use_fake_transports();
+	setenv("TARGETS", ".", 1);
 	setenv("ID", "0", 1);
 	start_target("PLAIN_NODE", IDLE_NODE("--no-warnings"));
 	start_target("LISTING_NODE", IDLE_NODE("--perf-basic-prof"));
@@ -193,11 +228,13 @@ const char *suite_prepare(void)
 static const struct {
 	const char *words, *maker;
 } inputs[] = {
-	{ "./node", "printf '#!/usr/bin/env -S " FREE_SH
-		    "\\nexec node \"$@\"' >node; chmod +x node" },
+	/* The flag keeps 4 MB of V8's builtins out of each recording. */
+	{ "./node",
+	  "printf '#!/usr/bin/env -S " FREE_SH
+	  "\\nexec node --perf-basic-prof-only-functions \"$@\"' >node; chmod +x node" },
 	{ "--report old", "cp -R $TESTS/data/released/d8-node old" },
-	{ "--report ticks",
-	  "cp -R $TESTS/data/d8-ticks-1 ticks; cp $TESTS/data/d8-1.inspector inspector" },
+	{ "--report ticks", "cp -R $TESTS/data/d8-ticks-1 ticks" },
+	{ "--report inspector", "cp $TESTS/data/d8-1.inspector inspector" },
 	{ "mapped.folded",
 	  "cp $TESTS/workloads/mapped.js .; echo 'JS:~b mapped.js:5:12;JS:*a mapped.js:3:11 5' >mapped.folded" },
 	{ "--report gil", "cp $TESTS/data/gil-1.gilrec gil" },
@@ -209,6 +246,7 @@ static const struct {
 	  "/usr/bin/python3 $TESTS/workloads/tracy-recording.py sections >sections" },
 	{ "long_lived",
 	  "/usr/bin/python3 $TESTS/workloads/tracy-recording.py long_lived >long_lived" },
+	{ ON, "mkdir pod" },
 	{ "--traces-list", "touch trace; echo trace >list" },
 	{ "--results r",
 	  "mkdir -p r/w; cp $TESTS/data/turnip-26.1.6.csv r/w/trace_w_a_0.csv" },
@@ -256,10 +294,9 @@ static void prepare(const struct job *job, int row)
 	}
 }
 
-static long count_results(const struct job *job)
+static int count_results(const struct job *job)
 {
-	return strtol(shell("find o -name '%s' | wc -l", job->result), NULL,
-		      10);
+	return number_in(shell("find o -name '%s' | wc -l", job->result));
 }
 
 /* Whether the results are right, or the run has said why they may not be. */
@@ -281,10 +318,11 @@ static void check_ending(const struct job *job, const struct run *run,
 	ck_assert_msg(r->status >= 0 || r->status == -signal,
 		      "%s: died of signal %d:\n%.900s", fault, -r->status,
 		      said(r));
+	if (job->traits & REMOTE)
+		await_orphans();
 	ck_assert_msg(waitpid(-1, NULL, WNOHANG) < 0,
 		      "%s: a process was left behind:\n%.900s", fault, said(r));
-	/* An attached applet exits with 0 on a stop request, if it has saved.
-	 */
+	/* An attached applet may exit with 0 on a stop request. */
 	ck_assert_msg(r->status || count_results(job),
 		      "%s: a success with no result:\n%.900s", fault, said(r));
 	ck_assert_msg(r->status || !(job->traits & REPEATABLE) ||
@@ -292,13 +330,11 @@ static void check_ending(const struct job *job, const struct run *run,
 		      "%s: a success with another result:\n%.900s", fault,
 		      shell("head -c 900 difference"));
 	assert_same(shell("$TESTS/support/sound o"), "");
-	/* The targets of --pid run on, and no inspector listens on port 9229.
-	 */
+	/* The targets of --pid run on, and nothing listens on port 9229. */
 	ck_assert_msg(
 		!*shell("kill -0 $PLAIN_NODE $LISTING_NODE $PYTHON; grep ':240D 0*:0000 0A' /proc/net/tcp || :"),
 		"%s: the inspector is still open:\n%.900s", fault, said(r));
-	/* A .part file may remain only if profbox has told the user about it.
-	 */
+	/* A .part file may remain only if profbox has said so. */
 	if (!strstr(said(r), "what was written is in"))
 		assert_same(shell("find o -name '*.part' -o -name '*.spill'"),
 			    "");
@@ -334,7 +370,8 @@ TEST_JOBS(signal_at_any_moment, SIGNALS, 0)
 	check_ending(job, r, signal, strsignal(signal));
 }
 
-TEST_JOBS(child_is_killed_at_any_moment, ROUNDS, REPEATABLE | ON_TERMINAL)
+TEST_JOBS(child_is_killed_at_any_moment, ROUNDS,
+	  .without = REPEATABLE | ON_TERMINAL)
 {
 	struct run *r = start_and_wait_a_while(job);
 
@@ -344,13 +381,13 @@ TEST_JOBS(child_is_killed_at_any_moment, ROUNDS, REPEATABLE | ON_TERMINAL)
 	check_ending(job, r, 0, "a killed child");
 }
 
-static void run_on_disk(const struct job *job, unsigned long flags,
-			unsigned kilobytes)
+static void run_on_disk(const struct job *job, const char *folder,
+			unsigned long flags, unsigned kilobytes)
 {
 	char options[32];
 
 	snprintf(options, sizeof options, "size=%uk", kilobytes);
-	ck_assert(!mount("none", "o", "tmpfs", flags, options));
+	ck_assert(!mount("none", folder, "tmpfs", flags, options));
 
 	const struct run *r = run_job(job, "");
 
@@ -358,17 +395,27 @@ static void run_on_disk(const struct job *job, unsigned long flags,
 			      (r->status == 1 && strstr(said(r), "Read-only")),
 		      "%d: %.900s", r->status, said(r));
 	check_ending(job, r, 0, options);
-	ck_assert(!umount2("o", MNT_DETACH));
+	ck_assert(!umount2(folder, MNT_DETACH));
 }
 
 TEST_JOBS(disk_fills_up, ROUNDS, 0)
 {
-	run_on_disk(job, 0, 4 + draw(4U << draw(job->traits & LARGE ? 12 : 7)));
+	run_on_disk(job, "o", 0,
+		    4 + draw(4U << draw(job->traits & LARGE ? 12 : 7)));
+}
+
+/* The disk has about enough room for the copy of profbox. */
+TEST_JOBS(disk_of_the_target_fills_up, 4 * ROUNDS, .with = REMOTE)
+{
+	const unsigned binary = (unsigned)number_in(
+		shell("du -kL --apparent-size $(command -v profbox)"));
+
+	run_on_disk(job, "pod", 0, binary + draw(8U << draw(6)));
 }
 
 TEST_JOBS(folder_is_read_only, 1, 0)
 {
-	run_on_disk(job, MS_RDONLY, 64);
+	run_on_disk(job, "o", MS_RDONLY, 64);
 }
 
 static void run_without_output(const struct job *job, const char *redirections)
@@ -383,12 +430,12 @@ static void run_without_output(const struct job *job, const char *redirections)
 	ck_assert_int_eq(count_results(job), 1);
 }
 
-TEST_JOBS(output_is_closed, 1, ON_TERMINAL)
+TEST_JOBS(output_is_closed, 1, .without = ON_TERMINAL)
 {
 	run_without_output(job, "<&- >&- 2>&-");
 }
 
-TEST_JOBS(output_has_no_reader, 1, ON_TERMINAL)
+TEST_JOBS(output_has_no_reader, 1, .without = ON_TERMINAL)
 {
 	run_without_output(job, "");
 }
@@ -417,52 +464,69 @@ TEST_JOBS(memory_is_capped, ROUNDS, 0)
 }
 
 /* With the number 0, no allocation fails; see tests/fakes/failing-malloc.c. */
-static void fail_allocation(const struct job *job, uint32_t number)
+static void fail_allocation(const struct job *job, uint32_t number,
+			    bool on_target)
 {
-	char prefix[128];
+	char variable[32], prefix[128];
 
-	snprintf(
-		prefix, sizeof prefix,
-		"env FAILING_ALLOCATION=%u $TESTS/../build/tests/failing/profbox ",
-		number);
+	snprintf(variable, sizeof variable, "FAILING_ALLOCATION=%u", number);
+	if (on_target)
+		shell("echo export %s >pod/login", variable);
+	snprintf(prefix, sizeof prefix,
+		 "env %s PATH=$TESTS/../build/tests/failing:$PATH ",
+		 on_target ? "" : variable);
 
 	const struct run *r = run_job(job, prefix);
 
 	ck_assert_msg(number || !r->status, "%.900s", said(r));
-	check_ending(job, r, 0, prefix);
+	ck_assert_msg(!number ||
+			      (job->traits & (REPEATABLE | REMOTE)) !=
+				      REPEATABLE ||
+			      strstr(said(r), "memory"),
+		      "%s: no word of memory:\n%.900s", variable, said(r));
+	check_ending(job, r, 0, variable);
 }
 
 /* A job that records takes longer, so it gets a tenth of the tries. */
-TEST_JOBS(one_allocation_fails, 1, 0)
+static void fail_allocations(const struct job *job, bool on_target)
 {
 	const uint32_t tries =
 		(uint32_t)ALLOCATIONS / (job->traits & REPEATABLE ? 1 : 10);
 
-	fail_allocation(job, 0);
+	fail_allocation(job, 0, on_target);
 
-	const uint32_t count =
-		(uint32_t)strtol(shell("cat allocations"), NULL, 10);
+	const uint32_t count = (uint32_t)number_in(
+		shell("sort -nr %s/allocations", on_target ? "pod" : "."));
 
 	ck_assert_uint_gt(count, 0);
 	for (uint32_t i = 0; i < tries && i < count; i++)
-		fail_allocation(job, 1 + (tries < count ? draw(count) : i));
+		fail_allocation(job, 1 + (tries < count ? draw(count) : i),
+				on_target);
 }
 
-TEST_JOBS(twenty_run_at_once, 1, ON_TERMINAL)
+TEST_JOBS(one_allocation_fails, 1, 0)
+{
+	fail_allocations(job, false);
+}
+
+TEST_JOBS(one_allocation_of_the_agent_fails, 1, .with = REMOTE)
+{
+	fail_allocations(job, true);
+}
+
+TEST_JOBS(twenty_run_at_once, 1, .without = ON_TERMINAL)
 {
 	write_file("job", job->command, strlen(job->command));
-	/* The run that opened an inspector closes it, whoever else is using it.
-	 */
+	/* The run that opened an inspector closes it for all who use it. */
 	if (strstr(job->command, "$PLAIN_NODE"))
 		shell("sed -i 's/^/flock job /' job");
 
-	const long successes = strtol(
-		shell("{ for i in $(seq 20); do ID=$i sh job >said-$i 2>&1 && echo & done; wait; } | wc -l"),
-		NULL, 10);
+	const int successes = number_in(shell(
+		"{ for i in $(seq 20); do ID=$i sh job >said-$i 2>&1 && echo & done; wait; } | wc -l"));
 
-	/* The results have other names than the right ones, so none is
-	 * compared. */
-	check_ending(&(struct job){ job->command, job->result },
+	/* The results have other names than those in "right". */
+	check_ending(&(struct job){ job->command, job->result,
+				    job->traits & ~(unsigned)REPEATABLE },
 		     &(struct run){ .status = !successes }, 0, "twenty");
 	if (job->traits & EXCLUSIVE) {
 		ck_assert_int_ge(successes, 1);
