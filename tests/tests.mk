@@ -153,7 +153,7 @@ test-vm: $(VM_FILES) build/vm/expected fetch
 	tests/vm/boot $(VM_PAYLOADS)
 
 test-vm-remote: $(VM_FILES) build/profbox fetch
-	tests/vm/remote build/vm $(PROFBOX_CACHE)/arm-dropbear
+	tests/vm/remote build/vm tests/data $(PROFBOX_CACHE)/arm-dropbear
 
 $(MORE_SUITES:=.run): fetch
 build/tests/utrace-gather/extra/mesa.run: build/tests/workloads/vulkan
