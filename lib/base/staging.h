@@ -10,7 +10,7 @@
 
 #include "lib/base/base.h"
 
-/* The second is the user's current folder. Both must outlive the run. */
+/* The current folder is that on the user's machine. Both must stay valid. */
 void staging_set(const char *root, const char *current_folder);
 bool staging_is_active(void);
 

@@ -153,7 +153,7 @@ TEST(ctrl_c_at_a_prompt_ends_the_run)
 TEST(target_cannot_make_input_pile_up_here)
 {
 	static const char script[] =
-		"printf 'profbox-reply \\nprofbox-reply ready 1\\n\\14\\0\\0\\0\\2\\0\\0\\0/\\0'\n"
+		"printf 'profbox-reply \\nprofbox-reply ready 2\\n\\14\\0\\0\\0\\2\\0\\0\\0/\\0'\n"
 		"for i in $(seq 100); do printf '\\16\\0\\0\\0\\0\\0\\0\\0'; sleep 0.005; done; exit\n";
 
 	make_targets("pod");

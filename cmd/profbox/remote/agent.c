@@ -54,7 +54,7 @@ static void take_frames(struct agent *a)
 		take_frame(a, &frame);
 }
 
-/* The applet gets signals but never a deadline: it may have much to save. */
+/* The applet is signalled but never killed, since it may have much to save. */
 static void serve_event(struct agent *a, int64_t deadline)
 {
 	relay_watch(&a->relay);
@@ -139,7 +139,8 @@ static void wait_for_applet(struct agent *a)
 	take_frames(a);
 	while (a->applet.running && !a->channel.is_lost)
 		serve_event(a, NO_DEADLINE);
-	/* A second request would cut the save short, so it must wait. */
+	/* After the user's own stop request, our TERM would cut the save short.
+	 */
 	if (a->is_stopping)
 		serve_until(a, deadline_in(SECOND_REQUEST_DELAY));
 	child_signal(&a->applet, SIGTERM);
@@ -147,13 +148,16 @@ static void wait_for_applet(struct agent *a)
 	supervisor_end_strays(&a->sv);
 }
 
-static void send_file(struct agent *a, const char *path, const char *name)
+static void send_file(struct agent *a, const char *path, const char *name,
+		      bool is_private)
 {
 	const int fd = open(path, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
 	ssize_t size = -1;
 
 	if (fd >= 0) {
-		channel_put_text(&a->channel, FRAME_FILE, name);
+		channel_put_text(&a->channel,
+				 is_private ? FRAME_PRIVATE_FILE : FRAME_FILE,
+				 name);
 		do
 			size = channel_put_read(&a->channel, FRAME_DATA, fd);
 		while (size > 0 && flush(a));
@@ -181,18 +185,22 @@ static void send_files(struct agent *a)
 		else if (is_placeholder(&st))
 			channel_put_text(&a->channel, FRAME_UNCHANGED, name);
 		else
-			send_file(a, path, name);
+			send_file(a, path, name,
+				  !(st.st_mode & (S_IRGRP | S_IROTH)));
 	}
 	strvec_free(&paths);
 }
 
-static void hand_over(struct agent *a)
+static void send_results(struct agent *a)
 {
 	const int status = a->applet.status;
 	const int32_t outcome =
 		WIFSIGNALED(status) ? -WTERMSIG(status) : WEXITSTATUS(status);
 
-	/* Without a connection, a fetch would copy its logs into themselves. */
+	/*
+	 * Without a connection, output goes to the logs. A fetch has no applet
+	 * and is reading those logs, so it must stop.
+	 */
 	while ((flush(a) || a->applet.pid) && relay_drain(&a->relay))
 		;
 	relay_close(&a->relay);
@@ -238,7 +246,7 @@ static void serve(struct agent *a)
 		wait_for_applet(a);
 	else
 		relay_open_logs(&a->relay);
-	hand_over(a);
+	send_results(a);
 }
 
 /* Servers that were started in the background pass on ignored signals. */

@@ -117,9 +117,9 @@ static void write_some(struct channel *channel)
 }
 
 /* Another process, such as ssh's ControlPersist master, may hold the pipes. */
-static bool is_carrier_gone(const struct channel *channel)
+static bool has_transport_ended(const struct channel *channel)
 {
-	return channel->carrier && !channel->carrier->running;
+	return channel->transport && !channel->transport->running;
 }
 
 /* The buffer is full only if a line is longer than any reply. */
@@ -137,7 +137,8 @@ static void read_some(struct channel *channel)
 	channel->received.count = kept + (size > 0 ? (size_t)size : 0);
 	channel->unanswered_pings = 0;
 	channel->is_lost |=
-		size < 0 ? errno != EAGAIN || is_carrier_gone(channel) : !size;
+		size < 0 ? errno != EAGAIN || has_transport_ended(channel)
+			 : !size;
 }
 
 static void ping(struct channel *channel, bool is_reading)
@@ -156,7 +157,7 @@ struct event channel_wait(struct channel *channel, int64_t deadline,
 {
 	struct supervisor *sv = channel->sv;
 
-	if (may_read && is_carrier_gone(channel)) {
+	if (may_read && has_transport_ended(channel)) {
 		read_some(channel);
 		return (struct event){ .kind = EVENT_READABLE,
 				       .fd = channel->in };

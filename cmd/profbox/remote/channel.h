@@ -12,7 +12,7 @@
 #define REPLY_PREFIX "profbox-reply "
 
 /* The agent's last line. The number changes whenever the frames do. */
-#define AGENT_GREETING "ready 1"
+#define AGENT_GREETING "ready 2"
 
 enum {
 	FRAME_MAX = 1 << 18, /* Linux takes arguments of up to 128 kB */
@@ -36,16 +36,17 @@ enum frame_type {
 	FRAME_REMOVE,	   /* the results are safe on the user's disk */
 
 	/* From the agent, in this order. */
-	FRAME_ROOT,	 /* the staging folder */
-	FRAME_ERROR,	 /* or why there is none */
-	FRAME_STDIN_FED, /* the next FRAME_STDIN may come */
+	FRAME_ROOT,	     /* the staging folder */
+	FRAME_ERROR,	     /* or why there is none */
+	FRAME_STDIN_WRITTEN, /* the next FRAME_STDIN may come */
 	FRAME_STDOUT,
 	FRAME_STDERR,
-	FRAME_OUTCOME,	 /* int32_t: an exit status, or minus a signal */
-	FRAME_FILE,	 /* the path of a result */
-	FRAME_DATA,	 /* its next bytes */
-	FRAME_UNCHANGED, /* the path of a placeholder that is still there */
-	FRAME_SKIPPED,	 /* the path of what cannot be sent */
+	FRAME_OUTCOME,	    /* int32_t: an exit status, or minus a signal */
+	FRAME_FILE,	    /* the path of a result */
+	FRAME_DATA,	    /* its next bytes */
+	FRAME_PRIVATE_FILE, /* a FRAME_FILE that only its owner may read */
+	FRAME_UNCHANGED,    /* the path of a placeholder that is still there */
+	FRAME_SKIPPED,	    /* the path of what cannot be sent */
 	FRAME_END,
 	FRAME_REMOVED,
 };
@@ -71,11 +72,11 @@ struct frame {
 struct channel {
 	struct supervisor *sv;
 	int in, out;
-	const struct child *carrier; /* if set, its exit ends the stream */
+	const struct child *transport; /* if set, its exit ends the stream */
 	bool is_lost;	/* frames that have arrived can still be taken */
 	bool is_framed; /* pings begin once the caller sets this */
 
-	/* The rest is the channel's. */
+	/* Only channel.c uses the rest. */
 	ARRAY(char) received, queued;
 	size_t taken, sent;
 	int64_t next_ping;
@@ -110,8 +111,7 @@ struct event channel_wait(struct channel *channel, int64_t deadline,
 /* False if no whole frame has arrived. */
 bool channel_take(struct channel *channel, struct frame *frame);
 
-/* What follows the next REPLY_PREFIX. Other lines, such as a login banner, are
- * dropped. */
+/* What follows the next REPLY_PREFIX, or NULL. Other lines are dropped. */
 const char *channel_take_reply(struct channel *channel);
 
 /* The frame as a string, or "" if it is not one. */

@@ -147,7 +147,7 @@ static void follow_run(struct client *c, const struct frame *frame)
 {
 	if (frame->type == FRAME_STDOUT || frame->type == FRAME_STDERR)
 		c->unwritten = *frame;
-	else if (frame->type == FRAME_STDIN_FED)
+	else if (frame->type == FRAME_STDIN_WRITTEN)
 		c->may_send_input = true;
 	else if (frame->type == FRAME_OUTCOME &&
 		 frame_copy(frame, &c->outcome, sizeof c->outcome))
@@ -180,7 +180,7 @@ static int take_frame(struct client *c, const struct frame *frame)
 	return 0;
 }
 
-static void converse(struct client *c)
+static void exchange_frames(struct client *c)
 {
 	struct frame frame;
 	int status = 0;
@@ -219,8 +219,8 @@ static void show_fetch_command(const struct client *c)
 	strvec_free(&argv);
 }
 
-/* We die of a signal only if we were sent it too. */
-static int conclude(const struct client *c)
+/* We die of the applet's signal only if that signal was sent to us too. */
+static int report_outcome(const struct client *c)
 {
 	const bool is_whole =
 		c->phase >= PHASE_REMOVING && !c->download.left_out;
@@ -253,8 +253,8 @@ int client_run(struct supervisor *sv, const struct target *target,
 		run_name_make(c.run);
 	if (!download_open(&c.download, outputs, c.run, run_name_time(c.run)) &&
 	    !deploy(&c.tunnel, sv, target, settings->remote_dir))
-		converse(&c);
+		exchange_frames(&c);
 	download_close(&c.download);
 	tunnel_close(&c.tunnel);
-	return conclude(&c);
+	return report_outcome(&c);
 }

@@ -81,7 +81,7 @@ static int begin_named_file(struct download *download, struct arrival *arrival,
 }
 
 static int begin_in_folder(struct download *download, struct arrival *arrival,
-			   const struct destination *output)
+			   const struct destination *output, mode_t mode)
 {
 	char path[PATH_MAX];
 
@@ -97,7 +97,7 @@ static int begin_in_folder(struct download *download, struct arrival *arrival,
 	    make_parent(path))
 		return STATUS_FAILURE;
 	download->fd =
-		open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+		open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
 	return 0;
 }
 
@@ -121,7 +121,8 @@ static int mention(struct download *download, const char *path)
 	return download->mentioned.failed ? fail_memory() : 0;
 }
 
-static int begin_file(struct download *download, const char *path)
+/* The mode is for a file in a folder output. */
+static int begin_file(struct download *download, const char *path, mode_t mode)
 {
 	const struct destination *output =
 		destinations_match(download->outputs, path);
@@ -137,8 +138,9 @@ static int begin_file(struct download *download, const char *path)
 	download->size = 0;
 	if (path_format(download->path, "%s", path) ||
 	    mention(download, path) ||
-	    (output->is_folder ? begin_in_folder(download, arrival, output)
-			       : begin_named_file(download, arrival, output)))
+	    (output->is_folder
+		     ? begin_in_folder(download, arrival, output, mode)
+		     : begin_named_file(download, arrival, output)))
 		return STATUS_FAILURE;
 	return download->fd < 0 ? fail("cannot create %s: %m", path) : 0;
 }
@@ -169,7 +171,9 @@ int download_take(struct download *download, const struct frame *frame)
 {
 	switch (frame->type) {
 	case FRAME_FILE:
-		return begin_file(download, frame_text(frame));
+		return begin_file(download, frame_text(frame), 0666);
+	case FRAME_PRIVATE_FILE:
+		return begin_file(download, frame_text(frame), 0600);
 	case FRAME_DATA:
 		return write_data(download, frame);
 	case FRAME_UNCHANGED:
@@ -207,7 +211,7 @@ static bool collides(const struct download *download, const char *from,
 		       : S_ISDIR(new.st_mode) || !predates_run(download, &old);
 }
 
-/* The run has replaced a whole set, such as an alias's loops, by a smaller. */
+/* Remove what the run deleted, such as loop 2 when it gathered only 0 and 1. */
 static void remove_replaced(const struct download *download,
 			    const struct destination *output)
 {
@@ -224,7 +228,7 @@ static void remove_replaced(const struct download *download,
 	strvec_free(&paths);
 }
 
-/* The files of a run refer to each other, so they stay together. */
+/* Keep all of the run's files in one folder, since they refer to each other. */
 static int set_aside(char folder[PATH_MAX], const char *taken)
 {
 	char path[PATH_MAX];

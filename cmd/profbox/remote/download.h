@@ -14,11 +14,11 @@ struct download {
 	const struct destinations *outputs;
 	size_t left_out; /* files that the target has and we do not */
 
-	/* The rest is the download's. */
+	/* Only download.c uses the rest. */
 	const char *run;
 	int64_t started;
 	struct arrival *arrivals; /* one for each output */
-	struct names mentioned;
+	struct names mentioned;	  /* the paths that the target still has */
 	size_t name_bytes;
 	int fd;
 	char path[PATH_MAX];

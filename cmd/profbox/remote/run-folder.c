@@ -11,7 +11,7 @@
 
 #include "lib/base/path.h"
 
-/* No run can have written a file at this time, in seconds since 1970. */
+/* A modification time that no file written by a run has: the start of 1970. */
 enum {
 	PLACEHOLDER_TIME = 0,
 };

@@ -38,7 +38,7 @@ static int name_jobs(struct job *jobs, const struct strvec *targets)
 	return 0;
 }
 
-/* "out/x" becomes "NAME/out/x". A path that leads elsewhere, "/tmp/NAME/x". */
+/* "out/x" becomes "NAME/out/x", but "/tmp/x" becomes "/tmp/NAME/x". */
 static int add_output(struct strvec *argv, const struct job *job,
 		      const struct destination *output)
 {
@@ -143,7 +143,8 @@ static void wait_for_jobs(struct supervisor *sv, struct job *jobs, size_t count)
 		}
 }
 
-static int conclude(const struct supervisor *sv, struct job *jobs, size_t count)
+static int report_outcome(const struct supervisor *sv, struct job *jobs,
+			  size_t count)
 {
 	int first = 0;
 
@@ -188,7 +189,7 @@ int several_run(struct supervisor *sv, const struct remote_settings *settings,
 	}
 	wait_for_jobs(sv, jobs, count);
 
-	const int outcome = conclude(sv, jobs, count);
+	const int outcome = report_outcome(sv, jobs, count);
 
 	free(jobs);
 	return outcome;

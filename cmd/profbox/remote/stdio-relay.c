@@ -34,7 +34,7 @@ void relay_close(struct relay *relay)
 		close_end(relay, &relay->sources[i]);
 	close_end(relay, &relay->input);
 	close_end(relay, &relay->terminal);
-	free(relay->unfed.list);
+	free(relay->pending_input.list);
 	relay_init(relay, relay->channel);
 }
 
@@ -123,7 +123,7 @@ void relay_watch(struct relay *relay)
 			close_end(relay, &relay->sources[i]);
 	if (relay->input >= 0 &&
 	    supervisor_watch_for(channel->sv, relay->input,
-				 relay->unfed.count ? POLLOUT : 0))
+				 relay->pending_input.count ? POLLOUT : 0))
 		close_end(relay, &relay->input);
 }
 
@@ -159,26 +159,26 @@ static bool relay_source(struct relay *relay, size_t source)
 	return size > 0;
 }
 
-static void feed(struct relay *relay)
+static void write_input(struct relay *relay)
 {
-	const ssize_t size =
-		write(relay->input, relay->unfed.list, relay->unfed.count);
+	const ssize_t size = write(relay->input, relay->pending_input.list,
+				   relay->pending_input.count);
 
 	if (size < 0 && errno != EAGAIN)
 		close_end(relay, &relay->input);
 	if (size <= 0)
 		return;
-	relay->unfed.count -= (size_t)size;
-	memmove(relay->unfed.list, relay->unfed.list + size,
-		relay->unfed.count);
-	if (!relay->unfed.count)
-		channel_put(relay->channel, FRAME_STDIN_FED, NULL, 0);
+	relay->pending_input.count -= (size_t)size;
+	memmove(relay->pending_input.list, relay->pending_input.list + size,
+		relay->pending_input.count);
+	if (!relay->pending_input.count)
+		channel_put(relay->channel, FRAME_STDIN_WRITTEN, NULL, 0);
 }
 
 void relay_serve_event(struct relay *relay, const struct event *ev)
 {
 	if (ev->kind == EVENT_WRITABLE && ev->fd == relay->input)
-		feed(relay);
+		write_input(relay);
 	for (size_t i = 0; i < SOURCE_COUNT; i++)
 		if (ev->kind == EVENT_READABLE && ev->fd == relay->sources[i])
 			relay_source(relay, i);
@@ -186,9 +186,9 @@ void relay_serve_event(struct relay *relay, const struct event *ev)
 
 static void take_input(struct relay *relay, const char *bytes, size_t size)
 {
-	if (size && array_reserve(&relay->unfed, size)) {
-		memcpy(relay->unfed.list, bytes, size);
-		relay->unfed.count = size;
+	if (size && array_reserve(&relay->pending_input, size)) {
+		memcpy(relay->pending_input.list, bytes, size);
+		relay->pending_input.count = size;
 	} else {
 		close_end(relay, &relay->input);
 	}

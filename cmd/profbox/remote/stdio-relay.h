@@ -22,14 +22,13 @@ struct relay {
 	int terminal; /* the applet's end, which controls our session */
 	enum frame_type terminal_frame; /* for what the applet writes there */
 	bool input_is_terminal;
-	ARRAY(char) unfed; /* input that the applet has yet to take */
+	ARRAY(char) pending_input; /* input that the applet has yet to take */
 };
 
 void relay_init(struct relay *relay, struct channel *channel);
 void relay_close(struct relay *relay);
 
-/* Give the command its three streams, which the caller closes after the fork.
- */
+/* Give the command its three streams. The caller closes them after the fork. */
 int relay_open(struct relay *relay, const struct streams *streams,
 	       struct command *command);
 

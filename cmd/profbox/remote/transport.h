@@ -15,9 +15,9 @@ struct transport {
 	const char *syntax;
 	const char *const *run;	 /* runs the words that follow on the target */
 	const char *const *copy; /* copies FROM to TO; if NULL, use stdin */
-	/* Prints the architecture. Only where the target may have no shell. */
+	/* Prints the architecture. It is set if the target may lack a shell. */
 	const char *const *machine;
-	bool joins_words; /* and hands them to a shell */
+	bool joins_words; /* the command is joined for a shell to read */
 	bool name_is_optional, has_container;
 };
 

@@ -7,7 +7,7 @@
 
 #include "lib/base/message.h"
 
-/* Seconds between checks for a prompt. A terminal that is free has no event. */
+/* Seconds between checks for a prompt. No event says when we may show one. */
 #define PROMPT_INTERVAL 0.05
 
 /* Seconds in which the program may exit by itself once its input has ended. */
@@ -40,14 +40,14 @@ int tunnel_open(struct tunnel *tunnel, struct supervisor *sv,
 	status |= channel_open(&tunnel->channel, sv, from[0], to[1]);
 	status = status || strvec_check(&argv) ||
 		 child_start(sv, &tunnel->program, &command);
-	tunnel->channel.carrier = &tunnel->program;
+	tunnel->channel.transport = &tunnel->program;
 	close(to[0]);
 	close(from[1]);
 	strvec_free(&argv);
 	return status;
 }
 
-/* Make a group the terminal's foreground, if the given one is. */
+/* Move the terminal's foreground between process groups, if from has it. */
 static bool pass_terminal(pid_t from, pid_t to)
 {
 	const int fd = open("/dev/tty", O_RDWR | O_CLOEXEC);

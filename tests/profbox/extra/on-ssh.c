@@ -69,6 +69,7 @@ TEST_STRINGS(all_five_applets_bring_back_their_results, servers)
 	assert_same(
 		shell("test -s $(jq -r .perf_data d8.json); d8-perf --report perf_profile_d8_* --json - | jq .report.functions[0].name"),
 		shell("jq -e .report.functions[0].name d8.json"));
+	assert_same(shell("stat -c %%a $(jq -r .perf_data d8.json)"), "600");
 
 	assert_local_paths_only(run(
 		ON
