@@ -56,7 +56,7 @@ def make_cpuprofile(scale: int) -> str:
 
 
 def make_ticks(scale: int) -> str:
-    work = [str(WORKLOADS / "compile.js"), str(TYPESCRIPT), str(scale)]
+    work = [str(WORKLOADS / "compile.js"), str(TYPESCRIPT), "1", str(5 * scale)]
     run(D8, "--backend", "engine", "--skip-pprof", "--perf-data-dir", "in", "node", *work)
     return "in"
 
@@ -113,22 +113,23 @@ def least_cost(command: list[str], path: str) -> Cost:
 
 def check_growth(name: str) -> list[bool]:
     make, commands = INPUTS[name]
-    costs = []
+    costs, sizes = [], []
     for scale in (1, 10):
         empty("in")
         path = make(scale)
+        sizes.append(sum(file.stat().st_size for file in Path("in").rglob("*")))
         costs.append([least_cost(command, path) for command in commands.values()])
-    verdicts = []
+    growth, verdicts = sizes[1] / sizes[0], []
+    print(f"{name}, {sizes[1] / 1e6:.0f} MB and {growth:.1f} times as large (at most {TOLERANCE * growth:.1f} times the cost)")
     for job, small, large in zip(commands, *costs):
         time, memory = large.cpu / small.cpu, large.peak / small.peak
-        text = f"{name}, {job}: {time:.1f} times the CPU time and {memory:.1f} times the memory; {large}"
-        verdicts.append(verdict(text, max(time, memory) <= 10 * TOLERANCE))
+        text = f"{job}: {time:.1f} times the CPU time and {memory:.1f} times the memory; {large}"
+        verdicts.append(verdict(text, max(time, memory) <= TOLERANCE * growth))
     return verdicts
 
 
 def check_all() -> list[bool]:
     build_client("game")
-    print(f"ten times the input (at most {10 * TOLERANCE:.0f} times the cost)")
     return [met for name in INPUTS for met in check_growth(name)]
 
 
