@@ -129,7 +129,8 @@ class User {
   color([x, y]) {
     return this.look(`{
       const canvas = document.elementFromPoint(${x}, ${y}), box = canvas.getBoundingClientRect();
-      return [...canvas.getContext('2d').getImageData(${x} - box.x, ${y} - box.y, 1, 1).data];
+      const column = (${x} - box.x) * canvas.width / box.width, row = (${y} - box.y) * canvas.height / box.height;
+      return [...canvas.getContext('2d').getImageData(column, row, 1, 1).data];
     }`);
   }
 }
