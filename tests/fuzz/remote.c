@@ -8,6 +8,8 @@
 #include "lib/base/path.h"
 #include "tests/fuzz/fuzz.h"
 
+#define PARENT "received"
+
 static const struct option options[] = {
 	{ "file", "FILE", "", .type = OPTION_WORD, .output = true,
 	  .sibling = ".rec" },
@@ -46,12 +48,16 @@ static void take_all(struct channel *channel,
 	download_close(&download);
 }
 
+/* The parent of the user's folder is listed too, for a name with "..". */
 static void check_nothing_else_was_written(const char *base)
 {
 	struct strvec paths = { 0 };
 
+	tree_list(&paths, PARENT, 1);
+	if (paths.count != 1)
+		abort();
 	tree_list(&paths, base, 1);
-	for (size_t i = 0; i < paths.count; i++) {
+	for (size_t i = 1; i < paths.count; i++) {
 		const char *name = path_base(paths.list[i]);
 
 		if (strncmp(name, "a.", 2) != 0 &&
@@ -69,7 +75,7 @@ void fuzz_remote_frames(const struct input *in)
 	char base[PATH_MAX];
 	struct destinations outputs;
 
-	if (!greeting || folder_make(base, "received"))
+	if (!greeting || folder_make(base, PARENT "/user"))
 		return;
 	if (destinations_find(
 		    &outputs, &usage,
@@ -78,6 +84,6 @@ void fuzz_remote_frames(const struct input *in)
 		    base) == OPTIONS_PROCEED)
 		take_all(&channel, &outputs);
 	check_nothing_else_was_written(base);
-	tree_remove(base);
+	tree_remove(PARENT);
 	destinations_free(&outputs);
 }

@@ -19,17 +19,24 @@ enum {
 /* Resolve the links and dots in as much of an absolute path as exists. */
 static int resolve(char out[PATH_MAX], const char *path)
 {
-	char head[PATH_MAX], tail[PATH_MAX], parent[PATH_MAX];
+	char copy[PATH_MAX], joined[PATH_MAX], *state;
 
-	if (realpath(path, out))
-		return 0;
-	if (errno != ENOENT || path_format(head, "%s", path) ||
-	    path_format(tail, "%s", path) || !strcmp(basename(tail), ".."))
-		return fail("%s: %m", path);
-	if (!strcmp(basename(tail), "."))
-		return resolve(out, dirname(head));
-	return resolve(parent, dirname(head)) ||
-	       path_join(out, parent, basename(tail));
+	if (path_format(copy, "%s", path))
+		return STATUS_FAILURE;
+	memcpy(out, "/", sizeof "/");
+	for (const char *name = strtok_r(copy, "/", &state); name;
+	     name = strtok_r(NULL, "/", &state)) {
+		if (!strcmp(name, "."))
+			continue;
+		if (path_join(joined, out, name))
+			return STATUS_FAILURE;
+		if (realpath(joined, out))
+			continue;
+		if (errno != ENOENT || !strcmp(name, ".."))
+			return fail("%s: %m", path);
+		memcpy(out, joined, sizeof joined);
+	}
+	return 0;
 }
 
 /* A file may be a link, such as /dev/stdout, so only its folder is resolved. */

@@ -8,6 +8,7 @@
 
 #include "lib/base/path.h"
 
+/* NOLINTNEXTLINE(misc-no-recursion): the depth is limited. */
 bool tree_list(struct strvec *paths, const char *folder, unsigned depth)
 {
 	DIR *entries = opendir(folder);

@@ -94,6 +94,14 @@ TEST(destinations_and_their_siblings_arrive)
 		    "./a.json ./a.rec.part ./made-1/x ./made-2 ./out/a/b");
 }
 
+TEST(folder_is_named_through_links_and_dots)
+{
+	shell("mkdir -p real/sub; ln -s real/sub link");
+	ck_assert(!receive(STRINGS("--folder", "link/.././new//./deeper/"),
+			   STRINGS("real/new/deeper/x")));
+	assert_same(list_new_files(), "./real/new/deeper/x");
+}
+
 static const struct {
 	const char *name, *before, *sent;
 } collisions[] = {
