@@ -27,10 +27,11 @@ enum {
 
 /* A class of code, such as JavaScript, garbage collection or the kernel. */
 struct profile_kind {
-	const char *key;   /* for JSON */
-	const char *label; /* for people */
-	uint32_t color;	   /* 0xRRGGBB; light enough to carry black text */
-	bool is_own;	   /* the language that the user writes in */
+	const char *key;      /* for JSON */
+	const char *label;    /* for people */
+	uint32_t color;	      /* 0xRRGGBB; light enough to carry black text */
+	bool is_own;	      /* the language that the user writes in */
+	bool is_own_fallback; /* it is charged where a stack has no own frame */
 	/*
 	 * A bit for each kind that counts as this kind when this kind calls it,
 	 * as native helpers do under the garbage collector.

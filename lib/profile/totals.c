@@ -37,16 +37,23 @@ static void sum_samples(struct totals *totals)
 		totals->period = 1;
 }
 
-static uint32_t charged_frame(const struct profile *profile, uint32_t stack)
+uint32_t totals_charged_frame(const struct profile *profile, uint32_t stack)
 {
+	const struct profile_stack *stacks = profile->stacks.list;
 	const uint32_t own = profile_own_frame(profile, stack);
 
-	return own ? own : profile->stacks.list[stack].frame;
+	if (own)
+		return own;
+	for (uint32_t at = stack; at; at = stacks[at].caller)
+		if (profile->type->kinds[stacks[at].kind].is_own_fallback)
+			return stacks[at].frame;
+	return stacks[stack].frame;
 }
 
 uint32_t totals_charged_function(const struct profile *profile, uint32_t stack)
 {
-	return profile->frames.list[charged_frame(profile, stack)].function;
+	return profile->frames.list[totals_charged_frame(profile, stack)]
+		.function;
 }
 
 /* last_stack has, for each function, the last stack that it was counted in. */
@@ -61,7 +68,7 @@ static void sum_stack(struct totals *totals, uint32_t stack,
 	tally_add(
 		&totals->functions[profile_leaf_function(profile, stack)].self,
 		tally);
-	tally_add(&frames[charged_frame(profile, stack)], tally);
+	tally_add(&frames[totals_charged_frame(profile, stack)], tally);
 	for (uint32_t outer = stack; outer; outer = stacks[outer].caller) {
 		const uint32_t function = profile_leaf_function(profile, outer);
 

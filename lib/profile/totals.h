@@ -71,7 +71,8 @@ double totals_share(const struct totals *totals, struct tally tally);
  */
 const char *totals_label(const struct totals *totals, uint32_t function);
 
-/* The function that a sample of this stack is charged to. */
+/* The frame, and the function, that a sample of this stack is charged to. */
+uint32_t totals_charged_frame(const struct profile *profile, uint32_t stack);
 uint32_t totals_charged_function(const struct profile *profile, uint32_t stack);
 
 enum ranking {

@@ -24,6 +24,45 @@ TEST_STRINGS(thread_that_starves_an_event_loop_is_named_first, methods)
 	assert_has(r->err, ") < ... < starves_loop (gil-stacks.py:");
 }
 
+TEST(installed_application_is_charged_with_the_standard_library)
+{
+	shell("mkdir site-packages; cp" STACKS "site-packages");
+
+	const struct run *r =
+		run(TRACE "--quiet -- " PYTHON
+			  " site-packages/gil-stacks.py starves_loop 0.5");
+
+	assert_status(r, 0);
+	check_first_line(r->err, "parse");
+	assert_has(r->err, "inside JSONDecoder.raw_decode (");
+	assert_same(
+		shell("gil-trace --report t.gilrec --baseline t.gilrec --json - 2>/dev/null |"
+		      "jq -r '.comparison.functions | max_by(.new_s) | .name, .kind'"),
+		"parse\npackage");
+}
+
+TEST(idle_parent_gets_no_tables)
+{
+	struct run *server = start(
+		PYTHON " -Suc 'import os, time\n"
+		       "parent = os.getpid()\n"
+		       "if os.fork():\n"
+		       "  print(\"ready\")\n"
+		       "  while True: time.sleep(0.2)\n"
+		       "while os.getppid() == parent: sum(range(10**5))'");
+
+	await(server, "ready");
+	assert_same(
+		shell(TRACE
+		      "--pid %d --duration 1 >report;"
+		      "grep -c 'GIL was held' report; grep -c 'Longest holds' report",
+		      server->pid),
+		"2\n1");
+	kill(server->pid, SIGTERM);
+	finish(server);
+	await_orphans();
+}
+
 TEST(folded_stacks_add_up_to_the_microseconds_held)
 {
 	assert_status(run(TRACE "--folded f -- " PYTHON STACKS "contends 0.3"),

@@ -12,7 +12,9 @@ enum {
 };
 
 static const struct profile_kind kinds[] = {
-	[CODE_LIBRARY] = { "library", "libraries", 0x86bdea },
+	[CODE_LIBRARY] = { "library", "standard library", 0x86bdea },
+	[CODE_PACKAGE] = { "package", "packages", 0x9ed48a,
+			   .is_own_fallback = true },
 	[CODE_OWN] = { "own", "own code", 0xf7d154, .is_own = true },
 };
 static const struct profile_type python_stacks = { kinds, LENGTH(kinds),
@@ -34,13 +36,20 @@ void stack_table_free(struct stack_table *table)
 /* A script in a bin folder, such as gunicorn's, only calls into its package. */
 static enum code_kind classify(const char *file)
 {
-	static const char *const marks[] = { "/lib/python3", "/lib64/python3",
-					     "-packages/", "<frozen ",
-					     "/bin/" };
+	static const struct {
+		const char *text;
+		enum code_kind kind;
+	} marks[] = {
+		{ "-packages/", CODE_PACKAGE },
+		{ "/lib/python3", CODE_LIBRARY },
+		{ "/lib64/python3", CODE_LIBRARY },
+		{ "<frozen ", CODE_LIBRARY },
+		{ "/bin/", CODE_PACKAGE },
+	};
 
 	for (size_t i = 0; i < LENGTH(marks); i++)
-		if (strstr(file, marks[i]))
-			return CODE_LIBRARY;
+		if (strstr(file, marks[i].text))
+			return marks[i].kind;
 	return *file ? CODE_OWN : CODE_LIBRARY;
 }
 

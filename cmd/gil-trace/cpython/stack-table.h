@@ -13,8 +13,11 @@ enum {
 	CODE_NAME_SIZE = 512,  /* of a function's name, and of its file's */
 };
 
+/* A stack is charged to its innermost frame of the highest kind. */
 enum code_kind {
-	CODE_LIBRARY, /* the standard library and installed packages */
+	CODE_LIBRARY, /* the standard library */
+	CODE_PACKAGE, /* installed packages, which may be the whole application
+		       */
 	CODE_OWN,
 };
 

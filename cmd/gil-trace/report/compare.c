@@ -7,9 +7,11 @@
 /*
  * A diff takes the number of samples for the least noise that a figure can
  * have. Our spans are merged, so one sample is counted for these nanoseconds.
+ * They are Python's switch interval, because waiting comes in steps of that
+ * size.
  */
 enum {
-	SAMPLE_WEIGHT = 1000000,
+	SAMPLE_WEIGHT = 5000000,
 };
 
 /* Waiting while nobody holds the GIL is no function's fault, but it counts. */

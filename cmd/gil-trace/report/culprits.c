@@ -87,7 +87,8 @@ static int ranking_open(struct ranking *r, const struct paths *paths,
 		const uint32_t outer =
 			r->places[profile->stacks.list[i].caller];
 
-		r->places[i] = !is_own(profile, i) && is_own(profile, outer)
+		r->places[i] = profile->stacks.list[outer].kind >
+					       profile->stacks.list[i].kind
 				       ? outer
 				       : i;
 		r->lines[line_of(r, i)] += r->stacks[i];
@@ -146,7 +147,10 @@ struct path_text {
 	char text[FRAMES_SHOWN * (sizeof(struct frame_text) + 16)];
 };
 
-/* From the inside out. Library frames are elided if the user's own follow. */
+/*
+ * From the inside out. Library frames are elided if the user's own follow. A
+ * path without own frames ends early, since its outer frames are a framework's.
+ */
 static struct path_text describe_path(const struct ranking *r, uint32_t stack)
 {
 	const struct profile_stack *stacks = r->profile->stacks.list;
@@ -156,6 +160,8 @@ static struct path_text describe_path(const struct ranking *r, uint32_t stack)
 	for (int i = 0; stack && i < FRAMES_SHOWN; i++) {
 		const uint32_t caller = stacks[stack].caller,
 			       next = r->places[caller];
+		const bool is_last = i == FRAMES_SHOWN - 1 ||
+				     (i && !is_own(r->profile, stack));
 
 		end = stpcpy(
 			end,
@@ -163,10 +169,10 @@ static struct path_text describe_path(const struct ranking *r, uint32_t stack)
 		if (is_own(r->profile, stack) && !is_own(r->profile, next))
 			break;
 		if (next)
-			end = stpcpy(end, i == FRAMES_SHOWN - 1 ? " < ..."
-					  : next != caller	? " < ... < "
-								: " < ");
-		stack = next;
+			end = stpcpy(end, is_last	   ? " < ..."
+					  : next != caller ? " < ... < "
+							   : " < ");
+		stack = is_last ? 0 : next;
 	}
 	return out;
 }

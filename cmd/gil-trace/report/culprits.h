@@ -1,6 +1,7 @@
 /*
  * The source lines that weigh most in a measure. A line of the user's own code
  * is charged with the library code and the C functions that it called.
+ * Where a stack has no such line, a line of an installed package is charged.
  */
 #ifndef GIL_CULPRITS_H
 #define GIL_CULPRITS_H

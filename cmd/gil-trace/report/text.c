@@ -8,6 +8,9 @@
 #include "lib/base/clock.h"
 #include "lib/base/message.h"
 
+/* A process that holds its GIL for less of the time than this is idle. */
+#define IDLE_SHARE 0.01
+
 enum {
 	THREADS_SHOWN = 12,
 	PAIRS_SHOWN = 6,
@@ -272,6 +275,15 @@ static void print_verdict(const struct section *section,
 		       100 * share_of_trace(section->process, gil->contended));
 }
 
+/* Such as the master of a server, whose tables would only hide its workers'. */
+static bool is_idle_beside_others(const struct section *section,
+				  const struct gil *gil)
+{
+	return section->stats->processes.rows.count > 1 &&
+	       !count_switches(section->process) &&
+	       share_of_trace(section->process, gil->held) < IDLE_SHARE;
+}
+
 static void print_process(const struct section *section)
 {
 	const struct process_stats *process = section->process;
@@ -314,7 +326,7 @@ static void print_process(const struct section *section)
 		report(section->out,
 		       "  Names are unknown, as is the memory layout of this Python. Holds and waits are exact.");
 	print_verdict(section, verdict, gil);
-	if (!process->threads)
+	if (!process->threads || is_idle_beside_others(section, gil))
 		return;
 	print_threads(section);
 	print_blame(section);

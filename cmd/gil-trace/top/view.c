@@ -8,6 +8,7 @@
 #include "lib/base/clock.h"
 #include "lib/base/message.h"
 #include "lib/base/strvec.h"
+#include "lib/profile/totals.h"
 
 enum {
 	/* The cursor's line, two of headings, and one for the rows left out. */
@@ -110,8 +111,7 @@ struct place {
 	char text[2 * sizeof(struct frame_text) + 8];
 };
 
-/* The innermost line of the user's own code, and the library code that it runs.
- */
+/* The line that is charged with a stack, and the library code that it runs. */
 static struct place describe_stack(const struct stack_table *table,
 				   uint32_t stack)
 {
@@ -119,14 +119,11 @@ static struct place describe_stack(const struct stack_table *table,
 	const struct profile_frame *frames = table->profile.frames.list;
 	struct place place = { "" };
 	char *end = place.text;
-	uint32_t own = stack;
+	const uint32_t charged = totals_charged_frame(&table->profile, stack);
 
-	while (own && stacks[own].kind != CODE_OWN)
-		own = stacks[own].caller;
-	if (own && own != stack)
+	if (charged != stacks[stack].frame)
 		end = stpcpy(
-			stpcpy(end, stack_table_describe(
-					    table, frames[stacks[own].frame])
+			stpcpy(end, stack_table_describe(table, frames[charged])
 					    .text),
 			" > ");
 	if (stack)
