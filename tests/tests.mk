@@ -1,5 +1,5 @@
 # make setup [TARGET...]  install what the targets need; alone, for demo and test
-# make demo               profile a node program, and trace a Python one
+# make demo               find a node service's slow line, prove its fix, and trace a Python
 # make test               the unit and applet suites, and real tools from Debian
 # make test-APPLET        of those, only one applet's; also test-lib and test-profbox
 # make test-all           those, and the tools that are fetched into the cache
@@ -44,6 +44,8 @@ setup:
 # The suites run side by side unless the command line has its own -j.
 ifeq ($(MAKELEVEL)$(if $(filter test $(FOLDER_TESTS),$(MAKECMDGOALS)),tests),0tests)
 MAKEFLAGS += -j$(shell nproc) --output-sync
+else ifeq ($(MAKELEVEL)$(filter demo,$(MAKECMDGOALS)),0demo)
+MAKEFLAGS += -j$(shell nproc)
 endif
 
 # Even with -j, nothing starts before what it needs is installed.
@@ -226,11 +228,7 @@ test-all: test
 
 demo: build/tests/links
 	@rm -rf build/demo
-	build/tests/links/d8-perf --no-inject --skip-pprof \
-		--perf-data-dir build/demo node tests/workloads/hot.js
-	@echo
-	build/tests/links/gil-trace -o build/demo/gil.json -- \
-		/usr/bin/python3 tests/workloads/gil.py contended
+	@PATH='$(CURDIR)/build/tests/links':$$PATH tests/demo/run build/demo
 
 bench-tools:
 	-@tests/setup/conda.sh python-3.11 python=3.11
@@ -253,7 +251,7 @@ lint: $(C_FILES:%.c=build/tidy/%.ok) lint-js
 		--enable=warning,portability,performance -I. -Ibuild/embed $(ALL_SOURCES)
 	shellcheck -x $(SCRIPTS)
 	for script in $(filter %.js,$(ASSETS)) $$(find tests -name '*.js'); do node --check $$script || exit; done
-	for folder in bench support workloads; do \
+	for folder in bench demo support workloads; do \
 		mypy --strict --cache-dir build/mypy tests/$$folder/*.py || exit; \
 	done
 	mandoc -Tlint -Wwarning man/*.[1-8]
