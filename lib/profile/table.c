@@ -7,6 +7,8 @@
 #include "lib/base/message.h"
 #include "lib/base/path.h"
 
+#define NPM_FOLDER "/node_modules/"
+
 enum {
 	OWN_ROWS = 15,
 	NAME_WIDTH = 100,
@@ -19,19 +21,26 @@ static bool is_own(const struct profile *profile, uint32_t function)
 		.is_own;
 }
 
-/* A source file keeps as many folders as fit, since many are called index.js.
+/*
+ * A source file keeps as many folders as fit, since many are called index.js.
+ * A file of an npm package starts with that package's name.
  */
 static const char *shorten_path(const struct profile *profile,
 				uint32_t function)
 {
 	const char *path =
 		profile_string(profile, profile->functions.list[function].file);
-	const char *slash;
+	const char *slash, *package = NULL;
 
 	if (!is_own(profile, function) &&
 	    !profile->functions.list[function].line)
 		return path_base(path);
-	while (strlen(path) > PATH_WIDTH && (slash = strchr(path, '/')))
+	for (const char *at = path; (at = strstr(at, NPM_FOLDER)); at++)
+		package = at + strlen(NPM_FOLDER);
+	if (package)
+		path = package;
+	while (strlen(path) > (package ? NAME_WIDTH : PATH_WIDTH) &&
+	       (slash = strchr(path, '/')))
 		path = slash + 1;
 	return path;
 }

@@ -23,6 +23,23 @@ static const struct {
 	  "p.json" },
 };
 
+static const struct {
+	const char *path, *shown;
+} package_files[] = {
+	{ "/a/node_modules/p/i.js", "  p/i.js:7\n" },
+	{ "/node_modules/p/node_modules/@scope/long-package-name/dist/cjs/index.js",
+	  "  @scope/long-package-name/dist/cjs/index.js:7\n" },
+	{ "/my_node_modules/i.js", "  /my_node_modules/i.js:7\n" },
+};
+
+TEST_ROWS_BY(file_of_a_package_starts_with_its_name, package_files, path)
+{
+	write_file("p", profile, strlen(profile));
+	assert_has(shell("sed -i 's|/a%%20b.js|%s|' p; d8-perf --report p",
+			 package_files[row].path),
+		   package_files[row].shown);
+}
+
 TEST_ROWS(cpuprofile_gives_times_lines_and_kinds, savings)
 {
 	write_file("p", profile, strlen(profile));
