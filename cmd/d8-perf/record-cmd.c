@@ -33,6 +33,7 @@ struct session {
 	bool is_analysed; /* the analysis holds every run that counts */
 	struct analysis analysis, baseline;
 	struct results results;
+	bool latest_is_complete;
 	bool is_stopped_early; /* between two runs */
 	bool is_injected;
 	struct outfile jitted;
@@ -123,9 +124,9 @@ static int analyse(struct session *s, struct analysis *analysis)
 /* Whether the latest run went to its end, or to the end of --timeout. */
 static bool is_complete(struct session *s)
 {
-	const struct child *child = &s->recording.workload.child;
-
-	return !s->sv->stop_signal && (child->timed_out || !child->status);
+	return !s->sv->stop_signal &&
+	       !outcome_of_run(s->sv, &s->recording.workload.child, true,
+			       s->settings->ignore_failure);
 }
 
 /*
@@ -142,6 +143,7 @@ static int set_aside(struct session *s, int64_t run)
 			(int)run, (int)s->settings->runs,
 			run > 1 ? "the report covers the runs before it"
 				: "it is the only one");
+	outcome_suggest_ignoring(s->sv, &s->recording.workload.child);
 	if (run == 1)
 		return 0;
 
@@ -167,8 +169,10 @@ static int record_all(struct session *s)
 		status = record(s, run);
 		if (!recording->is_saved)
 			break;
+		s->latest_is_complete = is_complete(s);
 
-		const bool is_cut = s->settings->runs > 1 && !is_complete(s);
+		const bool is_cut =
+			s->settings->runs > 1 && !s->latest_is_complete;
 
 		if (is_cut)
 			status |= set_aside(s, run);
@@ -197,6 +201,8 @@ static int write_report(struct session *s)
 		.is_scoped = s->settings->sampling.scoped,
 	};
 
+	if (subject.baseline && !s->latest_is_complete)
+		verdict_add_failed_run(&s->results.verdict);
 	recording_series(stem, s->paths.list[s->paths.count - 1]);
 
 	const int status =
@@ -289,8 +295,8 @@ static int run_stages(struct session *s)
 		&s->results,
 		s->is_stopped_early
 			? outcome_of_batch(s->sv, true)
-			: outcome_of_workload(s->sv, &recording->workload.child,
-					      !status));
+			: outcome_of_run(s->sv, &recording->workload.child,
+					 !status, s->settings->ignore_failure));
 }
 
 int record_cmd(struct supervisor *sv, const struct d8_settings *settings,

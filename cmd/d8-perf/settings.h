@@ -40,7 +40,7 @@ struct d8_settings {
 	const char *baseline;
 	int64_t runs;
 	double timeout;
-	bool skip_pprof, no_inject, split_tiers;
+	bool ignore_failure, skip_pprof, no_inject, split_tiers;
 	struct engine_settings engine;
 	struct sampling_settings sampling;
 	struct attach_settings attach;

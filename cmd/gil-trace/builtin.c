@@ -247,6 +247,10 @@ static int write_reports(struct builtin *b, struct json *json)
 		     b->workload.name);
 	else if (!traced)
 		fail("the process ended before any use of its GIL was seen");
+	if (traced && command && b->settings->baselines.count &&
+	    !b->sv->stop_signal &&
+	    outcome_of_workload(b->sv, &b->workload, true))
+		verdict_add_failed_run(&b->results.verdict);
 	saved &= !gil_results_write(&b->results, &subject, json) &&
 		 subject.recording;
 	if (!command)

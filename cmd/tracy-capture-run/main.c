@@ -56,6 +56,9 @@ static const struct option options[] = {
 	  .not_in = READING },
 	{ "runs", "N", "record the command N times (default 1)", SET(runs),
 	  .min = 1, .max = RUNS_MAX, .not_in = READING },
+	{ "ignore-failure", NULL,
+	  "take any exit status of the command for success",
+	  SET(ignore_failure), .not_in = READING },
 	{ "report", "PATH", "report on a .tracyrec, or a folder of them",
 	  SET(report), .mode = REPORT },
 	{ "convert", "FILE", "convert a .tracyrec to the file named by -o",
@@ -129,8 +132,9 @@ static int check_outputs(const struct tracy_settings *s, const char *command)
 				: "only one of --json, --html, --folded, --csv and --markdown can write to stdout");
 	if (verdict_check_settings(&o->verdict, o->baseline))
 		return STATUS_USAGE;
-	if (s->runs > 1 && s->attach)
-		return fail_usage("--runs needs a command, not --attach");
+	if ((s->runs > 1 || s->ignore_failure) && s->attach)
+		return fail_usage("--%s needs a command, not --attach",
+				  s->runs > 1 ? "runs" : "ignore-failure");
 	if ((command || s->convert) && (s->runs > 1 || outputs_are_wanted(o)) &&
 	    (s->capture_tool || !strcmp(s->backend, "capture")))
 		return fail_usage(

@@ -200,6 +200,9 @@ static int print_results(struct session *run, int outcome)
 	if (run->target.workload.pid)
 		json_workload(json, outcome_summarize(run->target.command->argv,
 						      &run->target.workload));
+	if (run->settings->output.baseline && run->target.command && count &&
+	    (outcome || run->sv->stop_signal))
+		verdict_add_failed_run(&run->outputs.verdict);
 	if (report_on_traces(run) && !outcome)
 		outcome = STATUS_FAILURE;
 	outcome = json_finish(json,
@@ -232,7 +235,8 @@ static int record_run(struct session *run)
 	programs_free(&run->target.programs);
 	run->target.programs = (struct programs){ 0 };
 	outcome_tidy_up(run->sv, workload);
-	return outcome_of_workload(run->sv, workload, !failed);
+	return outcome_of_run(run->sv, workload, !failed,
+			      run->settings->ignore_failure);
 }
 
 /* A run that was cut short would make the program look faster. */
@@ -246,6 +250,8 @@ static void set_run_aside(struct session *run)
 			run->traces.run, (int)run->settings->runs,
 			run->complete ? "the results cover the runs before it"
 				      : "it is the only one");
+	if (!run->settings->ignore_failure)
+		outcome_suggest_ignoring(run->sv, &run->target.workload);
 	if (!run->complete)
 		run->complete = saved->count;
 }

@@ -15,7 +15,7 @@ struct tracy_settings {
 	struct output_settings output;
 	int64_t port, runs;
 	double exit_timeout, timeout;
-	bool attach, no_convert, quiet;
+	bool attach, ignore_failure, no_convert, quiet;
 
 	/* These options work on an existing recording. */
 	const char *report, *convert, *to, *replay;

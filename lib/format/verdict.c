@@ -81,6 +81,12 @@ void verdict_add(struct verdict *verdict, struct figure figure,
 	verdict->failed |= !array_push(&verdict->figures, row);
 }
 
+void verdict_add_failed_run(struct verdict *verdict)
+{
+	warning("the comparison is incomplete, because a run failed or was interrupted");
+	verdict->has_gaps = true;
+}
+
 /* Within a rank the main figure leads, and the largest changes follow. */
 static int by_importance(const void *first, const void *second)
 {

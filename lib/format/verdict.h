@@ -41,6 +41,9 @@ int verdict_open(struct verdict *verdict,
 void verdict_add(struct verdict *verdict, struct figure figure,
 		 const char *format, ...) PRINTF(3, 4);
 
+/* A program that ended early looks faster, so this rules out that verdict. */
+void verdict_add_failed_run(struct verdict *verdict);
+
 /*
  * Call this once, after the last figure. It prints the headline, unless out is
  * NULL, and starts the Markdown with the headline and the figures.

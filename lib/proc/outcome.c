@@ -18,6 +18,29 @@ int outcome_of_workload(const struct supervisor *sv,
 	return status ? status : !captured;
 }
 
+static bool exited_by_itself(const struct supervisor *sv,
+			     const struct child *workload)
+{
+	return workload->pid && !workload->called_off && !workload->timed_out &&
+	       !sv->stop_signal && WIFEXITED(workload->status);
+}
+
+int outcome_of_run(const struct supervisor *sv, const struct child *workload,
+		   bool captured, bool ignore_failure)
+{
+	return ignore_failure && exited_by_itself(sv, workload)
+		       ? !captured
+		       : outcome_of_workload(sv, workload, captured);
+}
+
+void outcome_suggest_ignoring(const struct supervisor *sv,
+			      const struct child *workload)
+{
+	if (exited_by_itself(sv, workload) && workload->status)
+		result("if exit status %d is normal for the command, add --ignore-failure",
+		       child_exit_code(workload));
+}
+
 int outcome_of_batch(const struct supervisor *sv, bool failed)
 {
 	return sv->stop_signal ? -sv->stop_signal : failed;

@@ -13,6 +13,15 @@
 int outcome_of_workload(const struct supervisor *sv,
 			const struct child *workload, bool captured);
 
+/* The same for an applet that has --ignore-failure, with that option's value.
+ */
+int outcome_of_run(const struct supervisor *sv, const struct child *workload,
+		   bool captured, bool ignore_failure);
+
+/* Mention --ignore-failure, if the workload failed only by its exit status. */
+void outcome_suggest_ignoring(const struct supervisor *sv,
+			      const struct child *workload);
+
 /* The outcome of a batch of runs. */
 int outcome_of_batch(const struct supervisor *sv, bool failed);
 

@@ -81,20 +81,22 @@ void diff_print(FILE *out, const struct diff *diff, struct verdict *verdict)
 			    : changed < ROWS_MAX ? changed
 						 : ROWS_MAX;
 
-	snprintf(title, sizeof title,
-		 changed ? "%ss that changed, per run"
-			 : "no %s changed; the largest differences",
-		 noun);
+	snprintf(
+		title, sizeof title,
+		changed ? "%ss that changed, per run"
+			: "no %s changed beyond its noise; the largest differences",
+		noun);
 	*title = (char)toupper(*title);
 	verdict_print(out, verdict);
 	print_noise(out, diff);
 	report(out, "%s", "");
 	report(out, "    Change       Old       New  Verdict %s", title);
-	if (markdown) {
+	if (markdown && diff->noise_is_known) {
 		putc('\n', markdown);
 		print_noise(markdown, diff);
-		figure_start_table(markdown, title);
 	}
+	if (markdown)
+		figure_start_table(markdown, title);
 	for (size_t i = 0; i < rows && i < diff->functions.count; i++)
 		print_change(out, markdown, diff, &list[i]);
 	if (changed > rows)

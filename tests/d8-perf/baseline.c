@@ -71,6 +71,41 @@ TEST(folder_stands_for_its_latest_runs_less_one_that_failed)
 		    "run1.perf\nrun2.perf");
 }
 
+#define LINTER "node -e 'process.exitCode = 4'"
+
+TEST(ignore_failure_accepts_an_exit_status_but_not_a_signal)
+{
+	const struct run *r = run(RECORD "--runs 2 " LINTER);
+
+	assert_status(r, 4);
+	assert_has(
+		r->err,
+		"if exit status 4 is normal for the command, add --ignore-failure");
+	assert_status(run(RECORD "--runs 2 --ignore-failure --json j " LINTER),
+		      0);
+	assert_same(
+		shell("jq -c '[.report.runs, .partial, .workload.exit_status]' j"),
+		"[2,false,4]");
+	r = run(RECORD
+		"--runs 2 --ignore-failure node -e 'process.kill(process.pid, 9)'");
+	assert_status(r, STATUS_SIGNAL + SIGKILL);
+	assert_has(r->err, "run 1 of 2 failed");
+	assert_lacks(r->err, "add --ignore-failure");
+}
+
+TEST(program_that_fails_early_is_not_called_faster)
+{
+	write_program(".", 0, 8);
+	shell(RECORD "--perf-data-dir old node app.js");
+
+	const struct run *r =
+		run(RECORD "--baseline old --fail-over 5 --markdown m " LINTER);
+
+	assert_status(r, 4);
+	assert_has(r->err, "Inconclusive: ");
+	assert_has(shell("cat m"), "The limit of 5% could not be checked");
+}
+
 TEST(stop_request_ends_the_runs_and_keeps_the_report)
 {
 	struct run *r =

@@ -129,6 +129,17 @@ TEST_ROWS_BY(bad_input_is_refused, refusals, arguments)
 	assert_refused("gil-trace", &refusals[row]);
 }
 
+TEST(program_that_fails_early_is_not_called_faster)
+{
+	shell(PYTHON " -S $TESTS/workloads/gil-recording.py f 5 >old.gilrec");
+
+	const struct run *r = run(TRACE "--baseline old.gilrec -- " PYTHON
+					" -c 'sum(range(10**7)); exit(4)'");
+
+	assert_status(r, 4);
+	assert_has(r->err, "Inconclusive: ");
+}
+
 TEST(baseline_shows_a_fix_and_fails_a_regression)
 {
 	shell("gil-trace -o slow " PYTHON STACKS "parses 0.5 2>&1");

@@ -23,7 +23,7 @@ TEST_STRINGS(help_fits_a_screen, commands)
 	assert_has(help->out, "\nexample:\n");
 	assert_same(help->err, "");
 	assert_same(run("%s -h", commands[row])->out, help->out);
-	assert_same(shell("%s --help | awk 'length > 80 || NR > 40'",
+	assert_same(shell("%s --help | awk 'length > 80 || NR > 42'",
 			  commands[row]),
 		    "");
 	assert_same(shell("%s --version", commands[row]), "profbox " VERSION);

@@ -128,7 +128,29 @@ TEST(failed_run_ends_the_series_and_is_left_out)
 	assert_same(shell("jq .comparison.new_runs j"), "1");
 }
 
+#define FAILING                                                                \
+	" sh -c 'tracy-capture-run --replay r --port $TRACY_PORT; exit 7'"
+
+TEST(failing_command_is_judged_only_with_ignore_failure)
+{
+	copy_recording();
+
+	const struct run *r =
+		run("tracy-capture-run --runs 2 --baseline r" FAILING);
+
+	assert_status(r, 7);
+	assert_has(
+		r->err,
+		"if exit status 7 is normal for the command, add --ignore-failure");
+	assert_has(r->err, "Inconclusive: ");
+	r = run("tracy-capture-run --runs 2 --baseline r --ignore-failure --json j" FAILING);
+	assert_status(r, 0);
+	assert_same(shell("jq -c '.comparison | [.verdict, .new_runs]' j"),
+		    "[\"same\",2]");
+}
+
 static const struct refusal refusals[] = {
+	{ "--attach --ignore-failure", 2, "--ignore-failure needs a command" },
 	{ "--report r --range 2", 2, "--range takes FROM:TO" },
 	{ "--report r --range 2:1", 2, "--range takes FROM:TO" },
 	{ "--report r --range 1s:2f", 2, "--range takes FROM:TO" },

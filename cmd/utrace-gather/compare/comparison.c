@@ -85,7 +85,11 @@ enum change_verdict effect_verdict(enum effect effect)
 enum change_verdict comparison_verdict(const struct comparison *c,
 				       const struct loop_total *total)
 {
-	return isnan(total->p) || comparison_is_inconclusive(c, total)
+	const bool has_times =
+		total->test.means[0] > 0 || total->test.means[1] > 0;
+
+	return isnan(total->p) || !has_times ||
+			       comparison_is_inconclusive(c, total)
 		       ? CHANGE_INCONCLUSIVE
 		       : effect_verdict(total->effect);
 }

@@ -48,6 +48,9 @@ TEST(results_go_through_compare_and_details)
 		shell("utrace-gather compare --results r --alias-a x --alias-b y --event-start start_render_pass --filter 'width > 0'"),
 		"TOTAL: 6 ");
 	assert_has(
+		shell("utrace-gather compare --results r --alias-a x --alias-b y --event-start start_render_pass"),
+		"+0.00%  inconclusive");
+	assert_has(
 		shell("utrace-gather details --results r --trace-name t --alias y --event-start start_render_pass --loops-merged true"),
 		"[t] start_render_pass [0] in frame 1: 0 ns, the mean of 5\n    maxSamples=1, ");
 }
