@@ -40,6 +40,15 @@ TEST_ROWS_BY(file_of_a_package_starts_with_its_name, package_files, path)
 		   package_files[row].shown);
 }
 
+TEST(self_time_of_a_timer_is_blamed_on_its_callback)
+{
+	write_file("p", profile, strlen(profile));
+	assert_lacks(run("d8-perf --report p")->err, "callback");
+	shell("sed -i 's|file:///a%%20b.js|node:internal/timers|' p");
+	assert_has(run("d8-perf --report p")->err,
+		   "warning: the 60% in node's f");
+}
+
 TEST_ROWS(cpuprofile_gives_times_lines_and_kinds, savings)
 {
 	write_file("p", profile, strlen(profile));

@@ -1,12 +1,16 @@
 #include "cmd/d8-perf/report/warnings.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "cmd/d8-perf/v8/kinds.h"
 #include "lib/base/message.h"
 
 /* Less unknown code than this is usual, and gets no warning. */
 #define NOTABLE_SHARE 0.02
+
+/* A function that only calls callbacks hardly ever has this much self time. */
+#define DISPATCHER_SHARE 0.2
 
 static struct tally sum_unknown_in_children(const struct analysis *analysis)
 {
@@ -42,6 +46,30 @@ static void warn_of_unknown_code(const struct analysis *analysis,
 			100 * elsewhere);
 }
 
+static bool is_dispatcher(const char *file)
+{
+	return !strcmp(file, "node:internal/timers") ||
+	       !strcmp(file, "node:internal/process/task_queues") ||
+	       !strcmp(file, "node:events");
+}
+
+/* V8 cannot name a loop that it optimised before its profiler started. */
+static void warn_of_unnamed_callback(const struct totals *totals)
+{
+	const struct profile *profile = totals->profile;
+
+	for (size_t i = 1; i < profile->functions.count; i++) {
+		const struct profile_function *f = &profile->functions.list[i];
+		const double share =
+			totals_share(totals, totals->functions[i].self);
+
+		if (share > DISPATCHER_SHARE &&
+		    is_dispatcher(profile_string(profile, f->file)))
+			warning("the %.0f%% in node's %s probably belong to a callback that V8 optimised before the recording; to get its name, start node under d8-perf or with --perf-basic-prof",
+				100 * share, profile_string(profile, f->name));
+	}
+}
+
 void warn_of_gaps(const struct analysis *analysis, const struct totals *totals,
 		  bool is_scoped)
 {
@@ -63,6 +91,9 @@ void warn_of_gaps(const struct analysis *analysis, const struct totals *totals,
 				? " outside the kernel, which was not sampled"
 				: "");
 	warn_of_unknown_code(analysis, totals);
+	if (analysis->format == FORMAT_CPUPROFILE ||
+	    analysis->format == FORMAT_INSPECTOR)
+		warn_of_unnamed_callback(totals);
 	if (counts->recovered)
 		note("the jitdump is cut short or missing; %" PRIu64
 		     " names come from the perf map",
