@@ -5,13 +5,11 @@
 const customers = new Set(Array.from({ length: 2000 }, (_, i) => `c${2 * i}`));
 const orders = Array.from({ length: 4000 }, (_, i) => `c${i}`);
 
-function countKnown() {
-	let count = 0;
-	for (const customer of orders) {
-		if ([...customers].includes(customer)) count++;
-	}
-	return count;
+function isKnown(customer) {
+	return [...customers].includes(customer);
 }
+
+const countKnown = () => orders.filter(isKnown).length;
 
 if (process.argv[2] === "serve") {
 	setInterval(countKnown, 50);

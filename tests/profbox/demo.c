@@ -28,8 +28,8 @@ TEST_ROWS(demo_shows_guilty_lines_and_a_gain, users)
 
 	assert_status(r, 0);
 	assert_same(r->err, "");
-	assert_has(r->out, "/orders.js:11\n");
-	assert_has(r->out, "\n11c11\n");
+	assert_has(r->out, "/orders.js:9\n");
+	assert_has(r->out, "\n9c9\n");
 	assert_has(r->out, "\nFaster: ");
 	assert_has(r->out, "\nload_orders (threads.py:16) ");
 	assert_same(shell("cd out; echo *.html"),
