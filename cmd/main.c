@@ -45,7 +45,7 @@ struct settings {
 
 static const struct option options[] = {
 	{ "on", "TARGET",
-	  "ssh:HOST, adb, docker:NAME, podman:NAME or kubectl:POD",
+	  "ssh:HOST, adb, docker:NAME, podman:NAME, kubectl:POD",
 	  SET(remote.targets) },
 	{ "chdir", "DIR", "with --on, run in this folder of the target",
 	  SET(remote.chdir) },
