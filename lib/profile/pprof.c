@@ -83,7 +83,7 @@ static void write_sample_type(struct writer *w, const char *name,
 {
 	const uint64_t name_id = write_string(w, name),
 		       unit_id = write_string(w, unit);
-	uint8_t bytes[SMALL_SIZE];
+	uint8_t bytes[SMALL_SIZE] = { 0 };
 
 	write_range(w->out, bytes,
 		    put_pair(bytes, PROFILE_SAMPLE_TYPE, name_id, TYPE_UNIT,

@@ -27,11 +27,12 @@ def run(*command: str, text: str = "") -> None:
     subprocess.run(command, input=text.encode(), capture_output=True, check=True)
 
 
-def draw_stacks(scale: int) -> list[list[int]]:
+def draw_stacks(scale: int) -> list[tuple[int, ...]]:
     """Stacks of function numbers. There are more stacks and more functions at a larger scale."""
-    draw, stacks = random.Random(1), [[0]]
+    draw = random.Random(1)
+    stacks: list[tuple[int, ...]] = [(0,)]
     while len(stacks) < 20_000 * scale:
-        stacks.append([*draw.choice(stacks)[:40], draw.randrange(2000 * scale)])
+        stacks.append((*draw.choice(stacks)[:40], draw.randrange(2000 * scale)))
     return stacks
 
 
@@ -44,7 +45,7 @@ def make_folded(scale: int) -> str:
 def make_cpuprofile(scale: int) -> str:
     ids: dict[tuple[int, ...], int] = {}
     nodes: list[dict[str, object]] = []
-    for stack in map(tuple, draw_stacks(scale)):
+    for stack in draw_stacks(scale):
         if ids.setdefault(stack, len(nodes) + 1) > len(nodes):
             n = stack[-1]
             frame = {"functionName": f"f{n}", "url": f"file:///app/{n % 50}.js", "lineNumber": n, "columnNumber": 0}

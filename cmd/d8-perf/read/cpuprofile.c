@@ -212,11 +212,13 @@ static uint32_t stack_of(struct reader *r, struct node *leaf)
 		if (!(node = parent_of(r, node)))
 			break;
 	}
-	for (uint32_t stack = node ? node->stack : 0; depth--;) {
-		path[depth]->depth = (node ? node->depth : 0) + 1;
-		node = path[depth];
-		stack = node->stack =
-			call(r->profile, stack, node->function, 0);
+
+	uint32_t stack = node ? node->stack : 0, level = node ? node->depth : 0;
+
+	while (depth--) {
+		stack = call(r->profile, stack, path[depth]->function, 0);
+		path[depth]->stack = stack;
+		path[depth]->depth = ++level;
 	}
 	return leaf->depth <= CPUPROFILE_DEPTH_MAX ? leaf->stack : 0;
 }
