@@ -243,8 +243,11 @@ static int write_reports(struct builtin *b, struct json *json)
 	if (traced && !save_recording(b, &subject.findings))
 		subject.recording = b->writer.out.path;
 	else if (!traced && command)
-		fail("%s ran no CPython that could be traced",
-		     b->workload.name);
+		fail("%s ran no CPython that could be traced%s",
+		     b->workload.name,
+		     b->stats.sampled
+			     ? ", or none that a sample found holding the GIL"
+			     : "");
 	else if (!traced)
 		fail("the process ended before any use of its GIL was seen");
 	if (traced && command && b->settings->baselines.count &&

@@ -391,6 +391,8 @@ TEST(command_keeps_its_status_and_its_streams)
 	r = run("gil-trace puppet");
 	assert_status(r, 1);
 	assert_has(r->err, "ran no CPython");
+	assert_has(run("gil-trace --method sample puppet")->err,
+		   "or none that a sample found holding the GIL");
 	assert_same(shell("ls -A"), "");
 }
 
