@@ -63,7 +63,7 @@ static const struct job {
 		  JSON,
 	  "*.html" },
 	{ "gil-trace --backend builtin -o o/$ID-timeline.json" JSON
-	  "-- /usr/bin/python3 -Sc 'import time; time.sleep(0.05)'",
+	  "-- /usr/bin/python3 -Sc 'sum(range(5000000)); import time; time.sleep(0.01)'",
 	  "*timeline.json" },
 	/* This method samples, and could miss a Python that only sleeps. */
 	{ "gil-trace --method futex -o o/$ID-timeline.json" JSON
