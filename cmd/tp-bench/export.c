@@ -10,6 +10,15 @@
 #include "cmd/tp-bench/warnings.h"
 #include "lib/base/text.h"
 
+/* Each metric's verdict in the JSON and the CSV. Users' scripts rely on these.
+ */
+static const char verdict_names[][20] = {
+	[CHANGE_INCONCLUSIVE] = "unknown",
+	[CHANGE_SAME] = "no difference found",
+	[CHANGE_FASTER] = "better",
+	[CHANGE_SLOWER] = "worse",
+};
+
 static const char build_keys[BUILDS][12] = { "out", "baseline" };
 
 /*

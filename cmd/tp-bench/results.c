@@ -28,13 +28,6 @@ const struct metric_name metric_names[METRICS] = {
 	[METRIC_PEAK] = { "peak_rss_bytes", "Peak memory" },
 };
 
-const char verdict_names[][20] = {
-	[CHANGE_INCONCLUSIVE] = "unknown",
-	[CHANGE_SAME] = "no difference found",
-	[CHANGE_FASTER] = "better",
-	[CHANGE_SLOWER] = "worse",
-};
-
 bool is_load_time_coarse(const struct trace_runs *trace, enum run_kind kind)
 {
 	for (enum build_role build = 0; build < BUILDS; build++) {

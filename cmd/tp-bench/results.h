@@ -48,9 +48,6 @@ double sorting_share(const struct trace_runs *trace, enum build_role build);
 bool sort_only_looks_ignored(const struct trace_runs *trace,
 			     enum build_role build);
 
-/* The tables have throughput and memory too, and so say better and worse. */
-extern const char verdict_names[][20];
-
 struct comparison {
 	struct interval ratio; /* the mean of --out over that of --baseline */
 	enum change_verdict verdict;

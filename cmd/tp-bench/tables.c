@@ -138,7 +138,7 @@ static void print_comparison(const struct printer *printer, enum run_kind kind,
 			compare_builds(printer->trace, kind, m, trace_count);
 
 		snprintf(verdict, sizeof verdict, "  %-8s",
-			 verdict_names[c.verdict]);
+			 change_verdict_name(c.verdict));
 		print_row(printer,
 			  STRINGS(metric_names[m].title,
 				  format_ratio(c.ratio.value).text,

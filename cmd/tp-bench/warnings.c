@@ -29,7 +29,7 @@ static void warn_about_build(struct strvec *warnings,
 		if (outliers)
 			strvec_add(
 				warnings,
-				"outliers among %s %zu %s runs: %zu; quiet the machine, or try --warmup",
+				"outliers among %s %zu %s runs: %zu; quiet the machine, or raise --warmup",
 				whose, trace->series[kind][build].runs.count,
 				describe_kind(kind), outliers);
 	}

@@ -65,6 +65,16 @@ TEST_ROWS(change_gets_its_verdict, changes)
 		"[\"Perfetto new\",\"Perfetto old\",42,true]");
 }
 
+TEST(tables_have_the_verdicts_of_every_applet)
+{
+	make_build("old", "1.00", "");
+	make_build("new", "2.00", "");
+	assert_same(
+		shell(COMPARE_BUILDS
+		      "--runs 3 trace | awk '/^Load time.* [a-z]+ *$/ && / 2.000 / { print $NF }'"),
+		"slower\nslower");
+}
+
 TEST(builds_take_turns_and_warm_up_first)
 {
 	make_build("old", "1.00", "");
