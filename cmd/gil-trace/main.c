@@ -39,7 +39,7 @@ static const struct option options[] = {
 	{ "method", "auto|uprobe|breakpoint|futex|sample",
 	  "how the built-in tracer works (default auto)", SET(method) },
 	{ "report", "FILE...", "report on .gilrec files, or folders of them",
-	  SET(reports) },
+	  SET(reports), .no_siblings = true },
 	{ "baseline", "FILE", "compare the waiting with this recording's",
 	  SET(baselines) },
 	{ "fail-over", "PERCENT",

@@ -54,6 +54,7 @@ struct option {
 	bool output;	     /* the value names a file that is written */
 	bool output_folder;  /* the value names a folder for results */
 	const char *sibling; /* the extension of a file beside that output */
+	bool no_siblings;    /* with this option, no such file is written */
 	/* Whether this value lets a name in the output folder be replaced. */
 	bool (*selects)(const char *value, const char *name);
 };

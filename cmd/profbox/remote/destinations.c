@@ -94,6 +94,7 @@ static int take_option(void *context, const struct option *option,
 				      .value = value };
 
 	outputs->last_option = word;
+	outputs->no_siblings |= option->no_siblings;
 	if (option->selects)
 		return add_selector(outputs,
 				    (struct selector){ option, value });
@@ -241,7 +242,10 @@ const struct destination *destinations_match(const struct destinations *outputs,
 	for (size_t i = 0; i < outputs->all.count; i++) {
 		const struct destination *output = &outputs->all.list[i];
 		const size_t length = strlen(output->path);
+		const bool is_sibling = !output->is_folder && !output->word;
 
+		if (is_sibling && outputs->no_siblings)
+			continue;
 		if (!output->is_folder && starts_with(path, output->path) &&
 		    (!path[length] || !strcmp(path + length, ".part")))
 			return output;

@@ -33,7 +33,7 @@ struct selector {
 struct destinations {
 	ARRAY(struct destination) all;
 	const char *base; /* the folder that relative names are in */
-	bool uses_stdout;
+	bool uses_stdout, no_siblings;
 	ARRAY(struct selector) selectors;
 	const char *const *last_option; /* the last word of the options */
 };

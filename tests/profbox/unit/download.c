@@ -13,6 +13,7 @@ static const struct option options[] = {
 	  .sibling = ".rec" },
 	{ "folder", "DIR", "", .type = OPTION_WORD, .output_folder = true },
 	{ "set", "NAME", "", .type = OPTION_WORD, .selects = selects_prefix },
+	{ "read", NULL, "", .type = OPTION_SWITCH, .no_siblings = true },
 	{ 0 },
 };
 
@@ -141,4 +142,13 @@ TEST(file_that_is_sent_twice_fails_and_leaves_nothing)
 	ck_assert(receive(STRINGS("--file", "a"),
 			  STRINGS("a", "made-1", "made-1")));
 	assert_same(shell("ls -A"), "");
+}
+
+TEST(run_that_only_reads_cannot_replace_the_recording_beside_its_output)
+{
+	shell("echo old >a.rec");
+	ck_assert(
+		receive((const char *[]){ "--file", "a.json", "--read", NULL },
+			(const char *[]){ "a.json", "a.rec", NULL }));
+	assert_same(shell("cat a.json a.rec"), "new\nold");
 }
