@@ -143,7 +143,7 @@ static bool decode(const union perf_raw *raw, struct record *record,
 {
 	const enum call call =
 		raw->head.size == SIGNAL_SAMPLE_SIZE ? CALL_SIGNAL : CALL_WAIT;
-	struct perf_record perf;
+	struct perf_record perf = { 0 };
 
 	if (!perf_record_decode(&perf, raw, &sample_formats[call]))
 		return false;
