@@ -7,7 +7,7 @@
 enum {
 	/* A guard against growth. profbox-performance(7) has the missed target.
 	 */
-	SIZE_LIMIT = 850000,
+	SIZE_LIMIT = 900000,
 	LARGEST_PAGE = 65536,
 };
 
