@@ -33,6 +33,7 @@ struct sorter {
 	char *spare; /* room for half of the list */
 };
 
+/* NOLINTNEXTLINE(misc-no-recursion): each call halves the count. */
 static void merge_sort(const struct sorter *s, char *list, size_t count)
 {
 	if (count < 2)

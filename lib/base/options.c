@@ -327,17 +327,18 @@ int options_visit(const struct usage **usage, const char *const *words,
 	while (status == OPTIONS_PROCEED && *parser.next) {
 		const char *word = *parser.next;
 		const struct usage *inner = find_subcommand(*usage, word);
+		const bool is_separator = !strcmp(word, "--");
 
 		if (inner)
 			parser = (struct parser){ *usage = inner,
 						  parser.next + 1, context, 0,
 						  visit };
-		else if (!strcmp(word, "--") && !(*usage)->subcommands)
-			break;
-		else if (word[0] == '-' && word[1] && strcmp(word, "--") != 0)
+		else if (word[0] == '-' && word[1] && !is_separator)
 			status = parse_option(&parser);
-		else if (word[0] != '-' && (*usage)->takes_command &&
-			 !is_in_list(&parser))
+		else if (is_separator
+				 ? !(*usage)->subcommands
+				 : word[0] != '-' && (*usage)->takes_command &&
+					   !is_in_list(&parser))
 			break;
 		else
 			parser.next++;
