@@ -72,7 +72,7 @@ TEST(slower_build_fails_the_gate)
 		    "--baseline old --fail-over 10 --json j ./game 3 400000");
 
 	assert_status(r, 3);
-	assert_has(r->err, "the mean of Frame: ");
+	assert_has(r->err, "the mean of Frame is ");
 	assert_same(
 		shell("jq -c '[.exit_status, (.comparison | .verdict, (.functions[0] | .name, .verdict), .frames[0].verdict)]' j"),
 		"[3,\"slower\",\"update\",\"slower\",\"slower\"]");
