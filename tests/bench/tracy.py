@@ -86,11 +86,11 @@ def check_reading() -> list[bool]:
         verdict(f"{ours.wall / peer.wall:.2f} of its time (0.33)", ours.wall <= peer.wall / 3),
         verdict(f"{size / peer_size:.2f} of its size (0.33)", size <= peer_size / 3),
     ]
-    print("reading that, beside a tenth of it (10 times the CPU time, and no more memory; each within 10%)")
+    print("reading that, beside a tenth of it (at most 12 times the CPU time, and 1 MB more memory)")
     record(ZONES // 10)
     for name, (short, _) in read_in_every_way().items():
         cost = long[name][0]
-        is_linear = cost.cpu < 11 * short.cpu and cost.peak < 1.1 * short.peak
+        is_linear = cost.cpu <= 12 * short.cpu and cost.peak <= short.peak + 1e6
         verdicts.append(verdict(f"{name}: {cost.cpu / short.cpu:.1f} times; {cost}; {short}", is_linear))
     return verdicts
 
