@@ -16,6 +16,10 @@
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF(string, first) __attribute__((format(printf, string, first)))
 
+/* For a small function that every event passes through: -Os would not inline
+ * it. */
+#define HOT static inline __attribute__((always_inline))
+
 /* A null-terminated list of strings, as execve takes them. */
 #define STRINGS(...) ((const char *const[]){ __VA_ARGS__, NULL })
 

@@ -198,8 +198,8 @@ static struct packet_sequence *find_sequence(struct pftrace *trace,
  * A span is added when it ends, after the spans inside it. The sequence's clock
  * cannot go back to such a start, which is given on the trace's clock instead.
  */
-static uint8_t *put_time(uint8_t *out, struct packet_sequence *sequence,
-			 int64_t time)
+HOT uint8_t *put_time(uint8_t *out, struct packet_sequence *sequence,
+		      int64_t time)
 {
 	int64_t base = sequence->time;
 

@@ -23,13 +23,12 @@ static struct cursor start_after_header(const union perf_raw *raw)
 }
 
 /* With -Os these two would stay calls, which doubles the cost of a sample. */
-static inline __attribute__((always_inline)) uint64_t take(struct cursor *c)
+HOT uint64_t take(struct cursor *c)
 {
 	return c->at++ < c->end ? c->raw->words[c->at - 1] : 0;
 }
 
-static inline __attribute__((always_inline)) uint64_t take_if(struct cursor *c,
-							      bool is_present)
+HOT uint64_t take_if(struct cursor *c, bool is_present)
 {
 	return is_present ? take(c) : 0;
 }

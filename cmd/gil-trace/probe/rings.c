@@ -96,8 +96,7 @@ void rings_close(struct rings *rings)
 }
 
 /* Records are whole words, so a word never wraps. */
-static inline __attribute__((always_inline)) uint64_t
-word_at(const struct ring *ring, size_t index)
+HOT uint64_t word_at(const struct ring *ring, size_t index)
 {
 	uint64_t word;
 

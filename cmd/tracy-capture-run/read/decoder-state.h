@@ -62,9 +62,6 @@ struct decoder {
 	char text[UINT16_MAX + UINT8_MAX + 2];
 };
 
-/* Every zone passes through these, and -Os alone would not inline them. */
-#define HOT static inline __attribute__((always_inline))
-
 static inline bool check_memory(struct decoder *d, bool allocated)
 {
 	if (!allocated && !d->recording->failed)

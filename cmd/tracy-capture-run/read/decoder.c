@@ -108,6 +108,16 @@ HOT struct track *pass_edge(struct decoder *d, uint32_t number, int64_t time,
 	return track;
 }
 
+/* With -Os a compound literal is zeroed by rep stos, which is slow to start. */
+HOT void open_zone(struct open_zone *zone, uint32_t site, int64_t start)
+{
+	zone->site = site;
+	zone->path = 0;
+	zone->start = start;
+	zone->in_children = 0;
+	zone->annotations = NULL;
+}
+
 HOT bool begin_zone(struct decoder *d, uint32_t site, struct tracy_event *event)
 {
 	struct track *track =
@@ -117,10 +127,11 @@ HOT bool begin_zone(struct decoder *d, uint32_t site, struct tracy_event *event)
 	if (d->open_zones++ == OPEN_ZONES_MAX)
 		d->recording->failed = fail("%s has over %d zones open at once",
 					    d->recording->path, OPEN_ZONES_MAX);
-	else if (d->sites.failed ||
-		 !array_push(&track->stack,
-			     (struct open_zone){ site, 0, event->end }))
+	else if (d->sites.failed || !array_reserve(&track->stack, 1))
 		check_memory(d, false);
+	else
+		open_zone(&track->stack.list[track->stack.count++], site,
+			  event->end);
 	return d->recording->failed ||
 	       (d->mode >= FOR_SELF_TIMES && track->stack.count > 1 &&
 		event->end > event->start);

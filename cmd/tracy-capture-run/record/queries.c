@@ -76,21 +76,34 @@ static void note_stack(struct queries *q, const struct item *item)
 		    read64((const uint8_t *)tail.bytes + at));
 }
 
+/* Pass the starts and ends of zones, which are most of any large stream. */
+static void note_zones(struct queries *queries, struct stream *stream)
+{
+	uint8_t *at = stream->next;
+
+	for (const struct item_type *type;
+	     at < stream->end &&
+	     (type = &stream->types[*at])->size <= stream->end - at;
+	     at += type->size) {
+		if (type->role == ROLE_ZONE) {
+			note_zone(queries, read64(at + type->pointer_at));
+			queries->open_zones++;
+		} else if (type->role == ROLE_ZONE_END) {
+			queries->open_zones--;
+		} else {
+			break;
+		}
+	}
+	stream->next = at;
+}
+
 void queries_note_frame(struct queries *queries, struct stream *stream)
 {
 	queries->release = stream->release;
-	for (struct item item; stream_next(stream, &item);) {
+	for (struct item item;
+	     note_zones(queries, stream), stream_next(stream, &item);) {
 		const struct item_type *type = item.type;
 
-		if (type->role == ROLE_ZONE) {
-			note_zone(queries, item_pointer(&item));
-			queries->open_zones++;
-			continue;
-		}
-		if (type->role == ROLE_ZONE_END) {
-			queries->open_zones--;
-			continue;
-		}
 		if (type->thread_at)
 			ask(queries, QUERY_THREAD,
 			    read32(item.bytes + type->thread_at));

@@ -4,8 +4,7 @@
 
 #include "lib/base/message.h"
 
-static inline __attribute__((always_inline)) void
-add_length(struct zone_stats *zone, int64_t length)
+HOT void add_length(struct zone_stats *zone, int64_t length)
 {
 	zone->count++;
 	zone->total += (uint64_t)length;
@@ -60,8 +59,7 @@ static bool add_frame(struct track_stats *set, const struct tracy_event *event)
 	       frames_add(set->frames, event);
 }
 
-static inline __attribute__((always_inline)) bool
-grow_tables(struct tracy_stats *stats)
+HOT bool grow_tables(struct tracy_stats *stats)
 {
 	while (stats->zones.count < stats->decoder->sites.all.count)
 		if (!array_push(&stats->zones,

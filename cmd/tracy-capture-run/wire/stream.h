@@ -59,8 +59,7 @@ static inline uint64_t item_pointer(const struct item *item)
 }
 
 /* The ticks since the previous item on its clock, if it has a delta_size. */
-static inline __attribute__((always_inline)) uint64_t
-item_delta(const struct item *item)
+HOT uint64_t item_delta(const struct item *item)
 {
 	const uint8_t *at = item->bytes + item->type->delta_at;
 	const uint64_t bias = item->type->flags & BIASED ? 1 << 16 : 0;
