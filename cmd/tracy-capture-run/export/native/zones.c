@@ -148,8 +148,9 @@ static void spool_starts(struct trace *t, struct zones *z,
 		else
 			tree->roots++;
 		zone->at = spool_size(&tree->spool);
+		/* Naming every field spares a slow rep stos under -Os. */
 		spool_push(&t->spill, &tree->spool, struct start_record,
-			   zone->location, start - tree->last_time);
+			   zone->location, start - tree->last_time, 0, 0);
 		tree->last_time = start;
 		tree->count++;
 		trace_count_zone(t, zone->location, false);
