@@ -20,11 +20,13 @@ TEST(compiling_a_file_prints_one_short_line)
 	copy_source();
 	assert_same(shell("make build/obj/cmd/main.o | grep -F main.c"),
 		    "  CC    cmd/main.c");
-	assert_has(shell("touch cmd/main.c; make V=1 build/obj/cmd/main.o"),
-		   " -std=c11 ");
-	assert_same(shell("touch cmd/main.c; make -s build/obj/cmd/main.o; "
-			  "find build -name main.o -newer cmd/main.c"),
-		    "build/obj/cmd/main.o");
+	assert_has(
+		shell("rm build/obj/cmd/main.o; make V=1 build/obj/cmd/main.o"),
+		" -std=c11 ");
+	assert_same(
+		shell("rm build/obj/cmd/main.o; make -s build/obj/cmd/main.o; "
+		      "ls build/obj/cmd/main.o"),
+		"build/obj/cmd/main.o");
 }
 
 TEST(binary_has_only_the_applets_that_were_asked_for)
