@@ -62,10 +62,10 @@ static const struct {
 	{ "cluster",
 	  "node -e 'cluster.setupPrimary({exec: \"hot.js\", execArgv: [], args: [\"throws\"]}); cluster.fork()'" },
 	{ "script that replaces NODE_OPTIONS",
-	  "sh -c 'NODE_OPTIONS=--expose-gc node hot.js; :'" },
+	  "sh -c 'NODE_OPTIONS=--no-deprecation node hot.js; :'" },
 	{ "node by its path", "sh -c \"$(command -v node) hot.js; :\"" },
 	{ "spawn without an environment",
-	  "node -e 'child_process.spawn(process.execPath, [\"--expose-gc\", \"hot.js\", \"crashes\"], {env: {}})'" },
+	  "node -e 'child_process.spawn(process.execPath, [\"--no-deprecation\", \"hot.js\", \"crashes\"], {env: {}})'" },
 };
 
 #define LIST_APP "find app | sort"
@@ -73,7 +73,7 @@ static const struct {
 static void make_app(void)
 {
 	shell("mkdir -p app/node_modules/.bin tmp; cd app;"
-	      "{ echo '#!/usr/bin/env node'; echo 'gc();'; cat $TESTS/workloads/hot.js; } >hot.js;"
+	      "{ echo '#!/usr/bin/env node'; echo 'require(\"assert\")(process.noDeprecation);'; cat $TESTS/workloads/hot.js; } >hot.js;"
 	      "chmod +x hot.js; ln -s ../../hot.js node_modules/.bin/hot;"
 	      "echo '{\"scripts\": {\"start\": \"node hot.js\"}}' >package.json; cd ..;" LIST_APP
 	      ">before");
@@ -82,7 +82,7 @@ static void make_app(void)
 static void check_launcher(const char *backend, const char *command)
 {
 	make_app();
-	shell("top=$PWD; cd app; HOME=$top TMPDIR=$top/tmp npm_config_update_notifier=false NODE_OPTIONS=--expose-gc "
+	shell("top=$PWD; cd app; HOME=$top TMPDIR=$top/tmp npm_config_update_notifier=false NODE_OPTIONS=--no-deprecation "
 	      "d8-perf --backend %s --perf-data-dir \"$top/o \\\"%%p'\" --json ../j" LOW_RATE
 	      "%s >../stdout",
 	      backend, command);
@@ -109,7 +109,7 @@ TEST(perf_report_names_a_node_below_a_launcher)
 {
 	make_app();
 	shell("cd app; d8-perf --backend perf --perf-data-dir ../out" LOW_RATE
-	      "sh -c 'node --expose-gc hot.js; :'; cd ..;" LIST_APP
+	      "sh -c 'node --no-deprecation hot.js; :'; cd ..;" LIST_APP
 	      "| diff before - >&2");
 	assert_has(
 		shell("perf --buildid-dir /dev/null report -i out/*.jitted --stdio --no-children -g none | grep -m 5 '\\[\\.\\]'"),

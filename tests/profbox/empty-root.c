@@ -83,8 +83,9 @@ TEST(tracy_recording_is_converted_reported_and_compared)
 		    "whole\nwhole;work\nsame");
 }
 
+/* The jitdump of node 18 has no columns, so there "a" is not renamed "hash". */
 #define MAPPED_LINE                                                            \
-	"jq -r '.report.functions[] | select(.name == \"hash\") | \"\\(.file[-6:]):\\(.line)\"' j"
+	"jq -r '.report.functions[] | select(.name == (\"hash\", \"a\")) | \"\\(.file[-6:]):\\(.line)\"' j"
 
 static const char *const d8_backends[] = { "builtin", "engine" };
 

@@ -155,8 +155,12 @@ static const struct {
 /* A zone that calls ZoneName() is now listed under that name, on purpose. */
 #define CHANGED "^json.report.zones...\\.name \"main\"$"
 
-/* Whether tp-bench has any doubts depends on what it happened to measure. */
-#define OPTIONAL "^json.traces...doubts\\["
+/*
+ * Whether tp-bench has any doubts depends on what it happened to measure, and
+ * whether a new profile has columns depends on the release of node.
+ */
+#define OPTIONAL                                                               \
+	"^json.traces...doubts\\[\\|^json.report.functions...column number$"
 
 /* New files and keys may be added, so only what is gone or changed counts. */
 TEST_ROWS(command_keeps_its_status_files_and_json, commands)

@@ -77,8 +77,10 @@ function preload({flags, names, folder, cwd, interval}) {
     if (!setuid) return;
     process.setuid = id => {
       setuid(id);
-      if (!mayWriteLogs())
-        require('v8').setFlagsFromString('--logfile=+ --no-logfile-per-isolate');
+      const {setFlagsFromString} = require('v8');
+      if (!mayWriteLogs()) setFlagsFromString('--logfile=+ --no-logfile-per-isolate');
+      // In node 18 each Worker reopens the perf map too, and aborts if it may not.
+      if (process.versions.node.startsWith('18.')) setFlagsFromString('--no-perf-basic-prof');
     };
   }
 
