@@ -51,7 +51,10 @@ TEST(source_that_changed_after_the_recording_is_not_quoted)
 	shell("grep -q 'modified after the recording began' page.html");
 }
 
-/* It does not name a Worker's thread, and its jitdump has no columns. */
+/*
+ * node 18's jitdump has no columns, and in Debian's build the sampler's stacks
+ * seldom show that a thread is a Worker.
+ */
 static bool is_node_18(void)
 {
 	return !strncmp(shell("node --version"), "v18.", 4);
@@ -59,7 +62,8 @@ static bool is_node_18(void)
 
 TEST(thread_option_narrows_every_output)
 {
-	shell(RECORD "node $TESTS/workloads/lines.js worker");
+	shell(RECORD "%s node $TESTS/workloads/lines.js worker",
+	      is_node_18() ? "--backend engine" : "");
 
 	const char *worker =
 		"jq -r '[.report.threads[] | select(.main | not)] | max_by(.samples) | .%s' j";
@@ -67,7 +71,7 @@ TEST(thread_option_narrows_every_output)
 
 	snprintf(name, sizeof name, "%s", shell(worker, "name"));
 	snprintf(tid, sizeof tid, "%s", shell(worker, "tid"));
-	assert_has(name, is_node_18() ? "node" : "Worker");
+	assert_has(name, "Worker");
 
 	shell("d8-perf --report out --thread main --folded main --json main.json --html main.html");
 	assert_same(shell("grep -l parseAll main main.json main.html | xargs"),
