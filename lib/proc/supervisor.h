@@ -151,6 +151,14 @@ int supervisor_watch_for(struct supervisor *sv, int fd, short events);
 size_t supervisor_end_strays(struct supervisor *sv);
 bool supervisor_has_strays(struct supervisor *sv);
 
+/*
+ * Before supervisor_open(), go on as a child in a session of its own, out of
+ * reach of signals to our pid or group. Returns 0 there. In the parent it
+ * returns the child's pid once the child has ended, or -1 after printing an
+ * error.
+ */
+pid_t supervisor_detach(void);
+
 /* These fail with 126 or 127 if the program cannot be run. */
 int child_start(struct supervisor *sv, struct child *child,
 		const struct command *command);

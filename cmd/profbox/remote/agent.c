@@ -307,13 +307,9 @@ int agent_main(const char *path, const char *hash)
 	 * A transport that loses its connection may kill its command's process
 	 * or group. The agent is neither, so that it can still save the run.
 	 */
-	const pid_t pid = fork();
+	const pid_t pid = supervisor_detach();
 
-	if (pid < 0)
-		return fail("cannot fork: %m");
 	if (pid)
-		return waitpid(pid, NULL, 0) < 0 ? STATUS_FAILURE
-						 : STATUS_SERVED;
-	setsid();
+		return pid < 0 ? STATUS_FAILURE : STATUS_SERVED;
 	return run_agent(self.path);
 }

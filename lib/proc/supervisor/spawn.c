@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "lib/base/message.h"
@@ -202,4 +203,17 @@ int child_release(struct supervisor *sv, struct child *child)
 		child->started = clock_now();
 	send(child->gate, "", 1, MSG_NOSIGNAL);
 	return await_exec(sv, child);
+}
+
+pid_t supervisor_detach(void)
+{
+	const pid_t pid = fork();
+
+	if (!pid) {
+		setsid();
+	} else if (pid < 0 || waitpid(pid, NULL, 0) < 0) {
+		fail("cannot start a session of our own: %m");
+		return -1;
+	}
+	return pid;
 }
