@@ -86,12 +86,23 @@ void hash_free(struct hash *table)
 	*table = (struct hash){ 0 };
 }
 
+HOT uint64_t mix(uint64_t hash, uint32_t value)
+{
+	return (hash ^ hash >> 32 ^ value) * GOLDEN_RATIO + 1;
+}
+
 uint64_t hash_bytes(uint64_t seed, const void *bytes, size_t size)
 {
-	const uint8_t *const at = bytes;
+	const uint8_t *at = bytes;
 
-	for (size_t i = 0; i < size; i++)
-		seed = (seed ^ seed >> 32 ^ at[i]) * GOLDEN_RATIO + 1;
+	seed = mix(seed, (uint32_t)size);
+	for (uint64_t word; size >= sizeof word; size -= sizeof word) {
+		memcpy(&word, at, sizeof word);
+		at += sizeof word;
+		seed = mix(mix(seed, (uint32_t)word), (uint32_t)(word >> 32));
+	}
+	while (size--)
+		seed = mix(seed, *at++);
 	return seed;
 }
 

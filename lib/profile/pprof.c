@@ -141,18 +141,44 @@ static uint8_t *put_labels(uint8_t *out, const struct writer *w,
 	return put_pair(out, SAMPLE_LABEL, w->pid_key, LABEL_NUMBER, pid);
 }
 
-/* The buffer has room for the ids of the deepest stack. */
-static void write_sample(const struct writer *w, const struct group *group,
-			 uint8_t *ids)
+/* The location ids of a stack, the leaf's first. They end with their buffer. */
+struct stack_ids {
+	uint32_t stack;
+	uint8_t *buffer, *start, *end;
+};
+
+/* Keep the ids of the callers that the two stacks share, and encode the rest.
+ */
+static void change_stack(struct stack_ids *ids,
+			 const struct profile_stack *stacks, uint32_t to)
 {
-	const struct profile_stack *stacks = w->totals->profile->stacks.list;
-	uint8_t fields[4 * SMALL_SIZE], *fields_end, *ids_end = ids;
+	uint8_t *added_end = ids->buffer, *start = ids->start;
+	uint32_t from = ids->stack;
+
+	ids->stack = to;
+	while (from != to) {
+		for (; to > from; to = stacks[to].caller)
+			added_end =
+				protobuf_varint(added_end, stacks[to].frame);
+		for (; from > to; from = stacks[from].caller)
+			while (*start++ & 0x80)
+				;
+	}
+
+	const size_t size = (size_t)(added_end - ids->buffer);
+
+	ids->start = memmove(start - size, ids->buffer, size);
+}
+
+static void write_sample(const struct writer *w, const struct group *group,
+			 struct stack_ids *ids)
+{
+	uint8_t fields[4 * SMALL_SIZE], *fields_end;
 	uint8_t head[SMALL_SIZE] = { 0 };
 
-	for (uint32_t i = group->stack; i; i = stacks[i].caller)
-		ids_end = protobuf_varint(ids_end, stacks[i].frame);
+	change_stack(ids, w->totals->profile->stacks.list, group->stack);
 
-	const size_t ids_size = (size_t)(ids_end - ids);
+	const size_t ids_size = (size_t)(ids->end - ids->start);
 
 	fields_end =
 		protobuf_number(fields, SAMPLE_VALUE, group->tally.samples);
@@ -164,7 +190,7 @@ static void write_sample(const struct writer *w, const struct group *group,
 		    protobuf_header(head, PROFILE_SAMPLE,
 				    (size_t)(fields_end - fields) + ids_size));
 	write_range(w->out, fields, fields_end);
-	write_range(w->out, ids, ids_end);
+	write_range(w->out, ids->start, ids->end);
 }
 
 static int write_samples(const struct writer *w)
@@ -172,11 +198,14 @@ static int write_samples(const struct writer *w)
 	const struct profile *profile = w->totals->profile;
 	ARRAY(struct group) groups = { 0 };
 	struct hash index = { 0 };
-	/* No stack is deeper than there are stacks. Unused pages cost nothing.
-	 */
-	uint8_t *ids = calloc(profile->stacks.count, ID_SIZE_MAX);
-	bool ok = ids;
+	/* Two stacks have at most all frames. Unused pages cost nothing. */
+	struct stack_ids ids = { .buffer = calloc(profile->stacks.count,
+						  ID_SIZE_MAX) };
+	bool ok = ids.buffer;
 
+	if (ok)
+		ids.start = ids.end =
+			ids.buffer + profile->stacks.count * ID_SIZE_MAX;
 	for (size_t i = 0; ok && i < profile->samples.count; i++) {
 		const struct profile_sample *s = &profile->samples.list[i];
 		const uint64_t key = key_of_pair(s->thread, s->stack);
@@ -193,10 +222,10 @@ static int write_samples(const struct writer *w)
 		}
 	}
 	for (size_t i = 0; ok && i < groups.count; i++)
-		write_sample(w, &groups.list[i], ids);
+		write_sample(w, &groups.list[i], &ids);
 	free(groups.list);
 	hash_free(&index);
-	free(ids);
+	free(ids.buffer);
 	return ok ? 0 : fail_memory();
 }
 

@@ -56,26 +56,57 @@ uint32_t totals_charged_function(const struct profile *profile, uint32_t stack)
 		.function;
 }
 
-/* last_stack has, for each function, the last stack that it was counted in. */
-static void sum_stack(struct totals *totals, uint32_t stack,
-		      uint32_t *last_stack, struct tally *frames)
+/*
+ * Step from one stack to another, through the caller that they share. Depths
+ * counts each function's frames in the current stack. A function's total grows
+ * by as much as the sum grows while that count is above 0.
+ */
+static void change_stack(struct totals *totals, uint32_t *depths,
+			 struct tally sum, uint32_t from, uint32_t to)
+{
+	const struct profile_stack *stacks = totals->profile->stacks.list;
+	const struct profile_frame *frames = totals->profile->frames.list;
+	const struct tally minus_sum = { -sum.samples, -sum.weight };
+
+	while (from != to) {
+		for (; to > from; to = stacks[to].caller) {
+			const uint32_t f = frames[stacks[to].frame].function;
+
+			if (!depths[f]++)
+				tally_add(&totals->functions[f].total,
+					  minus_sum);
+		}
+		for (; from > to; from = stacks[from].caller) {
+			const uint32_t f = frames[stacks[from].frame].function;
+
+			if (!--depths[f])
+				tally_add(&totals->functions[f].total, sum);
+		}
+	}
+}
+
+static void sum_stacks(struct totals *totals, uint32_t *depths,
+		       struct tally *frames)
 {
 	const struct profile *profile = totals->profile;
-	const struct profile_stack *stacks = profile->stacks.list;
-	const struct tally tally = totals->stacks[stack];
+	struct tally sum = { 0 };
+	uint32_t last = 0;
 
-	tally_add(&totals->kinds[stacks[stack].kind], tally);
-	tally_add(
-		&totals->functions[profile_leaf_function(profile, stack)].self,
-		tally);
-	tally_add(&frames[totals_charged_frame(profile, stack)], tally);
-	for (uint32_t outer = stack; outer; outer = stacks[outer].caller) {
-		const uint32_t function = profile_leaf_function(profile, outer);
+	for (uint32_t i = 0; i < profile->stacks.count; i++) {
+		const struct tally tally = totals->stacks[i];
 
-		if (last_stack[function] != stack)
-			tally_add(&totals->functions[function].total, tally);
-		last_stack[function] = stack;
+		if (!tally.samples)
+			continue;
+		tally_add(&totals->kinds[profile->stacks.list[i].kind], tally);
+		tally_add(&totals->functions[profile_leaf_function(profile, i)]
+				   .self,
+			  tally);
+		tally_add(&frames[totals_charged_frame(profile, i)], tally);
+		change_stack(totals, depths, sum, last, i);
+		tally_add(&sum, tally);
+		last = i;
 	}
+	change_stack(totals, depths, sum, last, 0);
 }
 
 static int by_function_then_weight(const void *first, const void *second)
@@ -116,16 +147,14 @@ static bool sum_frames(struct totals *totals, const struct tally *frames)
 static bool sum_functions(struct totals *totals)
 {
 	const struct profile *profile = totals->profile;
-	uint32_t *last_stack =
-		calloc(profile->functions.count, sizeof *last_stack);
+	uint32_t *depths = calloc(profile->functions.count, sizeof *depths);
 	struct tally *frames = calloc(profile->frames.count, sizeof *frames);
-	bool ok = last_stack && frames;
+	bool ok = depths && frames;
 
-	for (uint32_t i = 0; ok && i < profile->stacks.count; i++)
-		if (totals->stacks[i].samples)
-			sum_stack(totals, i, last_stack, frames);
+	if (ok)
+		sum_stacks(totals, depths, frames);
 	ok = ok && sum_frames(totals, frames);
-	free(last_stack);
+	free(depths);
 	free(frames);
 	return ok;
 }

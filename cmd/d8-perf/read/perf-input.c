@@ -336,7 +336,7 @@ static int read_both_passes(struct work *w)
 		!input->is_fresh && symfile_read(&w->map, symbols);
 
 	read_all_code(w);
-	if (addrmap_seal(&w->map))
+	if (stacks_begin(&w->stacks))
 		return STATUS_FAILURE;
 	for (perffile_rewind(&w->file); next_record(w, 2, &record);)
 		if (record.type == PERF_RECORD_SAMPLE)

@@ -5,7 +5,19 @@
 #include <unistd.h>
 
 #include "cmd/d8-perf/v8/v8-names.h"
+#include "lib/base/message.h"
 #include "lib/base/path.h"
+
+enum {
+	CACHE_BITS = 15,
+};
+
+/* The frame of an address, for a time. Most addresses recur in many samples. */
+struct cached_frame {
+	uint64_t address;
+	struct period period;
+	uint32_t pid, frame;
+};
 
 uint32_t stacks_add_lines(struct stack_builder *b, const char *dump_path,
 			  const char *name, struct line_table_place place)
@@ -129,16 +141,28 @@ static uint32_t intern_frame(struct stack_builder *b, uint32_t function,
 	return frame;
 }
 
-static uint32_t find_frame(struct stack_builder *b, uint32_t pid,
-			   uint64_t address, uint64_t time)
+static void fill_cache(struct stack_builder *b, struct cached_frame *cached,
+		       uint32_t pid, uint64_t address, uint64_t time)
 {
-	struct location *location = addrmap_find(b->map, pid, address, time);
+	*cached = (struct cached_frame){ address, { 0, UINT64_MAX }, pid };
 
-	if (!location->memo)
-		location->memo =
-			intern_frame(b, find_function(b, location->code_id),
-				     find_line(b, location));
-	return location->memo;
+	const struct location location =
+		addrmap_find(b->map, pid, address, time, &cached->period);
+	const uint32_t function = find_function(b, location.code_id);
+
+	cached->frame = intern_frame(b, function, find_line(b, &location));
+}
+
+HOT uint32_t find_frame(struct stack_builder *b, uint32_t pid, uint64_t address,
+			uint64_t time)
+{
+	struct cached_frame *cached =
+		&b->cache[(address + pid) * GOLDEN_RATIO >> (64 - CACHE_BITS)];
+
+	if (cached->address != address || cached->pid != pid ||
+	    time < cached->period.from || time >= cached->period.until)
+		fill_cache(b, cached, pid, address, time);
+	return cached->frame;
 }
 
 /* Fill in the frames, the leaf first, and return their number. */
@@ -185,6 +209,12 @@ static size_t find_frames(struct stack_builder *b,
 	return depth;
 }
 
+int stacks_begin(struct stack_builder *b)
+{
+	b->cache = calloc(1 << CACHE_BITS, sizeof *b->cache);
+	return b->cache ? addrmap_seal(b->map) : fail_memory();
+}
+
 uint32_t stacks_build(struct stack_builder *b, const struct perf_record *record)
 {
 	uint32_t frames[CHAIN_MAX], stack = 0;
@@ -209,6 +239,7 @@ void stacks_free(struct stack_builder *builder)
 	while (builder->lines.count)
 		free(builder->lines.list[--builder->lines.count].table.list);
 	close_dump(builder);
+	free(builder->cache);
 	free(builder->lines.list);
 	free(builder->functions.list);
 	hash_free(&builder->frames);

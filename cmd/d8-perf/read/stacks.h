@@ -23,7 +23,7 @@ struct code_lines {
 /* To make one, zero it and set the first four members. */
 struct stack_builder {
 	struct analysis *analysis; /* its profile remembers a lack of memory */
-	struct addrmap *map;	   /* sealed before the first stack is built */
+	struct addrmap *map;
 	bool split_tiers;
 	uint32_t stack_limit; /* a chain this long has been cut */
 
@@ -35,6 +35,7 @@ struct stack_builder {
 	struct known_positions known;
 	bool has_read_baseline;
 	struct hash frames; /* those that have a position, by a hash of it */
+	struct cached_frame *cache; /* by a hash of the pid and the address */
 	uint32_t last_path[CHAIN_MAX]; /* the last stack built at each depth */
 };
 
@@ -45,6 +46,9 @@ struct stack_builder {
  */
 uint32_t stacks_add_lines(struct stack_builder *builder, const char *dump_path,
 			  const char *name, struct line_table_place place);
+
+/* Seal the map, once it is complete. Stacks can be built after this. */
+int stacks_begin(struct stack_builder *builder);
 
 uint32_t stacks_build(struct stack_builder *builder,
 		      const struct perf_record *record);

@@ -1,19 +1,11 @@
 #include "cmd/d8-perf/symbol/addrmap.h"
 
-#include "lib/base/message.h"
 #include <stdlib.h>
 
-enum {
-	CACHE_BITS = 13,
-	ANCESTORS_MAX = 64,
-};
+#include "lib/base/message.h"
 
-/* An entry of the lookup cache. Most addresses recur in many samples. */
-struct cached_lookup {
-	uint64_t address;
-	struct period period;
-	uint32_t pid;
-	struct location location;
+enum {
+	ANCESTORS_MAX = 64,
 };
 
 struct object *addrmap_object(struct addrmap *map, const char *path)
@@ -69,9 +61,8 @@ int addrmap_seal(struct addrmap *map)
 	ranges_seal(&map->files);
 	ranges_seal(&map->codes);
 	ranges_seal(&map->processes);
-	map->cache = calloc(1 << CACHE_BITS, sizeof *map->cache);
 	add_code_name(map, NULL, NULL); /* takes the id CODE_UNKNOWN */
-	return map->cache && !map->failed ? 0 : fail_memory();
+	return map->failed ? fail_memory() : 0;
 }
 
 static uint32_t identify_generated(struct addrmap *map, uint32_t entry)
@@ -99,12 +90,21 @@ static uint32_t identify_native(struct addrmap *map, struct object *object,
 	return *id;
 }
 
-static struct location search(struct addrmap *map, uint32_t pid,
-			      uint64_t address, uint64_t time,
-			      struct period *period)
+static uint32_t search_kernel(struct addrmap *map, uint64_t address)
+{
+	struct object *kernel = addrmap_object(map, KERNEL_NAME);
+
+	return kernel ? identify_native(map, kernel, address) : CODE_UNKNOWN;
+}
+
+struct location addrmap_find(struct addrmap *map, uint32_t pid,
+			     uint64_t address, uint64_t time,
+			     struct period *period)
 {
 	struct period of_ancestor = *period;
 
+	if (pid == KERNEL_PID)
+		return (struct location){ search_kernel(map, address) };
 	for (int generation = 0; generation <= ANCESTORS_MAX; generation++) {
 		const struct range *origin =
 			ranges_find(&map->processes, pid, 0, time, period);
@@ -137,35 +137,6 @@ static struct location search(struct addrmap *map, uint32_t pid,
 	return (struct location){ CODE_UNKNOWN };
 }
 
-static uint32_t search_kernel(struct addrmap *map, uint64_t address)
-{
-	struct object *kernel = addrmap_object(map, KERNEL_NAME);
-
-	return kernel ? identify_native(map, kernel, address) : CODE_UNKNOWN;
-}
-
-struct location *addrmap_find(struct addrmap *map, uint32_t pid,
-			      uint64_t address, uint64_t time)
-{
-	struct cached_lookup *cached =
-		&map->cache[(address + pid) * GOLDEN_RATIO >>
-			    (64 - CACHE_BITS)];
-
-	if (cached->address != address || cached->pid != pid ||
-	    time < cached->period.from || time >= cached->period.until) {
-		*cached = (struct cached_lookup){ address,
-						  { 0, UINT64_MAX },
-						  pid };
-		if (pid == KERNEL_PID)
-			cached->location = (struct location){ search_kernel(
-				map, address) };
-		else
-			cached->location = search(map, pid, address, time,
-						  &cached->period);
-	}
-	return &cached->location;
-}
-
 void addrmap_free(struct addrmap *map)
 {
 	for (size_t i = 0; i < map->objects.count; i++)
@@ -178,6 +149,5 @@ void addrmap_free(struct addrmap *map)
 	free(map->files.list);
 	free(map->codes.list);
 	free(map->processes.list);
-	free(map->cache);
 	free(map->saved_text);
 }

@@ -34,7 +34,6 @@ struct addrmap {
 	struct hash entry_ids; /* from the number of such a name to a code id */
 	ARRAY(struct code_name) code_names; /* by code id */
 	range_set files, codes, processes;
-	struct cached_lookup *cache;
 	char *saved_text; /* holds the names from the .symbols file */
 };
 
@@ -61,19 +60,17 @@ void addrmap_add_process(struct addrmap *map, uint32_t pid, uint32_t parent,
 int addrmap_seal(struct addrmap *map);
 
 struct location {
-	/* An index into code_names. Ids are given out as code is first found.
-	 */
+	/* An index into code_names; ids are given out as code is found. */
 	uint32_t code_id;
-	/* For generated code: its range's offset member, and the place in it.
+	/* For generated code: its range's offset, and the place in that code.
 	 */
 	uint32_t lines, offset;
-	uint32_t
-		memo; /* the caller's; 0 unless the same search set it before */
 };
 
-/* The result is valid until the next search. */
-struct location *addrmap_find(struct addrmap *map, uint32_t pid,
-			      uint64_t address, uint64_t time);
+/* The period is narrowed to the time during which the result stays the same. */
+struct location addrmap_find(struct addrmap *map, uint32_t pid,
+			     uint64_t address, uint64_t time,
+			     struct period *period);
 
 void addrmap_free(struct addrmap *map);
 
