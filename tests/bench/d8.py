@@ -82,6 +82,18 @@ def run_perf() -> float:
     return seconds
 
 
+def seconds_of_floor() -> float:
+    """What no analysis can shorten: node's exit, and the kernel's work on the files in out."""
+    subprocess.run(node(SAMPLES // 10), capture_output=True, check=True)
+    exiting, start = seconds_since_end(), time.perf_counter()
+    outputs = [*Path("out").glob("*.html"), *Path("out").glob("*.pb")]
+    inputs = ["/proc/kallsyms", *Path("out").glob("*.data"), *Path("out").glob("*.dump")]
+    subprocess.run(["cat", *map(str, inputs)], stdout=subprocess.DEVNULL, check=True)
+    with open("copies", "wb") as copies:
+        subprocess.run(["cat", *outputs], stdout=copies, check=True)
+    return exiting + time.perf_counter() - start
+
+
 def seconds_to_open() -> float:
     drawn = "new Promise(requestAnimationFrame).then(() => performance.now())"
     browser = ["node", str(TESTS / "support" / "browser.js"), str(next(Path("out").glob("*.html")))]
@@ -125,6 +137,7 @@ def check_speed() -> list[bool]:
     peer = statistics.median(seconds for seconds, _ in pairs)
     ours = sorted((outcome for _, outcome in pairs), key=lambda o: o.seconds)[ROUNDS // 2]
     opening = seconds_to_open()
+    print(f"  node's exit, one read of the inputs and a copy of the results take {seconds_of_floor():.2f} s")
     growth = ours.samples / short.samples
     lost = short.lost + sum(outcome.lost for _, outcome in pairs)
     return [
