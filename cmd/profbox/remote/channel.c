@@ -128,7 +128,9 @@ static void read_some(struct channel *channel)
 	char *const start = channel->received.list;
 	const size_t kept = channel->received.count - channel->taken;
 
-	memmove(start, start + channel->taken, kept);
+	/* musl would copy the bytes onto themselves, one at a time. */
+	if (channel->taken)
+		memmove(start, start + channel->taken, kept);
 
 	const ssize_t size =
 		read(channel->in, start + kept, channel->received.room - kept);

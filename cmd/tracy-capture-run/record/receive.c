@@ -90,7 +90,10 @@ static int process_buffer(struct receiver *receiver)
 	used = process_frames(receiver, used);
 	receiver->bytes += used;
 	receiver->filled -= used;
-	memmove(receiver->buffer, receiver->buffer + used, receiver->filled);
+	/* musl would copy the bytes onto themselves, one at a time. */
+	if (used)
+		memmove(receiver->buffer, receiver->buffer + used,
+			receiver->filled);
 	/*
 	 * The items before the damage may have been misread too, and a wrong
 	 * query crashes the client, so send no more queries.
