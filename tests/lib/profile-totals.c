@@ -42,6 +42,45 @@ TEST(recursion_counts_once_and_native_code_is_charged_to_its_caller)
 					      "  3.00%   3.00%  t  m.js:1:90");
 }
 
+static bool has_function(uint32_t stack, uint32_t function)
+{
+	while (stack && profile_leaf_function(&profile, stack) != function)
+		stack = profile.stacks.list[stack].caller;
+	return stack;
+}
+
+TEST(totals_of_random_stacks_are_those_of_a_plain_count)
+{
+	enum {
+		FUNCTIONS = 12,
+		SAMPLES = 2000
+	};
+	const uint32_t thread = begin_run(&profile);
+	unsigned seed = 1;
+
+	for (int i = 0; i < SAMPLES; i++) {
+		char frames[64] = "a", *end = frames + 1;
+
+		for (int depth = rand_r(&seed) % 8; depth--;)
+			end += sprintf(end, ";%c",
+				       'a' + rand_r(&seed) % FUNCTIONS);
+		add_samples(&profile, thread,
+			    frames + (end > frames + 1 && i % 2 ? 2 : 0), 1);
+	}
+	ck_assert(!totals_compute(&totals, &profile));
+	for (uint32_t function = 1; function <= FUNCTIONS; function++) {
+		uint64_t count = 0;
+
+		for (size_t i = 0; i < SAMPLES; i++)
+			count += has_function(profile.samples.list[i].stack,
+					      function);
+		ck_assert_uint_eq(totals.functions[function].total.samples,
+				  count);
+		ck_assert_uint_eq(totals.functions[function].total.weight,
+				  count * 1000000);
+	}
+}
+
 TEST(threads_of_one_name_share_a_row)
 {
 	make_profile();

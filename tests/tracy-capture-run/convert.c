@@ -18,6 +18,7 @@ const char *suite_prepare(void)
 	return suite_isolate();
 }
 
+/* A test stores one result, so this does not follow changes to hash_bytes(). */
 static uint64_t hash_whole_file(const char *path)
 {
 	FILE *file = fopen(path, "r");
@@ -25,8 +26,10 @@ static uint64_t hash_whole_file(const char *path)
 	ck_assert_msg(file, "%s is missing", path);
 
 	const byte_array content = tracy_content(file);
-	const uint64_t hash = hash_bytes(0, content.list, content.count);
+	uint64_t hash = 0;
 
+	for (size_t i = 0; i < content.count; i++)
+		hash = (hash ^ hash >> 32 ^ content.list[i]) * GOLDEN_RATIO + 1;
 	ck_assert_msg(tracy_content_is_whole(&content), "%s is not whole",
 		      path);
 	free(content.list);
