@@ -77,6 +77,7 @@ enum {
 
 struct packet_sequence {
 	uint32_t id;
+	uint64_t uuid;	   /* of its track */
 	int64_t time;	   /* of its clock */
 	struct hash names; /* their ids, by their addresses */
 };
@@ -86,7 +87,7 @@ static uint64_t process_uuid(const struct trace_event *event)
 	return (uint64_t)event->pid + 1;
 }
 
-static uint64_t track_uuid(const struct trace_event *event)
+HOT uint64_t track_uuid(const struct trace_event *event)
 {
 	if (event->kind == TRACE_COUNTER)
 		return hash_bytes(process_uuid(event), event->name,
@@ -170,6 +171,7 @@ static void forget_sequences(struct pftrace *trace)
 			&trace->sequences.list[--trace->sequences.count].names);
 	hash_free(&trace->index);
 	trace->remembered = 0;
+	trace->latest = NULL;
 }
 
 /* A new sequence is started at *out. Returns NULL if memory runs out. */
@@ -181,12 +183,16 @@ static struct packet_sequence *find_sequence(struct pftrace *trace,
 		forget_sequences(trace);
 
 	const uint64_t uuid = track_uuid(event);
+
+	if (trace->latest && trace->latest->uuid == uuid)
+		return trace->latest;
+
 	const uint32_t known = hash_get(&trace->index, uuid);
 
 	if (known)
 		return &trace->sequences.list[known - 1];
 	if (!array_push(&trace->sequences,
-			(struct packet_sequence){ ++trace->last_id }) ||
+			(struct packet_sequence){ ++trace->last_id, uuid }) ||
 	    !hash_set(&trace->index, uuid, (uint32_t)trace->sequences.count))
 		return NULL;
 	trace->remembered++;
@@ -235,6 +241,30 @@ static uint32_t intern_name(struct pftrace *trace, struct hash *names,
 	return id;
 }
 
+/* The cache's entry for a constant name. */
+HOT struct recent_name *find_recent(struct pftrace *trace, const char *name)
+{
+	struct recent_name *recent =
+		&trace->recent_names[(uintptr_t)name / 4 %
+				     LENGTH(trace->recent_names)];
+
+	if (recent->name != name)
+		*recent = (struct recent_name){ name, strlen(name) };
+	return recent;
+}
+
+HOT uint32_t find_name(struct pftrace *trace, struct packet_sequence *sequence,
+		       const char *name, uint8_t **out)
+{
+	struct recent_name *recent = find_recent(trace, name);
+
+	if (recent->sequence != sequence->id) {
+		recent->sequence = sequence->id;
+		recent->id = intern_name(trace, &sequence->names, name, out);
+	}
+	return recent->id;
+}
+
 static uint8_t *put_value(uint8_t *out, uint32_t integer_field,
 			  uint32_t double_field, double value)
 {
@@ -279,10 +309,10 @@ static uint8_t *put_start(uint8_t *out, struct pftrace *trace,
 
 	out = put_time(packet, sequence, time);
 
-	const uint32_t name = event->name_is_constant
-				      ? intern_name(trace, &sequence->names,
-						    event->name, &out)
-				      : 0;
+	const uint32_t name =
+		event->name_is_constant
+			? find_name(trace, sequence, event->name, &out)
+			: 0;
 	uint8_t *const body = protobuf_begin(out, PACKET_TRACK_EVENT);
 
 	out = protobuf_number(body, EVENT_TYPE, types[event->kind]);
@@ -315,7 +345,8 @@ static uint8_t *put_event(uint8_t *out, struct pftrace *trace,
 	if (event->kind >= TRACE_PROCESS_NAME)
 		return put_track(out, event);
 
-	struct packet_sequence *sequence = find_sequence(trace, event, &out);
+	struct packet_sequence *sequence = trace->latest =
+		find_sequence(trace, event, &out);
 	const int64_t start = event->start > 0 ? event->start : 0;
 
 	if (!sequence)
@@ -326,9 +357,12 @@ static uint8_t *put_event(uint8_t *out, struct pftrace *trace,
 	return put_end(out, sequence, event->end > start ? event->end : start);
 }
 
-static size_t room_for(const struct trace_event *event)
+static size_t room_for(struct pftrace *trace, const struct trace_event *event)
 {
-	size_t room = EVENT_ROOM + 2 * strlen(event->name);
+	const size_t length = event->name_is_constant
+				      ? find_recent(trace, event->name)->length
+				      : strlen(event->name);
+	size_t room = EVENT_ROOM + 2 * length;
 
 	for (const struct trace_argument *a = event->arguments; a && a->key;
 	     a++)
@@ -346,7 +380,7 @@ static void flush(struct pftrace *trace)
 
 void pftrace_add(struct pftrace *trace, const struct trace_event *event)
 {
-	const size_t room = room_for(event);
+	const size_t room = room_for(trace, event);
 	const uint8_t *const end =
 		array_reserve(&trace->buffer, room)
 			? put_event(trace->buffer.list + trace->buffer.count,

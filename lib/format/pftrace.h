@@ -15,9 +15,17 @@ struct pftrace {
 	ARRAY(uint8_t) buffer; /* the packets that are not written yet */
 	ARRAY(struct packet_sequence) sequences;
 	struct hash index; /* of the sequences from 1, by their track's uuid */
-	uint32_t last_id;  /* of the newest sequence */
-	size_t remembered; /* sequences and interned names */
-	bool failed;	   /* memory ran out */
+	struct packet_sequence *latest; /* that was used, or NULL */
+	uint32_t last_id;		/* of the newest sequence */
+	size_t remembered;		/* sequences and interned names */
+	bool failed;			/* memory ran out */
+	/* A cache in front of the sequences' interned names, for speed. */
+	struct recent_name {
+		const char *name;
+		size_t length;
+		uint32_t sequence,
+			id; /* its id in the sequence that used it last */
+	} recent_names[256];
 };
 
 void pftrace_add(struct pftrace *trace, const struct trace_event *event);
