@@ -281,7 +281,7 @@ static void read_events(struct converter *c, struct recording *r,
 		t, &c->frames,
 		trace_time(t, read64(r->welcome_bytes + WELCOME_INITIALISED)));
 	for (struct item item; !t->spill.failed && recording_next(r, &item);) {
-		if (item.type->role == ROLE_OTHER && !item.type->delta_size)
+		if (item.type->role == ROLE_ZONE_VALIDATION)
 			continue;
 		if (item.type->role >= FIRST_PREFIX && !t->has_all_answers)
 			answers_note(answers, r, &item);

@@ -115,9 +115,11 @@ void answers_note(struct answers *answers, struct recording *r,
 
 int answers_collect(struct answers *answers, struct recording *r)
 {
-	for (struct item item; recording_next(r, &item);)
+	for (struct item item; recording_next(r, &item);) {
 		if (item.type->role >= FIRST_PREFIX)
 			answers_note(answers, r, &item);
+		stream_skip_zones(&r->stream);
+	}
 	recording_warn(r);
 	recording_rewind(r);
 	return r->failed;

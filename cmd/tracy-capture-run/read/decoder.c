@@ -260,6 +260,11 @@ static bool decode_zones(struct decoder *d, struct tracy_event *event)
 
 		if (item.type->size > stream->end - at)
 			break;
+		/* A constant step need not wait for the size to be loaded. */
+		if (role == ROLE_ZONE_VALIDATION) {
+			at += VALIDATION_SIZE;
+			continue;
+		}
 		if (role == ROLE_ZONE || role == ROLE_DYNAMIC_ZONE) {
 			d->ticks[TIME_THREAD] += item_delta(&item);
 			found = begin_zone(
@@ -276,7 +281,7 @@ static bool decode_zones(struct decoder *d, struct tracy_event *event)
 			found = end_zone(d, track_of(d, d->thread),
 					 note_time(d, d->ticks[TIME_THREAD]),
 					 event);
-		} else if (role != ROLE_OTHER || item.type->delta_size) {
+		} else {
 			break;
 		}
 		at += item.type->size;

@@ -39,15 +39,6 @@ static void ask(struct queries *q, enum query query, uint64_t pointer)
 		enqueue(q, query, pointer);
 }
 
-static void note_zone(struct queries *q, uint64_t location)
-{
-	uint64_t *recent = &q->recent_locations[location / 32 %
-						LENGTH(q->recent_locations)];
-
-	if (*recent != location)
-		ask(q, QUERY_LOCATION, *recent = location);
-}
-
 static void note_answer(struct queries *q, const struct item *item)
 {
 	const enum role role = item->type->role;
@@ -76,49 +67,33 @@ static void note_stack(struct queries *q, const struct item *item)
 		    read64((const uint8_t *)tail.bytes + at));
 }
 
-/* Pass the starts and ends of zones, which are most of any large stream. */
-static void note_zones(struct queries *queries, struct stream *stream)
+static void note_item(struct queries *q, const struct item *item)
 {
-	uint8_t *at = stream->next;
+	const struct item_type *type = item->type;
+	const enum role role = type->role;
 
-	for (const struct item_type *type;
-	     at < stream->end &&
-	     (type = &stream->types[*at])->size <= stream->end - at;
-	     at += type->size) {
-		if (type->role == ROLE_ZONE) {
-			note_zone(queries, read64(at + type->pointer_at));
-			queries->open_zones++;
-		} else if (type->role == ROLE_ZONE_END) {
-			queries->open_zones--;
-		} else {
-			break;
-		}
-	}
-	stream->next = at;
+	q->open_zones += (role == ROLE_ZONE || role == ROLE_DYNAMIC_ZONE) -
+			 (role == ROLE_ZONE_END);
+	if (type->thread_at)
+		ask(q, QUERY_THREAD, read32(item->bytes + type->thread_at));
+	if (role >= FIRST_ANSWER)
+		note_answer(q, item);
+	else if (type->query)
+		ask(q, type->query, item_pointer(item));
+	else if (role == ROLE_STACK)
+		note_stack(q, item);
+	else if (role == ROLE_TERMINATE)
+		q->terminated = true;
+	else if (role == ROLE_CLOCK)
+		q->has_clock = true;
 }
 
 void queries_note_frame(struct queries *queries, struct stream *stream)
 {
 	queries->release = stream->release;
-	for (struct item item;
-	     note_zones(queries, stream), stream_next(stream, &item);) {
-		const struct item_type *type = item.type;
-
-		if (type->thread_at)
-			ask(queries, QUERY_THREAD,
-			    read32(item.bytes + type->thread_at));
-		if (type->role >= FIRST_ANSWER)
-			note_answer(queries, &item);
-		else if (type->query)
-			ask(queries, type->query, item_pointer(&item));
-		else if (type->role == ROLE_STACK)
-			note_stack(queries, &item);
-		else if (type->role == ROLE_TERMINATE)
-			queries->terminated = true;
-		else if (type->role == ROLE_DYNAMIC_ZONE)
-			queries->open_zones++;
-		else if (type->role == ROLE_CLOCK)
-			queries->has_clock = true;
+	for (struct item item; stream_next(stream, &item);) {
+		note_item(queries, &item);
+		queries->open_zones += stream_skip_zones(stream);
 	}
 }
 

@@ -19,8 +19,6 @@ struct backlog {
 struct queries {
 	const struct release *release; /* of the stream that was last noted */
 	struct hash known[QUERIES];
-	/* A cache in front of known[], for speed. */
-	uint64_t recent_locations[64];
 	/* Names are sent first, because symbols are slow to resolve. */
 	struct backlog names, symbols;
 	/* Queries that were sent and have no answer yet. */

@@ -124,7 +124,7 @@ static const struct item_type items[] = {
 	{ 18, ROLE_GPU_SYNC, SINCE(66) }, /* GpuTimeSync */
 	{ 1, ROLE_CRASH }, /* Crash */
 	{ 17, ROLE_CRASH_REPORT, ASK(STRING, 9) }, /* CrashReport */
-	{ 5, ROLE_OTHER }, /* ZoneValidation */
+	{ VALIDATION_SIZE, ROLE_ZONE_VALIDATION }, /* ZoneValidation */
 	{ 4, ROLE_ZONE_COLOR }, /* ZoneColor */
 	{ 9, ROLE_ZONE_VALUE }, /* ZoneValue */
 	{ 17, ROLE_FRAME_MARK, ASK(FRAME_SET, 9) }, /* FrameMarkMsg */

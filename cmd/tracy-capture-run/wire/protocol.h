@@ -21,7 +21,9 @@ enum handshake {
 
 enum {
 	HELLO_SIZE = sizeof HELLO - 1 + 4,
-	QUERY_SIZE = 13, /* a type, a pointer and a 32-bit argument */
+	QUERY_SIZE = 13,     /* a type, a pointer and a 32-bit argument */
+	VALIDATION_SIZE = 5, /* of a ROLE_ZONE_VALIDATION */
+	ZONE_SIZE_MAX = 17,  /* of a ROLE_ZONE or a ROLE_ZONE_END */
 	FRAME_MAX = 256 << 10,
 	BLOCK_MAX = FRAME_MAX + FRAME_MAX / 255 + 16, /* a frame, compressed */
 };
@@ -54,6 +56,8 @@ enum role {
 	ROLE_ZONE,
 	ROLE_DYNAMIC_ZONE, /* the previous item holds its source location */
 	ROLE_ZONE_END,
+	ROLE_ZONE_VALIDATION, /* the C API sends one before each start and end
+			       */
 	ROLE_ZONE_NAME,
 	ROLE_ZONE_TEXT,
 	ROLE_ZONE_VALUE,

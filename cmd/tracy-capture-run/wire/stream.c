@@ -5,6 +5,7 @@ void stream_open(struct stream *stream, const struct release *release)
 	release_list_items(release, stream->types);
 	stream->release = release;
 	stream->damaged = false;
+	memset(stream->recent_locations, 0, sizeof stream->recent_locations);
 	stream->next = stream->end = stream->window;
 }
 
@@ -38,6 +39,59 @@ size_t item_measure(const struct item_type *type, const uint8_t *bytes,
 	if (type->flags & BIASED)
 		length += UINT8_MAX + 1;
 	return length <= room - head ? head + length : SIZE_MAX;
+}
+
+/* Returns false, and remembers the location, if that was not seen lately. */
+HOT bool is_recent(struct stream *stream, uint64_t location)
+{
+	uint64_t *recent =
+		&stream->recent_locations[location / 32 %
+					  LENGTH(stream->recent_locations)];
+
+	if (*recent == location)
+		return true;
+	*recent = location;
+	return false;
+}
+
+/*
+ * Reading each size from the table would make every step wait for two loads.
+ * So the types of the latest start and end are kept at hand.
+ */
+int64_t stream_skip_zones(struct stream *stream)
+{
+	struct {
+		int number;
+		size_t size;
+	} start = { -1 }, end = { -1 };
+	uint8_t *at = stream->next;
+	int64_t begun = 0;
+
+	for (const uint8_t *limit = stream->end; limit - at >= ZONE_SIZE_MAX;) {
+		const struct item_type *type = &stream->types[*at];
+
+		if (*at == start.number) {
+			if (!is_recent(stream, read64(at + type->pointer_at)))
+				break;
+			at += start.size;
+			begun++;
+		} else if (*at == end.number) {
+			at += end.size;
+			begun--;
+		} else if (type->role == ROLE_ZONE_VALIDATION) {
+			at += VALIDATION_SIZE;
+		} else if (type->role == ROLE_ZONE) {
+			start.number = *at;
+			start.size = type->size;
+		} else if (type->role == ROLE_ZONE_END) {
+			end.number = *at;
+			end.size = type->size;
+		} else {
+			break;
+		}
+	}
+	stream->next = at;
+	return begun;
 }
 
 double item_plot_value(const struct item *item)

@@ -10,6 +10,7 @@ struct stream {
 	struct item_type types[256];
 	bool damaged;
 	uint8_t *next, *end; /* the unread part of the current frame */
+	uint64_t recent_locations[64]; /* see stream_skip_zones() */
 	uint8_t window[LZ4_HISTORY + 2 * FRAME_MAX + LZ4_SLACK];
 };
 
@@ -48,6 +49,13 @@ static inline bool stream_next(struct stream *stream, struct item *item)
 	stream->next += item->size;
 	return true;
 }
+
+/*
+ * Pass the starts and ends of zones, which are most of any large stream. This
+ * stops at the first zone of each source location, and may stop at any other
+ * item. Returns the number of zones begun minus the number ended.
+ */
+int64_t stream_skip_zones(struct stream *stream);
 
 static inline uint64_t item_pointer(const struct item *item)
 {

@@ -18,6 +18,7 @@ static const struct {
 	enum query query;
 } spot_checks[] = {
 	{ "ZoneBegin", ROLE_ZONE, QUERY_LOCATION },
+	{ "ZoneValidation", ROLE_ZONE_VALIDATION },
 	{ "GpuZoneBeginSerial", ROLE_GPU_ZONE, QUERY_LOCATION },
 	{ "ContextSwitch", ROLE_CONTEXT_SWITCH, QUERY_EXTERNAL_THREAD },
 	{ "FiberEnter", ROLE_FIBER_ENTER, QUERY_FIBER },
@@ -54,6 +55,9 @@ TEST_STRINGS(table_is_that_of_tracys_source, versions)
 
 		ck_assert_uint_eq(next_number(&rest), count);
 		ck_assert_uint_eq(next_number(&rest), types[count].size);
+		if (types[count].role == ROLE_ZONE ||
+		    types[count].role == ROLE_ZONE_END)
+			ck_assert_uint_le(types[count].size, ZONE_SIZE_MAX);
 		for (size_t i = 0; i < LENGTH(spot_checks); i++) {
 			if (strncmp(name, spot_checks[i].name, length) != 0 ||
 			    spot_checks[i].name[length])
@@ -87,6 +91,51 @@ TEST(queries_before_0_11_have_other_numbers)
 		ck_assert_uint_eq(release_query(release_find(66), number),
 				  number);
 	}
+}
+
+struct walk {
+	int64_t open_zones;
+	size_t zone_items, other_items, locations;
+};
+
+static struct walk walk_items(const char *version, bool skips_zones)
+{
+	shell("cp " DATA "%s.tracyrec r", version);
+
+	struct recording *r = recording_open("r");
+	struct hash locations = { 0 };
+	struct walk walk = { 0 };
+
+	for (struct item item; recording_next(r, &item);) {
+		const enum role role = item.type->role;
+
+		walk.open_zones +=
+			(role == ROLE_ZONE) - (role == ROLE_ZONE_END);
+		if (role == ROLE_ZONE)
+			hash_set(&locations, item_pointer(&item), true);
+		if (role == ROLE_ZONE || role == ROLE_ZONE_END ||
+		    role == ROLE_ZONE_VALIDATION)
+			walk.zone_items++;
+		else
+			walk.other_items++;
+		if (skips_zones)
+			walk.open_zones += stream_skip_zones(&r->stream);
+	}
+	walk.locations = locations.count;
+	hash_free(&locations);
+	recording_close(r);
+	return walk;
+}
+
+TEST_STRINGS(skipping_zones_loses_no_location_and_no_other_item, versions)
+{
+	const struct walk whole = walk_items(versions[row], false);
+	const struct walk fast = walk_items(versions[row], true);
+
+	ck_assert_int_eq(fast.open_zones, whole.open_zones);
+	ck_assert_uint_eq(fast.other_items, whole.other_items);
+	ck_assert_uint_eq(fast.locations, whole.locations);
+	ck_assert_uint_lt(fast.zone_items, whole.zone_items / 10);
 }
 
 static enum end last_end;
