@@ -200,7 +200,7 @@ coverage:
 		printf "%d of %d lines, %.1f%%\n", hit, all, 100 * hit / all }'
 	rm -rf build/obj build/host
 
-FUZZ_SECONDS = 300
+FUZZ_SECONDS = 600
 FUZZ_TARGETS = $(shell sed -n 's/^.{ "\(.*\)", fuzz_.*/\1/p' tests/fuzz/main.c)
 FUZZ_FLAGS = -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
 
@@ -213,7 +213,7 @@ build/fuzz/fuzzer: $(patsubst %.c,build/fuzz/obj/%.o,$(filter-out cmd/main.c cmd
 	$(call step,LINK,$@) clang $(FUZZ_FLAGS) -o $@ $^
 
 fuzz-%: build/fuzz/fuzzer build/profbox
-	@tests/fuzz/run $* -max_total_time=$(FUZZ_SECONDS)
+	@tests/fuzz/run $* -max_total_time=$(FUZZ_SECONDS) -use_value_profile=1 -len_control=20
 
 quick-fuzz-%: build/fuzz/fuzzer build/profbox
 	@tests/fuzz/run $* -seed=1 -runs=3000

@@ -32,7 +32,10 @@ void fuzz_websocket(const struct input *in)
 void fuzz_inspector_message(const struct input *in)
 {
 	struct protocol_message m;
+	char uuid[UUID_LENGTH + 1];
 
+	if (protocol_find_uuid(uuid, in->text))
+		fputs(uuid, in->sink);
 	for (char *text = in->text; text && !protocol_decode(&m, text);
 	     text = m.inner)
 		fprintf(in->sink, "%s%s%s%s", m.method, m.error, m.title,

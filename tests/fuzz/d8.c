@@ -8,6 +8,7 @@
 #include "cmd/d8-perf/read/perf-input.h"
 #include "cmd/d8-perf/read/tick-input.h"
 #include "cmd/d8-perf/read/tick-log.h"
+#include "cmd/d8-perf/record/control.h"
 #include "cmd/d8-perf/record/relocate.h"
 #include "cmd/d8-perf/report/tables.h"
 #include "cmd/d8-perf/sourcemap/apply.h"
@@ -291,4 +292,14 @@ void fuzz_shebang(const struct input *in)
 
 	launch_resolve(&launch, STRINGS(in->path));
 	launch_free(&launch);
+}
+
+/* The input is what a program writes to the pipe of --scope-to-mark-measure. */
+void fuzz_control(const struct input *in)
+{
+	const struct control control = { { open_plain(in->path) } };
+
+	if (control_read(&control).count > in->size / strlen("able"))
+		abort();
+	close(control.command[0]);
 }

@@ -27,7 +27,7 @@ fuzz_target fuzz_tick_log, fuzz_tick_index;
 fuzz_target fuzz_websocket, fuzz_inspector_message, fuzz_inspector_file,
 	fuzz_inspector_session, fuzz_uv_signals, fuzz_node_options,
 	fuzz_proc_maps;
-fuzz_target fuzz_shebang, fuzz_tool_output;
+fuzz_target fuzz_shebang, fuzz_control, fuzz_tool_output;
 fuzz_target fuzz_tracy_socket, fuzz_tracy_queries;
 fuzz_target fuzz_lz4, fuzz_tracy_stream, fuzz_tracy_recording, fuzz_tracy_file;
 fuzz_target fuzz_csv, fuzz_filter, fuzz_pattern, fuzz_trace_list, fuzz_launcher,

@@ -24,6 +24,7 @@ static const struct {
 	{ "node-options", fuzz_node_options },
 	{ "proc-maps", fuzz_proc_maps },
 	{ "shebang", fuzz_shebang },
+	{ "control", fuzz_control },
 	{ "folded", fuzz_folded },
 	{ "source-map", fuzz_source_map },
 	{ "saved-maps", fuzz_saved_maps },

@@ -7,6 +7,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "cmd/d8-perf/attach/protocol.h"
 #include "lib/base/message.h"
 
 /* In seconds. No event tells of another process's ports, so they are polled. */
@@ -23,7 +24,6 @@
 enum {
 	READ_SIZE = 1 << 16,
 	HTTP_ANSWER_MAX = 1 << 16,
-	UUID_LENGTH = 36,
 	CLOSE_ATTEMPTS = 3,
 };
 
@@ -197,14 +197,11 @@ static const char *http_get(struct inspector *in, const char *path,
 /* The key guards against confused proxies, so a constant one will do here. */
 static bool connect_websocket(struct inspector *in)
 {
-	static const char id_key[] = "\"id\": \"";
 	const char *list = http_get(in, "json/list", "", "\"title\":");
-	const char *id = list ? strstr(list, id_key) : NULL, *answer = NULL;
-	char path[UUID_LENGTH + 1] = "";
+	const char *answer = NULL;
+	char path[UUID_LENGTH + 1];
 
-	if (id)
-		strncat(path, id + strlen(id_key), UUID_LENGTH);
-	if (strspn(path, "0123456789abcdef-") == UUID_LENGTH)
+	if (list && protocol_find_uuid(path, list))
 		answer = http_get(
 			in, path,
 			"Upgrade: websocket\r\nConnection: Upgrade\r\n"

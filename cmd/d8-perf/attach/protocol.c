@@ -1,5 +1,6 @@
 #include "cmd/d8-perf/attach/protocol.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "lib/base/text.h"
@@ -126,4 +127,13 @@ const char *protocol_decode(struct protocol_message *m, char *text)
 		else
 			json_read_skip(&r);
 	return r.fault;
+}
+
+bool protocol_find_uuid(char uuid[UUID_LENGTH + 1], const char *list)
+{
+	static const char key[] = "\"id\": \"";
+	const char *id = strstr(list, key);
+
+	snprintf(uuid, UUID_LENGTH + 1, "%s", id ? id + strlen(key) : "");
+	return strspn(uuid, "0123456789abcdef-") == UUID_LENGTH;
 }

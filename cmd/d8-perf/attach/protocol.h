@@ -5,6 +5,7 @@
 #include "lib/base/base.h"
 
 enum {
+	UUID_LENGTH = 36,
 	PAUSED_FRAMES_MAX = 64, /* the outer ones are dropped */
 };
 
@@ -28,5 +29,8 @@ struct protocol_message {
 
 /* The text is overwritten. Returns NULL, or what is wrong with it. */
 const char *protocol_decode(struct protocol_message *message, char *text);
+
+/* Find the path of the WebSocket in node's answer to GET /json/list. */
+bool protocol_find_uuid(char uuid[UUID_LENGTH + 1], const char *list);
 
 #endif
