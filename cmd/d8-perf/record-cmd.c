@@ -167,9 +167,9 @@ static int record_all(struct session *s)
 			break;
 		}
 		status = record(s, run);
+		s->latest_is_complete = recording->is_saved && is_complete(s);
 		if (!recording->is_saved)
 			break;
-		s->latest_is_complete = is_complete(s);
 
 		const bool is_cut =
 			s->settings->runs > 1 && !s->latest_is_complete;
@@ -201,7 +201,7 @@ static int write_report(struct session *s)
 		.is_scoped = s->settings->sampling.scoped,
 	};
 
-	if (subject.baseline && !s->latest_is_complete)
+	if (subject.baseline && (!s->latest_is_complete || s->is_stopped_early))
 		verdict_add_failed_run(&s->results.verdict);
 	recording_series(stem, s->paths.list[s->paths.count - 1]);
 
@@ -262,8 +262,10 @@ static int write_json(struct session *s)
 	json_strings(json, "baseline_recordings", s->baseline_paths.list);
 	json_string(json, "profile", s->is_injected ? s->jitted.path : NULL);
 	json_string(json, "url", s->upload.url[0] ? s->upload.url : NULL);
-	json_workload(json, outcome_summarize(recording->command.argv.list,
-					      &recording->workload.child));
+	if (recording->workload.child.pid)
+		json_workload(json,
+			      outcome_summarize(recording->command.argv.list,
+						&recording->workload.child));
 	return results_write_json(&s->results, &s->analysis);
 }
 
@@ -288,7 +290,7 @@ static int run_stages(struct session *s)
 		if (s->is_injected)
 			status |= relocate_for_download(s->jitted.path);
 	}
-	if (!recording->workload.child.pid)
+	if (!recording->workload.child.pid && !s->paths.count)
 		return outcome_of_batch(s->sv, true);
 	status |= write_json(s);
 	return results_finish(

@@ -106,6 +106,27 @@ TEST(program_that_fails_early_is_not_called_faster)
 	assert_has(shell("cat m"), "The limit of 5% could not be checked");
 }
 
+/* The first run executes the obstacle, which keeps the second from starting. */
+static const struct {
+	const char *name, *obstacle, *expected;
+} failed_starts[] = {
+	{ "no command", "rm once", "[1,false,127]" },
+	{ "no folder", "rm -r new", "[1,false,1]" },
+};
+
+TEST_ROWS(run_that_cannot_start_makes_the_comparison_incomplete, failed_starts)
+{
+	write_program(".", 0, 1);
+	shell(RECORD "--perf-data-dir old node app.js");
+	shell("printf '#!/bin/sh\\n%s; exec node app.js' >once; chmod +x once",
+	      failed_starts[row].obstacle);
+	run(RECORD
+	    "--runs 3 --perf-data-dir new --baseline old --json j ./once");
+	assert_same(
+		shell("jq -c '[.report.runs, .comparison.all_judged, .exit_status]' j"),
+		failed_starts[row].expected);
+}
+
 TEST(stop_request_ends_the_runs_and_keeps_the_report)
 {
 	struct run *r =
