@@ -39,6 +39,25 @@ TEST(results_arrive_under_their_local_names_and_leave_the_target)
 	assert_same(shell("ls -A | xargs; " RUNS), ".tracy sub");
 }
 
+TEST(results_arrive_in_a_deep_folder)
+{
+	make_targets("pod");
+	shell("deep=$(seq -s/ 40); " ON "--into $deep " CAPTURE
+	      "; mv $deep/.tracy .");
+	assert_same(shell("grep -ao '\\[.*' .tracy/*; " RUNS), "[z]");
+}
+
+TEST(results_too_deep_to_send_stay_on_the_target)
+{
+	make_targets("pod");
+
+	const struct run *r = run(ON "--into $(seq -s/ 300) --doctor --json j");
+
+	assert_status(r, 1);
+	assert_has(r->err, "a copy of the results may remain");
+	assert_same(shell("find $TARGETS -name j | wc -l"), "1");
+}
+
 TEST(generated_name_never_replaces_an_earlier_result)
 {
 	make_targets("pod");
@@ -187,6 +206,9 @@ TEST(devices_and_pipes_stay_what_they_are)
 	assert_same(
 		shell("exec 3<>pipe; profbox --on kubectl:a --on kubectl:b --doctor --json $PWD/pipe >../log; jq -rn 'limit(2; inputs).applet' <&3; ls"),
 		"profbox\nprofbox\npipe");
+	assert_same(
+		shell("exec 3<>pipe; profbox --on kubectl:a --on kubectl:b --doctor --json pipe >../log; ls"),
+		"pipe");
 	assert_has(run("profbox --on kubectl:a gil-trace -o pipe true")->err,
 		   "--output cannot be a pipe or a device");
 	assert_lacks(
@@ -199,14 +221,16 @@ TEST(recordings_of_several_targets_merge_after_a_stop_request)
 	make_targets("a b");
 	shell("for pod in a b; do echo host-$pod >$TARGETS/$pod/hostname; done");
 
+	/* Python's start alone is so short that every sample may miss it. */
 	struct run *r = start(
-		"profbox --on kubectl:a --on kubectl:b gil-trace --method sample /usr/bin/python3 -c 'import time; print(\"ready\", flush=True); time.sleep(99)'");
+		"profbox --on kubectl:a --on kubectl:b gil-trace --method sample /usr/bin/python3 -c 'import time\nwhile time.process_time() < 0.2: pass\nprint(\"ready\", flush=True); time.sleep(99)'");
 
 	await(r, "ready\n");
 	await(r, "ready\n");
 	kill(r->pid, SIGTERM);
 	finish(r);
 	assert_status(r, -SIGTERM);
+	assert_lacks(r->err, "ran no CPython");
 	assert_same(
 		shell("gil-trace --report kubectl-a kubectl-b -o all.json --json j >text; jq -r '.processes[].host' j | xargs"),
 		"host-a host-b");

@@ -44,6 +44,16 @@ TEST(workload_gets_sigpipe_when_the_reader_leaves)
 		"y\n141");
 }
 
+TEST(output_that_cannot_be_written_here_is_an_error)
+{
+	make_targets("pod");
+
+	const struct run *r = run(ON CAPTURE "say lost >/dev/full");
+
+	assert_status(r, 1);
+	assert_has(r->err, "cannot write to stdout: No space left on device");
+}
+
 TEST(stop_request_passes_input_that_nobody_reads)
 {
 	make_targets("pod");

@@ -11,7 +11,7 @@ struct binary {
 	char path[PATH_MAX];
 	char *bytes;
 	size_t size;
-	char hash[17];
+	char hash[17]; /* the copy on the target must compute the same */
 };
 
 /* Read the file at the binary's path. */

@@ -37,13 +37,22 @@ struct client {
 	enum phase phase;
 	int32_t outcome;
 	int64_t deadline;
-	bool may_send_input, is_stdout_gone;
+	bool may_send_input, is_stdout_gone, has_lost_output;
 	struct frame unwritten; /* the rest of a frame for stdout or stderr */
 };
 
 static int stream_of(const struct frame *frame)
 {
 	return frame->type == FRAME_STDOUT ? STDOUT_FILENO : STDERR_FILENO;
+}
+
+/* A reader that left is no error of ours: the writer there gets SIGPIPE. */
+static void give_up_stdout(struct client *c)
+{
+	if (errno != EPIPE)
+		c->has_lost_output = fail("cannot write to stdout: %m");
+	c->is_stdout_gone = true;
+	channel_put(c->channel, FRAME_STDOUT_GONE, NULL, 0);
 }
 
 /* No more than PIPE_BUF, so that a slow reader cannot keep us from Ctrl-C. */
@@ -58,10 +67,8 @@ static void write_output(struct client *c)
 		rest->bytes += size;
 		rest->size -= (uint32_t)size;
 	} else if (errno != EAGAIN) {
-		if (rest->type == FRAME_STDOUT && !c->is_stdout_gone) {
-			c->is_stdout_gone = true;
-			channel_put(c->channel, FRAME_STDOUT_GONE, NULL, 0);
-		}
+		if (rest->type == FRAME_STDOUT && !c->is_stdout_gone)
+			give_up_stdout(c);
 		rest->size = 0;
 	}
 }
@@ -222,8 +229,7 @@ static void show_fetch_command(const struct client *c)
 /* We die of the applet's signal only if that signal was sent to us too. */
 static int report_outcome(const struct client *c)
 {
-	const bool is_whole =
-		c->phase >= PHASE_REMOVING && !c->download.left_out;
+	const bool is_whole = !c->download.left_out && !c->has_lost_output;
 
 	if (c->phase == PHASE_REMOVING)
 		warning("a copy of the results may remain on %s, in %s",

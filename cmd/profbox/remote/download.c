@@ -167,6 +167,14 @@ static int write_data(struct download *download, const struct frame *frame)
 	return 0;
 }
 
+/* The target names a file again if it could not read that to its end. */
+static int skip_file(struct download *download, const char *path)
+{
+	if (download->fd >= 0 && !strcmp(path, download->path))
+		return fail("the target could read only a part of %s", path);
+	return leave_out(download, path, "it is not a plain, readable file");
+}
+
 int download_take(struct download *download, const struct frame *frame)
 {
 	switch (frame->type) {
@@ -179,8 +187,7 @@ int download_take(struct download *download, const struct frame *frame)
 	case FRAME_UNCHANGED:
 		return mention(download, frame_text(frame));
 	case FRAME_SKIPPED:
-		return leave_out(download, frame_text(frame),
-				 "it is not a plain, readable file");
+		return skip_file(download, frame_text(frame));
 	default:
 		return 0;
 	}

@@ -38,18 +38,28 @@ static int name_jobs(struct job *jobs, const struct strvec *targets)
 	return 0;
 }
 
-/* "out/x" becomes "NAME/out/x", but "/tmp/x" becomes "/tmp/NAME/x". */
+/*
+ * "out/x" becomes "NAME/out/x", but "/tmp/x" becomes "/tmp/NAME/x". All jobs
+ * share a device or a pipe, so its name must not depend on a job's folder.
+ */
 static int add_output(struct strvec *argv, const struct job *job,
 		      const struct destination *output)
 {
 	const char *value = output->value, *name = path_base(output->path);
 	char path[PATH_MAX];
+	int status;
 
-	if (*value == '/' || strstr(value, "..")
-		    ? path_format(path, "%.*s%s/%s", (int)(name - output->path),
-				  output->path, job->name, name)
-		    : path_join(path, job->folder, value))
-		return STATUS_FAILURE;
+	if (output->is_special)
+		status = path_format(path, "%s",
+				     *value == '/' ? value : output->path);
+	else if (*value == '/' || strstr(value, ".."))
+		status = path_format(path, "%.*s%s/%s",
+				     (int)(name - output->path), output->path,
+				     job->name, name);
+	else
+		status = path_join(path, job->folder, value);
+	if (status)
+		return status;
 	strvec_add(argv, "%.*s%s", (int)(value - *output->word), *output->word,
 		   path);
 	return 0;
@@ -74,7 +84,7 @@ static int build_command(struct strvec *argv, const struct job *job,
 		const struct destination *output =
 			destinations_named_by(outputs, word);
 
-		if (!output || output->is_special)
+		if (!output)
 			strvec_add(argv, "%s", *word);
 		else if (add_output(argv, job, output))
 			return STATUS_FAILURE;

@@ -27,8 +27,9 @@ bool tree_list(struct strvec *paths, const char *folder, unsigned depth)
 			is_whole = false;
 			continue;
 		}
-		if (depth > 1 && !lstat(path, &st) && S_ISDIR(st.st_mode))
-			is_whole &= tree_list(paths, path, depth - 1);
+		if (!lstat(path, &st) && S_ISDIR(st.st_mode))
+			is_whole &=
+				depth > 1 && tree_list(paths, path, depth - 1);
 		strvec_add(paths, "%s", path);
 	}
 	closedir(entries);

@@ -5,12 +5,13 @@
 #include "lib/base/strvec.h"
 
 enum {
-	TREE_DEPTH_MAX = 16,
+	/* A staging folder repeats the whole path of the user's folder. */
+	TREE_DEPTH_MAX = 256,
 };
 
 /*
  * Add the paths down to a depth, each folder after its contents. False if a
- * folder could not be read.
+ * folder could not be read, or if its contents lie below that depth.
  */
 bool tree_list(struct strvec *paths, const char *folder, unsigned depth);
 

@@ -20,7 +20,10 @@ static const struct option options[] = {
 static const struct usage usage = { .options = options,
 				    .default_output = "made-*" };
 
-/* Each name, relative to the current folder, is sent with the content "new". */
+/*
+ * Each name, relative to the current folder, is sent with the content "new".
+ * After a '!', it is reported as a file that the target cannot read.
+ */
 static int receive(const char *const *arguments, const char *const *names)
 {
 	char here[PATH_MAX], path[PATH_MAX];
@@ -34,15 +37,17 @@ static int receive(const char *const *arguments, const char *const *names)
 	int status = download_open(&download, &outputs, "run", INT64_MAX);
 
 	for (; !status && *names; names++) {
-		path_join(path, here, *names);
-		status =
-			download_take(
-				&download,
-				&(struct frame){ FRAME_FILE,
-						 (uint32_t)strlen(path) + 1,
-						 path }) ||
-			download_take(&download, &(struct frame){ FRAME_DATA, 4,
-								  "new\n" });
+		const bool is_skipped = **names == '!';
+
+		path_join(path, here, *names + is_skipped);
+
+		const struct frame name = { is_skipped ? FRAME_SKIPPED
+						       : FRAME_FILE,
+					    (uint32_t)strlen(path) + 1, path };
+		const struct frame data = { FRAME_DATA, 4, "new\n" };
+
+		status = download_take(&download, &name) ||
+			 (!is_skipped && download_take(&download, &data));
 	}
 	status = status || download_commit(&download) || download.left_out;
 	download_close(&download);
@@ -142,6 +147,15 @@ TEST(file_that_is_sent_twice_fails_and_leaves_nothing)
 	ck_assert(receive(STRINGS("--file", "a"),
 			  STRINGS("a", "made-1", "made-1")));
 	assert_same(shell("ls -A"), "");
+}
+
+TEST(file_whose_end_the_target_cannot_read_replaces_nothing)
+{
+	shell("echo old >a");
+	ck_assert(receive(STRINGS("--file", "a"), STRINGS("a", "!a")));
+	ck_assert(
+		receive(STRINGS("--file", "a"), STRINGS("made-1", "!made-1")));
+	assert_same(shell("ls -A; cat a"), "a\nold");
 }
 
 TEST(run_that_only_reads_cannot_replace_the_recording_beside_its_output)
