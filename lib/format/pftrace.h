@@ -15,7 +15,7 @@ struct pftrace {
 	ARRAY(uint8_t) buffer; /* the packets that are not written yet */
 	ARRAY(struct packet_sequence) sequences;
 	struct hash index; /* of the sequences from 1, by their track's uuid */
-	struct packet_sequence *latest; /* that was used, or NULL */
+	struct packet_sequence *latest; /* of the previous event, or NULL */
 	uint32_t last_id;		/* of the newest sequence */
 	size_t remembered;		/* sequences and interned names */
 	bool failed;			/* memory ran out */
@@ -23,8 +23,8 @@ struct pftrace {
 	struct recent_name {
 		const char *name;
 		size_t length;
-		uint32_t sequence,
-			id; /* its id in the sequence that used it last */
+		uint32_t sequence; /* the id of the last one to use the name */
+		uint32_t id;	   /* of the name in that sequence */
 	} recent_names[256];
 };
 

@@ -8,7 +8,7 @@
 /* A change in the diff's unit, as yet without a name. */
 struct figure diff_figure(const struct diff *diff, const struct change *change);
 
-/* Add the whole to a verdict. What it measures is named as in "GIL waiting". */
+/* Add the whole to a verdict. The measure is a name like "time in zones". */
 void diff_add_whole(struct verdict *verdict, const struct diff *diff,
 		    const char *measure);
 

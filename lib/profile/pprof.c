@@ -141,7 +141,7 @@ static uint8_t *put_labels(uint8_t *out, const struct writer *w,
 	return put_pair(out, SAMPLE_LABEL, w->pid_key, LABEL_NUMBER, pid);
 }
 
-/* The location ids of a stack, the leaf's first. They end with their buffer. */
+/* The location ids of a stack, the leaf's first, at the end of a buffer. */
 struct stack_ids {
 	uint32_t stack;
 	uint8_t *buffer, *start, *end;
@@ -198,7 +198,11 @@ static int write_samples(const struct writer *w)
 	const struct profile *profile = w->totals->profile;
 	ARRAY(struct group) groups = { 0 };
 	struct hash index = { 0 };
-	/* Two stacks have at most all frames. Unused pages cost nothing. */
+	/*
+	 * A change needs room for both stacks, with shared callers counted
+	 * once. That is at most one id for each stack. Unused pages cost
+	 * nothing.
+	 */
 	struct stack_ids ids = { .buffer = calloc(profile->stacks.count,
 						  ID_SIZE_MAX) };
 	bool ok = ids.buffer;

@@ -15,8 +15,8 @@ struct gpu_context {
 			     */
 	char *name;	    /* or NULL */
 	uint32_t *zones;    /* by query: the zone that awaits it, from 1 */
-	int64_t last_time,
-		last_edge; /* a timestamp, and where it was moved to */
+	/* The latest timestamp, and where edge_gap moved it. */
+	int64_t last_time, last_edge;
 };
 
 /* A zeroed struct gpu is empty. */
@@ -25,8 +25,8 @@ struct gpu {
 	ARRAY(struct gpu_zone) zones; /* those that await a timestamp */
 	uint32_t first_free;
 	uint64_t untimed; /* zones that have begun and lack a timestamp */
-	int64_t edge_gap; /* timestamps that do not fall are kept this far apart
-			   */
+	/* Equal or rising timestamps are kept at least this far apart. */
+	int64_t edge_gap;
 };
 
 /* The key of the track that a ROLE_GPU_ZONE or ROLE_GPU_ZONE_END is on. */

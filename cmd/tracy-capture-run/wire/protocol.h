@@ -56,8 +56,7 @@ enum role {
 	ROLE_ZONE,
 	ROLE_DYNAMIC_ZONE, /* the previous item holds its source location */
 	ROLE_ZONE_END,
-	ROLE_ZONE_VALIDATION, /* the C API sends one before each start and end
-			       */
+	ROLE_ZONE_VALIDATION, /* precedes each start and end from the C API */
 	ROLE_ZONE_NAME,
 	ROLE_ZONE_TEXT,
 	ROLE_ZONE_VALUE,
@@ -245,12 +244,8 @@ enum {
 struct welcome {
 	double ns_per_tick;
 	uint64_t start; /* in ticks */
-	uint64_t
-		/*
-		 * Start or, for an on-demand client, the time of the
-		 * connection.
-		 */
-		first_tick;
+	/* The start or, for an on-demand client, the time of the connection. */
+	uint64_t first_tick;
 	uint64_t earlier_frames; /* that an on-demand client did not send */
 	uint32_t pid;
 	bool on_demand;

@@ -76,7 +76,6 @@ static bool take_child_event(struct supervisor *sv, struct child *child,
 	} else if (child->stage == CHILD_ENDED) {
 		ev->kind = EVENT_EXIT;
 		child_delist(sv, child);
-
 	} else if (child->fresh_output) {
 		ev->kind = EVENT_OUTPUT;
 		child->fresh_output = false;
