@@ -23,8 +23,13 @@ static void print_failure(FILE *out, const struct failure *failure,
 static void print_trace(FILE *out, const struct measurements *all,
 			const struct trace_runs *trace)
 {
+	const bool is_compared = all->inputs->build_count > 1;
+
+	if (is_compared && !trace_failed(trace))
+		return;
 	markdown_print_paragraph(out, "## ", trace->file->path);
-	tables_print_trace(out, TABLE_MARKDOWN, all, trace);
+	if (!is_compared)
+		tables_print_trace(out, TABLE_MARKDOWN, all, trace);
 	if (!trace->file->is_readable)
 		markdown_print_paragraph(out, "**No run was made:** ",
 					 trace->file->failure.reason);

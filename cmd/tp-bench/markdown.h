@@ -1,4 +1,7 @@
-/* --markdown: writes the tables and failures of every trace. */
+/*
+ * --markdown: writes the builds, and the tables and failures of every trace. In
+ * a comparison, the verdict's table of figures replaces the traces' tables.
+ */
 #ifndef TP_MARKDOWN_H
 #define TP_MARKDOWN_H
 

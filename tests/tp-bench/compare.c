@@ -75,6 +75,19 @@ TEST(tables_have_the_verdicts_of_every_applet)
 		"slower\nslower");
 }
 
+TEST(markdown_of_a_comparison_has_one_table_and_the_failed_traces)
+{
+	make_build("old", "1.00", "");
+	make_build("new", "2.00", "");
+	shell("cp trace other; cp trace bad");
+	assert_status(
+		run(COMPARE_BUILDS "--runs 3 --markdown m trace bad other"), 1);
+	assert_same(shell("grep -c '^|---' m"), "1");
+	assert_has(shell("cat m"),
+		   "| +100.0% | 1.00 s | 2.00 s | `load time of other` |");
+	assert_same(shell("sed -n 's|^## .*/||p' m"), "bad`");
+}
+
 TEST(builds_take_turns_and_warm_up_first)
 {
 	make_build("old", "1.00", "");
