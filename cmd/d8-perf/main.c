@@ -78,7 +78,7 @@ static const struct option options[] = {
 	  SET(attach.no_listener_check) },
 	{ "report", "PATH", "run nothing; read a recording or a profile file",
 	  SET(report), .mode = REPORT },
-	{ "baseline", "PATH", "compare with this earlier recording",
+	{ "baseline", "PATH", "compare with this earlier recording or folder",
 	  SET(baseline) },
 	{ "fail-over", "PERCENT",
 	  "exit 3 if over PERCENT slower than the baseline",

@@ -40,7 +40,7 @@ static const struct option options[] = {
 	  "how the built-in tracer works (default auto)", SET(method) },
 	{ "report", "FILE...", "report on .gilrec files, or folders of them",
 	  SET(reports), .no_siblings = true },
-	{ "baseline", "FILE", "compare the waiting with this recording's",
+	{ "baseline", "PATH", "compare with this earlier recording or folder",
 	  SET(baselines) },
 	{ "fail-over", "PERCENT",
 	  "exit 3 if over PERCENT slower than the baseline",
@@ -64,7 +64,9 @@ const struct usage gil_trace_usage = {
 	.name = "gil-trace",
 	.operands = "[OPTION...] [-- COMMAND [ARGUMENT...]]",
 	.summary = "Show who holds and who waits for CPython's GIL.",
-	.example = "gil-trace --pid 1234 --duration 10",
+	.example =
+		"gil-trace --pid 1234 --duration 10\n"
+		"  gil-trace --report new --baseline old    # five recordings in each folder",
 	.options = options,
 	.takes_command = true,
 	.default_output = "gil-trace-*",

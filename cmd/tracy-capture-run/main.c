@@ -47,7 +47,7 @@ static const struct option options[] = {
 	{ "timeout", "SECONDS", "stop the command after this long, and save",
 	  SET(timeout), .not_in = REPORT | CONVERT },
 	{ "backend", "auto|capture|builtin",
-	  "tracy-capture or our own recorder (default auto)", SET(backend),
+	  "recorder (default auto); only builtin has a report", SET(backend),
 	  .not_in = READING },
 	{ "attach", NULL, "record a program that is already running",
 	  SET(attach) },

@@ -82,7 +82,8 @@ static const struct usage one_usage = {
 	.summary =
 		"Time one command. --name, --results and --alias are required.",
 	.example =
-		"utrace-gather gather --name cube --results out --alias old -- vkcube --c 500",
+		"utrace-gather gather --name cube --results out --alias old --runs 5 \\\n"
+		"      -- vkcube --c 500",
 	.options = one_options,
 	.takes_command = true,
 };
@@ -147,9 +148,9 @@ static const struct usage compare_usage = {
 	.name = "utrace-gather compare",
 	.operands = "OPTION...",
 	.summary =
-		"Compare two builds. Needs --results, --alias-a, --alias-b, --event-start.",
+		"Compare two builds. Needs --results, --baseline, --alias-b, --event-start.",
 	.example =
-		"utrace-gather compare --results out --alias-a old --alias-b new \\\n"
+		"utrace-gather compare --results out --baseline old --alias-b new \\\n"
 		"      --event-start start_render_pass --html changes.html",
 	.options = compare_options,
 };
@@ -170,7 +171,8 @@ const struct usage utrace_gather_usage = {
 	.operands = "SUBCOMMAND [--help] ...",
 	.summary = "Collect and compare the GPU timings of Mesa's u_trace.",
 	.example =
-		"utrace-gather gather --name cube --results out --alias old -- vkcube --c 500",
+		"utrace-gather gather --name cube --results out --alias old --runs 5 \\\n"
+		"      -- vkcube --c 500",
 	.subcommands = (const struct usage *const[]){ &all_usage, &one_usage,
 						      &compare_usage,
 						      &details_usage, NULL },
