@@ -38,7 +38,7 @@ SILENT = $(findstring s,$(firstword -$(MAKEFLAGS)))
 step = $(if $(filter 1,$(V))$(SILENT),,@printf '  %-5s %s\n' $1 $2;)
 
 # See cmd/profbox/out-of-memory.c.
-WRAP = -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc
+WRAP = -Wl,-wrap,malloc,-wrap,calloc,-wrap,realloc
 
 all: build/profbox
 
