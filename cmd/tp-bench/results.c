@@ -19,6 +19,9 @@
 /* A sort-only run above this share of a regular run's cost is suspect. */
 #define FULL_LOAD_SHARE 0.9
 
+/* With such memory, this much time is enough; sorting alone can take half. */
+#define FULL_TIME_SHARE 0.75
+
 const struct metric_name metric_names[METRICS] = {
 	[METRIC_LOAD] = { "load_s", "Load time" },
 	[METRIC_WALL] = { "wall_s", "By our clock" },
@@ -141,7 +144,7 @@ bool sort_only_looks_ignored(const struct trace_runs *trace,
 		return false;
 	if (isnan(memory))
 		return time > FULL_LOAD_SHARE;
-	return memory > FULL_LOAD_SHARE && time > FULL_LOAD_SHARE / 2;
+	return memory > FULL_LOAD_SHARE && time > FULL_TIME_SHARE;
 }
 
 double ratio_confidence(size_t trace_count)

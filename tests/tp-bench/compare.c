@@ -233,6 +233,10 @@ static const struct {
 	  "the regular run is too short for the shell's two decimals" },
 	{ "sort-only run is as large", "1.00", "allocate 20", ":",
 	  "the shell may have ignored that mode" },
+	/* So it is with Perfetto v25 and a trace in its own format. */
+	{ "sort-only run is as large but takes half the time",
+	  "$((2 - ${TRACE_PROCESSOR_SORT_ONLY:-0})).00", "allocate 20", ":",
+	  NULL },
 	{ "sort-only run is smaller", "1.00",
 	  "allocate $((20 - 15 * ${TRACE_PROCESSOR_SORT_ONLY:-0}))", ":",
 	  NULL },

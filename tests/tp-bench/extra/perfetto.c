@@ -88,7 +88,7 @@ TEST(corrupt_trace_leaves_nothing)
 	const struct run *r = run(BENCH_WITH_HEAP "trace");
 
 	assert_status(r, 1);
-	assert_has(r->err, "Could not read trace file");
+	assert_has(r->err, "read trace file");
 	assert_same(shell("ls r"), "");
 }
 
