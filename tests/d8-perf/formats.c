@@ -40,6 +40,14 @@ TEST_ROWS_BY(file_of_a_package_starts_with_its_name, package_files, path)
 		   package_files[row].shown);
 }
 
+TEST(preloaded_script_is_not_listed_as_the_programs)
+{
+	write_file("p", profile, strlen(profile));
+	assert_has(shell("d8-perf --report p"), "The program's JavaScript");
+	shell("sed -i 's|/a%%20b.js|/tmp/d8-perf-preload-1.cjs|' p");
+	assert_has(shell("d8-perf --report p"), "Functions, by total");
+}
+
 TEST(self_time_of_a_timer_is_blamed_on_its_callback)
 {
 	write_file("p", profile, strlen(profile));

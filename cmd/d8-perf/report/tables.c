@@ -175,10 +175,8 @@ static int print_by_self(FILE *out, const struct totals *totals)
 static bool is_own_script(const struct profile *profile, uint32_t function)
 {
 	return kind_of(profile, function) == KIND_JAVASCRIPT &&
-	       !starts_with(
-		       profile_string(profile,
-				      profile->functions.list[function].file),
-		       "node:");
+	       !file_is_runtime(profile_string(
+		       profile, profile->functions.list[function].file));
 }
 
 /* Only the program's scripts are listed, or node's start-up would fill the top.

@@ -265,12 +265,17 @@ bool function_is_unnamed(const struct profile *profile, uint32_t function)
 	       *profile_string(profile, f->name) == '[';
 }
 
+bool file_is_runtime(const char *file)
+{
+	return starts_with(file, "node:") ||
+	       strstr(path_base(file), PRELOAD_NAME);
+}
+
 bool function_is_in_program(const struct profile *profile, uint32_t function)
 {
 	const struct profile_function *f = &profile->functions.list[function];
 	const char *file = profile_string(profile, f->file);
 
 	return profile->type->kinds[f->kind].is_own && f->file &&
-	       !starts_with(file, "node:") &&
-	       !strstr(path_base(file), PRELOAD_NAME);
+	       !file_is_runtime(file);
 }

@@ -43,7 +43,10 @@ uint32_t function_of_placeholder(struct profile *profile, const char *name);
  */
 bool function_is_unnamed(const struct profile *profile, uint32_t function);
 
-/* Whether a function is JavaScript from a script that is not node's own. */
+/* Whether a script is node's own, or the one that d8-perf preloads. */
+bool file_is_runtime(const char *file);
+
+/* Whether a function is JavaScript from any other script. */
 bool function_is_in_program(const struct profile *profile, uint32_t function);
 
 /* Intern a script's name. V8 names an ES module by a URL; this gives its path.
