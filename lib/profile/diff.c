@@ -31,7 +31,14 @@ struct run_weights {
 	double *cells; /* row 0 is the whole program */
 	size_t runs;
 	double per_sample; /* the mean weight of a sample; 0 for exact spans */
+	double variation;  /* that is assumed if there is only one run */
 };
+
+static double assumed_variation(const struct profile_type *type)
+{
+	return type->assumed_variation ? type->assumed_variation
+				       : ASSUMED_VARIATION;
+}
 
 static bool sum_runs(struct run_weights *out, const struct totals *totals)
 {
@@ -43,7 +50,8 @@ static bool sum_runs(struct run_weights *out, const struct totals *totals)
 		p->runs,
 		p->type->has_spans ? 0
 				   : (double)totals->all.weight /
-					     (double)totals->all.samples
+					     (double)totals->all.samples,
+		assumed_variation(p->type)
 	};
 	if (!charged || !out->cells) {
 		free(charged);
@@ -72,7 +80,7 @@ static bool sum_runs(struct run_weights *out, const struct totals *totals)
  */
 static double least_variance(const struct run_weights *side, double mean)
 {
-	const double assumed = side->runs == 1 ? ASSUMED_VARIATION * mean : 0;
+	const double assumed = side->runs == 1 ? side->variation * mean : 0;
 
 	return mean * side->per_sample / (double)side->runs + assumed * assumed;
 }
@@ -150,8 +158,8 @@ static void judge_whole(struct diff *diff, const struct judge *judge)
 struct change change_of(double *const values[2], const size_t runs[2])
 {
 	const struct judge judge = {
-		.old.runs = runs[0],
-		.new.runs = runs[1],
+		.old = { .runs = runs[0], .variation = ASSUMED_VARIATION },
+		.new = { .runs = runs[1], .variation = ASSUMED_VARIATION },
 		.whole = { stats_mean(values[0], runs[0]),
 			   stats_mean(values[1], runs[1]) },
 	};
@@ -256,7 +264,7 @@ int diff_make(struct diff *diff, const struct totals *old,
 		judge_whole(diff, &judge);
 	if (!diff->noise_is_known)
 		warning("with only one run on a side, the noise between runs is unknown and is assumed to be %.0f%%; to measure it, record five runs of each",
-			100 * ASSUMED_VARIATION);
+			100 * assumed_variation(new->profile->type));
 	array_sort(&diff->functions, by_importance);
 	free(judge.zeros);
 	free(judge.old.cells);

@@ -46,6 +46,8 @@ struct profile_type {
 	const char *own_language; /* as in "JavaScript only"; or NULL */
 	bool has_spans; /* a sample lasts from its time for its weight in ns */
 	const char *function_noun; /* in a comparison; NULL for "function" */
+	/* The variation between runs to assume for a single run; 0 for 5%. */
+	double assumed_variation;
 };
 
 struct profile_process {

@@ -99,6 +99,31 @@ TEST_ROWS(function_matches_itself_after_a_move, moves)
 	clear();
 }
 
+static const struct {
+	const char *name;
+	double variation;
+	uint32_t samples; /* against 10000 */
+	enum change_verdict verdict;
+} single_runs[] = {
+	{ "a third less, by default", 0, 6500, CHANGE_FASTER },
+	{ "a third less, at 15%", 0.15, 6500, CHANGE_SAME },
+	{ "half, at 15%", 0.15, 5000, CHANGE_FASTER },
+};
+
+TEST_ROWS(single_runs_vary_as_the_profiles_type_assumes, single_runs)
+{
+	struct profile_type type = test_type;
+
+	type.assumed_variation = single_runs[row].variation;
+	add_samples(&old.profile, begin_run(&old.profile), "f", 10000);
+	add_samples(&new.profile, begin_run(&new.profile), "f",
+		    single_runs[row].samples);
+	old.profile.type = new.profile.type = &type;
+	compare();
+	ck_assert_int_eq(diff.whole.verdict, single_runs[row].verdict);
+	clear();
+}
+
 TEST(rarely_sampled_namesake_does_not_displace_a_hot_one)
 {
 	const uint32_t old_thread = begin_run(&old.profile),

@@ -17,8 +17,10 @@ static const struct profile_kind kinds[] = {
 			   .is_own_fallback = true },
 	[CODE_OWN] = { "own", "own code", 0xf7d154, .is_own = true },
 };
+/* Two traces of one server can differ by a third in their waiting. */
 static const struct profile_type python_stacks = { kinds, LENGTH(kinds),
-						   "Own code", true };
+						   "Own code", true,
+						   .assumed_variation = 0.15 };
 
 void stack_table_init(struct stack_table *table)
 {
