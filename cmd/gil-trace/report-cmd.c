@@ -24,7 +24,7 @@ static int write_results(struct results *results, struct replay *replay,
 
 	status |= gil_results_write(results, &subject, json);
 	if (replay->paths.count > 1 && !results->settings->output)
-		note("-o FILE writes one timeline of all %zu recordings",
+		note("-o FILE writes one timeline of the %zu recordings",
 		     replay->paths.count);
 	strvec_free(&summary.files);
 	return gil_results_finish(results, json, status);

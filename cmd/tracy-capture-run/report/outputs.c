@@ -42,7 +42,9 @@ int outputs_find(struct strvec *paths, const char *path,
 	else if (runs_find(paths, path, is_recording, s->baseline))
 		return STATUS_FAILURE;
 	else if (!paths->count)
-		return fail("there is no *" TRACYREC_EXTENSION " in %s", path);
+		return fail("there is no *" TRACYREC_EXTENSION
+			    " in %s; only --backend builtin records one",
+			    path);
 	for (size_t i = 0; i < paths->count; i++)
 		for (size_t j = 0; j < LENGTH(files); j++)
 			if (files[j] && path_is_same(files[j], paths->list[i]))
