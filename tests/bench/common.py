@@ -29,6 +29,7 @@ class Cost:
     wall: float
     cpu: float
     peak: int
+    user: float  # the part of cpu that is not the kernel's
 
     def __str__(self) -> str:
         return f"{self.wall:.2f} s, {self.cpu:.2f} s of CPU, {self.peak / 1e6:.1f} MB"
@@ -45,4 +46,4 @@ def measure(command: Sequence[str]) -> Cost:
     _, status, usage = ending
     if status:
         sys.exit(f"failed: {command}")
-    return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, peak * 1024)
+    return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, peak * 1024, usage.ru_utime)

@@ -91,7 +91,8 @@ def check_reading() -> list[bool]:
     for name, (short, _) in read_in_every_way().items():
         cost = long[name][0]
         is_linear = cost.cpu <= 12 * short.cpu and cost.peak <= short.peak + 1e6
-        verdicts.append(verdict(f"{name}: {cost.cpu / short.cpu:.1f} times; {cost}; {short}", is_linear))
+        growth = f"{cost.cpu / short.cpu:.1f} times, {cost.user / short.user:.1f} outside the kernel"
+        verdicts.append(verdict(f"{name}: {growth}; {cost}; {short}", is_linear))
     return verdicts
 
 
