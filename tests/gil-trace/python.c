@@ -166,10 +166,13 @@ TEST_LABELLED(python_is_found_after_its_records_were_lost,
 		"[true,true]");
 }
 
+/* Where tracefs is mounted, root may write to it even without capabilities. */
 TEST(ordinary_user_gets_exact_figures)
 {
-	const struct run *r =
-		run("%s " TRACE "-- " PYTHON SCRIPT "truth", unprivileged());
+	const struct run *r = run(
+		"unshare --mount sh -c 'mount -t tmpfs none /sys/kernel; exec \"$@\"' - %s " TRACE
+		"-- " PYTHON SCRIPT "truth",
+		unprivileged());
 
 	assert_status(r, 0);
 	assert_has(r->err, "method breakpoint");
@@ -274,12 +277,37 @@ TEST(every_python_is_traced_and_listed)
 	end_python(targets[1]);
 }
 
+/* Run shell commands in tracefs, which the machine need not have mounted. */
+#define IN_TRACEFS(commands)                                                                                      \
+	"unshare --mount sh -c 'mount -t tracefs none /sys/kernel/tracing 2>&-; cd /sys/kernel/tracing;" commands \
+	"'"
+
 /* The number of uprobes that tracers in this pid namespace have defined. */
 static const char *count_our_probes(void)
 {
-	return shell(
-		"unshare --mount sh -c 'mount -t tracefs none /sys/kernel/tracing 2>&-;"
-		"grep -c profbox_$(stat -Lc %%i /proc/self/ns/pid)_ /sys/kernel/tracing/uprobe_events || :'");
+	return shell(IN_TRACEFS(
+		"grep -c profbox_$(stat -Lc %%i /proc/self/ns/pid)_ uprobe_events || :"));
+}
+
+/* The probe stands for one that a live run has defined but not yet opened. */
+TEST(probe_from_another_pid_namespace_stays_while_a_run_is_alive)
+{
+	struct run *target = start_python("forks");
+	struct run *r = start_tracing("uprobe", target);
+
+	shell(IN_TRACEFS("echo p:profbox_1_1/gil0 " PYTHON
+			 ":0 >>uprobe_events"));
+	assert_status(
+		run("gil-trace --method uprobe -o other --duration 0.1 --pid %d",
+		    target->pid),
+		0);
+	assert_same(
+		shell(IN_TRACEFS(
+			"grep -c profbox_1_1/ uprobe_events; echo -:profbox_1_1/gil0 >>uprobe_events || :")),
+		"1");
+	shell("touch stop");
+	ck_assert_int_eq(finish(target), 0);
+	ck_assert_int_eq(finish(r), 0);
 }
 
 static const struct {

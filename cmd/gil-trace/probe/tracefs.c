@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -98,22 +99,23 @@ static uint64_t own_namespace(void)
 }
 
 /*
- * We cannot tell whether a run in another pid namespace is alive. Trying to
- * remove its probes is safe, because the kernel keeps those that are in use.
+ * The pid of a run in another pid namespace tells us nothing, so its probes are
+ * stale only if no other run is alive at all.
  */
-static bool is_stale(const char *group)
+static bool is_stale(const char *group, bool is_only_run)
 {
 	uint64_t namespace, pid;
 
 	if (!scan_number(&group, UINT64_MAX, &namespace) || *group++ != '_' ||
 	    !scan_number(&group, PID_LIMIT, &pid) || *group != '/')
 		return false;
-	return namespace != own_namespace() || (pid_t)pid == getpid() ||
-	       process_start_time((pid_t)pid) < 0;
+	if (namespace != own_namespace())
+		return is_only_run;
+	return (pid_t)pid == getpid() || process_start_time((pid_t)pid) < 0;
 }
 
 /* Read the whole list first, because it shifts as entries are removed. */
-static void remove_stale(const struct tracefs *tracefs)
+static void remove_stale(const struct tracefs *tracefs, bool is_only_run)
 {
 	size_t size;
 	char *text = file_read_all(
@@ -124,7 +126,7 @@ static void remove_stale(const struct tracefs *tracefs)
 		return;
 	for (char *line = strtok(text, "\n"); line; line = strtok(NULL, "\n"))
 		if (starts_with(line, "p:" PREFIX) &&
-		    is_stale(line + strlen("p:" PREFIX)))
+		    is_stale(line + strlen("p:" PREFIX), is_only_run))
 			dprintf(tracefs->definitions, "-%.*s\n",
 				(int)strcspn(line + 1, " "), line + 1);
 	free(text);
@@ -136,7 +138,9 @@ bool tracefs_open(struct tracefs *tracefs, struct problem *problem)
 		return false;
 	snprintf(tracefs->group, sizeof tracefs->group, PREFIX "%" PRIu64 "_%d",
 		 own_namespace(), getpid());
-	remove_stale(tracefs);
+	/* Every run holds a shared lock for as long as it has definitions. */
+	remove_stale(tracefs, !flock(tracefs->definitions, LOCK_EX | LOCK_NB));
+	flock(tracefs->definitions, LOCK_SH);
 	return true;
 }
 
