@@ -36,8 +36,8 @@ struct run_weights {
 
 static double assumed_variation(const struct profile_type *type)
 {
-	return type->assumed_variation ? type->assumed_variation
-				       : ASSUMED_VARIATION;
+	return type->assumed_variation > 0 ? type->assumed_variation
+					   : ASSUMED_VARIATION;
 }
 
 static bool sum_runs(struct run_weights *out, const struct totals *totals)
