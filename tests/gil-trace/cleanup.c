@@ -1,0 +1,65 @@
+/* What a tracer leaves behind when it ends: the target, and its uprobes. */
+#include "tests/gil-trace/helpers.h"
+
+const char *suite_prepare(void)
+{
+	return isolate_with_python();
+}
+
+/* Run shell commands in tracefs, which the machine need not have mounted. */
+#define IN_TRACEFS(commands)                                                                                      \
+	"unshare --mount sh -c 'mount -t tracefs none /sys/kernel/tracing 2>&-; cd /sys/kernel/tracing;" commands \
+	"'"
+
+/* The number of uprobes that tracers in this pid namespace have defined. */
+static const char *count_our_probes(void)
+{
+	return shell(IN_TRACEFS(
+		"grep -c profbox_$(stat -Lc %%i /proc/self/ns/pid)_ uprobe_events || :"));
+}
+
+/* The probe stands for one that a live run has defined but not yet opened. */
+TEST(probe_from_another_pid_namespace_stays_while_a_run_is_alive)
+{
+	struct run *target = start_python("forks");
+	struct run *r = start_tracing("uprobe", target);
+
+	shell(IN_TRACEFS("echo p:profbox_1_1/gil0 " PYTHON
+			 ":0 >>uprobe_events"));
+	assert_status(
+		run("gil-trace --method uprobe -o other --duration 0.1 --pid %d",
+		    target->pid),
+		0);
+	assert_same(
+		shell(IN_TRACEFS(
+			"grep -c profbox_1_1/ uprobe_events; echo -:profbox_1_1/gil0 >>uprobe_events || :")),
+		"1");
+	shell("touch stop");
+	ck_assert_int_eq(finish(target), 0);
+	ck_assert_int_eq(finish(r), 0);
+}
+
+static const struct {
+	const char *name;
+	int signal;
+} endings[] = { { "INT", SIGINT }, { "HUP", SIGHUP }, { "KILL", SIGKILL } };
+
+TEST_LABELLED(target_keeps_forking_however_the_tracer_ends, 2 * LENGTH(endings),
+	      with_method(endings[row / 2].name, row, 2))
+{
+	struct run *target = start_python("forks");
+	struct run *r = start_tracing(methods[row % 2], target);
+	const int signal = endings[row / 2].signal;
+
+	assert_same(count_our_probes(), row % 2 ? "0" : "2");
+	shell("until [ -s t.part ]; do sleep 0.01; done");
+	kill(r->pid, signal);
+	ck_assert_int_eq(finish(r), signal == SIGKILL ? -SIGKILL : 0);
+	if (signal == SIGKILL)
+		assert_status(run(TRACE "--duration 0.1 --pid %d", target->pid),
+			      0);
+	assert_same(count_our_probes(), "0");
+	assert_same(shell("jq '.traceEvents | length > 0' t; touch stop"),
+		    "true");
+	ck_assert_int_eq(finish(target), 0);
+}
