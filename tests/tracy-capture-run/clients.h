@@ -67,14 +67,17 @@ static inline void build_client(int number, const char *name)
 	build_workload(number, "zones.c", name);
 }
 
-/* Forward port 9000 to 9001. The forwarder leads a process group of its own. */
+/*
+ * Forward port 9000 to 9001. The forwarder leads a process group of its own.
+ * It logs to a file, because the log of a second of retries can fill a pipe.
+ */
 static inline struct run *start_forwarder(const char *socat_options)
 {
 	struct run *forwarder = start(
-		"setsid socat -d -d TCP4-LISTEN:9000,reuseaddr,fork TCP4:127.0.0.1:9001%s",
+		"setsid socat -d -d TCP4-LISTEN:9000,reuseaddr,fork TCP4:127.0.0.1:9001%s 2>socat.log",
 		socat_options);
 
-	await(forwarder, "listening on");
+	shell("until grep -qs 'listening on' socat.log; do sleep 0.01; done");
 	return forwarder;
 }
 
