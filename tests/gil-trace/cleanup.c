@@ -1,4 +1,4 @@
-/* What a tracer leaves behind when it ends: the target, and its uprobes. */
+/* That a tracer ends, and what it leaves behind: the target, and uprobes. */
 #include "tests/gil-trace/helpers.h"
 
 const char *suite_prepare(void)
@@ -62,4 +62,19 @@ TEST_LABELLED(target_keeps_forking_however_the_tracer_ends, 2 * LENGTH(endings),
 	assert_same(shell("jq '.traceEvents | length > 0' t; touch stop"),
 		    "true");
 	ck_assert_int_eq(finish(target), 0);
+}
+
+/* The child has none of the tracer's events, so its exit is not recorded. */
+TEST_STRINGS(tracer_ends_after_attaching_during_a_fork, methods)
+{
+	struct run *target = start(PYTHON " $TESTS/workloads/gil-slow-fork.py");
+
+	await(target, "forking");
+
+	struct run *r = start_tracing(methods[row], target);
+
+	shell("touch go");
+	ck_assert_int_eq(finish(target), 0);
+	ck_assert_int_eq(finish(r), 0);
+	assert_same(shell("jq -r .stopped_by j"), "exit");
 }

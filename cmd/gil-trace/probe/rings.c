@@ -258,7 +258,7 @@ static struct cursor *find_oldest(const struct rings *rings)
  * another, on any processor, the first is never missing when the second is
  * read.
  */
-void rings_drain(struct rings *rings, int64_t until,
+bool rings_drain(struct rings *rings, int64_t until,
 		 void (*take)(void *context, const struct record *),
 		 void *context)
 {
@@ -293,6 +293,7 @@ void rings_drain(struct rings *rings, int64_t until,
 	bpf_ring_release(&rings->bpf);
 	for (size_t i = 0; i < rings->count; i++)
 		ring_release(rings->cursors[i].ring);
+	return !busy;
 }
 
 bool rings_may_have_unreported_loss(const struct rings *rings)

@@ -62,8 +62,11 @@ struct perf_event_attr rings_attr_for_switches(void); /* and for tasks */
 /* The kernel reports a loss only when it next writes to the same ring. */
 bool rings_may_have_unreported_loss(const struct rings *rings);
 
-/* Pass each record to a function, up to a time that has already passed. */
-void rings_drain(struct rings *rings, int64_t until,
+/*
+ * Pass each record to a function, up to a time that has already passed. Returns
+ * false if it stopped short, at a record that the kernel is still writing.
+ */
+bool rings_drain(struct rings *rings, int64_t until,
 		 void (*take)(void *context, const struct record *),
 		 void *context);
 

@@ -57,10 +57,20 @@ bool children_include_python(pid_t pid)
 static bool attach_child(struct targets *targets, struct probes *probes,
 			 pid_t pid, struct problem *problem)
 {
-	/* A child that was forked a moment ago has inherited its events. */
 	lifecycle_drain(targets, probes, clock_now());
-	return targets_find(targets, pid) ||
-	       setup_running(targets, probes, pid, false, problem) ||
+
+	struct target *known = targets_find(targets, pid);
+
+	/*
+	 * A fork is recorded at its end, but copies the events at its start.
+	 * So a child that is known from that record may still lack them,
+	 * unless it is recent enough to have its parent's probes too.
+	 */
+	if (known && known->probes)
+		return true;
+	if (known)
+		target_end(targets, known, clock_now());
+	return setup_running(targets, probes, pid, false, problem) ||
 	       !is_python(pid);
 }
 

@@ -119,9 +119,9 @@ static void handle_record(void *context, const struct record *record)
 		handle_exit(targets, target, record);
 }
 
-void lifecycle_drain(struct targets *targets, struct probes *probes,
+bool lifecycle_drain(struct targets *targets, struct probes *probes,
 		     int64_t until)
 {
-	rings_drain(&probes->rings, until, handle_record,
-		    &(struct drain){ targets, probes });
+	return rings_drain(&probes->rings, until, handle_record,
+			   &(struct drain){ targets, probes });
 }

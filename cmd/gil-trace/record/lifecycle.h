@@ -7,8 +7,8 @@
 
 #include "cmd/gil-trace/record/target.h"
 
-/* Handle every perf record up to `until`, which must be in the past. */
-void lifecycle_drain(struct targets *targets, struct probes *probes,
+/* Handle the records up to `until`, and return as rings_drain() does. */
+bool lifecycle_drain(struct targets *targets, struct probes *probes,
 		     int64_t until);
 
 /* Replace a target by a new one for the program that its process now runs. */

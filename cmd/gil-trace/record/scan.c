@@ -4,7 +4,8 @@
 #include "cmd/gil-trace/record/lifecycle.h"
 #include "cmd/gil-trace/record/waiters.h"
 
-/* Seconds between scans when sampling, and after records were lost. */
+/* Seconds between scans when sampling, and between those for missing records.
+ */
 #define SAMPLING_PAUSE 0.02
 #define RECOVERY_PAUSE 0.5
 
@@ -108,13 +109,13 @@ void scan_for_changes(struct proc_scan *scan, struct targets *targets)
 static void recover_exit(struct targets *targets, struct probes *probes,
 			 struct target *target)
 {
-	if (target->gone || process_start_time(target->pid) >= 0)
+	if (target->gone || process_start_time(target->pid) >= 0 ||
+	    !lifecycle_drain(targets, probes, clock_now()) || target->gone)
 		return;
-	lifecycle_drain(targets, probes, clock_now());
-	if (!target->gone) {
+	/* Its last hold must not be taken to have lasted until now. */
+	if (target->stats)
 		targets_emit_loss(targets, 1);
-		target_end(targets, target, clock_now());
-	}
+	target_end(targets, target, clock_now());
 }
 
 static void recover_exec(struct targets *targets, struct probes *probes,
@@ -146,14 +147,18 @@ static void recover_mappings(struct target *target)
 		target->image = image;
 }
 
-void scan_after_loss(struct proc_scan *scan, struct targets *targets,
-		     struct probes *probes)
+void scan_for_missing_records(struct proc_scan *scan, struct targets *targets,
+			      struct probes *probes)
 {
 	const bool unreported = rings_may_have_unreported_loss(&probes->rings);
 	struct target *t;
 
-	if (!(targets->stats->lost || unreported) || clock_now() < scan->next)
+	if (clock_now() < scan->next)
 		return;
+	/*
+	 * Even without a loss, a process has no exit record if it was exiting
+	 * or being forked when we attached.
+	 */
 	for (t = targets->first; t; t = t->next)
 		recover_exit(targets, probes, t);
 	if (unreported || targets->stats->lost != scan->lost) {

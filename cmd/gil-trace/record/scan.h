@@ -1,6 +1,6 @@
 /*
  * Finds forks, execs and exits by scanning /proc. Sampling has no perf records
- * to tell of them, and tracing by uprobes or breakpoints may have lost some.
+ * to tell of them, and the other methods may lack some.
  */
 #ifndef GIL_SCAN_H
 #define GIL_SCAN_H
@@ -15,7 +15,7 @@ struct proc_scan {
 
 /* Call one of these at every tick. They scan only when a scan is due. */
 void scan_for_changes(struct proc_scan *scan, struct targets *targets);
-void scan_after_loss(struct proc_scan *scan, struct targets *targets,
-		     struct probes *probes);
+void scan_for_missing_records(struct proc_scan *scan, struct targets *targets,
+			      struct probes *probes);
 
 #endif

@@ -56,7 +56,7 @@ int64_t tracer_tick(struct tracer *tracer)
 		scan_for_changes(&tracer->scan, targets);
 	} else {
 		lifecycle_drain(targets, probes, clock_now());
-		scan_after_loss(&tracer->scan, targets, probes);
+		scan_for_missing_records(&tracer->scan, targets, probes);
 	}
 	setup_new_pythons(targets, probes);
 	overhead_watch(&tracer->overhead, targets, probes);
