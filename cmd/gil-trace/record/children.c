@@ -57,19 +57,8 @@ bool children_include_python(pid_t pid)
 static bool attach_child(struct targets *targets, struct probes *probes,
 			 pid_t pid, struct problem *problem)
 {
+	/* Attaching to many children takes long enough to fill the rings. */
 	lifecycle_drain(targets, probes, clock_now());
-
-	struct target *known = targets_find(targets, pid);
-
-	/*
-	 * A fork is recorded at its end, but copies the events at its start.
-	 * So a child that is known from that record may still lack them,
-	 * unless it is recent enough to have its parent's probes too.
-	 */
-	if (known && known->probes)
-		return true;
-	if (known)
-		target_end(targets, known, clock_now());
 	return setup_running(targets, probes, pid, false, problem) ||
 	       !is_python(pid);
 }

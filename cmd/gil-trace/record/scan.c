@@ -4,8 +4,7 @@
 #include "cmd/gil-trace/record/lifecycle.h"
 #include "cmd/gil-trace/record/waiters.h"
 
-/* Seconds between scans when sampling, and between those for missing records.
- */
+/* Seconds between scans, when sampling and when looking for missing records. */
 #define SAMPLING_PAUSE 0.02
 #define RECOVERY_PAUSE 0.5
 

@@ -15,8 +15,15 @@ static bool explain_no_memory(struct problem *problem)
 	return problem_set(problem, "free some memory", "out of memory");
 }
 
+/*
+ * A fork copies the events at its start, but is recorded at its end. So while
+ * we are `attaching`, a child that seems to have inherited probes may lack
+ * them. If it has them, it then reports each call twice, which the analysis
+ * tolerates, or has no debug register left and keeps those that it has.
+ */
 static bool place_probes(struct targets *targets, struct probes *probes,
-			 struct target *target, struct problem *problem)
+			 struct target *target, bool attaching,
+			 struct problem *problem)
 {
 	const struct probe_set *old = target->probes;
 	struct site site;
@@ -27,8 +34,9 @@ static bool place_probes(struct targets *targets, struct probes *probes,
 	const bool inherited =
 		old && old->device == site.device && old->inode == site.inode;
 	struct probe_set *set =
-		inherited ? NULL
-			  : probes_attach(probes, target->pid, &site, problem);
+		inherited && !attaching
+			? NULL
+			: probes_attach(probes, target->pid, &site, problem);
 
 	close(site.fd);
 	if (!set)
@@ -43,7 +51,8 @@ static bool place_probes(struct targets *targets, struct probes *probes,
 }
 
 static bool set_up(struct targets *targets, struct probes *probes,
-		   struct target *target, struct problem *problem)
+		   struct target *target, bool attaching,
+		   struct problem *problem)
 {
 	const struct python *python = &target->image.python;
 	const bool sampling = method_samples_holds(targets->method);
@@ -62,7 +71,8 @@ static bool set_up(struct targets *targets, struct probes *probes,
 		return method_unavailable(problem, METHOD_FUTEX,
 					  "use another method",
 					  "this Python is static or uses musl");
-	if (!sampling && !place_probes(targets, probes, target, problem))
+	if (!sampling &&
+	    !place_probes(targets, probes, target, attaching, problem))
 		return false;
 	if (!target->stats)
 		target_begin(targets, target, clock_now());
@@ -81,15 +91,15 @@ static bool examine_and_set_up(struct targets *targets, struct probes *probes,
 	if (!examine_process(target->pid, &target->image, problem))
 		return examine_found_other_program(&target->image);
 	target->attached = true;
-	return set_up(targets, probes, target, problem);
+	return set_up(targets, probes, target, true, problem);
 }
 
 bool setup_running(struct targets *targets, struct probes *probes, pid_t pid,
 		   bool named, struct problem *problem)
 {
-	struct target *target = targets_add(targets, pid);
+	struct target *target = targets_find(targets, pid);
 
-	if (!target)
+	if (!target && !(target = targets_add(targets, pid)))
 		return explain_no_memory(problem);
 	target->named = named;
 	/* Follow before examining, or an exec in between would go unnoticed. */
@@ -156,7 +166,7 @@ void setup_new_pythons(struct targets *targets, struct probes *probes)
 		struct problem problem;
 
 		if (!is_ready(t, targets->method) ||
-		    set_up(targets, probes, t, &problem))
+		    set_up(targets, probes, t, false, &problem))
 			continue;
 		if (!t->totals.calls)
 			target_stop(targets, t, clock_now());
