@@ -320,9 +320,11 @@ void download_close(struct download *download)
 	if (download->fd >= 0)
 		close(download->fd);
 	for (size_t i = 0; i < download->outputs->all.count; i++) {
-		outfile_discard(&download->arrivals[i].file);
-		if (*download->arrivals[i].folder)
-			tree_remove(download->arrivals[i].folder);
+		struct arrival *arrival = &download->arrivals[i];
+
+		outfile_discard(&arrival->file);
+		if (*arrival->folder && !tree_remove(arrival->folder))
+			result("what was written is in %s", arrival->folder);
 	}
 	names_free(&download->mentioned);
 	free(download->arrivals);

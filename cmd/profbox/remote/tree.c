@@ -36,13 +36,14 @@ bool tree_list(struct strvec *paths, const char *folder, unsigned depth)
 	return is_whole && !paths->failed;
 }
 
-void tree_remove(const char *folder)
+bool tree_remove(const char *folder)
 {
 	struct strvec paths = { 0 };
 
 	tree_list(&paths, folder, TREE_DEPTH_MAX);
 	for (size_t i = 0; i < paths.count; i++)
 		remove(paths.list[i]);
-	rmdir(folder);
 	strvec_free(&paths);
+	rmdir(folder);
+	return access(folder, F_OK);
 }
