@@ -1,8 +1,9 @@
 /*
  * In a copy of profbox, cmd/profbox/out-of-memory.c calls these functions in
  * place of the C library's. One allocation fails: the one whose number, from 1,
- * is in $FAILING_ALLOCATION. At exit, each process appends its number of
- * allocations to the file "allocations".
+ * is in $FAILING_ALLOCATION. With a "+" after the number, all later ones fail
+ * too. At exit, each process appends its number of allocations to the file
+ * "allocations".
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -19,14 +20,18 @@ void *failing_calloc(size_t count, size_t size);
 void *failing_realloc(void *old, size_t size);
 
 static long allocations, failing = -1;
+static bool later_ones_fail;
 
 /* The variable is removed, because a workload may be profbox too. */
 __attribute__((constructor)) static void read_variable(void)
 {
 	const char *text = getenv("FAILING_ALLOCATION");
+	char *end;
 
-	if (text)
-		failing = strtol(text, NULL, 10);
+	if (!text)
+		return;
+	failing = strtol(text, &end, 10);
+	later_ones_fail = *end == '+';
 	unsetenv("FAILING_ALLOCATION");
 }
 
@@ -45,7 +50,8 @@ __attribute__((destructor)) static void write_count(void)
 
 static bool should_fail(void)
 {
-	if (++allocations != failing)
+	if (++allocations < failing ||
+	    (allocations > failing && !later_ones_fail))
 		return false;
 	errno = ENOMEM;
 	return true;

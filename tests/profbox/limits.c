@@ -4,7 +4,7 @@
  */
 #include "tests/support/test.h"
 
-#define CAPPED "prlimit --data=100000000 --cpu=10 "
+#define CAPPED "prlimit --as=100000000 --cpu=10 "
 #define GATHER                                                                 \
 	"utrace-gather gather_all --traces-list in --traces-dir . --launcher true --loops 1 --results r --alias a"
 #define DETAILS                                                                \

@@ -20,10 +20,10 @@
 /* The target is the folder "pod"; see tests/fakes/transports/kubectl. */
 #define ON "profbox --on kubectl:pod "
 /*
- * sh and node crash or hang when they are short of memory or descriptors. The
- * limits are meant for profbox, so this shell lifts them for the workload.
+ * sh and node crash or hang when they are short of descriptors. The limit is
+ * meant for profbox, so this shell lifts it for the workload.
  */
-#define FREE_SH "prlimit --data=unlimited --nofile=256 sh"
+#define FREE_SH "prlimit --nofile=256 sh"
 #define NODE                                                                   \
 	"--skip-pprof --perf-data-dir o" LOW_RATE JSON                         \
 	"./node $TESTS/workloads/mapped.js 30"
@@ -38,6 +38,7 @@ enum trait {
 	ON_TERMINAL = 8,
 	/* Its agent outlives a lost connection, until the results are saved. */
 	REMOTE = 16,
+	OPENS_INSPECTOR = 32,
 };
 
 static const struct job {
@@ -58,7 +59,7 @@ static const struct job {
 	{ "d8-perf --report mapped.folded --perf-data-dir o" GRAPHS JSON,
 	  "*.html", REPEATABLE },
 	{ "d8-perf --pid $PLAIN_NODE --timeout 0.1 --perf-data-dir o" JSON,
-	  "*.html" },
+	  "*.html", OPENS_INSPECTOR },
 	{ "d8-perf --pid $LISTING_NODE --timeout 0.1 --perf-data-dir o" LOW_RATE
 		  JSON,
 	  "*.html" },
@@ -454,22 +455,22 @@ TEST_JOBS(descriptors_are_few, ROUNDS, 0)
 	check_ending(job, run_job(job, limit), 0, limit);
 }
 
-TEST_JOBS(memory_is_capped, ROUNDS, 0)
-{
-	char limit[64];
-
-	snprintf(limit, sizeof limit, "prlimit --core=0 --data=%u: ",
-		 (32 + draw(32U << draw(16))) << 10);
-	check_ending(job, run_job(job, limit), 0, limit);
-}
+/* How a chosen allocation fails. */
+enum failure {
+	ONE_FAILS,
+	ONE_FAILS_ON_TARGET,
+	ALL_LATER_FAIL,
+};
 
 /* With the number 0, no allocation fails; see tests/fakes/failing-malloc.c. */
 static void fail_allocation(const struct job *job, uint32_t number,
-			    bool on_target)
+			    enum failure failure)
 {
+	const bool on_target = failure == ONE_FAILS_ON_TARGET;
 	char variable[32], prefix[128];
 
-	snprintf(variable, sizeof variable, "FAILING_ALLOCATION=%u", number);
+	snprintf(variable, sizeof variable, "FAILING_ALLOCATION=%u%s", number,
+		 number && failure == ALL_LATER_FAIL ? "+" : "");
 	if (on_target)
 		shell("echo export %s >pod/login", variable);
 	snprintf(prefix, sizeof prefix,
@@ -488,37 +489,47 @@ static void fail_allocation(const struct job *job, uint32_t number,
 }
 
 /* A job that records takes longer, so it gets a tenth of the tries. */
-static void fail_allocations(const struct job *job, bool on_target)
+static void fail_allocations(const struct job *job, enum failure failure)
 {
 	const uint32_t tries =
 		(uint32_t)ALLOCATIONS / (job->traits & REPEATABLE ? 1 : 10);
 
-	fail_allocation(job, 0, on_target);
+	fail_allocation(job, 0, failure);
 
 	const uint32_t count = (uint32_t)number_in(
-		shell("sort -nr %s/allocations", on_target ? "pod" : "."));
+		shell("sort -nr %s/allocations",
+		      failure == ONE_FAILS_ON_TARGET ? "pod" : "."));
 
 	ck_assert_uint_gt(count, 0);
 	for (uint32_t i = 0; i < tries && i < count; i++)
 		fail_allocation(job, 1 + (tries < count ? draw(count) : i),
-				on_target);
+				failure);
 }
 
 TEST_JOBS(one_allocation_fails, 1, 0)
 {
-	fail_allocations(job, false);
+	fail_allocations(job, ONE_FAILS);
 }
 
 TEST_JOBS(one_allocation_of_the_agent_fails, 1, .with = REMOTE)
 {
-	fail_allocations(job, true);
+	fail_allocations(job, ONE_FAILS_ON_TARGET);
+}
+
+/*
+ * A real cap would pass on to the tools, which may crash under it. Closing an
+ * inspector takes memory, and one left open would fail every later test.
+ */
+TEST_JOBS(memory_runs_out, 1, .without = OPENS_INSPECTOR)
+{
+	fail_allocations(job, ALL_LATER_FAIL);
 }
 
 TEST_JOBS(twenty_run_at_once, 1, .without = ON_TERMINAL)
 {
 	write_file("job", job->command, strlen(job->command));
 	/* The run that opened an inspector closes it for all who use it. */
-	if (strstr(job->command, "$PLAIN_NODE"))
+	if (job->traits & OPENS_INSPECTOR)
 		shell("sed -i 's/^/flock job /' job");
 
 	const int successes = number_in(shell(
