@@ -324,7 +324,7 @@ void download_close(struct download *download)
 
 		outfile_discard(&arrival->file);
 		if (*arrival->folder && !tree_remove(arrival->folder))
-			result("what was written is in %s", arrival->folder);
+			warning("cannot remove %s", arrival->folder);
 	}
 	names_free(&download->mentioned);
 	free(download->arrivals);

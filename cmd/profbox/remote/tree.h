@@ -15,7 +15,7 @@ enum {
  */
 bool tree_list(struct strvec *paths, const char *folder, unsigned depth);
 
-/* Remove the folder too. False if it is still there. */
+/* Remove a folder and its contents. False if it is still there. */
 bool tree_remove(const char *folder);
 
 #endif

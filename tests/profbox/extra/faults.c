@@ -336,7 +336,8 @@ static void check_ending(const struct job *job, const struct run *run,
 		!*shell("kill -0 $PLAIN_NODE $LISTING_NODE $PYTHON; grep ':240D 0*:0000 0A' /proc/net/tcp || :"),
 		"%s: the inspector is still open:\n%.900s", fault, said(r));
 	/* A .part file may remain only if profbox has said so. */
-	if (!strstr(said(r), "what was written is in"))
+	if (!strstr(said(r), "what was written is in") &&
+	    !strstr(said(r), "cannot remove"))
 		assert_same(shell("find o -name '*.part' -o -name '*.spill'"),
 			    "");
 }
