@@ -59,6 +59,7 @@ struct thread_stats {
 	int64_t waiting_since;
 	int64_t forced_out; /* when it dropped the GIL on request, or 0 */
 	uint64_t last_wait; /* the hold during which it last went to sleep */
+	int64_t last_wait_time;
 };
 
 struct hold {

@@ -11,6 +11,11 @@ enum {
 	 * this was doing something else.
 	 */
 	RETURN_MAX = 2000000,
+	/* A thread with two sets of probes reports each call twice, within this
+	 * many nanoseconds. A timed wait lasts the timer's slack of 50 us at
+	 * least.
+	 */
+	DUPLICATE_MAX = 25000,
 };
 
 static void halve_columns(int64_t *columns)
@@ -257,9 +262,11 @@ void transition_wait(const struct transition *step)
 		set_holder(gil, NULL, step->time);
 	if (thread->waits_for != gil)
 		join_queue(step);
-	else if (thread->last_wait == gil->serial)
+	else if (thread->last_wait == gil->serial &&
+		 step->time - thread->last_wait_time > DUPLICATE_MAX)
 		gil->requested = true;
 	thread->last_wait = gil->serial;
+	thread->last_wait_time = step->time;
 }
 
 /*

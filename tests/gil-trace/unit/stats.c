@@ -66,6 +66,8 @@ static const struct {
 	{ "sleep after a request", "1T0 2W1 2W6 1D7 2T8 2D9 1T22 1D23", 8, 0, 6,
 	  2 },
 	{ "every event twice", "1T10 1T10 1D30 1D30", 20, 0, 0, 0 },
+	{ "a wait reported twice is no request to drop",
+	  "1T0 2W1 2W1 1D3 2T3 1W4 2D12 1T13 1D14", 4, 9, 10, 2 },
 	{ "missed drop", "1T10 2T50 2D60", 0, 0, 0, 1 },
 	{ "drop repeated late", "2T0 2D5 1T10 2D20 1D30", 20, 0, 0, 1 },
 	{ "loss during a hold", "1T10 1L0 1D90", 0, 0, 0, 0 },
