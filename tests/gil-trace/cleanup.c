@@ -78,3 +78,42 @@ TEST_STRINGS(tracer_ends_after_attaching_during_a_fork, methods)
 	ck_assert_int_eq(finish(r), 0);
 	assert_same(shell("jq -r .stopped_by j"), "exit");
 }
+
+/* Nor is its exec, after which it is no Python that the tracer could wait for.
+ */
+TEST_STRINGS(tracer_ends_after_an_exec_that_has_no_record, methods)
+{
+	shell("mkfifo end");
+
+	struct run *target =
+		start(PYTHON " $TESTS/workloads/gil-slow-fork.py cat end");
+
+	await(target, "forking");
+
+	struct run *r = start_tracing(methods[row], target);
+
+	shell("touch go");
+	ck_assert_int_eq(finish(r), 0);
+	assert_same(shell("jq -r .stopped_by j"), "exit");
+	shell(": >end");
+	ck_assert_int_eq(finish(target), 0);
+	await_orphans();
+}
+
+/* A fork fails if its child cannot inherit all of the breakpoints. */
+TEST(attaching_with_breakpoints_makes_no_fork_fail)
+{
+	struct run *target = start(PYTHON " $TESTS/workloads/gil-fork-tree.py");
+
+	await(target, "ready");
+	for (int i = 0; i < 5; i++)
+		assert_status(
+			run(TRACE
+			    "--quiet --method breakpoint --duration 0.2 --pid %d >report",
+			    target->pid),
+			0);
+	shell("touch stop");
+	ck_assert_int_eq(finish(target), 0);
+	await_orphans();
+	assert_same(target->err, "");
+}

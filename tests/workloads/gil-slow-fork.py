@@ -1,5 +1,7 @@
 """Stay inside fork(2) until there is a file called go.
 
+The child then exits, or runs the arguments and outlives its parent.
+
 The kernel makes the fork of a process that uses userfaultfd(2) wait until the
 event has been read.  By then the child has its copy of the perf events.
 """
@@ -11,6 +13,7 @@ import os
 import platform
 import select
 import struct
+import sys
 import time
 
 SYS_USERFAULTFD = {"x86_64": 323, "aarch64": 282}[platform.machine()]
@@ -38,9 +41,12 @@ def main() -> None:
     request = struct.pack("4Q", address, len(page), UFFDIO_REGISTER_MODE_MISSING, 0)
     fcntl.ioctl(events, UFFDIO_REGISTER, request)
     if not os.fork():
+        if sys.argv[1:]:
+            os.execvp(sys.argv[1], sys.argv[1:])
         os._exit(0)
     os.wait()
-    os.wait()
+    if not sys.argv[1:]:
+        os.wait()
 
 
 if __name__ == "__main__":

@@ -83,14 +83,6 @@ static void handle_unknown_pid(struct targets *targets,
 		target->named = target->attached = true;
 }
 
-/* The analysis forgets who was waiting, so the next sleep must start a wait. */
-static void handle_loss(const struct targets *targets, int64_t count)
-{
-	targets_emit_loss(targets, count);
-	for (struct target *t = targets->first; t; t = t->next)
-		t->sleepers.count = 0;
-}
-
 static void handle_record(void *context, const struct record *record)
 {
 	const struct drain *drain = context;
@@ -101,7 +93,7 @@ static void handle_record(void *context, const struct record *record)
 		probes_note_task(drain->probes, record->tid,
 				 record->kind == RECORD_FORK);
 	if (record->kind == RECORD_LOST)
-		handle_loss(targets, (int64_t)record->number);
+		targets_emit_loss(targets, (int64_t)record->number);
 	else if (record->kind == RECORD_FORK)
 		handle_fork(targets, record);
 	else if (!(target = targets_find(targets, record->pid)))

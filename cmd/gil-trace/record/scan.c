@@ -111,7 +111,8 @@ static void recover_exit(struct targets *targets, struct probes *probes,
 	if (target->gone || process_start_time(target->pid) >= 0 ||
 	    !lifecycle_drain(targets, probes, clock_now()) || target->gone)
 		return;
-	/* Its last hold must not be taken to have lasted until now. */
+	/* A loss discards the open hold, which would otherwise last until now.
+	 */
 	if (target->stats)
 		targets_emit_loss(targets, 1);
 	target_end(targets, target, clock_now());
@@ -120,10 +121,8 @@ static void recover_exit(struct targets *targets, struct probes *probes,
 static void recover_exec(struct targets *targets, struct probes *probes,
 			 struct target *target)
 {
-	if (target->gone || !has_execed(target))
-		return;
-	lifecycle_drain(targets, probes, clock_now());
-	if (!target->gone)
+	if (!target->gone && has_execed(target) &&
+	    lifecycle_drain(targets, probes, clock_now()) && !target->gone)
 		lifecycle_exec(targets, target, clock_now());
 }
 
@@ -149,21 +148,23 @@ static void recover_mappings(struct target *target)
 void scan_for_missing_records(struct proc_scan *scan, struct targets *targets,
 			      struct probes *probes)
 {
-	const bool unreported = rings_may_have_unreported_loss(&probes->rings);
+	const bool has_lost = rings_may_have_unreported_loss(&probes->rings) ||
+			      targets->stats->lost != scan->lost;
 	struct target *t;
 
 	if (clock_now() < scan->next)
 		return;
 	/*
-	 * Even without a loss, a process has no exit record if it was exiting
-	 * or being forked when we attached.
+	 * Even without a loss, a process has no records at all if it was
+	 * exiting or being forked when we attached.
 	 */
-	for (t = targets->first; t; t = t->next)
+	for (t = targets->first; t; t = t->next) {
 		recover_exit(targets, probes, t);
-	if (unreported || targets->stats->lost != scan->lost) {
-		scan->lost = targets->stats->lost;
-		for (t = targets->first; t; t = t->next)
+		if (has_lost || (t->image.is_fork && !t->totals.calls))
 			recover_exec(targets, probes, t);
+	}
+	if (has_lost) {
+		scan->lost = targets->stats->lost;
 		recover_forks(targets, probes, &scan->seen);
 		for (t = targets->first; t; t = t->next)
 			recover_mappings(t);

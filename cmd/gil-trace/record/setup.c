@@ -18,8 +18,8 @@ static bool explain_no_memory(struct problem *problem)
 /*
  * A fork copies the events at its start, but is recorded at its end. So while
  * we are `attaching`, a child that seems to have inherited probes may lack
- * them. If it has them, it then reports each call twice, which the analysis
- * tolerates, or has no debug register left and keeps those that it has.
+ * them. Uprobes are then placed again. Breakpoints are not: a process with more
+ * of them than there are debug registers could no longer fork.
  */
 static bool place_probes(struct targets *targets, struct probes *probes,
 			 struct target *target, bool attaching,
@@ -34,7 +34,7 @@ static bool place_probes(struct targets *targets, struct probes *probes,
 	const bool inherited =
 		old && old->device == site.device && old->inode == site.inode;
 	struct probe_set *set =
-		inherited && !attaching
+		inherited && !(attaching && targets->method == METHOD_UPROBE)
 			? NULL
 			: probes_attach(probes, target->pid, &site, problem);
 

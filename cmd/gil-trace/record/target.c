@@ -67,10 +67,13 @@ void targets_emit(const struct targets *targets, const struct gil_event *event)
 	gilrec_writer_pass_event(targets->writer, targets->stats, event);
 }
 
+/* The analysis forgets who was waiting, so the next sleep must start a wait. */
 void targets_emit_loss(const struct targets *targets, int64_t count)
 {
 	targets_emit(targets,
 		     &(struct gil_event){ GIL_EVENTS_LOST, .count = count });
+	for (struct target *t = targets->first; t; t = t->next)
+		t->sleepers.count = 0;
 }
 
 void targets_count_untraced(struct targets *targets,
