@@ -53,32 +53,56 @@ bool children_include_python(pid_t pid)
 	return found;
 }
 
-/* Returns false for a Python that cannot be traced. */
+/* The processes that we started to follow in the last pass, and in this one. */
+struct followed {
+	struct pids before, now;
+};
+
+/*
+ * A fork copies the events at its start, but is recorded at its end. So a child
+ * that is known from that record may lack them, if its parent has only just got
+ * them. Returns false for a Python that cannot be traced.
+ */
 static bool attach_child(struct targets *targets, struct probes *probes,
-			 pid_t pid, struct problem *problem)
+			 struct followed *followed, pid_t pid,
+			 struct problem *problem)
 {
-	/* Attaching to many children takes long enough to fill the rings. */
 	lifecycle_drain(targets, probes, clock_now());
+	if (process_start_time(pid) < 0)
+		return true;
+	if (!targets_find(targets, pid))
+		pids_add(&followed->now, pid);
+	else if (!pids_contain(&followed->before, process_parent(pid)))
+		return true;
 	return setup_running(targets, probes, pid, false, problem) ||
 	       !is_python(pid);
 }
 
-/* A process may fork until it is followed, so look again after each pass. */
+/* A process may fork until we follow it, so a pass that follows one repeats. */
 bool children_attach(struct targets *targets, struct probes *probes,
 		     struct problem *problem)
 {
 	struct pids family = { 0 };
+	struct followed followed = { 0 };
 
-	for (const struct target *t = targets->first; t; t = t->next)
+	for (const struct target *t = targets->first; t; t = t->next) {
 		pids_add(&family, t->pid);
+		pids_add(&followed.before, t->pid);
+	}
 
 	size_t next = family.count;
 
-	for (int pass = 0; pass < PASSES_MAX && add_generation(&family); pass++)
+	for (int pass = 0; pass < PASSES_MAX && followed.before.count &&
+			   add_generation(&family);
+	     pass++) {
 		while (next < family.count)
-			if (!attach_child(targets, probes, family.list[next++],
-					  problem))
+			if (!attach_child(targets, probes, &followed,
+					  family.list[next++], problem))
 				targets_count_untraced(targets, problem);
+		pids_free(&followed.before);
+		followed = (struct followed){ .before = followed.now };
+	}
+	pids_free(&followed.before);
 	pids_free(&family);
 	return targets->stats->processes.rows.count || !targets->untraced;
 }

@@ -16,10 +16,9 @@ static bool explain_no_memory(struct problem *problem)
 }
 
 /*
- * A fork copies the events at its start, but is recorded at its end. So while
- * we are `attaching`, a child that seems to have inherited probes may lack
- * them. Uprobes are then placed again. Breakpoints are not: a process with more
- * of them than there are debug registers could no longer fork.
+ * A child that was forked while we were `attaching` to its parent may only seem
+ * to have inherited probes. Uprobes are then placed again. Breakpoints are not:
+ * a process with more of them than there are debug registers cannot fork.
  */
 static bool place_probes(struct targets *targets, struct probes *probes,
 			 struct target *target, bool attaching,
