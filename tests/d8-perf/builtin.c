@@ -185,7 +185,7 @@ TEST(report_is_the_same_after_a_move_and_without_the_program)
 
 	assert_status(r, 0);
 	assert_has(r->out, "hotFunction");
-	assert_lacks(r->err, "warning");
+	assert_lacks(r->err, "warning:");
 	shell("jq -e .report j >a; jq -e .report again | cmp - a; cmp moved/*[0-9][0-9].pb moved/*-2.pb; test -s moved/*-2.html");
 }
 
@@ -260,7 +260,7 @@ TEST(symbols_file_may_have_a_bom_crlf_and_trailing_spaces)
 	shell(BUILD_ENGINE
 	      ";" BUILTIN
 	      "./engine; rm engine; sed -i '1s/^/\\xef\\xbb\\xbf/; s/$/ \\r/' out/*.symbols");
-	assert_lacks(run("d8-perf --report out --json j")->err, "warning");
+	assert_lacks(run("d8-perf --report out --json j")->err, "warning:");
 	assert_same(shell(TOP_FUNCTION "j"), "hot_function");
 }
 

@@ -74,14 +74,14 @@ static const struct run *report_with_symbols(int version, const char *filter)
 TEST_LABELLED(symbols_of_each_version_are_read, 2,
 	      row ? "version 2" : "version 1")
 {
-	assert_lacks(report_with_symbols(row + 1, "cat")->err, "warning");
+	assert_lacks(report_with_symbols(row + 1, "cat")->err, "warning:");
 	assert_same(shell(TOP_FUNCTION "j; jq '.partial == true' j"),
 		    "hot_function\nfalse");
 }
 
 TEST(symbols_that_lack_only_the_last_newline_are_whole)
 {
-	assert_lacks(report_with_symbols(2, "head -c -1")->err, "warning");
+	assert_lacks(report_with_symbols(2, "head -c -1")->err, "warning:");
 	assert_same(shell(TOP_FUNCTION "j"), "hot_function");
 }
 

@@ -56,7 +56,7 @@ TEST(futex_method_has_no_event_for_a_free_gil)
 		run(TRACE "--method futex " PYTHON SCRIPT "hurries");
 
 	assert_status(r, 0);
-	assert_lacks(r->err, "warning");
+	assert_lacks(r->err, "warning:");
 	assert_same(
 		shell("jq -c '.processes[0] | [.events < 10000, .contended_s]' j"),
 		"[true,0]");

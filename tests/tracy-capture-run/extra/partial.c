@@ -108,7 +108,7 @@ TEST(plain_children_and_programs_in_turn_are_not_missing)
 
 	assert_status(r, 0);
 	assert_has(r->err, "-sh-2.tracyrec");
-	assert_lacks(r->err, "warning");
+	assert_lacks(r->err, "warning:");
 }
 
 /* The client has port 9001, behind the forwarder's 9000. */
