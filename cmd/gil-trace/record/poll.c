@@ -27,6 +27,7 @@ static bool read_sample(struct target *target, size_t gil, bool want_holder,
 {
 	struct remote *remote = &target->remote;
 	const uint64_t cond = target->gils[gil];
+	const int64_t start = clock_now();
 	struct gil_state after;
 
 	*sample = (struct gil_sample){ 0 };
@@ -40,7 +41,8 @@ static bool read_sample(struct target *target, size_t gil, bool want_holder,
 	sample->time = clock_now();
 	sample->stable = remote_read_gil(remote, cond, &after) &&
 			 !memcmp(&after, &sample->state, sizeof after);
-	return true;
+	/* If we stalled meanwhile, the state does not belong to that time. */
+	return sample->stable || clock_now() - start < SAMPLE_INTERVAL_MAX;
 }
 
 /* Whether the sample shows who has held a GIL that no probe has seen yet. */
